@@ -1,0 +1,16 @@
+/* Beck: whole-array arithmetic, fused and compiled, with the same bits on every device. */
+#ifndef BECK_BECK_H
+#define BECK_BECK_H
+
+#include "beck/array.h"
+#include "beck/context.h"
+#include "beck/devices.h"
+#include "beck/elementwise.h"
+#include "beck/indexing.h"
+#include "beck/linalg.h"
+#include "beck/random.h"
+#include "beck/reduce.h"
+#include "beck/types.h"
+#include "beck/views.h"
+
+#endif

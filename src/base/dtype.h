@@ -1,0 +1,28 @@
+/* Facts about the element types. */
+#pragma once
+
+#include "beck/types.h"
+
+enum { DTYPE_COUNT = BK_F64 + 1 };
+
+static inline size_t dtype_size(bk_dtype dtype) {
+    static const uint8_t sizes[DTYPE_COUNT] = {1, 1, 4, 4, 8, 8, 4, 8};
+    return sizes[dtype];
+}
+
+static inline bool dtype_is_float(bk_dtype dtype) {
+    return dtype == BK_F32 || dtype == BK_F64;
+}
+
+static inline bool dtype_is_signed(bk_dtype dtype) {
+    return dtype == BK_I32 || dtype == BK_I64;
+}
+
+static inline bool dtype_is_integer(bk_dtype dtype) {
+    return dtype != BK_BOOL && !dtype_is_float(dtype);
+}
+
+/* The C type of a value in src/math and in kernels, which also ends the names of its functions. */
+const char *dtype_value_type(bk_dtype dtype);
+/* The C type of an element in memory. It differs only for bool: a `flag` is stored as a `u8`. */
+const char *dtype_memory_type(bk_dtype dtype);

@@ -1,0 +1,33 @@
+/* The settings: defaults, then BECK_* variables, then bk_configure, then bk_set. */
+#pragma once
+
+#include "base/log.h"
+
+enum { SETTING_PATH_SIZE = 1024, DEVICE_ID_SIZE = 32, MAX_THREADS = 1024 };
+
+typedef enum { VERIFY_FIRST, VERIFY_ALL, VERIFY_OFF } VerifyMode;
+typedef enum { SHAPE_CHOICE_AUTO, SHAPE_CHOICE_CPU, SHAPE_CHOICE_GPU } ShapeChoice;
+
+typedef struct {
+    /* These may differ between contexts. */
+    char device[DEVICE_ID_SIZE];
+    int threads; /* of the cpu back end; by default the processors that the process may use */
+    ShapeChoice opencl_shape;
+    VerifyMode verify;
+    bool sync;
+    bool fast_math;
+
+    /* These belong to the process. Paths are empty unless set. */
+    char config[SETTING_PATH_SIZE];
+    char cache_dir[SETTING_PATH_SIZE];
+    char cc[SETTING_PATH_SIZE];
+    LogLevel log;
+} Settings;
+
+/* The settings of the process. A variable with a bad value is an error that names it, but
+ * `settings` is filled in all the same, with the default in its place. */
+bool settings_get(Settings *settings, bk_error *error);
+/* Behind bk_configure. */
+bool settings_configure(const char *name, const char *value, bk_error *error);
+/* Behind bk_set. Refuses the settings that belong to the process. */
+bool settings_change(Settings *settings, const char *name, const char *value, bk_error *error);

@@ -1,0 +1,28 @@
+/* All that the planner and the generator know about a device. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef enum { DIALECT_C, DIALECT_OPENCL, DIALECT_CUDA } Dialect;
+
+/* CPU-shaped kernels have groups of one thread that loops; GPU-shaped ones many that cooperate. */
+typedef enum { SHAPE_CPU, SHAPE_GPU } KernelShape;
+
+/* Hashed as bytes, so it has no padding and its string is zero-filled. */
+typedef struct {
+    Dialect dialect;
+    KernelShape shape;
+    int32_t compute_units;
+    int32_t max_group_size;
+    int32_t group_size;         /* for fused kernels: a power of two */
+    int32_t local_bytes;        /* of local memory in a group */
+    int32_t argument_bytes;     /* of one kernel's arguments, counting 8 for each */
+    int32_t vector_bytes;       /* of a CPU's widest register; 16 on a GPU */
+    int32_t compute_capability; /* 90 for NVIDIA's 9.0; 0 for other makers */
+    bool has_f64;
+    bool has_exact_f32; /* subnormals, and correctly rounded divide and square root */
+    bool has_atomics_64;
+    bool fast_math;
+    char f64_extension[32]; /* OpenCL only */
+} Target;

@@ -1,0 +1,53 @@
+/* The nodes of one context: making, counting and releasing them. */
+#pragma once
+
+#include "graph/node.h"
+
+typedef struct NodeSlab NodeSlab;
+
+typedef struct {
+    void (*release_buffer)(Buffer *buffer);
+    NodeSlab *slabs;
+    Node *free_nodes;
+    int64_t serial; /* nodes made so far */
+    uint64_t visit; /* walks made so far */
+    /* Bytes of data that lost its last handle while pending nodes still need it. */
+    size_t pinned_bytes;
+    /* Pending nodes that bk_keep named, with NULL where one has since been computed or dropped. */
+    Node **kept;
+    int kept_count, kept_capacity;
+} Graph;
+
+/* Frees the graph's own memory, once every node is released. */
+void graph_free(Graph *graph);
+
+/*
+ * A node with one reference, the caller's, and zeroed attributes and view. It takes references of
+ * its own to the inputs. The caller has checked types and shapes. NULL if memory ran out.
+ */
+Node *node_new(Graph *graph, NodeKind kind, bk_dtype dtype, const bk_shape *shape, int input_count,
+               Node *const *inputs);
+
+static inline Node *node_retain(Node *node) {
+    node->references++;
+    return node;
+}
+
+/* Takes NULL too. */
+void node_release(Graph *graph, Node *node);
+
+/* A handle is a reference that tells the runtime that the program can still name the value. */
+void node_add_handle(Node *node);
+void node_drop_handle(Graph *graph, Node *node);
+
+/* Turns a pending node into data, taking over one reference to `buffer`, and drops its inputs. */
+void node_become_data(Graph *graph, Node *node, Buffer *buffer);
+/* Turns a pending node into a constant. */
+void node_become_constant(Graph *graph, Node *node, uint64_t bits);
+/* Turns a pending node into one that can never be computed. */
+void node_become_failed(Graph *graph, Node *node, const bk_error *cause);
+/* Why a NODE_FAILED failed. */
+bk_error node_failure(const Node *node);
+
+/* Adds a pending node to the kept ones, or moves it to their end. False if memory ran out. */
+bool graph_keep(Graph *graph, Node *node);

@@ -1,0 +1,50 @@
+#include "kernel/recipe.h"
+
+#include <stdio.h>
+
+#include "base/dtype.h"
+
+Launch *recipe_launch(Recipe *recipe, const char *name, int64_t groups, int group_size,
+                      int64_t work) {
+    Launch *launch = ARENA_NEW(recipe->arena, Launch, 1);
+    *launch = (Launch){.name = name,
+                       .definitions = text_new(recipe->arena),
+                       .groups = groups,
+                       .group_size = group_size,
+                       .work = work};
+    launch_define(launch, "GROUP_SIZE", "%d", group_size);
+    LIST_PUSH(recipe->arena, recipe->launches, launch);
+    return launch;
+}
+
+int recipe_scratch(Recipe *recipe, size_t bytes) {
+    LIST_PUSH(recipe->arena, recipe->scratch_bytes, bytes);
+    return recipe->scratch_bytes.count - 1;
+}
+
+void launch_template(Launch *launch, const char *text) {
+    int used = 0;
+    while (used < MAX_TEMPLATES - 1 && launch->templates[used])
+        used++;
+    launch->templates[used] = text;
+}
+
+void launch_define(Launch *launch, const char *name, const char *format, ...) {
+    char value[256];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(value, sizeof value, format, arguments);
+    va_end(arguments);
+    text_format(&launch->definitions, "#define %s %s\n", name, value);
+}
+
+void launch_memory(Launch *launch, ArgumentKind kind, int index) {
+    LIST_PUSH(launch->definitions.arena, launch->arguments,
+              (Argument){.kind = kind, .index = index});
+}
+
+void launch_number(Launch *launch, bk_dtype dtype, int64_t value) {
+    uint64_t bits = (uint64_t)value & (UINT64_MAX >> (64 - 8 * dtype_size(dtype)));
+    LIST_PUSH(launch->definitions.arena, launch->arguments,
+              (Argument){.kind = ARGUMENT_NUMBER, .dtype = dtype, .bits = bits});
+}

@@ -1,0 +1,13 @@
+/* What kernels are written in, for C. The other preludes define the same names, and more for
+ * GPU-shaped kernels, which C never gets. */
+#define GLOBAL
+#define KERNEL(...) FN void kernel_body(i64 GROUP_ID, i64 GROUP_COUNT, __VA_ARGS__)
+
+/* Atomics return the old value, and order nothing else. */
+#define atomic_add_u32(address, value) __atomic_fetch_add(address, value, __ATOMIC_RELAXED)
+#define atomic_swap_u32(address, value) __atomic_exchange_n(address, value, __ATOMIC_RELAXED)
+
+/* Words pass between running groups thus: publish, fence, atomic; then atomic, fence, collect. */
+#define publish_u32(address, value) __atomic_store_n(address, value, __ATOMIC_RELAXED)
+#define collect_u32(address) __atomic_load_n(address, __ATOMIC_RELAXED)
+#define device_fence() __atomic_thread_fence(__ATOMIC_ACQ_REL)

@@ -1,0 +1,20 @@
+/* What kernels are written in, for CUDA. See prelude_c.inc for the names that all dialects have. */
+#define GLOBAL
+#define LOCAL             /* qualifies a pointer to the group's memory */
+#define SHARED __shared__ /* declares such memory, at the top of a kernel */
+#define KERNEL(...) \
+    extern "C" __global__ void __launch_bounds__(GROUP_SIZE) KERNEL_NAME(__VA_ARGS__)
+
+#define GROUP_ID ((i64)blockIdx.x)
+#define GROUP_COUNT ((i64)gridDim.x)
+#define THREAD_ID ((int)threadIdx.x)
+/* Every thread of the group must reach a barrier. The second orders global memory too. */
+#define group_barrier() __syncthreads()
+#define group_barrier_global() __syncthreads()
+
+#define atomic_add_u32(address, value) atomicAdd(address, (u32)(value))
+#define atomic_swap_u32(address, value) atomicExch(address, (u32)(value))
+
+#define publish_u32(address, value) (*(volatile u32 *)(address) = (value))
+#define collect_u32(address) (*(volatile u32 *)(address))
+#define device_fence() __threadfence()

@@ -1,0 +1,27 @@
+/* What kernels are written in, for OpenCL C 1.2. See prelude_c.inc and prelude_cuda.inc. */
+#define GLOBAL __global
+#define LOCAL __local
+#define SHARED __local
+#define KERNEL(...) \
+    __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void KERNEL_NAME(__VA_ARGS__)
+
+#define GROUP_ID ((i64)get_group_id(0))
+#define GROUP_COUNT ((i64)get_num_groups(0))
+#define THREAD_ID ((int)get_local_id(0))
+#define group_barrier() barrier(CLK_LOCAL_MEM_FENCE)
+#define group_barrier_global() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+
+#define atomic_add_u32(address, value) atomic_add(address, (u32)(value))
+#define atomic_swap_u32(address, value) atomic_xchg(address, (u32)(value))
+
+#ifdef __NV_CL_C_VERSION
+/* NVIDIA's mem_fence reaches no further than the group. */
+#define device_fence() asm volatile("membar.gl;" ::: "memory")
+#define publish_u32(address, value) (*(volatile __global u32 *)(address) = (value))
+#define collect_u32(address) (*(volatile __global u32 *)(address))
+#else
+/* Between groups, OpenCL 1.2 promises coherence for atomics alone. */
+#define device_fence() mem_fence(CLK_GLOBAL_MEM_FENCE)
+#define publish_u32(address, value) atomic_xchg(address, value)
+#define collect_u32(address) atomic_or(address, 0U)
+#endif

@@ -1,0 +1,41 @@
+/* The runtime as the API sees it: one context's graph, and the means to compute it. */
+#pragma once
+
+#include "base/settings.h"
+#include "graph/graph.h"
+
+#include "beck/context.h"
+
+typedef struct Session Session;
+
+/* NULL only if memory ran out. No device is touched until session_configure. */
+Session *session_new(void);
+/* Every node must have been released. */
+void session_free(Session *session);
+Graph *session_graph(Session *session);
+const Settings *session_settings(const Session *session);
+/* Fails, changing nothing, if the settings name a device that cannot be used. */
+bool session_configure(Session *session, const Settings *settings, bk_error *error);
+
+/* A data node whose elements the caller writes at `*elements` before using it. */
+Node *session_new_data(Session *session, bk_dtype dtype, const bk_shape *shape, void **elements,
+                       bk_error *error);
+/* A data node with the elements of another, in a new shape and without a copy. */
+Node *session_alias_data(Session *session, Node *data, const bk_shape *shape, bk_error *error);
+
+/* Call with each operation's result, once it has its handle: a graph too large is computed. */
+bool session_recorded(Session *session, Node *node, bk_error *error);
+/* Call after bk_keep has released its handles, with the nodes it named. */
+bool session_end_iteration(Session *session, int count, Node *const *kept, bk_error *error);
+
+/* Starts computing the nodes, and every kept one. */
+bool session_submit(Session *session, int count, Node *const *nodes, bk_error *error);
+/* The same, then waits for these nodes. Their elements stay at `elements[i]` until the next call
+ * into the session or the graph. */
+bool session_fetch(Session *session, int count, Node *const *nodes, const void **elements,
+                   bk_error *error);
+/* Computes every kept node and waits for all that the session has started. */
+bool session_sync(Session *session, bk_error *error);
+
+void session_stats(const Session *session, bk_stats *stats);
+uint64_t session_launches_on(const Session *session, const char *device);
