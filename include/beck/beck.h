@@ -8,8 +8,10 @@
 #include "beck/elementwise.h"
 #include "beck/indexing.h"
 #include "beck/linalg.h"
+#include "beck/ordering.h"
 #include "beck/random.h"
 #include "beck/reduce.h"
+#include "beck/scatter.h"
 #include "beck/types.h"
 #include "beck/views.h"
 

@@ -1,4 +1,4 @@
-/* Gather, scatter, scans and sorting. Indices are arrays of any integer type. */
+/* Reading by index. Indices are arrays of any integer type. scatter.h has the ways to write. */
 #ifndef BECK_INDEXING_H
 #define BECK_INDEXING_H
 
