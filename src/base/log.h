@@ -14,3 +14,6 @@ typedef enum {
 bool log_enabled(LogLevel level);
 /* Writes "beck: " and one line, if `level` is enabled. */
 void log_line(LogLevel level, const char *format, ...) PRINTF_LIKE(2);
+
+/* For the settings, which keep the level current. */
+void log_set_level(LogLevel level);

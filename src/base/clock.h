@@ -1,0 +1,5 @@
+/* Elapsed time. */
+#pragma once
+
+/* Seconds since some fixed moment. Never runs backwards. */
+double clock_seconds(void);
