@@ -1,0 +1,131 @@
+/*
+ * Recording operations as nodes. Each function applies the rules and checks of the public function
+ * of its name, and passes failure along as call.h describes. Axes may be negative.
+ */
+#pragma once
+
+#include "api/call.h"
+
+#include "beck/indexing.h"
+#include "beck/reduce.h"
+#include "beck/views.h"
+
+/* A node with zeroed attributes, for the caller to fill in. Only the shape is checked. */
+Node *build_node(Call *call, NodeKind kind, bk_dtype dtype, const bk_shape *shape, int input_count,
+                 Node *const *inputs);
+/* Data that the caller writes at `*elements`, before building anything else. */
+Node *build_data(Call *call, bk_dtype dtype, const bk_shape *shape, void **elements);
+
+/* A node, a Term, or a C scalar, as a Term. */
+/* clang-format off */
+#define TERM(value)                       \
+    _Generic((value),                     \
+        Node *: term_of_node,             \
+        Term: term_of_term,               \
+        bool: term_of_bool,               \
+        float: term_of_float,             \
+        double: term_of_float,            \
+        uint64_t: term_of_unsigned,       \
+        uint32_t: term_of_unsigned,       \
+        default: term_of_signed)(value)
+/* clang-format on */
+
+static inline Term term_of_term(Term term) {
+    return term;
+}
+
+static inline Term term_of_bool(bool value) {
+    return term_of_scalar(bk_operand_of_bool(value));
+}
+
+static inline Term term_of_float(double value) {
+    return term_of_scalar(bk_operand_of_float(value));
+}
+
+static inline Term term_of_unsigned(uint64_t value) {
+    return term_of_scalar(bk_operand_of_unsigned(value));
+}
+
+static inline Term term_of_signed(int64_t value) {
+    return term_of_scalar(bk_operand_of_signed(value));
+}
+
+/* A scalar as a rank-0 constant of the type, or an array cast to it. */
+Node *build_term(Call *call, Term term, bk_dtype dtype);
+Node *build_full(Call *call, bk_dtype dtype, const bk_shape *shape, Term value);
+Node *build_iota(Call *call, bk_dtype dtype, int64_t count);
+/* Each element's position along `axis` of `shape`, in a form that broadcasts against it. */
+Node *build_positions(Call *call, bk_dtype dtype, const bk_shape *shape, int axis);
+Node *build_cast(Call *call, Node *x, bk_dtype dtype);
+Node *build_bitcast(Call *call, Node *x, bk_dtype dtype);
+
+/* APPLY(call, select, mask, x, 0): an op of the table, on nodes, Terms and C scalars. Where only
+ * scalars decide the type, it is bool, i64, u64 or f64. */
+#define APPLY(call, op, ...) \
+    build_apply(call, OP_##op, (const Term[]){BK_JOIN(TERMS_, BK_COUNT(__VA_ARGS__))(__VA_ARGS__)})
+#define TERMS_1(a) TERM(a)
+#define TERMS_2(a, b) TERM(a), TERM(b)
+#define TERMS_3(a, b, c) TERM(a), TERM(b), TERM(c)
+Node *build_apply(Call *call, Op op, const Term *terms);
+
+/* A NODE_VIEW in the making. Starts zeroed. */
+typedef struct {
+    bk_shape shape;
+    Coordinate coordinates[BK_MAX_RANK]; /* an indexed one's `from` is a place in `indices` */
+    Edge edge;
+    Node *fill; /* with EDGE_FILL, of the source's type */
+    Node *indices[BK_MAX_RANK];
+} ViewSpec;
+
+static inline Coordinate linear_coordinate(int from, int64_t start, int64_t step) {
+    return (Coordinate){.kind = COORDINATE_LINEAR, .from = from, .start = start, .step = step};
+}
+
+static inline Coordinate fixed_coordinate(int64_t position) {
+    return (Coordinate){.kind = COORDINATE_FIXED, .start = position};
+}
+
+/* The view of `shape` that changes nothing, as a start for others. */
+ViewSpec identity_view(const bk_shape *shape);
+/* Deals with views that change nothing and with empty sources. */
+Node *build_view(Call *call, Node *source, const ViewSpec *spec);
+
+Node *build_reshape(Call *call, Node *x, const bk_shape *shape);
+Node *build_flatten(Call *call, Node *x);
+Node *build_expand_dims(Call *call, Node *x, int axis);
+Node *build_broadcast(Call *call, Node *x, const bk_shape *shape);
+Node *build_transpose(Call *call, Node *x);
+Node *build_permute(Call *call, Node *x, int count, const int *axes);
+Node *build_flip(Call *call, Node *x, int axis);
+Node *build_roll(Call *call, Node *x, int64_t shift, int axis);
+Node *build_slice(Call *call, Node *x, int count, const bk_range *ranges);
+/* A slice with one subscript, for `axis`. */
+Node *build_slice_axis(Call *call, Node *x, int axis, bk_range range);
+Node *build_set_slice(Call *call, Node *x, Term value, int count, const bk_range *ranges);
+Node *build_pad(Call *call, Node *x, bk_pad_mode mode, Term value, int count,
+                const int64_t *widths);
+Node *build_concatenate(Call *call, int axis, int count, Node *const *pieces);
+Node *build_stack(Call *call, int axis, int count, Node *const *pieces);
+
+Node *build_take(Call *call, Node *x, Node *indices, int axis, bk_bounds bounds, Term fill);
+Node *build_take_along_axis(Call *call, Node *x, Node *indices, int axis, bk_bounds bounds,
+                            Term fill);
+Node *build_gather(Call *call, Node *x, bk_bounds bounds, Term fill, int count,
+                   Node *const *indices);
+
+/* Stands for all the axes that an operand has. */
+#define EVERY_AXIS (~(AxisSet)0)
+
+/* The set of the listed axes of `x`, or of all of them if `axes` is NULL. */
+AxisSet call_axes(Call *call, const Node *x, int count, const int *axes);
+/* A NODE_REDUCE in the type of `x`. */
+Node *build_fold(Call *call, Fold fold, Node *x, AxisSet axes);
+Node *build_reduction(Call *call, bk_reduction reduction, Node *x, AxisSet axes);
+/* The same, with the reduced axes left at extent 1. */
+Node *build_reduction_keeping(Call *call, bk_reduction reduction, Node *x, AxisSet axes);
+Node *build_dot(Call *call, Node *a, Node *b);
+/* `a` may be sparse. */
+Node *build_matmul(Call *call, Node *a, Node *b);
+
+Node *build_random(Call *call, const bk_key *key, bk_distribution distribution, bk_dtype dtype,
+                   const bk_shape *shape);
