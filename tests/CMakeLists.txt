@@ -1,14 +1,43 @@
 find_path(CMOCKA_INCLUDE_DIR cmocka.h REQUIRED)
 find_library(CMOCKA_LIBRARY cmocka REQUIRED)
 
-# beck_test(NAME [SOURCES ...] [LIBRARIES ...]) builds NAME.c of the calling folder as a test.
-function(beck_test name)
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+add_library(beck_test_support STATIC ${support_sources})
+target_include_directories(beck_test_support PUBLIC . ${CMOCKA_INCLUDE_DIR})
+target_link_libraries(beck_test_support PUBLIC beck_internal ${CMOCKA_LIBRARY})
+
+# beck_add_test(NAME COMMAND...) runs a command from the repository's root, with its kernel caches
+# in the build folder. Status 77 is a skip.
+function(beck_add_test name)
+  set(cache ${PROJECT_BINARY_DIR}/tests/cache)
+  set(environment BECK_CACHE_DIR=${cache}/beck POCL_CACHE_DIR=${cache}/pocl
+                  CUDA_CACHE_PATH=${cache}/cuda XDG_CACHE_HOME=${cache})
+  add_test(NAME ${name} COMMAND ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77)
+endfunction()
+
+# beck_test_program(NAME [SOURCES ...] [LIBRARIES ...]) builds NAME.c of the calling folder.
+function(beck_test_program name)
   cmake_parse_arguments(TEST "" "" "SOURCES;LIBRARIES" ${ARGN})
   add_executable(${name} ${name}.c ${TEST_SOURCES})
-  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests ${CMOCKA_INCLUDE_DIR})
-  target_link_libraries(${name} PRIVATE ${TEST_LIBRARIES} beck_internal ${CMOCKA_LIBRARY})
+  target_link_libraries(${name} PRIVATE ${TEST_LIBRARIES} beck_test_support)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
-  add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+endfunction()
+
+# beck_test(NAME [SOURCES ...] [LIBRARIES ...]) also runs it as a test.
+function(beck_test name)
+  beck_test_program(${name} ${ARGN})
+  beck_add_test(${name} ${name})
+endfunction()
+
+# beck_oclgrind_test(PROGRAM [FILTER pattern] [ARGUMENTS ...]) runs a program of beck_test under
+# Oclgrind's race and bounds checks, as the test PROGRAM_oclgrind. FILTER is BECK_TEST_FILTER.
+function(beck_oclgrind_test program)
+  cmake_parse_arguments(TEST "" "FILTER" "ARGUMENTS" ${ARGN})
+  beck_add_test(${program}_oclgrind ${PROJECT_SOURCE_DIR}/tests/support/oclgrind.sh
+                $<TARGET_FILE:${program}> ${TEST_ARGUMENTS})
+  set_property(TEST ${program}_oclgrind APPEND PROPERTY ENVIRONMENT BECK_TEST_FILTER=${TEST_FILTER})
+  set_property(TEST ${program}_oclgrind PROPERTY LABELS oclgrind)
 endfunction()
 
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)

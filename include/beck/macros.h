@@ -122,10 +122,10 @@ template <typename T> bk_operand make_operand(const T &value) {
 #ifdef __GNUC__
 /* _Generic spells its argument twice, which doubles the text at each level of nesting. */
 #define BK_OPERAND(value) BK_OPERAND_NAMED(value, BK_JOIN(bk_operand_, __COUNTER__))
-#define BK_OPERAND_NAMED(value, name) \
-    __extension__({                   \
-        __auto_type name = (value);   \
-        BK_OPERAND_ISO(name);         \
+#define BK_OPERAND_NAMED(value, name)                                                      \
+    __extension__({                                                                        \
+        __auto_type name = (value); /* NOLINT(bugprone-macro-parentheses): a declarator */ \
+        BK_OPERAND_ISO(name);                                                              \
     })
 #else
 #define BK_OPERAND(value) BK_OPERAND_ISO(value)

@@ -1,0 +1,38 @@
+/* The configurations that tests run on: a device, with a thread count or a kernel shape. */
+#pragma once
+
+#include "beck/beck.h"
+
+enum { MAX_CONFIGS = 64 };
+
+/* The lists that a configuration can be on. They combine with `|`. */
+typedef enum {
+    CONFIGS_REF = 1,
+    CONFIGS_COMPILED = 2, /* all but ref */
+    CONFIGS_KINDS = 4,    /* one for each kind of generated code, for costly tests */
+    CONFIGS_NATIVE = 8,   /* cpu, and each GPU in GPU shape, for huge arrays */
+    CONFIGS_ALL = CONFIGS_REF | CONFIGS_COMPILED
+} ConfigList;
+
+typedef struct {
+    char name[48]; /* "ref", "cpu/7", "opencl:0/gpu", "cuda:0" */
+    const char *device;
+    const char *setting, *value; /* for bk_set, or NULL */
+    const char *absence;         /* why it cannot be used, or NULL */
+    unsigned lists;
+    bool is_gpu, has_f64;
+} TestConfig;
+
+/*
+ * The configurations on any of `lists` that pass `filter`, absent ones included. A filter is a
+ * comma-separated list of names or their leading parts, such as "cpu/2,opencl"; NULL or "" passes
+ * all. A whole name selects a compiled configuration for CONFIGS_KINDS too.
+ */
+int configs_select(unsigned lists, const char *filter, const TestConfig *found[MAX_CONFIGS]);
+
+/* The filter of this run: BECK_TEST_DEVICES. */
+const char *configs_filter(void);
+
+/* A context that prints no errors. If it cannot be had, it holds the reason. */
+bk_context config_open(const TestConfig *config);
+bk_context open_ref(void);
