@@ -7,11 +7,13 @@
 #include "beck/devices.h"
 #include "beck/elementwise.h"
 #include "beck/indexing.h"
+#include "beck/io.h"
 #include "beck/linalg.h"
 #include "beck/ordering.h"
 #include "beck/random.h"
 #include "beck/reduce.h"
 #include "beck/scatter.h"
+#include "beck/solve.h"
 #include "beck/types.h"
 #include "beck/views.h"
 

@@ -1,0 +1,13 @@
+/* The option parser and the help, both driven by a command's table. */
+#pragma once
+
+#include "command.h"
+
+/* Whether the words ask for help, or for JSON, whatever else is wrong with them. */
+bool options_ask_help(int count, char *const *words);
+bool options_ask_json(int count, char *const *words);
+
+/* Parses the words after the command's name, and reorders them. Complains if it returns false. */
+bool options_parse(const Command *command, int count, char **words, Invocation *invocation);
+
+void options_print_help(const Command *command);
