@@ -23,12 +23,17 @@ BK_API int bk_op_arity(const char *name);
 #define bk_sub(a, b) bk_apply("sub", a, b)
 #define bk_mul(a, b) bk_apply("mul", a, b)
 #define bk_div(a, b) bk_apply("div", a, b)
+#define bk_rem(a, b) bk_apply("rem", a, b) /* of integers, with the sign of a */
 #define bk_neg(a) bk_apply("neg", a)
 #define bk_abs(a) bk_apply("abs", a)
+#define bk_sign(a) bk_apply("sign", a) /* -1, 1, a zero itself, or 0 for NaN */
 #define bk_sqrt(a) bk_apply("sqrt", a)
 #define bk_fma(a, b, c) bk_apply("fma", a, b, c)   /* a*b + c, rounded once */
+#define bk_mad(a, b, c) bk_apply("mad", a, b, c)   /* a*b + c, rounded twice */
 #define bk_minimum(a, b) bk_apply("minimum", a, b) /* NaN wins, and -0 is below +0 */
 #define bk_maximum(a, b) bk_apply("maximum", a, b)
+/* As fmin(fmax(a, low), high): NaN gives `low`, and `high` wins if the bounds cross. */
+#define bk_clamp(a, low, high) bk_apply("clamp", a, low, high)
 
 /* Comparisons, which give bool. */
 #define bk_eq(a, b) bk_apply("eq", a, b)
@@ -41,7 +46,77 @@ BK_API int bk_op_arity(const char *name);
 /* Logic, in which any nonzero value is true. */
 #define bk_and(a, b) bk_apply("logical_and", a, b)
 #define bk_or(a, b) bk_apply("logical_or", a, b)
+#define bk_xor(a, b) bk_apply("logical_xor", a, b)
 #define bk_not(a) bk_apply("logical_not", a)
 #define bk_select(condition, a, b) bk_apply("select", condition, a, b)
+
+/* The bits of integers. Counts are taken modulo the width. The first four also take bool. */
+#define bk_bit_and(a, b) bk_apply("bit_and", a, b)
+#define bk_bit_or(a, b) bk_apply("bit_or", a, b)
+#define bk_bit_xor(a, b) bk_apply("bit_xor", a, b)
+#define bk_bit_not(a) bk_apply("bit_not", a)
+#define bk_shift_left(a, count) bk_apply("shift_left", a, count)
+#define bk_shift_right(a, count) bk_apply("shift_right", a, count) /* extends a sign */
+#define bk_rotate(a, count) bk_apply("rotate", a, count)           /* to the left */
+#define bk_popcount(a) bk_apply("popcount", a)
+#define bk_clz(a) bk_apply("clz", a) /* leading zeros; the width for 0 */
+
+/* OpenCL's integer functions. Intermediate values do not overflow. */
+#define bk_abs_diff(a, b) bk_apply("abs_diff", a, b) /* wraps if a signed type cannot hold it */
+#define bk_add_sat(a, b) bk_apply("add_sat", a, b)
+#define bk_sub_sat(a, b) bk_apply("sub_sat", a, b)
+#define bk_mad_sat(a, b, c) bk_apply("mad_sat", a, b, c)
+#define bk_hadd(a, b) bk_apply("hadd", a, b)     /* (a + b) >> 1 */
+#define bk_rhadd(a, b) bk_apply("rhadd", a, b)   /* (a + b + 1) >> 1 */
+#define bk_mul_hi(a, b) bk_apply("mul_hi", a, b) /* the high half of a*b */
+#define bk_mad_hi(a, b, c) bk_apply("mad_hi", a, b, c)
+#define bk_mul24(a, b) bk_apply("mul24", a, b) /* bk_mul, for operands of any size */
+#define bk_mad24(a, b, c) bk_apply("mad24", a, b, c)
+
+/* Rounding to whole numbers. From here on, integer operands become f64. */
+#define bk_floor(a) bk_apply("floor", a)
+#define bk_ceil(a) bk_apply("ceil", a)
+#define bk_trunc(a) bk_apply("trunc", a)
+#define bk_round(a) bk_apply("round", a) /* halves away from zero */
+#define bk_rint(a) bk_apply("rint", a)   /* halves to even */
+
+/* The parts of a float, as in C. A NaN counts as positive. */
+#define bk_fabs(a) bk_apply("fabs", a)
+#define bk_copysign(a, sign) bk_apply("copysign", a, sign)
+#define bk_nextafter(a, towards) bk_apply("nextafter", a, towards)
+#define bk_nan(a) bk_apply("nan", a) /* NaN, whatever a holds */
+#define bk_ldexp(a, exponent) bk_apply("ldexp", a, exponent)
+#define bk_ilogb(a) bk_apply("ilogb", a) /* i32: least for 0, greatest for infinity and NaN */
+#define bk_logb(a) bk_apply("logb", a)
+
+/* These four ignore one NaN, and order -0 below +0. The last two compare magnitudes first. */
+#define bk_fmin(a, b) bk_apply("fmin", a, b)
+#define bk_fmax(a, b) bk_apply("fmax", a, b)
+#define bk_minmag(a, b) bk_apply("minmag", a, b)
+#define bk_maxmag(a, b) bk_apply("maxmag", a, b)
+
+/* OpenCL's common functions. */
+#define bk_fdim(a, b) bk_apply("fdim", a, b)       /* a - b, or 0 if a <= b */
+#define bk_mix(a, b, t) bk_apply("mix", a, b, t)   /* a + (b - a)*t */
+#define bk_step(edge, a) bk_apply("step", edge, a) /* 0 if a < edge, else 1 */
+#define bk_smoothstep(low, high, a) bk_apply("smoothstep", low, high, a)
+#define bk_degrees(a) bk_apply("degrees", a)
+#define bk_radians(a) bk_apply("radians", a)
+
+/* The predicates of C and OpenCL, which give bool. */
+#define bk_isnan(a) bk_apply("isnan", a)
+#define bk_isinf(a) bk_apply("isinf", a)
+#define bk_isfinite(a) bk_apply("isfinite", a)
+#define bk_isnormal(a) bk_apply("isnormal", a)
+#define bk_signbit(a) bk_apply("signbit", a)
+#define bk_isequal(a, b) bk_apply("isequal", a, b)
+#define bk_isnotequal(a, b) bk_apply("isnotequal", a, b)
+#define bk_isless(a, b) bk_apply("isless", a, b)
+#define bk_islessequal(a, b) bk_apply("islessequal", a, b)
+#define bk_isgreater(a, b) bk_apply("isgreater", a, b)
+#define bk_isgreaterequal(a, b) bk_apply("isgreaterequal", a, b)
+#define bk_islessgreater(a, b) bk_apply("islessgreater", a, b)
+#define bk_isordered(a, b) bk_apply("isordered", a, b)
+#define bk_isunordered(a, b) bk_apply("isunordered", a, b)
 
 #endif

@@ -1,0 +1,60 @@
+/*
+ * What src/math is written in, for CUDA. dialect_c.h explains the names. No pragma turns
+ * contraction off: the back end passes --fmad=false.
+ */
+typedef unsigned char u8;
+typedef int i32;
+typedef unsigned int u32;
+typedef long long i64;
+typedef unsigned long long u64;
+typedef float f32;
+typedef double f64;
+typedef int flag;
+
+#define FN static __device__ __forceinline__
+#define COLD_FN static __device__ __noinline__
+#define TABLE static __device__ const
+
+#define UNROLL _Pragma("unroll")
+#define VECTORIZE
+
+#define hw_bits_f32 __float_as_uint
+#define hw_bits_f64(a) ((u64)__double_as_longlong(a))
+#define hw_from_bits_f32 __uint_as_float
+#define hw_from_bits_f64(a) __longlong_as_double((i64)(a))
+
+#define hw_fma_f32 fmaf
+#define hw_fma_f64(a, b, c) fma((f64)(a), (f64)(b), (f64)(c))
+#define hw_sqrt_f32 sqrtf
+#define hw_sqrt_f64(a) sqrt((f64)(a))
+#define hw_abs_f32 fabsf
+#define hw_abs_f64(a) fabs((f64)(a))
+#define hw_rint_f32 rintf
+#define hw_rint_f64(a) rint((f64)(a))
+
+#define HW_HAS_FLOOR 1
+#define hw_floor_f32 floorf
+#define hw_floor_f64(a) floor((f64)(a))
+#define hw_trunc_f32 truncf
+#define hw_trunc_f64(a) trunc((f64)(a))
+
+#define hw_mul_f32(a, b) ((a) * (b))
+#define hw_mul_f64(a, b) ((a) * (b))
+#define hw_neg_f32(a) (-(a))
+#define hw_neg_f64(a) (-(a))
+#define hw_select(condition, a, b) ((condition) ? (a) : (b))
+
+#define HW_CASTS_64_BITS 1
+#define hw_f64_from_i64(a) ((f64)(a))
+#define hw_f64_from_u64(a) ((f64)(a))
+#define hw_u64_from_f32(a) ((u64)(a))
+#define hw_u64_from_f64(a) ((u64)(a))
+
+#define hw_mul_hi_u32 __umulhi
+#define hw_mul_hi_u64 __umul64hi
+#define hw_div_u32(a, b) ((a) / (b))
+#define hw_div_u64(a, b) ((a) / (b))
+#define hw_popcount_u32(a) ((u32)__popc(a))
+#define hw_popcount_u64(a) ((u32)__popcll(a))
+#define hw_clz_u32(a) ((u32)__clz((i32)(a)))
+#define hw_clz_u64(a) ((u32)__clzll((i64)(a)))

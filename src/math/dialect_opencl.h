@@ -1,0 +1,73 @@
+/* What src/math is written in, for OpenCL C 1.2. dialect_c.h explains the names. */
+#pragma OPENCL FP_CONTRACT OFF
+#if FAST_MATH
+#pragma OPENCL FP_CONTRACT ON
+#endif
+
+typedef uchar u8;
+typedef int i32;
+typedef uint u32;
+typedef long i64;
+typedef ulong u64;
+typedef float f32;
+#if HAS_F64
+typedef double f64;
+#endif
+typedef int flag;
+
+#define FN static inline __attribute__((always_inline))
+#define COLD_FN static __attribute__((noinline))
+#define TABLE __constant
+
+#define UNROLL _Pragma("unroll")
+#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+#define VECTORIZE _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define VECTORIZE
+#endif
+
+#define hw_bits_f32(a) as_uint((f32)(a))
+#define hw_bits_f64(a) as_ulong((f64)(a))
+#define hw_from_bits_f32(a) as_float((u32)(a))
+#define hw_from_bits_f64(a) as_double((u64)(a))
+
+#define hw_fma_f32(a, b, c) fma((f32)(a), (f32)(b), (f32)(c))
+#define hw_fma_f64(a, b, c) fma((f64)(a), (f64)(b), (f64)(c))
+#define hw_sqrt_f32(a) sqrt((f32)(a))
+#define hw_sqrt_f64(a) sqrt((f64)(a))
+#define hw_abs_f32(a) fabs((f32)(a))
+#define hw_abs_f64(a) fabs((f64)(a))
+#define hw_rint_f32(a) rint((f32)(a))
+#define hw_rint_f64(a) rint((f64)(a))
+
+#define HW_HAS_FLOOR 1
+#define hw_floor_f32(a) floor((f32)(a))
+#define hw_floor_f64(a) floor((f64)(a))
+#define hw_trunc_f32(a) trunc((f32)(a))
+#define hw_trunc_f64(a) trunc((f64)(a))
+
+#define hw_mul_f32(a, b) ((a) * (b))
+#define hw_mul_f64(a, b) ((a) * (b))
+#define hw_neg_f32(a) (-(a))
+#define hw_neg_f64(a) (-(a))
+#define hw_select(condition, a, b) ((condition) ? (a) : (b))
+
+/* Some implementations go by way of f64, and so round twice. */
+#ifdef __NV_CL_C_VERSION
+#define HW_CASTS_64_BITS 1
+#else
+#define HW_CASTS_64_BITS 0
+#endif
+#define hw_f64_from_i64(a) ((f64)(a))
+#define hw_f64_from_u64(a) ((f64)(a))
+#define hw_u64_from_f32(a) ((u64)(a))
+#define hw_u64_from_f64(a) ((u64)(a))
+
+#define hw_mul_hi_u32(a, b) mul_hi((u32)(a), (u32)(b))
+#define hw_mul_hi_u64(a, b) mul_hi((u64)(a), (u64)(b))
+#define hw_div_u32(a, b) ((a) / (b))
+#define hw_div_u64(a, b) ((a) / (b))
+#define hw_popcount_u32(a) popcount((u32)(a))
+#define hw_popcount_u64(a) ((u32)popcount((u64)(a)))
+#define hw_clz_u32(a) clz((u32)(a))
+#define hw_clz_u64(a) ((u32)clz((u64)(a)))

@@ -1,0 +1,134 @@
+/* Integer operations. They work on unsigned words wherever a signed result could overflow. */
+
+FN T M(select)(flag condition, T a, T b) {
+    WORD if_true = (WORD)a, if_false = (WORD)b;
+    return (T)hw_select(condition, if_true, if_false);
+}
+
+FN T M(add)(T a, T b) {
+    return (T)((WORD)a + (WORD)b);
+}
+
+FN T M(sub)(T a, T b) {
+    return (T)((WORD)a - (WORD)b);
+}
+
+FN T M(mul)(T a, T b) {
+    return (T)((WORD)a * (WORD)b);
+}
+
+FN T M(mad)(T a, T b, T c) {
+    return M(add)(M(mul)(a, b), c);
+}
+
+FN T M(fma)(T a, T b, T c) {
+    return M(mad)(a, b, c);
+}
+
+FN T M(neg)(T a) {
+    return M(sub)(0, a);
+}
+
+FN flag M(is_negative)(T a) {
+#if IS_SIGNED
+    return a < 0;
+#else
+    (void)a;
+    return 0;
+#endif
+}
+
+FN T M(abs)(T a) {
+    return M(select)(M(is_negative)(a), M(neg)(a), a);
+}
+
+FN T M(sign)(T a) {
+    return (T)((a > 0) - M(is_negative)(a));
+}
+
+FN T M(div)(T a, T b) {
+    WORD dividend = (WORD)M(abs)(a), divisor = (WORD)M(select)(b == 0, 1, M(abs)(b));
+    T quotient = (T)HW_WORD(div)(dividend, divisor);
+    quotient = M(select)(M(is_negative)(a ^ b), M(neg)(quotient), quotient);
+    return M(select)(b == 0, 0, quotient);
+}
+
+FN T M(rem)(T a, T b) {
+    return M(select)(b == 0, 0, M(sub)(a, M(mul)(M(div)(a, b), b)));
+}
+
+FN T M(minimum)(T a, T b) {
+    return a < b ? a : b;
+}
+
+FN T M(maximum)(T a, T b) {
+    return a > b ? a : b;
+}
+
+FN T M(clamp)(T a, T low, T high) {
+    return M(minimum)(M(maximum)(a, low), high);
+}
+
+FN T M(bit_not)(T a) {
+    return (T)~a;
+}
+
+FN T M(shift_left)(T a, T count) {
+    return (T)((WORD)a << (count & (WIDTH - 1)));
+}
+
+FN T M(shift_right)(T a, T count) {
+    return (T)(a >> (count & (WIDTH - 1)));
+}
+
+FN T M(rotate)(T a, T count) {
+    return M(shift_left)(a, count) | (T)((WORD)a >> (M(neg)(count) & (WIDTH - 1)));
+}
+
+FN T M(popcount)(T a) {
+    return (T)HW_WORD(popcount)((WORD)a);
+}
+
+FN T M(clz)(T a) {
+    return (T)(HW_WORD(clz)((WORD)a) - (WORD_WIDTH - WIDTH));
+}
+
+/* Read as unsigned, a negative factor is 2^WIDTH too large, which adds the other to the top. */
+FN T M(mul_hi)(T a, T b) {
+    T high = (T)HW_WORD(mul_hi)((WORD)a << (WORD_WIDTH - WIDTH), (WORD)b);
+    high = M(sub)(high, M(select)(M(is_negative)(a), b, 0));
+    return M(sub)(high, M(select)(M(is_negative)(b), a, 0));
+}
+
+FN T M(abs_diff)(T a, T b) {
+    return M(sub)(M(maximum)(a, b), M(minimum)(a, b));
+}
+
+FN T M(hadd)(T a, T b) {
+    return (T)((a & b) + ((a ^ b) >> 1));
+}
+
+FN T M(rhadd)(T a, T b) {
+    return (T)((a | b) - ((a ^ b) >> 1));
+}
+
+FN T M(add_sat)(T a, T b) {
+    T sum = M(add)(a, b);
+    flag falls = M(is_negative)(b);
+    return M(select)((sum < a) == falls, sum, M(select)(falls, LOWEST, HIGHEST));
+}
+
+FN T M(sub_sat)(T a, T b) {
+    T difference = M(sub)(a, b);
+    flag rises = M(is_negative)(b);
+    return M(select)((difference > a) == rises, difference, M(select)(rises, HIGHEST, LOWEST));
+}
+
+/* The sum at double width fits if its high half only extends the sign of its low half. */
+FN T M(mad_sat)(T a, T b, T c) {
+    T low = M(mad)(a, b, c);
+    flag carry = (UNSIGNED)low < (UNSIGNED)c;
+    T high = M(add)(M(mul_hi)(a, b), (T)(carry - M(is_negative)(c)));
+    T limit = M(select)(M(is_negative)(high), LOWEST, HIGHEST);
+    return M(select)(high == (T)-M(is_negative)(low), low, limit);
+}
