@@ -1,12 +1,17 @@
 #include "base/files.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#include "base/numbers.h"
 
 enum { MAX_LINKS = 40, MAX_NAME_ATTEMPTS = 100 };
 
@@ -43,6 +48,26 @@ bool file_read_start(const char *path, char *text, size_t size) {
     return true;
 }
 
+void *file_read(const char *path, size_t limit, size_t *bytes) {
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0)
+        return NULL;
+    struct stat status;
+    char *data = NULL;
+    if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode))
+        errno = EINVAL;
+    else if ((size_t)status.st_size > limit)
+        errno = EFBIG;
+    else
+        data = malloc((size_t)status.st_size + 1);
+    if (data) {
+        *bytes = read_up_to(descriptor, data, (size_t)status.st_size);
+        data[*bytes] = '\0';
+    }
+    close(descriptor);
+    return data;
+}
+
 bool file_write_all(int descriptor, const void *data, size_t bytes) {
     for (size_t done = 0; done < bytes;) {
         ssize_t count = write(descriptor, (const char *)data + done, bytes - done);
@@ -52,6 +77,60 @@ bool file_write_all(int descriptor, const void *data, size_t bytes) {
             return false;
     }
     return true;
+}
+
+bool file_create(const char *path, const void *data, size_t bytes) {
+    int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (descriptor < 0)
+        return false;
+    bool written = file_write_all(descriptor, data, bytes);
+    return close(descriptor) == 0 && written;
+}
+
+Hash file_identity(Hash hash, const char *path) {
+    char real[PATH_SIZE];
+    struct stat status;
+    if (!realpath(path, real) || stat(real, &status) != 0)
+        return hash;
+    int64_t facts[] = {status.st_size,         (int64_t)status.st_ino, status.st_mtim.tv_sec,
+                       status.st_mtim.tv_nsec, status.st_ctim.tv_sec,  status.st_ctim.tv_nsec};
+    return hash_extend(hash_extend_string(hash, real), facts, sizeof facts);
+}
+
+Hash files_identity(Hash hash, const char *folder, const char *pattern) {
+    char full[PATH_SIZE];
+    glob_t found;
+    if (!path_format(full, "%s/%s", folder, pattern) ||
+        glob(full, GLOB_BRACE | GLOB_NOSORT, NULL, &found) != 0)
+        return hash;
+    Hash sum = {0, 0}; /* needs no sorting, which would depend on the locale */
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        Hash one = file_identity(hash, found.gl_pathv[i]);
+        sum = (Hash){sum.low + one.low, sum.high + one.high};
+    }
+    globfree(&found);
+    return sum;
+}
+
+bool scratch_folder_make(char path[PATH_SIZE], bk_error *error) {
+    const char *places[] = {secure_getenv("TMPDIR"), "/tmp", "/var/tmp", "/dev/shm"};
+    for (int i = 0; i < COUNT_OF(places); i++)
+        if (places[i] && places[i][0] == '/' && path_format(path, "%s/beck-XXXXXX", places[i]) &&
+            mkdtemp(path))
+            return true;
+    return FAIL(error, BK_ERROR_OUTPUT,
+                "cannot make a temporary folder (%s): set TMPDIR to a writable one",
+                strerror(errno));
+}
+
+void scratch_folder_remove(const char *path) {
+    DIR *folder = opendir(path);
+    if (!folder)
+        return;
+    for (const struct dirent *entry; (entry = readdir(folder));)
+        unlinkat(dirfd(folder), entry->d_name, 0);
+    closedir(folder);
+    rmdir(path);
 }
 
 /* Up to and including the last slash. */

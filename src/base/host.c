@@ -1,11 +1,79 @@
 #include "base/host.h"
 
 #include <sched.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/files.h"
 #include "base/numbers.h"
+
+#if defined(__x86_64__)
+
+#include <cpuid.h>
+
+typedef struct {
+    unsigned a, b, c, d;
+} Leaf;
+
+static Leaf cpuid_leaf(unsigned number, unsigned part) {
+    Leaf leaf = {0};
+    __get_cpuid_count(number, part, &leaf.a, &leaf.b, &leaf.c, &leaf.d);
+    return leaf;
+}
+
+static void read_names(Processor *processor) {
+    Leaf maker = cpuid_leaf(0, 0);
+    memcpy(processor->vendor, (unsigned[]){maker.b, maker.d, maker.c}, 3 * sizeof(unsigned));
+
+    char brand[3 * sizeof(Leaf) + 1] = "";
+    for (unsigned i = 0; i < 3; i++) {
+        Leaf part = cpuid_leaf(0x80000002 + i, 0);
+        memcpy(brand + i * sizeof part, &part, sizeof part);
+    }
+    for (size_t end = strlen(brand); end > 0 && brand[end - 1] == ' '; end--)
+        brand[end - 1] = '\0';
+    snprintf(processor->name, sizeof processor->name, "%s", brand + strspn(brand, " "));
+}
+
+Processor host_processor(void) {
+    Processor processor = {.has_fma = __builtin_cpu_supports("fma") != 0};
+    processor.vector_bytes = __builtin_cpu_supports("avx512f") ? 64
+                             : __builtin_cpu_supports("avx")   ? 32
+                                                               : 16;
+    read_names(&processor);
+    /* Words that differ from core to core are left out. */
+    Leaf basic = cpuid_leaf(1, 0), extended = cpuid_leaf(7, 0);
+    unsigned facts[] = {basic.a,
+                        basic.c,
+                        basic.d,
+                        extended.b,
+                        extended.c,
+                        extended.d,
+                        cpuid_leaf(7, 1).a,
+                        cpuid_leaf(0x80000001, 0).c,
+                        (unsigned)processor.vector_bytes};
+    processor.identity = hash_extend_string(hash_bytes(facts, sizeof facts), processor.name);
+    return processor;
+}
+
+#else
+
+#include <sys/auxv.h>
+
+Processor host_processor(void) {
+    Processor processor = {.vendor = "Arm", .vector_bytes = 16, .has_fma = true};
+    char model[32] = "";
+    file_read_start("/sys/devices/system/cpu/cpu0/regs/identification/midr_el1", model,
+                    sizeof model);
+    unsigned long facts[] = {strtoul(model, NULL, 16), getauxval(AT_HWCAP), getauxval(AT_HWCAP2)};
+    snprintf(processor.name, sizeof processor.name, "64-bit Arm (model %#lx)", facts[0]);
+    processor.identity = hash_bytes(facts, sizeof facts);
+    return processor;
+}
+
+#endif
 
 /* In processors, rounded up, or 0 if there is none. */
 static int64_t container_quota(void) {

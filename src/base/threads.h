@@ -1,0 +1,26 @@
+/* Threads of the library's own, ways to wait, and what a fork does to them. */
+#pragma once
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+
+/* The thread has a stack of at least 2 MiB, and leaves the program's signals to other threads. */
+bool thread_start(pthread_t *thread, void *(*run)(void *), void *argument);
+void thread_yield(void);
+
+/* For each turn of a loop that waits for another core. */
+static inline void thread_relax(void) {
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#else
+    __asm__ volatile("isb");
+#endif
+}
+
+/* Sleeps if `word` still holds `value`, until a wake or for no reason. */
+void thread_sleep_on(atomic_uint *word, unsigned value);
+void thread_wake(atomic_uint *word);
+
+/* Above 0, and different in the child of a fork from any value that it inherited. */
+unsigned fork_generation(void);
