@@ -16,8 +16,22 @@ add_custom_command(
   COMMENT "Embedding kernel source"
   VERBATIM)
 
+# The math that kernels draw on (kernel/library.h). Defining the dialect's guard keeps it out.
+set(library ${generated}/kernel/library_source)
+file(GLOB_RECURSE library_inputs CONFIGURE_DEPENDS math/*.h math/*.inc graph/*op*.h)
+add_custom_command(
+  OUTPUT ${library}.c
+  BYPRODUCTS ${library}.h ${library}.i
+  COMMAND ${CMAKE_C_COMPILER} -E -P -undef -nostdinc -DBECK_DIALECT_H -I${CMAKE_CURRENT_SOURCE_DIR}
+          -include graph/op_functions.h -x c /dev/null -o ${library}.i
+  COMMAND ${CMAKE_COMMAND} -DFILES=${library}.i -DOUTPUT=${library}
+          -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
+  DEPENDS ${library_inputs} ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
+  COMMENT "Embedding the math library"
+  VERBATIM)
+
 # An archive with every symbol visible to the linker, which the tests of internals need.
-add_library(beck_internal STATIC ${sources} ${generated}/kernel/embedded.c)
+add_library(beck_internal STATIC ${sources} ${generated}/kernel/embedded.c ${library}.c)
 set_target_properties(beck_internal PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 target_include_directories(beck_internal PUBLIC ${PROJECT_SOURCE_DIR}/include . ${generated}
                            PRIVATE ${XXHASH_INCLUDE_DIR})
