@@ -34,6 +34,7 @@ void arena_free(Arena *arena) {
         arena->chunks = previous;
     }
     arena->next = arena->end = NULL;
+    arena->bytes = 0;
 }
 
 static void add_chunk(Arena *arena, size_t least) {
@@ -48,6 +49,7 @@ static void add_chunk(Arena *arena, size_t least) {
     chunk->previous = arena->chunks;
     chunk->bytes = bytes;
     arena->chunks = chunk;
+    arena->bytes += bytes;
     arena->next = chunk->data;
     arena->end = chunk->data + bytes;
 }

@@ -12,6 +12,7 @@ typedef struct ArenaChunk ArenaChunk;
 typedef struct {
     ArenaChunk *chunks;
     char *next, *end;
+    size_t bytes; /* in all chunks */
     jmp_buf *escape;
 } Arena;
 

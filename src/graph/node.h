@@ -175,3 +175,5 @@ static inline bool node_is_pending(const Node *node) {
 size_t node_bytes(const Node *node);
 /* The shape of a reduction's operands, broadcast together. */
 bk_shape node_reduced_shape(const Node *node);
+/* How many terms a reduction folds into each of its elements. */
+int64_t node_term_count(const Node *node);

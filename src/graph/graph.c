@@ -1,0 +1,212 @@
+#include "graph/graph.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "base/numbers.h"
+
+enum { SLAB_NODES = 128 };
+
+struct NodeSlab {
+    NodeSlab *previous;
+    Node nodes[SLAB_NODES];
+};
+
+void graph_free(Graph *graph) {
+    while (graph->slabs) {
+        NodeSlab *previous = graph->slabs->previous;
+        free(graph->slabs);
+        graph->slabs = previous;
+    }
+    free(graph->kept);
+}
+
+static void recycle(Graph *graph, Node *node) {
+    node->next_free = graph->free_nodes;
+    graph->free_nodes = node;
+}
+
+static bool add_slab(Graph *graph) {
+    NodeSlab *slab = malloc(sizeof *slab);
+    if (!slab)
+        return false;
+    slab->previous = graph->slabs;
+    graph->slabs = slab;
+    for (int i = SLAB_NODES - 1; i >= 0; i--)
+        recycle(graph, &slab->nodes[i]);
+    return true;
+}
+
+static bool has_view(NodeKind kind) {
+    return kind == NODE_VIEW || kind == NODE_UPDATE;
+}
+
+/* Adding up the inputs' weights counts shared nodes many times over, but no more nodes can lie
+ * under this one than were made since the oldest of them. */
+static void weigh(Graph *graph, Node *node) {
+    int64_t weight = 1;
+    node->oldest = ++graph->serial;
+    node->footprint = 0;
+    for (int i = 0; i < node->input_count; i++) {
+        const Node *input = node->inputs[i];
+        if (node_is_pending(input)) {
+            weight += input->weight;
+            node->oldest = min_i64(node->oldest, input->oldest);
+        }
+        node->footprint =
+            max_i64(node->footprint, node_is_pending(input) ? input->footprint : input->count);
+    }
+    node->weight = (int32_t)min_i64(min_i64(weight, graph->serial - node->oldest + 1), INT32_MAX);
+}
+
+Node *node_new(Graph *graph, NodeKind kind, bk_dtype dtype, const bk_shape *shape, int input_count,
+               Node *const *inputs) {
+    if (!graph->free_nodes && !add_slab(graph))
+        return NULL;
+    View *view = has_view(kind) ? calloc(1, sizeof *view) : NULL;
+    Node **spilled =
+        input_count > INLINE_INPUTS ? malloc((size_t)input_count * sizeof(Node *)) : NULL;
+    if ((has_view(kind) && !view) || (input_count > INLINE_INPUTS && !spilled)) {
+        free(view);
+        free(spilled);
+        return NULL;
+    }
+
+    Node *node = graph->free_nodes;
+    graph->free_nodes = node->next_free;
+    node->kind = kind;
+    node->dtype = dtype;
+    node->shape = *shape;
+    node->count = shape_count(shape);
+    node->attributes.words[0] = node->attributes.words[1] = 0;
+    node->view = view;
+    node->inputs = spilled ? spilled : node->inline_inputs;
+    node->input_count = input_count;
+    for (int i = 0; i < input_count; i++)
+        node->inputs[i] = node_retain(inputs[i]);
+    node->references = 1;
+    node->handles = node->kept_at = 0;
+    node->was_inlined = false;
+    node->visit = 0;
+    weigh(graph, node);
+    return node;
+}
+
+static void forget_kept(Graph *graph, Node *node) {
+    if (node->kept_at)
+        graph->kept[node->kept_at - 1] = NULL;
+    node->kept_at = 0;
+}
+
+/* Lets go of all that `node` holds. Inputs that this leaves unreferenced join the `dead` list. */
+static Node *empty(Graph *graph, Node *node, Node *dead) {
+    forget_kept(graph, node);
+    if (node->kind == NODE_DATA && node->buffer)
+        graph->release_buffer(node->buffer);
+    else if (node->kind == NODE_FAILED)
+        free(node->failure);
+    else if (has_view(node->kind))
+        free(node->view);
+
+    for (int i = 0; i < node->input_count; i++) {
+        Node *input = node->inputs[i];
+        if (--input->references == 0) {
+            input->next_free = dead;
+            dead = input;
+        }
+    }
+    if (node->inputs != node->inline_inputs)
+        free(node->inputs);
+    node->inputs = node->inline_inputs;
+    node->input_count = 0;
+    return dead;
+}
+
+static void bury(Graph *graph, Node *dead) {
+    while (dead) {
+        Node *node = dead;
+        dead = empty(graph, node, node->next_free);
+        recycle(graph, node);
+    }
+}
+
+void node_release(Graph *graph, Node *node) {
+    if (node && --node->references == 0) {
+        node->next_free = NULL;
+        bury(graph, node);
+    }
+}
+
+void node_add_handle(Node *node) {
+    node->handles++;
+    node->references++;
+}
+
+void node_drop_handle(Graph *graph, Node *node) {
+    if (--node->handles == 0) {
+        forget_kept(graph, node);
+        if (node->kind == NODE_DATA && node->references > 1)
+            graph->pinned_bytes += node_bytes(node);
+    }
+    node_release(graph, node);
+}
+
+static void become(Graph *graph, Node *node, NodeKind kind) {
+    bury(graph, empty(graph, node, NULL));
+    node->kind = kind;
+}
+
+void node_become_data(Graph *graph, Node *node, Buffer *buffer) {
+    become(graph, node, NODE_DATA);
+    node->buffer = buffer;
+}
+
+void node_become_constant(Graph *graph, Node *node, uint64_t bits) {
+    become(graph, node, NODE_CONSTANT);
+    node->bits = bits;
+}
+
+void node_become_failed(Graph *graph, Node *node, const bk_error *cause) {
+    bk_error *failure = malloc(sizeof *failure);
+    if (failure)
+        *failure = *cause;
+    become(graph, node, NODE_FAILED);
+    node->failure = failure;
+}
+
+bk_error node_failure(const Node *node) {
+    if (node->failure)
+        return *node->failure;
+    return (bk_error){BK_ERROR_MEMORY, "the array could not be computed"};
+}
+
+static bool make_room_to_keep(Graph *graph) {
+    int live = 0;
+    for (int i = 0; i < graph->kept_count; i++) {
+        Node *node = graph->kept[i];
+        if (node) {
+            graph->kept[live++] = node;
+            node->kept_at = live;
+        }
+    }
+    graph->kept_count = live;
+    if (2 * live < graph->kept_capacity)
+        return true;
+    int capacity = 2 * graph->kept_capacity + 16;
+    Node **kept = realloc(graph->kept, (size_t)capacity * sizeof(Node *));
+    if (!kept)
+        return false;
+    graph->kept = kept;
+    graph->kept_capacity = capacity;
+    return true;
+}
+
+bool graph_keep(Graph *graph, Node *node) {
+    if (graph->kept_count == graph->kept_capacity && !make_room_to_keep(graph))
+        return false;
+    forget_kept(graph, node);
+    graph->kept[graph->kept_count++] = node;
+    node->kept_at = graph->kept_count;
+    return true;
+}

@@ -1,0 +1,177 @@
+#include "plan/outline.h"
+
+#include <string.h>
+
+enum {
+    /* A temporary this light is cheaper to compute again than to store, if no array is behind it. */
+    LIGHT_WEIGHT = 8,
+    /* An expansion this heavy is probably the state of a loop, which would grow without end. */
+    HEAVY_WEIGHT = 64
+};
+
+typedef struct {
+    Outline *outline;
+    Graph *graph;
+    int count;
+    Node *const *wanted;
+} Trace;
+
+int node_cost(const Node *node) {
+    switch (node->kind) {
+    case NODE_ELEMENTWISE:
+        return op_infos[node->attributes.elementwise.op].cost;
+    case NODE_RANDOM:
+        return node->attributes.random.distribution == BK_NORMAL ? 48 : 20;
+    case NODE_SPARSE_ROWS:
+        return 32;
+    case NODE_SORT:
+        return 64;
+    case NODE_SCAN:
+    case NODE_SCATTER:
+        return 4;
+    case NODE_RESHAPE:
+        return 0;
+    case NODE_VIEW: /* free, unless it combines arrays */
+        return node->input_count > 1 && node->inputs[node->input_count - 1]->count > 1;
+    default:
+        return 1;
+    }
+}
+
+static void add_word(Outline *outline, uint64_t word) {
+    LIST_PUSH(&outline->arena, outline->words, word);
+}
+
+static void describe(Outline *outline, const Node *node) {
+    add_word(outline, (uint64_t)node->kind | (uint64_t)node->dtype << 8 |
+                          (uint64_t)node->shape.rank << 16 | (uint64_t)node->input_count << 32);
+    for (int axis = 0; axis < node->shape.rank; axis++)
+        add_word(outline, (uint64_t)node->shape.dims[axis]);
+    if (!node_is_pending(node))
+        return;
+    add_word(outline, node->attributes.words[0]);
+    add_word(outline, node->attributes.words[1]);
+    for (int i = 0; i < node->input_count; i++)
+        add_word(outline, (uint64_t)node->inputs[i]->number);
+    if (node->kind != NODE_VIEW && node->kind != NODE_UPDATE)
+        return;
+    for (int axis = 0; axis < node->inputs[0]->shape.rank; axis++) {
+        const Coordinate *coordinate = &node->view->coordinates[axis];
+        add_word(outline, (uint64_t)coordinate->kind << 32 | (uint32_t)coordinate->from);
+        add_word(outline, (uint64_t)coordinate->start);
+        add_word(outline, (uint64_t)coordinate->step);
+    }
+}
+
+static void measure(Outline *outline, Node *node) {
+    double terms = node->kind == NODE_REDUCE ? (double)node_term_count(node) : 1;
+    outline->work += (double)node->count * terms * node_cost(node);
+    outline->types |= 1U << node->dtype;
+    outline->is_scalar &= node->shape.rank == 0 && node_is_pointwise(node);
+    outline->has_trivial |= node->count == 0;
+
+    /* Inputs may have been stored since this was recorded. */
+    node->footprint = 0;
+    for (int i = 0; i < node->input_count; i++) {
+        const Node *input = node->inputs[i];
+        int64_t footprint = node_is_pending(input) ? input->footprint : input->count;
+        if (footprint > node->footprint)
+            node->footprint = footprint;
+        outline->types |= 1U << input->dtype;
+        outline->entries.items[input->number].uses++;
+    }
+}
+
+static void append(Outline *outline, Node *node) {
+    node->number = outline->entries.count;
+    LIST_PUSH(&outline->arena, outline->entries, (OutlineEntry){.node = node});
+    describe(outline, node);
+    if (node_is_pending(node))
+        measure(outline, node);
+    outline->has_trivial |= node->kind == NODE_FAILED;
+}
+
+static void descend(Outline *outline, Node *node, uint64_t visit) {
+    if (node->visit == visit)
+        return;
+    node->visit = visit;
+    LIST_PUSH(&outline->arena, outline->stack, (OutlineFrame){node, 0});
+}
+
+static void add_root(Outline *outline, Node *root, uint64_t visit) {
+    if (!root || !node_is_pending(root))
+        return;
+    descend(outline, root, visit);
+    while (outline->stack.count) {
+        OutlineFrame *top = &outline->stack.items[outline->stack.count - 1];
+        if (top->next_input < top->node->input_count) {
+            descend(outline, top->node->inputs[top->next_input++], visit);
+        } else {
+            outline->stack.count--;
+            append(outline, top->node);
+        }
+    }
+    outline->entries.items[root->number].is_root = true;
+}
+
+static bool repays_storing(const Node *node) {
+    if (node_cost(node) == 0)
+        return false;
+    if (node_is_expansion(node))
+        return node->weight > HEAVY_WEIGHT;
+    return node->count <= node->footprint || node->weight > LIGHT_WEIGHT;
+}
+
+/* A temporary that an earlier plan computed in passing, and that outlives this one too, is stored
+ * now. Only the topmost are, since nothing new needs those beneath. */
+static void root_shared_temporaries(Outline *outline) {
+    OutlineEntry *entries = outline->entries.items;
+    for (int i = outline->entries.count - 1; i >= 0; i--) {
+        OutlineEntry *entry = &entries[i];
+        Node *node = entry->node;
+        if (!node_is_pending(node))
+            continue;
+        bool reached = entry->reached || entry->is_root;
+        if (reached && node->was_inlined && node->references > entry->uses && repays_storing(node))
+            entry->is_root = true;
+        else if (reached)
+            for (int k = 0; k < node->input_count; k++)
+                entries[node->inputs[k]->number].reached = true;
+        if (entry->is_root)
+            add_word(outline, (uint64_t)i);
+    }
+}
+
+static bool trace(void *state, bk_error *error) {
+    (void)error;
+    const Trace *job = state;
+    Outline *outline = job->outline;
+    uint64_t visit = ++job->graph->visit;
+    for (int i = 0; i < job->count; i++)
+        add_root(outline, job->wanted[i], visit);
+    for (int i = 0; i < job->graph->kept_count; i++)
+        add_root(outline, job->graph->kept[i], visit);
+    add_word(outline, UINT64_MAX);
+    root_shared_temporaries(outline);
+    outline->key = hash_bytes(outline->words.items, (size_t)outline->words.count * sizeof(uint64_t));
+    return true;
+}
+
+bool outline_trace(Outline *outline, Graph *graph, int count, Node *const *wanted,
+                   bk_error *error) {
+    outline->entries.count = outline->stack.count = outline->words.count = 0;
+    outline->work = 0;
+    outline->types = 0;
+    outline->is_scalar = true;
+    outline->has_trivial = false;
+    Trace job = {outline, graph, count, wanted};
+    if (arena_run(&outline->arena, trace, &job, error))
+        return true;
+    outline_free(outline);
+    return false;
+}
+
+void outline_free(Outline *outline) {
+    arena_free(&outline->arena);
+    memset(outline, 0, sizeof *outline);
+}

@@ -1,0 +1,49 @@
+/* The part of the graph that some values need, in an order that depends on its structure alone. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/hash.h"
+#include "graph/graph.h"
+
+typedef struct {
+    Node *node;
+    int uses;     /* by other nodes of the outline */
+    bool is_root; /* it must be stored */
+    bool reached; /* the search for shared temporaries has come this far */
+} OutlineEntry;
+
+typedef struct {
+    Node *node;
+    int next_input;
+} OutlineFrame;
+
+/* Starts zeroed, and is traced again and again so that its memory is reused. */
+typedef struct {
+    Arena arena;
+    /* Inputs come before their users, and Node.number is a node's place here. */
+    LIST(OutlineEntry) entries;
+    Hash key;      /* of the structure, shapes and roots, but not of any value */
+    double work;   /* roughly, in additions */
+    unsigned types; /* bit t is set if an operation makes or takes type t */
+    bool is_scalar; /* every operation is elementwise and of rank 0 */
+    bool has_trivial; /* a node is failed, or is pending and empty: nothing can be planned */
+
+    LIST(OutlineFrame) stack;
+    LIST(uint64_t) words;
+} Outline;
+
+/* Outlines the pending ones of `wanted` and the graph's kept nodes. */
+bool outline_trace(Outline *outline, Graph *graph, int count, Node *const *wanted, bk_error *error);
+void outline_free(Outline *outline);
+
+static inline bool node_is_pointwise(const Node *node) {
+    return node->kind == NODE_ELEMENTWISE || node->kind == NODE_CAST || node->kind == NODE_BITCAST;
+}
+
+/* Whether a node is large, and larger than any array that it is computed from. */
+static inline bool node_is_expansion(const Node *node) {
+    return node->count > node->footprint && node->count > (1 << 20);
+}
+
+/* The cost of one element or, of a reduction, one term, with the inputs at hand. */
+int node_cost(const Node *node);

@@ -1,0 +1,7 @@
+/* From pending nodes to data: outline, place, plan, execute, and fall back. */
+#pragma once
+
+#include "runtime/state.h"
+
+/* Computes `wanted` and the kept nodes. With `for_reading`, starts copying `wanted` to the host. */
+bool evaluate(Session *session, int count, Node *const *wanted, bool for_reading, bk_error *error);

@@ -1,0 +1,159 @@
+#include "runtime/pool.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "base/pages.h"
+
+enum {
+    SMALLEST_BITS = 6,
+    STEP_BITS = 4, /* 16 sizes for each doubling, so at most a sixteenth is wasted */
+    CLASS_COUNT = (64 - SMALLEST_BITS) << STEP_BITS,
+    IDLE_ALLOWANCE = 32 << 20
+};
+
+typedef struct {
+    Block *idle[CLASS_COUNT];
+    size_t idle_bytes, used_bytes;
+    size_t peak_bytes; /* in use at once, since the last trim */
+} Pool;
+
+/* The host's pool has the interpreter's number. */
+static Pool pools[MAX_DEVICES];
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void take_lock(void) {
+    pthread_mutex_lock(&lock);
+}
+
+static void drop_lock(void) {
+    pthread_mutex_unlock(&lock);
+}
+
+__attribute__((constructor)) static void survive_fork(void) {
+    pthread_atfork(take_lock, drop_lock, drop_lock);
+}
+
+static size_t class_bytes(int size_class) {
+    size_t steps = (1U << STEP_BITS) + ((size_t)size_class & ((1U << STEP_BITS) - 1));
+    return steps << ((size_class >> STEP_BITS) + SMALLEST_BITS - STEP_BITS);
+}
+
+static int class_of(size_t bytes) {
+    if (bytes <= 1U << SMALLEST_BITS)
+        return 0;
+    int top = 63 - __builtin_clzll(bytes - 1);
+    int step = (int)((bytes - 1) >> (top - STEP_BITS)) - (1 << STEP_BITS);
+    return ((top - SMALLEST_BITS) << STEP_BITS) + step + 1;
+}
+
+static Pool *pool_of(const Device *device) {
+    return &pools[device ? device->number : 0];
+}
+
+static void destroy(Block *block) {
+    if (block->device)
+        block->device->backend->release(block->device->driver, block->memory);
+    else
+        pages_release(block->memory, class_bytes(block->size_class));
+    free(block);
+}
+
+/* Frees idle blocks, largest first, until at most `allowance` bytes are left. */
+static void shrink(Pool *pool, size_t allowance) {
+    Block *doomed = NULL;
+    take_lock();
+    for (int c = CLASS_COUNT - 1; c >= 0 && pool->idle_bytes > allowance; c--) {
+        while (pool->idle[c] && pool->idle_bytes > allowance) {
+            Block *block = pool->idle[c];
+            pool->idle[c] = block->next;
+            pool->idle_bytes -= class_bytes(c);
+            block->next = doomed;
+            doomed = block;
+        }
+    }
+    drop_lock();
+    while (doomed) {
+        Block *next = doomed->next;
+        destroy(doomed);
+        doomed = next;
+    }
+}
+
+static Memory *allocate(Device *device, size_t bytes, bk_error *error) {
+    if (device)
+        return device->backend->allocate(device->driver, bytes, error);
+    Memory *memory = pages_allocate(bytes);
+    if (!memory)
+        error_set(error, BK_ERROR_MEMORY, "out of host memory for an array of %zu bytes", bytes);
+    return memory;
+}
+
+static Block *create(Device *device, int size_class, bk_error *error) {
+    Block *block = malloc(sizeof *block);
+    if (!block) {
+        (void)FAIL_NO_MEMORY(error);
+        return NULL;
+    }
+    *block = (Block){allocate(device, class_bytes(size_class), error), device, size_class, NULL};
+    if (!block->memory && error->status == BK_ERROR_MEMORY) {
+        shrink(pool_of(device), 0);
+        block->memory = allocate(device, class_bytes(size_class), error);
+    }
+    if (block->memory)
+        return block;
+    free(block);
+    return NULL;
+}
+
+Block *pool_take(Device *device, size_t bytes, bk_error *error) {
+    Pool *pool = pool_of(device);
+    int size_class = class_of(bytes);
+    size_t rounded = class_bytes(size_class);
+
+    take_lock();
+    Block *block = pool->idle[size_class];
+    if (block) {
+        pool->idle[size_class] = block->next;
+        pool->idle_bytes -= rounded;
+    }
+    pool->used_bytes += rounded;
+    size_t used = pool->used_bytes;
+    size_t peak = used > pool->peak_bytes ? used : pool->peak_bytes;
+    if (block)
+        pool->peak_bytes = peak;
+    drop_lock();
+    if (block)
+        return block;
+
+    /* Blocks of sizes that are no longer asked for must not pile up. */
+    shrink(pool, peak + peak / 2 - used + IDLE_ALLOWANCE);
+    block = create(device, size_class, error);
+    take_lock();
+    if (!block)
+        pool->used_bytes -= rounded;
+    else if (peak > pool->peak_bytes)
+        pool->peak_bytes = peak;
+    drop_lock();
+    return block;
+}
+
+void pool_return(Block *block) {
+    Pool *pool = pool_of(block->device);
+    take_lock();
+    block->next = pool->idle[block->size_class];
+    pool->idle[block->size_class] = block;
+    pool->idle_bytes += class_bytes(block->size_class);
+    pool->used_bytes -= class_bytes(block->size_class);
+    drop_lock();
+}
+
+void pool_trim(void) {
+    for (Pool *pool = pools; pool < pools + MAX_DEVICES; pool++) {
+        take_lock();
+        pool->peak_bytes = pool->used_bytes;
+        size_t allowance = pool->used_bytes / 2 + IDLE_ALLOWANCE;
+        drop_lock();
+        shrink(pool, allowance);
+    }
+}
