@@ -3,7 +3,8 @@
 #include <string.h>
 
 enum {
-    /* A temporary this light is cheaper to compute again than to store, if no array is behind it. */
+    /* A temporary this light is cheaper to compute again than to store, if no array is behind it.
+     */
     LIGHT_WEIGHT = 8,
     /* An expansion this heavy is probably the state of a loop, which would grow without end. */
     HEAVY_WEIGHT = 64
@@ -153,7 +154,8 @@ static bool trace(void *state, bk_error *error) {
         add_root(outline, job->graph->kept[i], visit);
     add_word(outline, UINT64_MAX);
     root_shared_temporaries(outline);
-    outline->key = hash_bytes(outline->words.items, (size_t)outline->words.count * sizeof(uint64_t));
+    outline->key =
+        hash_bytes(outline->words.items, (size_t)outline->words.count * sizeof(uint64_t));
     return true;
 }
 

@@ -22,10 +22,10 @@ typedef struct {
     Arena arena;
     /* Inputs come before their users, and Node.number is a node's place here. */
     LIST(OutlineEntry) entries;
-    Hash key;      /* of the structure, shapes and roots, but not of any value */
-    double work;   /* roughly, in additions */
-    unsigned types; /* bit t is set if an operation makes or takes type t */
-    bool is_scalar; /* every operation is elementwise and of rank 0 */
+    Hash key;         /* of the structure, shapes and roots, but not of any value */
+    double work;      /* roughly, in additions */
+    unsigned types;   /* bit t is set if an operation makes or takes type t */
+    bool is_scalar;   /* every operation is elementwise and of rank 0 */
     bool has_trivial; /* a node is failed, or is pending and empty: nothing can be planned */
 
     LIST(OutlineFrame) stack;
