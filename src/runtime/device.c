@@ -5,7 +5,7 @@
 
 #include "base/numbers.h"
 
-static const Backend *const backends[] = {&cuda_backend, &opencl_backend, &cpu_backend};
+static const Backend *const backends[] = {&cpu_backend};
 
 static Device devices[MAX_DEVICES] = {
     {.info = {.id = "ref",
