@@ -7,6 +7,7 @@ if(NOT CMAKE_BUILD_TYPE AND CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
 endif()
 option(BECK_BUILD_TESTS "Build the tests and examples" OFF)
 option(BECK_WERROR "Treat warnings as errors" OFF)
+set(BECK_SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined or thread")
 
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_EXTENSIONS OFF)
@@ -18,6 +19,10 @@ add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${BECK_WERROR}>:-Werror>
 # The interpreter is bound by the numerical contract like any kernel: docs/numerics.md.
 add_compile_options(-ffp-contract=off -fno-math-errno -fno-tree-slp-vectorize)
 set(BECK_SOURCE_WARNINGS -Wconversion -Wmissing-prototypes)
+if(BECK_SANITIZE)
+  add_compile_options(-fsanitize=${BECK_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g)
+  add_link_options(-fsanitize=${BECK_SANITIZE})
+endif()
 
 add_subdirectory(src)
 if(EXISTS ${PROJECT_SOURCE_DIR}/cli/CMakeLists.txt)

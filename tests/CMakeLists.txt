@@ -1,5 +1,7 @@
 find_path(CMOCKA_INCLUDE_DIR cmocka.h REQUIRED)
 find_library(CMOCKA_LIBRARY cmocka REQUIRED)
+set(BECK_POCL_CACHE ${PROJECT_BINARY_DIR}/tests/cache/pocl CACHE PATH "PoCL's cache during tests")
+add_compile_options(-Wconversion)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(beck_test_support STATIC ${support_sources})
@@ -10,8 +12,14 @@ target_link_libraries(beck_test_support PUBLIC beck_internal ${CMOCKA_LIBRARY})
 # in the build folder. Status 77 is a skip.
 function(beck_add_test name)
   set(cache ${PROJECT_BINARY_DIR}/tests/cache)
-  set(environment BECK_CACHE_DIR=${cache}/beck POCL_CACHE_DIR=${cache}/pocl
+  set(environment BECK_CACHE_DIR=${cache}/beck POCL_CACHE_DIR=${BECK_POCL_CACHE}
                   CUDA_CACHE_PATH=${cache}/cuda XDG_CACHE_HOME=${cache})
+  if(BECK_SANITIZE)
+    list(APPEND environment
+         ASAN_OPTIONS=allocator_may_return_null=1:protect_shadow_gap=0:intercept_tls_get_addr=0
+         LSAN_OPTIONS=suppressions=${PROJECT_SOURCE_DIR}/tests/support/leaks.supp:print_suppressions=0
+         UBSAN_OPTIONS=print_stacktrace=1 TSAN_OPTIONS=allocator_may_return_null=1:die_after_fork=0)
+  endif()
   add_test(NAME ${name} COMMAND ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77)
 endfunction()

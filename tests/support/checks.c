@@ -1,5 +1,6 @@
 #include "support/checks.h"
 
+#include "graph/shape.h"
 #include "support/configs.h"
 
 #include <stdio.h>
@@ -83,9 +84,9 @@ void check_shape(const char *file, int line, bk_array x, const bk_shape *expecte
     if (!bk_is_valid(x))
         fail_at(file, line, "not a live array");
     bk_shape shape = bk_shape_of(x);
-    char actual[SHAPE_TEXT_SIZE], wanted[SHAPE_TEXT_SIZE];
-    if (strcmp(shape_text(&shape, actual), shape_text(expected, wanted)) != 0)
-        fail_at(file, line, "the shape is %s, not %s", actual, wanted);
+    if (!shape_equal(&shape, expected))
+        fail_at(file, line, "the shape is %s, not %s", shape_text(&shape).text,
+                shape_text(expected).text);
 }
 
 void check_error(const char *file, int line, bk_context cx, bk_status status, const char *words) {

@@ -1,5 +1,6 @@
 #include "support/host_array.h"
 
+#include "graph/shape.h"
 #include "support/framework.h"
 
 #include <inttypes.h>
@@ -56,17 +57,12 @@ int64_t host_array_first_difference(const HostArray *actual, const HostArray *ex
     return next_difference(actual, expected, 0);
 }
 
-static bool shapes_differ(const bk_shape *a, const bk_shape *b) {
-    return a->rank != b->rank || memcmp(a->dims, b->dims, (size_t)a->rank * sizeof *a->dims) != 0;
-}
-
 bool host_arrays_differ(const HostArray *actual, const HostArray *expected,
                         char how[DIFFERENCE_TEXT_SIZE]) {
-    char shape[SHAPE_TEXT_SIZE], other_shape[SHAPE_TEXT_SIZE];
-    if (actual->dtype != expected->dtype || shapes_differ(&actual->shape, &expected->shape)) {
+    if (actual->dtype != expected->dtype || !shape_equal(&actual->shape, &expected->shape)) {
         snprintf(how, DIFFERENCE_TEXT_SIZE, "it is %s%s, not %s%s", bk_dtype_name(actual->dtype),
-                 shape_text(&actual->shape, shape), bk_dtype_name(expected->dtype),
-                 shape_text(&expected->shape, other_shape));
+                 shape_text(&actual->shape).text, bk_dtype_name(expected->dtype),
+                 shape_text(&expected->shape).text);
         return true;
     }
     int64_t first = host_array_first_difference(actual, expected), count = 0;
@@ -77,7 +73,7 @@ bool host_arrays_differ(const HostArray *actual, const HostArray *expected,
     char value[ELEMENT_TEXT_SIZE], other_value[ELEMENT_TEXT_SIZE];
     snprintf(how, DIFFERENCE_TEXT_SIZE,
              "element %" PRId64 " of %s%s is %s, not %s (%" PRId64 " of %" PRId64 " differ)", first,
-             bk_dtype_name(actual->dtype), shape_text(&actual->shape, shape),
+             bk_dtype_name(actual->dtype), shape_text(&actual->shape).text,
              element_text(actual->dtype, actual->data, first, value),
              element_text(expected->dtype, expected->data, first, other_value), count,
              actual->count);
@@ -110,14 +106,5 @@ const char *element_text(bk_dtype dtype, const void *data, int64_t index,
         snprintf(text, ELEMENT_TEXT_SIZE, "%.17g", ((const double *)data)[index]);
         break;
     }
-    return text;
-}
-
-const char *shape_text(const bk_shape *shape, char text[SHAPE_TEXT_SIZE]) {
-    int length = snprintf(text, SHAPE_TEXT_SIZE, "[");
-    for (int axis = 0; axis < shape->rank; axis++)
-        length += snprintf(text + length, (size_t)(SHAPE_TEXT_SIZE - length), "%s%" PRId64,
-                           axis > 0 ? ", " : "", shape->dims[axis]);
-    snprintf(text + length, (size_t)(SHAPE_TEXT_SIZE - length), "]");
     return text;
 }

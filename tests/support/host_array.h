@@ -3,7 +3,7 @@
 
 #include "beck/beck.h"
 
-enum { ELEMENT_TEXT_SIZE = 64, SHAPE_TEXT_SIZE = 192, DIFFERENCE_TEXT_SIZE = 512 };
+enum { ELEMENT_TEXT_SIZE = 64, DIFFERENCE_TEXT_SIZE = 512 };
 
 typedef struct {
     bk_dtype dtype;
@@ -22,7 +22,6 @@ int64_t host_array_first_difference(const HostArray *actual, const HostArray *ex
 bool host_arrays_differ(const HostArray *actual, const HostArray *expected,
                         char how[DIFFERENCE_TEXT_SIZE]);
 
-/* These return `text`. A float is printed with enough digits to tell it from any other. */
+/* Returns `text`. A float is printed with enough digits to tell it from any other. */
 const char *element_text(bk_dtype dtype, const void *data, int64_t index,
                          char text[ELEMENT_TEXT_SIZE]);
-const char *shape_text(const bk_shape *shape, char text[SHAPE_TEXT_SIZE]);

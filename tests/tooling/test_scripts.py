@@ -1,0 +1,95 @@
+"""The scripts that judge the project must be able to fail it."""
+
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+SCRIPTS = Path(__file__).resolve().parents[2] / "scripts"
+
+
+def run(*command):
+    return subprocess.run(command, capture_output=True, text=True, check=False)
+
+
+def cmocka_output(announced, **verdicts):
+    lines = [f"[==========] Running {announced} test(s)."]
+    for name, verdict in verdicts.items():
+        lines.append(f"[ RUN      ] {name} [cpu/1]")
+        if verdict:
+            lines.append(f"[ {verdict:>8} ] {name} [cpu/1]")
+    repeated = {name: word for name, word in verdicts.items() if word in ("FAILED", "SKIPPED")}
+    return "\n".join(lines + [f"[ {word:>8} ] {name} [cpu/1]" for name, word in repeated.items()])
+
+
+class InFolder(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+
+    def write(self, name, text):
+        (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (self.folder / name).write_text(text)
+
+
+class CountTests(InFolder):
+    def count(self, output, ending, program="sh"):
+        """The closing line and status for one program that CTest really runs."""
+        self.write("output", output + "\n")
+        self.write(
+            "CTestTestfile.cmake",
+            f'add_test(one {program} -c "cat output && {ending}")\n'
+            "set_tests_properties(one PROPERTIES SKIP_RETURN_CODE 77)\n",
+        )
+        run("ctest", "--test-dir", self.folder, "--output-junit", "tests.xml")
+        done = run(sys.executable, SCRIPTS / "count_tests.py", self.folder / "tests.xml")
+        return done.stdout.splitlines()[-1], done.returncode
+
+    def test_cases_count_once(self):
+        output = cmocka_output(4, a="OK", b="SKIPPED", c="FAILED", d="OK")
+        self.assertEqual(self.count(output, "exit 1"), ("2 passed, 1 failed, 1 skipped", 1))
+
+    def test_a_crash_fails_the_cases_left(self):
+        output = cmocka_output(3, a="OK", b=None)
+        self.assertEqual(self.count(output, "kill -9 $$"), ("1 passed, 2 failed, 0 skipped", 1))
+
+    def test_a_failure_after_the_last_case(self):
+        output = cmocka_output(1, a="OK")
+        self.assertEqual(self.count(output, "exit 23"), ("1 passed, 1 failed, 0 skipped", 1))
+
+    def test_other_programs_count_as_one(self):
+        self.assertEqual(self.count("", "exit 0"), ("1 passed, 0 failed, 0 skipped", 0))
+        self.assertEqual(self.count("", "exit 77"), ("0 passed, 0 failed, 1 skipped", 1))
+
+    def test_a_missing_program_fails(self):
+        self.assertEqual(self.count("", "exit 0", "./absent"), ("0 passed, 1 failed, 0 skipped", 1))
+
+
+class CheckIncludes(InFolder):
+    def check(self, includer, included):
+        for header in ("include/beck/beck.h", "src/base/text.h", "src/plan/plan.h"):
+            self.write(header, "")
+        self.write(includer, f'#include <stdio.h>\n#include "{included}"\n')
+        done = run(sys.executable, SCRIPTS / "check_includes.py", self.folder)
+        (self.folder / includer).unlink()
+        self.assertEqual(done.returncode, 1 if done.stderr else 0)
+        return done.stderr
+
+    def test_allowed(self):
+        self.assertEqual(self.check("src/plan/a.c", "base/text.h"), "")
+        self.assertEqual(self.check("src/io/a.c", "base/text.h"), "")
+        self.assertEqual(self.check("cli/a.c", "beck/beck.h"), "")
+
+    def test_refused(self):
+        self.assertIn("src/graph/a.c:2: ", self.check("src/graph/a.c", "plan/plan.h"))
+        self.assertIn("src/plan/plan.h", self.check("src/base/a.c", "../plan/plan.h"))
+        self.assertIn("src/kernel/", self.check("src/ref/a.c", "kernel/embedded.h"))
+        self.assertIn("src/plan/plan.h", self.check("src/io/a.c", "plan/plan.h"))
+        self.assertIn("src/base/text.h", self.check("cli/a.c", "base/text.h"))
+        self.assertIn("no place", self.check("src/extra/a.c", "base/text.h"))
+
+
+if __name__ == "__main__":
+    unittest.main()
