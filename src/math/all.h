@@ -9,3 +9,4 @@
 
 #include "math/basics.h"
 #include "math/casts.h"
+#include "math/random.h"

@@ -23,7 +23,7 @@ typedef int flag;
 #define FAST_MATH 0
 #define FN static inline __attribute__((unused))
 #endif
-/* For rare paths, which should not bloat their callers. */
+/* For rare paths and long loops, which should not bloat their callers. */
 #define COLD_FN static __attribute__((noinline, unused))
 #define TABLE static const __attribute__((unused))
 
@@ -133,6 +133,47 @@ FN u64 hw_u64_from_f64(f64 a) {
 FN u32 hw_mul_hi_u32(u32 a, u32 b) {
     return (u32)((u64)a * b >> 32);
 }
+#define hw_mul_lo_u32(a, b) ((a) * (b))
+
+/*
+ * A vector of 32-bit words, each in the low half of a u64, which is where x86 wants the factors of
+ * a widening product. The high halves may hold anything.
+ */
+#if defined(__AVX512F__)
+#define HW_LANE_COUNT 8
+#define HW_LANE_NUMBERS 0, 1, 2, 3, 4, 5, 6, 7
+#elif defined(__AVX2__)
+#define HW_LANE_COUNT 4
+#define HW_LANE_NUMBERS 0, 1, 2, 3
+#else
+#define HW_LANE_COUNT 2
+#define HW_LANE_NUMBERS 0, 1
+#endif
+typedef u64 u32v __attribute__((vector_size(8 * HW_LANE_COUNT)));
+#define hw_equal_u32v(value) ((u32v){0} + (value))
+#define hw_counting_u32v(first) ((u32v){HW_LANE_NUMBERS} + (first))
+
+FN void hw_store_u32v(u64 *address, u32v value) {
+    __builtin_memcpy(address, &value, sizeof value);
+}
+
+FN u32v hw_mul_lo_u32v(u32v a, u32 b) {
+#if defined(__x86_64__) && !defined(__clang__)
+    typedef int words __attribute__((vector_size(sizeof(u32v))));
+    words x = (words)a, y = (words)hw_equal_u32v(b);
+#if HW_LANE_COUNT == 8
+    typedef long long products __attribute__((vector_size(sizeof(u32v))));
+    return (u32v)__builtin_ia32_pmuludq512_mask(x, y, (products){0}, 0xff);
+#elif HW_LANE_COUNT == 4
+    return (u32v)__builtin_ia32_pmuludq256(x, y);
+#else
+    return (u32v)__builtin_ia32_pmuludq128(x, y);
+#endif
+#else
+    return (a & 0xffffffffU) * b;
+#endif
+}
+#define hw_mul_hi_u32v(a, b) (hw_mul_lo_u32v(a, b) >> 32)
 
 /* By halves, because no vector unit has a 128-bit product. */
 FN u64 hw_mul_hi_u64(u64 a, u64 b) {

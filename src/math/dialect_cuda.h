@@ -50,6 +50,15 @@ typedef int flag;
 #define hw_u64_from_f32(a) ((u64)(a))
 #define hw_u64_from_f64(a) ((u64)(a))
 
+typedef u64 u32v;
+#define HW_LANE_COUNT 1
+#define hw_equal_u32v(value) (value)
+#define hw_counting_u32v(first) (first)
+#define hw_store_u32v(address, value) (*(address) = (value))
+#define hw_mul_lo_u32v(a, b) ((u64)(u32)(a) * (b))
+#define hw_mul_hi_u32v(a, b) (hw_mul_lo_u32v(a, b) >> 32)
+
+#define hw_mul_lo_u32(a, b) ((a) * (b))
 #define hw_mul_hi_u32 __umulhi
 #define hw_mul_hi_u64 __umul64hi
 #define hw_div_u32(a, b) ((a) / (b))

@@ -63,6 +63,15 @@ typedef int flag;
 #define hw_u64_from_f32(a) ((u64)(a))
 #define hw_u64_from_f64(a) ((u64)(a))
 
+typedef ulong8 u32v;
+#define HW_LANE_COUNT 8
+#define hw_equal_u32v(value) ((u32v)(value))
+#define hw_counting_u32v(first) ((u32v)(0, 1, 2, 3, 4, 5, 6, 7) + (first))
+#define hw_store_u32v(address, value) vstore8(value, 0, address)
+#define hw_mul_lo_u32v(a, b) (((a) & (u64)0xffffffffU) * (u64)(b))
+#define hw_mul_hi_u32v(a, b) (hw_mul_lo_u32v(a, b) >> 32)
+
+#define hw_mul_lo_u32(a, b) ((a) * (b))
 #define hw_mul_hi_u32(a, b) mul_hi((u32)(a), (u32)(b))
 #define hw_mul_hi_u64(a, b) mul_hi((u64)(a), (u64)(b))
 #define hw_div_u32(a, b) ((a) / (b))
