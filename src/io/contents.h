@@ -1,0 +1,30 @@
+/* What a file holds, in plain host memory: all that the readers and writers know of arrays. */
+#pragma once
+
+#include "base/error.h"
+
+/* Starts zeroed, and is to be freed whether or not it was filled. */
+typedef struct {
+    bk_dtype dtype;
+    bk_shape shape;
+    int64_t count;
+    void *values; /* row-major, or one for each triplet */
+    bool is_sparse;
+    int32_t *row_of, *column_of; /* from 0; duplicates add */
+    int64_t capacity;
+} Contents;
+
+void contents_free(Contents *contents);
+
+/* Makes room for `count` elements in all. */
+bool contents_reserve(Contents *contents, int64_t count, bk_error *error);
+/* Makes room for more, up to `most`. Growing with the data, a header alone allocates little. */
+bool contents_grow(Contents *contents, int64_t most, bk_error *error);
+
+/* Reorders values that were stored with the first axis varying fastest. */
+bool contents_from_column_major(Contents *contents, bk_error *error);
+
+/* The number of elements, as a double that cannot overflow, counting an extent of 0 as 1. */
+double shape_span(const bk_shape *shape);
+/* Refuses a header whose claim would take more than the machine's memory. */
+bool check_claimed_bytes(double bytes, bk_error *error);

@@ -1,0 +1,37 @@
+#include <errno.h>
+#include <string.h>
+
+#include "base/fp_mode.h"
+#include "beck/beck.h"
+#include "io/formats.h"
+
+static bool read_file(const char *path, Contents *contents, bk_error *error) {
+    FILE *stream = fopen(path, "rbe");
+    if (!stream)
+        return FAIL(error, BK_ERROR_INPUT, "%s: cannot read: %s", path, strerror(errno));
+    FpMode mode = fp_mode_enter();
+    bool read = contents_read(stream, path, contents, error);
+    fp_mode_leave(mode);
+    fclose(stream);
+    return read;
+}
+
+static bk_array array_of(bk_context cx, const Contents *contents) {
+    if (!contents->is_sparse)
+        return bk_from_at(NULL, cx, contents->dtype, &contents->shape, contents->values);
+    return bk_sparse_from_triplets_at(NULL, cx, contents->dtype, contents->shape.dims[0],
+                                      contents->shape.dims[1], contents->count, contents->row_of,
+                                      contents->column_of, contents->values);
+}
+
+bk_array bk_load(bk_context cx, const char *path) {
+    if (!path || bk_check(cx) != BK_OK)
+        return bk_fail(cx, BK_ERROR_ARGUMENT, "load: the path is NULL");
+    Contents contents = {0};
+    bk_error error;
+    bk_array x = read_file(path, &contents, &error)
+                     ? array_of(cx, &contents)
+                     : bk_fail(cx, error.status, "%s", error.message);
+    contents_free(&contents);
+    return x;
+}

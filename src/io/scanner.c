@@ -1,0 +1,89 @@
+#include "io/scanner.h"
+
+#include <string.h>
+
+#include "io/decimal.h"
+
+enum { WORD_LIMIT = DECIMAL_LONGEST + 1, EXCERPT_LENGTH = 30 };
+_Static_assert((int)WORD_LIMIT <= (int)INPUT_PEEK_LIMIT, "a whole word must be at hand");
+
+typedef enum { LETTER, BLANK, NEWLINE, COMMENT, END } Kind;
+
+/* 0x1A is how DOS marks the end of a file. */
+static const uint8_t kinds[256] = {
+    [' '] = BLANK,    ['\t'] = BLANK,   ['\v'] = BLANK,  ['\f'] = BLANK,  [0x1A] = BLANK,
+    ['\n'] = NEWLINE, ['\r'] = NEWLINE, ['%'] = COMMENT, ['#'] = COMMENT,
+};
+
+static inline Kind next_kind(Input *input) {
+    return input_peek(input, 1) ? (Kind)kinds[(unsigned char)*input->at] : END;
+}
+
+static inline Kind skip_all(Input *input, Kind skipped) {
+    Kind kind;
+    while ((kind = next_kind(input)) == skipped)
+        input->at++;
+    return kind;
+}
+
+Scanner scanner_start(Input *input) {
+    input_begin_text(input);
+    return (Scanner){input, 1};
+}
+
+bool scanner_skip_space(Scanner *scanner) {
+    Input *input = scanner->input;
+    Kind kind;
+    while ((kind = skip_all(input, BLANK)) == NEWLINE) {
+        input->at += *input->at == '\r' && input_has(input, 1, "\n", 1) ? 2 : 1;
+        scanner->line++;
+    }
+    return kind != END;
+}
+
+bool scanner_enter_comment(Scanner *scanner) {
+    bool is_comment = next_kind(scanner->input) == COMMENT;
+    skip_all(scanner->input, COMMENT);
+    return is_comment;
+}
+
+void scanner_skip_line(Scanner *scanner) {
+    for (Kind kind; (kind = next_kind(scanner->input)) != NEWLINE && kind != END;)
+        scanner->input->at++;
+}
+
+bool scanner_seek_word(Scanner *scanner) {
+    while (scanner_skip_space(scanner)) {
+        if (next_kind(scanner->input) == LETTER)
+            return true;
+        scanner_skip_line(scanner);
+    }
+    return false;
+}
+
+Word scanner_word(Scanner *scanner) {
+    Input *input = scanner->input;
+    if (skip_all(input, BLANK) != LETTER)
+        return (Word){"", 0};
+    size_t available = input_peek(input, WORD_LIMIT);
+    size_t limit = available < WORD_LIMIT ? available : WORD_LIMIT;
+    /* A comment needs a blank before it, or "5%" and "1.#INF" would pass for numbers. */
+    Word word = {input->at, 1};
+    for (Kind kind; word.length < limit; word.length++)
+        if ((kind = (Kind)kinds[(unsigned char)word.text[word.length]]) == BLANK || kind == NEWLINE)
+            break;
+    input->at += word.length;
+    return word;
+}
+
+Excerpt excerpt_of(Word word) {
+    Excerpt excerpt = {""};
+    char *at = excerpt.text;
+    for (size_t i = 0; i < word.length && i < EXCERPT_LENGTH; i++) {
+        unsigned byte = (unsigned char)word.text[i];
+        at += snprintf(at, sizeof "\\xff", byte >= ' ' && byte < 0x7F ? "%c" : "\\x%02x", byte);
+    }
+    if (word.length > EXCERPT_LENGTH)
+        memcpy(at, "...", sizeof "...");
+    return excerpt;
+}
