@@ -31,18 +31,29 @@ FN RandomBlock random_block_of(const u32 *x) {
 
 FN RandomBlock random_block_philox(u64 seed, u64 stream, u64 group) {
     u32 x[4] = {(u32)group, (u32)(group >> 32), (u32)stream, (u32)(stream >> 32)};
-    m_philox_rounds_u32(x, seed);
+    m_philox_u32(&x, 1, seed);
     return random_block_of(x);
 }
 
+enum { PHILOX_VECTORS = 4 };
+
 /* In explicit vectors, because compilers do not find the widening product by themselves. */
 FN void random_batch_philox(u64 seed, u64 stream, u64 first_group, RandomBatch *batch) {
-    for (int i = 0; i < RANDOM_BATCH; i += HW_LANE_COUNT) {
-        u32v groups = hw_counting_u32v(first_group + (u64)i), streams = hw_equal_u32v(stream);
-        u32v x[4] = {groups, groups >> 32, streams, streams >> 32};
-        m_philox_rounds_u32v(x, seed);
-        hw_store_u32v(batch->low + i, x[1] << 32 | (x[0] & 0xffffffffU));
-        hw_store_u32v(batch->high + i, x[3] << 32 | (x[2] & 0xffffffffU));
+    u32v streams = hw_equal_u32v(stream), x[PHILOX_VECTORS][4];
+    for (int start = 0; start < RANDOM_BATCH; start += PHILOX_VECTORS * HW_LANE_COUNT) {
+        UNROLL
+        for (int v = 0, i = start; v < PHILOX_VECTORS; v++, i += HW_LANE_COUNT) {
+            x[v][0] = hw_counting_u32v(first_group + (u64)i);
+            x[v][1] = x[v][0] >> 32;
+            x[v][2] = streams;
+            x[v][3] = streams >> 32;
+        }
+        m_philox_u32v(x, PHILOX_VECTORS, seed);
+        UNROLL
+        for (int v = 0, i = start; v < PHILOX_VECTORS; v++, i += HW_LANE_COUNT) {
+            hw_store_u32v(batch->low + i, x[v][1] << 32 | (x[v][0] & 0xffffffffU));
+            hw_store_u32v(batch->high + i, x[v][3] << 32 | (x[v][2] & 0xffffffffU));
+        }
     }
 }
 
