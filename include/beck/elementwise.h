@@ -119,4 +119,59 @@ BK_API int bk_op_arity(const char *name);
 #define bk_isordered(a, b) bk_apply("isordered", a, b)
 #define bk_isunordered(a, b) bk_apply("isunordered", a, b)
 
+/* Exponentials and logarithms. docs/math.md bounds the errors of these and all that follow. */
+#define bk_exp(a) bk_apply("exp", a)
+#define bk_exp2(a) bk_apply("exp2", a)
+#define bk_exp10(a) bk_apply("exp10", a)
+#define bk_expm1(a) bk_apply("expm1", a) /* exp(a) - 1 */
+#define bk_log(a) bk_apply("log", a)
+#define bk_log2(a) bk_apply("log2", a)
+#define bk_log10(a) bk_apply("log10", a)
+#define bk_log1p(a) bk_apply("log1p", a) /* log(1 + a) */
+
+/* Powers, roots and remainders. */
+#define bk_pow(a, b) bk_apply("pow", a, b)
+#define bk_powr(a, b) bk_apply("powr", a, b)   /* exp(b log a), so NaN for a negative a */
+#define bk_pown(a, n) bk_apply("pown", a, n)   /* for an integer n */
+#define bk_rootn(a, n) bk_apply("rootn", a, n) /* likewise */
+#define bk_rsqrt(a) bk_apply("rsqrt", a)       /* 1 / sqrt(a), rounded twice */
+#define bk_cbrt(a) bk_apply("cbrt", a)
+#define bk_hypot(a, b) bk_apply("hypot", a, b)
+#define bk_fmod(a, b) bk_apply("fmod", a, b)           /* with the sign of a */
+#define bk_remainder(a, b) bk_apply("remainder", a, b) /* from -|b|/2 to |b|/2 */
+
+/* Circular functions, of angles in radians. */
+#define bk_sin(a) bk_apply("sin", a)
+#define bk_cos(a) bk_apply("cos", a)
+#define bk_tan(a) bk_apply("tan", a)
+#define bk_asin(a) bk_apply("asin", a)
+#define bk_acos(a) bk_apply("acos", a)
+#define bk_atan(a) bk_apply("atan", a)
+#define bk_atan2(y, x) bk_apply("atan2", y, x)
+
+/* The same, of angles in half turns: bk_sinpi(a) is sin(pi a). */
+#define bk_sinpi(a) bk_apply("sinpi", a)
+#define bk_cospi(a) bk_apply("cospi", a)
+#define bk_tanpi(a) bk_apply("tanpi", a)
+#define bk_asinpi(a) bk_apply("asinpi", a)
+#define bk_acospi(a) bk_apply("acospi", a)
+#define bk_atanpi(a) bk_apply("atanpi", a)
+#define bk_atan2pi(y, x) bk_apply("atan2pi", y, x)
+
+/* Hyperbolic functions. */
+#define bk_sinh(a) bk_apply("sinh", a)
+#define bk_cosh(a) bk_apply("cosh", a)
+#define bk_tanh(a) bk_apply("tanh", a)
+#define bk_asinh(a) bk_apply("asinh", a)
+#define bk_acosh(a) bk_apply("acosh", a)
+#define bk_atanh(a) bk_apply("atanh", a)
+
+/* Special functions. */
+#define bk_erf(a) bk_apply("erf", a)
+#define bk_erfc(a) bk_apply("erfc", a)
+#define bk_tgamma(a) bk_apply("tgamma", a)
+#define bk_lgamma(a) bk_apply("lgamma", a)         /* log |tgamma(a)| */
+#define bk_normal_cdf(a) bk_apply("normal_cdf", a) /* of the standard normal distribution */
+#define bk_normal_quantile(p) bk_apply("normal_quantile", p) /* its inverse */
+
 #endif

@@ -9,4 +9,5 @@
 
 #include "math/basics.h"
 #include "math/casts.h"
+#include "math/elementary.h"
 #include "math/random.h"

@@ -1,0 +1,43 @@
+/* Remainders, which are exact. */
+
+/* Whether the quotient may be too large for T to hold as an integer. */
+FN flag M(is_long_division)(T x, T y) {
+    return M(abs)(x / y) > BY_TYPE(0x1p22, 0x1p51);
+}
+
+/* a - quotient b, from 0 up to b. The whole quotient is right, or one too large. */
+FN T M(left_over)(T a, T b, T quotient) {
+    T rest = M(fma)(-quotient, b, a);
+    return M(select)(a < b, a, M(select)(rest < 0, rest + b, rest));
+}
+
+/* Takes an even multiple of y from x, to leave a short division. */
+COLD_FN T M(shorten_division)(T x, T y) {
+    if (M(isinf)(x) | (y == 0))
+        return M(quiet_nan)();
+    T step = BY_TYPE(0x1p20, 0x1p49), a = M(abs)(x), b = M(abs)(y), multiple = b;
+    while (M(is_long_division)(a, multiple))
+        multiple = M(mul)(multiple, step);
+    while (multiple > b) {
+        a = M(left_over)(a, multiple, M(rint)(a / multiple));
+        multiple /= step;
+    }
+    return M(with_sign_of)(a, x);
+}
+
+FN T M(fmod_short)(T x, T y) {
+    return M(with_sign_of)(M(left_over)(M(abs)(x), M(abs)(y), M(rint)(M(abs)(x / y))), x);
+}
+
+FN T M(remainder_short)(T x, T y) {
+    T a = M(abs)(x), b = M(abs)(y), quotient = M(rint)(M(abs)(x / y));
+    T rest = M(select)(quotient == 0, a, M(fma)(-quotient, b, a));
+    /* A true tie was rounded to even. A quotient that only rounded to a tie may be off by one. */
+    rest = M(select)(M(abs)(rest + rest) > b, rest - M(with_sign_of)(b, rest), rest);
+    return M(flip_sign)(rest, HW(bits)(x));
+}
+
+#define FUNCTION fmod
+#include "math/elementary/remainder_paths.inc"
+#define FUNCTION remainder
+#include "math/elementary/remainder_paths.inc"
