@@ -20,7 +20,9 @@
 
 typedef struct Context Context;
 
-enum { NAMED_OPERANDS = 4 };
+typedef struct Allocation Allocation;
+
+enum { NAMED_OPERANDS = 4, SCRATCH_WORDS = 32 };
 
 typedef struct {
     const char *site, *name;
@@ -29,6 +31,9 @@ typedef struct {
     int operand_count;
     const Node *operands[NAMED_OPERANDS]; /* whose types and shapes a message gives */
     bool is_reported;                     /* the failure is an earlier one, passed along */
+    Allocation *allocations;
+    size_t scratch_used;
+    uint64_t scratch[SCRATCH_WORDS]; /* for small allocations */
     /* Pass this to functions that take a `bk_error *`, unless the call has failed already. */
     bk_error error;
 } Call;
@@ -40,6 +45,8 @@ static inline void call_begin(Call *call, const char *site, const char *name) {
     call->first_temporary = 0;
     call->operand_count = 0;
     call->is_reported = false;
+    call->allocations = NULL;
+    call->scratch_used = 0;
     call->error.status = BK_OK;
 }
 
@@ -75,9 +82,18 @@ bool call_context(Call *call, bk_context cx);
 /* Refuses a sparse matrix. */
 Node *call_array(Call *call, bk_array array);
 Node *call_array_or_sparse(Call *call, bk_array array);
+Node **call_arrays(Call *call, int count, const bk_array *arrays);
 Term call_operand(Call *call, const bk_operand *operand);
 
+/* The steps of those, for functions that work in spite of an error. These two do their job in a
+ * call that has failed too. `what` is the kind of handle. */
+bool call_bind(Call *call, uint64_t id, const char *what);
+Node *call_resolve(Call *call, bk_array array);
+void call_inherit_error(Call *call);
+
 /* Checks of arguments. */
+/* A count and a pointer. `what` is a plural. */
+bool call_check_list(Call *call, int count, const void *items, const char *what);
 bool call_check_dtype(Call *call, bk_dtype dtype);
 bool call_check_shape(Call *call, const bk_shape *shape);
 /* `what` completes "... is NULL". */
@@ -88,8 +104,12 @@ bool call_check_axis(Call *call, int *axis, int rank);
 /* Zeroed memory that lasts until the call ends. */
 void *call_allocate(Call *call, int64_t count, size_t item_bytes);
 
+/* Takes over a reference, or with NULL, fails for lack of memory. */
+Node *call_own(Call *call, Node *node);
+
 /* Computes a node and waits for it. Its elements stay in place until the next node is built. */
 const void *call_fetch(Call *call, Node *node);
+bool call_fetch_many(Call *call, int count, Node *const *nodes, const void **elements);
 
 /* Ends the call with a handle to `result`, or reports its error and returns poison. */
 bk_array call_finish(Call *call, Node *result);

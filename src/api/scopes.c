@@ -1,0 +1,95 @@
+/* The lifetimes of handles. These work while the context holds an error, and let poison pass. */
+#include "api/call.h"
+#include "api/context.h"
+
+bk_scope bk_enter(bk_context cx) {
+    Call call;
+    call_begin(&call, NULL, "enter");
+    bk_scope scope = {STRAY_POISON};
+    if (call_bind(&call, cx.id, "context") &&
+        !handles_open_scope(&call.context->handles, &scope, &call.error))
+        scope.id = call.context->id;
+    call_end(&call);
+    return scope;
+}
+
+/* The depth of a scope, or 0 if there is nothing to unwind. */
+static int find_scope(Call *call, bk_scope scope) {
+    if (id_is_poison(scope.id) || !call_bind(call, scope.id, "scope"))
+        return 0;
+    int depth = handles_scope_depth(&call->context->handles, scope);
+    if (depth == 0)
+        call_fail(call, BK_ERROR_HANDLE, "the scope has been closed");
+    return depth;
+}
+
+/* Checks the arrays and returns how many nodes it put in `nodes`, unless that is NULL. */
+static int resolve_listed(Call *call, int count, const bk_array *arrays, Node **nodes) {
+    int found = 0;
+    for (int i = 0; i < count; i++) {
+        Node *node = id_is_poison(arrays[i].id) ? NULL : call_resolve(call, arrays[i]);
+        if (nodes && node && node->kind != NODE_SPARSE_MATRIX)
+            nodes[found++] = node;
+    }
+    return found;
+}
+
+static bool is_list(Call *call, int count, const bk_array *arrays) {
+    call_check_list(call, count, arrays, "arrays");
+    return count == 0 || (count > 0 && arrays);
+}
+
+void bk_keep_at(const char *site, bk_scope scope, int count, const bk_array *arrays) {
+    Call call;
+    call_begin(&call, site, "keep");
+    int depth = find_scope(&call, scope);
+    if (is_list(&call, count, arrays)) {
+        Node **kept = (Node **)call_allocate(&call, count, sizeof(Node *));
+        int kept_count = resolve_listed(&call, count, arrays, kept);
+        Context *context = call.context;
+        if (depth > 0)
+            handles_unwind(&context->handles, depth, depth, count, arrays);
+        if (depth > 0 && !call_failed(&call) && context->error.status == BK_OK &&
+            context->has_device)
+            session_end_iteration(context->session, kept_count, kept, &call.error);
+    }
+    call_end(&call);
+}
+
+bk_array bk_leave_at(const char *site, bk_scope scope, int count, const bk_array *arrays) {
+    Call call;
+    call_begin(&call, site, "leave");
+    int depth = find_scope(&call, scope);
+    if (is_list(&call, count, arrays)) {
+        resolve_listed(&call, count, arrays, NULL);
+        if (depth > 0)
+            handles_unwind(&call.context->handles, depth, depth - 1, count, arrays);
+    }
+    if (call_failed(&call))
+        return call_finish(&call, NULL);
+    call_end(&call);
+    return count > 0 ? arrays[0] : (bk_array){0};
+}
+
+bk_array bk_hold_at(const char *site, bk_array x) {
+    if (id_is_poison(x.id))
+        return x;
+    Call call;
+    call_begin(&call, site, "hold");
+    Node *node = call_resolve(&call, x);
+    bk_array held;
+    if (!node || !handles_add(&call.context->handles, node, true, &held, &call.error))
+        return call_finish(&call, NULL);
+    call_end(&call);
+    return held;
+}
+
+void bk_release_at(const char *site, bk_array x) {
+    if (id_is_poison(x.id))
+        return;
+    Call call;
+    call_begin(&call, site, "release");
+    if (call_resolve(&call, x))
+        handles_release(&call.context->handles, x);
+    call_end(&call);
+}
