@@ -67,6 +67,15 @@ Node *build_bitcast(Call *call, Node *x, bk_dtype dtype);
 #define TERMS_2(a, b) TERM(a), TERM(b)
 #define TERMS_3(a, b, c) TERM(a), TERM(b), TERM(c)
 Node *build_apply(Call *call, Op op, const Term *terms);
+/* The type in which terms meet. None of them is a failure. */
+bk_dtype common_type(int count, const Term *terms);
+
+/* Broadcasts `other` into `shape`. */
+bool call_broadcast(Call *call, bk_shape *shape, const bk_shape *other);
+/* That `x` broadcasts to `shape`. */
+bool call_check_broadcast(Call *call, const Node *x, const bk_shape *shape);
+/* That a result may have this many axes. */
+bool call_check_rank(Call *call, int rank);
 
 /* A NODE_VIEW in the making. Starts zeroed. */
 typedef struct {
@@ -87,8 +96,11 @@ static inline Coordinate fixed_coordinate(int64_t position) {
 
 /* The view of `shape` that changes nothing, as a start for others. */
 ViewSpec identity_view(const bk_shape *shape);
+ViewSpec broadcast_view(const bk_shape *from, const bk_shape *to);
 /* Deals with views that change nothing and with empty sources. */
 Node *build_view(Call *call, Node *source, const ViewSpec *spec);
+/* A NODE_UPDATE. `values` is not empty, and has the shape of `place`, a view of `base`. */
+Node *build_update(Call *call, Node *base, Node *values, const ViewSpec *place);
 
 Node *build_reshape(Call *call, Node *x, const bk_shape *shape);
 Node *build_flatten(Call *call, Node *x);
@@ -120,6 +132,8 @@ Node *build_gather(Call *call, Node *x, bk_bounds bounds, Term fill, int count,
 AxisSet call_axes(Call *call, const Node *x, int count, const int *axes);
 /* A NODE_REDUCE in the type of `x`. */
 Node *build_fold(Call *call, Fold fold, Node *x, AxisSet axes);
+/* FOLD_DOT or FOLD_CHAIN over two operands of one type, broadcast together. */
+Node *build_fold_products(Call *call, Fold fold, Node *a, Node *b, AxisSet axes);
 Node *build_reduction(Call *call, bk_reduction reduction, Node *x, AxisSet axes);
 /* The same, with the reduced axes left at extent 1. */
 Node *build_reduction_keeping(Call *call, bk_reduction reduction, Node *x, AxisSet axes);

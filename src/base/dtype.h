@@ -1,6 +1,8 @@
 /* Facts about the element types. */
 #pragma once
 
+#include <string.h>
+
 #include "beck/types.h"
 
 enum { DTYPE_COUNT = BK_F64 + 1 };
@@ -20,6 +22,17 @@ static inline bool dtype_is_signed(bk_dtype dtype) {
 
 static inline bool dtype_is_integer(bk_dtype dtype) {
     return dtype != BK_BOOL && !dtype_is_float(dtype);
+}
+
+/* to[place] = from[index], for elements of any type's size. */
+static inline void copy_element(void *to, int64_t place, const void *from, int64_t index,
+                                size_t size) {
+    if (size == 8)
+        memcpy((char *)to + place * 8, (const char *)from + index * 8, 8);
+    else if (size == 4)
+        memcpy((char *)to + place * 4, (const char *)from + index * 4, 4);
+    else
+        ((char *)to)[place] = ((const char *)from)[index];
 }
 
 /* The C type of a value in src/math and in kernels, which also ends the names of its functions. */

@@ -1,0 +1,88 @@
+/* Draws of random numbers. */
+#include <inttypes.h>
+
+#include "api/build.h"
+#include "base/dtype.h"
+
+enum { GROUP_BYTES = 16 };
+
+static bool check_draw(Call *call, const bk_key *key, bk_distribution distribution,
+                       bk_dtype dtype) {
+    if (!call_check_pointer(call, key, "the key") || !call_check_dtype(call, dtype))
+        return false;
+    if ((unsigned)key->generator > BK_THREEFRY)
+        call_fail(call, BK_ERROR_ARGUMENT, "%d is no generator", (int)key->generator);
+    else if ((unsigned)distribution > BK_NORMAL)
+        call_fail(call, BK_ERROR_ARGUMENT, "%d is no distribution", (int)distribution);
+    else if (distribution == BK_BITS && dtype != BK_U32 && dtype != BK_U64)
+        call_fail(call, BK_ERROR_TYPE, "random bits are u32 or u64, not %s", bk_dtype_name(dtype));
+    else if (distribution != BK_BITS && !dtype_is_float(dtype))
+        call_fail(call, BK_ERROR_TYPE, "this distribution is of f32 or f64, not %s",
+                  bk_dtype_name(dtype));
+    return !call_failed(call);
+}
+
+Node *build_random(Call *call, const bk_key *key, bk_distribution distribution, bk_dtype dtype,
+                   const bk_shape *shape) {
+    if (!check_draw(call, key, distribution, dtype))
+        return NULL;
+    uint64_t group_size = GROUP_BYTES / dtype_size(dtype);
+    Node *inputs[3];
+    inputs[0] = build_term(call, TERM(key->seed), BK_U64);
+    inputs[1] = build_term(call, TERM(key->stream), BK_U64);
+    inputs[2] = build_term(call, TERM(key->offset / group_size), BK_U64);
+    Node *node = build_node(call, NODE_RANDOM, dtype, shape, 3, inputs);
+    if (node) {
+        node->attributes.random.generator = key->generator;
+        node->attributes.random.distribution = distribution;
+        node->attributes.random.skip = (int32_t)(key->offset % group_size);
+    }
+    return node;
+}
+
+/* The whole part of `span` times a fraction of 128 bits, whose first word is the high one. */
+static Node *draw_below_wide(Call *call, bk_key key, const bk_shape *shape, uint64_t span) {
+    key.offset *= 2;
+    Node *words = build_random(call, &key, BK_BITS, BK_U64, &BK_SHAPE(shape_count(shape), 2));
+    Node *high = build_slice_axis(call, words, 1, BK_AT(0));
+    Node *low = build_slice_axis(call, words, 1, BK_AT(1));
+    Node *middle = APPLY(call, mul, high, span);
+    Node *carry = APPLY(call, lt, APPLY(call, mad_hi, low, span, middle), middle);
+    return build_reshape(call, APPLY(call, mad_hi, high, span, carry), shape);
+}
+
+static Node *build_randint(Call *call, const bk_key *key, bk_dtype dtype, const bk_shape *shape,
+                           int64_t low, int64_t high) {
+    if (!call_check_pointer(call, key, "the key") || !call_check_dtype(call, dtype) ||
+        !call_check_shape(call, shape))
+        return NULL;
+    if (dtype_is_float(dtype))
+        return call_fail(call, BK_ERROR_TYPE, "%s is not an integer type", bk_dtype_name(dtype));
+    if (low >= high)
+        return call_fail(call, BK_ERROR_ARGUMENT,
+                         "there are no integers from %" PRId64 " up to %" PRId64, low, high);
+    build_term(call, TERM(low), dtype); /* Both ends must fit. */
+    build_term(call, TERM(high - 1), dtype);
+
+    uint64_t span = (uint64_t)high - (uint64_t)low;
+    Node *draw = span <= UINT64_C(1) << 32
+                     ? APPLY(call, mul_hi, build_random(call, key, BK_BITS, BK_U64, shape), span)
+                     : draw_below_wide(call, *key, shape, span);
+    return build_cast(call, APPLY(call, add, draw, (uint64_t)low), dtype);
+}
+
+bk_array bk_random_at(const char *site, bk_context cx, const bk_key *key,
+                      bk_distribution distribution, bk_dtype dtype, const bk_shape *shape) {
+    Call call;
+    call_begin(&call, site, "random");
+    call_context(&call, cx);
+    return call_finish(&call, build_random(&call, key, distribution, dtype, shape));
+}
+
+bk_array bk_randint_at(const char *site, bk_context cx, const bk_key *key, bk_dtype dtype,
+                       const bk_shape *shape, int64_t low, int64_t high) {
+    Call call;
+    call_begin(&call, site, "randint");
+    call_context(&call, cx);
+    return call_finish(&call, build_randint(&call, key, dtype, shape, low, high));
+}

@@ -1,0 +1,59 @@
+#include "ref/strided.h"
+
+#include "base/dtype.h"
+#include "base/numbers.h"
+
+Strided strided_broadcast(const Node *node, const void *elements, const bk_shape *shape) {
+    Strided operand = {elements, dtype_size(node->dtype), *shape, {0}};
+    int64_t strides[BK_MAX_RANK];
+    shape_strides(&node->shape, strides);
+    int added = shape->rank - node->shape.rank;
+    for (int axis = 0; axis < node->shape.rank; axis++)
+        operand.strides[added + axis] = node->shape.dims[axis] == 1 ? 0 : strides[axis];
+    return operand;
+}
+
+Strided strided_move_last(const Strided *operand, AxisSet axes) {
+    Strided moved = *operand;
+    int next_other = 0;
+    int next_listed = shape_without(&operand->shape, axes).rank;
+    for (int axis = 0; axis < operand->shape.rank; axis++) {
+        int place = axis_in(axes, axis) ? next_listed++ : next_other++;
+        moved.shape.dims[place] = operand->shape.dims[axis];
+        moved.strides[place] = operand->strides[axis];
+    }
+    return moved;
+}
+
+int64_t strided_index(const Strided *operand, const int64_t *position) {
+    int64_t index = 0;
+    for (int axis = 0; axis < operand->shape.rank; axis++)
+        index += position[axis] * operand->strides[axis];
+    return index;
+}
+
+const void *strided_read(const Strided *operand, int64_t first, int64_t count, void *buffer) {
+    const bk_shape *shape = &operand->shape;
+    if (shape->rank == 0)
+        return operand->elements;
+    int last = shape->rank - 1;
+    int64_t position[BK_MAX_RANK];
+    for (int axis = last; axis >= 0; axis--) {
+        position[axis] = first % shape->dims[axis];
+        first /= shape->dims[axis];
+    }
+
+    int64_t step = operand->strides[last];
+    for (int64_t done = 0; done < count;) {
+        int64_t index = strided_index(operand, position);
+        int64_t run = min_i64(count - done, shape->dims[last] - position[last]);
+        if (run == count && step == 1)
+            return (const char *)operand->elements + (size_t)index * operand->size;
+        for (int64_t i = 0; i < run; i++)
+            copy_element(buffer, done + i, operand->elements, index + i * step, operand->size);
+        done += run;
+        position[last] += run - 1;
+        advance_position(shape, position);
+    }
+    return buffer;
+}
