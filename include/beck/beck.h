@@ -3,6 +3,7 @@
 #define BECK_BECK_H
 
 #include "beck/array.h"
+#include "beck/cache.h"
 #include "beck/context.h"
 #include "beck/devices.h"
 #include "beck/elementwise.h"

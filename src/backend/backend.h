@@ -24,6 +24,9 @@ typedef struct {
     int ordinal; /* the back end's own number for it */
     uint64_t memory_bytes;
     Target target;
+    /* It does not claim exact f32 arithmetic, but may have it. The hash stands for its driver. */
+    bool needs_probe;
+    Hash probe_key;
 } DeviceInfo;
 
 /* Each back end casts these to types of its own. The cpu back end's Memory is the host address. */
@@ -68,6 +71,8 @@ typedef struct {
 
     /* Lists at least one entry: with no driver or no device, an unusable one that says why. */
     int (*enumerate)(DeviceInfo devices[MAX_DEVICES_PER_BACKEND]);
+    /* Tries the f32 arithmetic of a device that needs it. Slow, so the caller keeps the verdict. */
+    bool (*probe)(const DeviceInfo *device, bool *exact, bk_error *error);
     /* `identity` covers all that can change compiled code: device, driver, compiler and options. */
     Driver *(*open)(const DeviceInfo *device, Hash *identity, bk_error *error);
     void (*close)(Driver *driver);

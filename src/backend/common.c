@@ -17,6 +17,17 @@ int device_unusable(DeviceInfo *device, const char *id, const char *format, ...)
     return 1;
 }
 
+void device_explain_gaps(DeviceInfo *device) {
+    const Target *target = &device->target;
+    snprintf(device->reason, sizeof device->reason, "%s%s%s",
+             target->has_f64 ? "" : "it has no f64, so it gets no kernel that uses f64",
+             target->has_f64 || target->has_exact_f32 ? "" : "; ",
+             target->has_exact_f32
+                 ? ""
+                 : "it flushes f32 subnormals or misrounds f32 division or square root, so it "
+                   "gets kernels that depend on those only with BECK_FAST_MATH=1");
+}
+
 void device_set_text(char text[DEVICE_TEXT_SIZE], const char *value) {
     snprintf(text, DEVICE_TEXT_SIZE, "%s", value);
 }

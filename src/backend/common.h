@@ -5,6 +5,8 @@
 
 /* Marks `device` unusable, and names it unless `id` is NULL. Returns 1, for enumerate to return. */
 int device_unusable(DeviceInfo *device, const char *id, const char *format, ...) PRINTF_LIKE(3);
+/* Words the reason of a usable device from what its Target lacks. */
+void device_explain_gaps(DeviceInfo *device);
 /* Copies as much as fits. */
 void device_set_text(char text[DEVICE_TEXT_SIZE], const char *value);
 

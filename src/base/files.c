@@ -48,10 +48,7 @@ bool file_read_start(const char *path, char *text, size_t size) {
     return true;
 }
 
-void *file_read(const char *path, size_t limit, size_t *bytes) {
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (descriptor < 0)
-        return NULL;
+void *file_read_open(int descriptor, size_t limit, size_t *bytes) {
     struct stat status;
     char *data = NULL;
     if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode))
@@ -64,6 +61,14 @@ void *file_read(const char *path, size_t limit, size_t *bytes) {
         *bytes = read_up_to(descriptor, data, (size_t)status.st_size);
         data[*bytes] = '\0';
     }
+    return data;
+}
+
+void *file_read(const char *path, size_t limit, size_t *bytes) {
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0)
+        return NULL;
+    void *data = file_read_open(descriptor, limit, bytes);
     close(descriptor);
     return data;
 }
@@ -97,11 +102,32 @@ Hash file_identity(Hash hash, const char *path) {
     return hash_extend(hash_extend_string(hash, real), facts, sizeof facts);
 }
 
-Hash files_identity(Hash hash, const char *folder, const char *pattern) {
-    char full[PATH_SIZE];
+/* Wildcards in the folder's own name stand for themselves. */
+static bool match_below(const char *folder, const char *pattern, glob_t *found) {
+    char escaped[PATH_SIZE], full[PATH_SIZE];
+    size_t length = 0;
+    for (; *folder && length < PATH_SIZE - 2; folder++) {
+        if (strchr("*?[{}\\", *folder))
+            escaped[length++] = '\\';
+        escaped[length++] = *folder;
+    }
+    escaped[length] = '\0';
+    return path_format(full, "%s/%s", escaped, pattern) &&
+           glob(full, GLOB_BRACE | GLOB_NOSORT, NULL, found) == 0;
+}
+
+bool file_find(const char *folder, const char *pattern, char path[PATH_SIZE]) {
     glob_t found;
-    if (!path_format(full, "%s/%s", folder, pattern) ||
-        glob(full, GLOB_BRACE | GLOB_NOSORT, NULL, &found) != 0)
+    if (!match_below(folder, pattern, &found))
+        return false;
+    bool fits = path_format(path, "%s", found.gl_pathv[0]);
+    globfree(&found);
+    return fits;
+}
+
+Hash files_identity(Hash hash, const char *folder, const char *pattern) {
+    glob_t found;
+    if (!match_below(folder, pattern, &found))
         return hash;
     Hash sum = {0, 0}; /* needs no sorting, which would depend on the locale */
     for (size_t i = 0; i < found.gl_pathc; i++) {

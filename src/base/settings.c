@@ -8,7 +8,7 @@
 #include "base/host.h"
 #include "base/numbers.h"
 
-typedef enum { KIND_TEXT, KIND_THREADS, KIND_FLAG, KIND_CHOICE } SettingKind;
+typedef enum { KIND_TEXT, KIND_THREADS, KIND_MEBIBYTES, KIND_FLAG, KIND_CHOICE } SettingKind;
 typedef enum { FOR_CONTEXT, FOR_PROCESS } SettingReach;
 
 typedef struct {
@@ -31,6 +31,7 @@ static const Setting table[] = {
     {"fast_math", "BECK_FAST_MATH", FIELD(fast_math), FOR_CONTEXT, KIND_FLAG, NULL},
     {"config", "BECK_CONFIG", FIELD(config), FOR_PROCESS, KIND_TEXT, NULL},
     {"cache_dir", "BECK_CACHE_DIR", FIELD(cache_dir), FOR_PROCESS, KIND_TEXT, NULL},
+    {"cache_mib", "BECK_CACHE_MIB", FIELD(cache_mib), FOR_PROCESS, KIND_MEBIBYTES, NULL},
     {"cc", "BECK_CC", FIELD(cc), FOR_PROCESS, KIND_TEXT, NULL},
     {"log", "BECK_LOG", FIELD(log), FOR_PROCESS, KIND_CHOICE,
      "off, warnings, plans, copies, source"},
@@ -46,7 +47,7 @@ _Static_assert(sizeof(ShapeChoice) == sizeof(int) && sizeof(VerifyMode) == sizeo
 
 static pthread_once_t started = PTHREAD_ONCE_INIT;
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-static Settings defaults = {.device = "auto", .log = LOG_WARNINGS};
+static Settings defaults = {.device = "auto", .cache_mib = 512, .log = LOG_WARNINGS};
 static Settings configured;
 static bool is_configured[SETTING_COUNT];
 
@@ -82,12 +83,12 @@ static bool parse_choice(const char *choices, const char *value, int *index, bk_
     return FAIL(error, BK_ERROR_ARGUMENT, "'%.64s' is not one of %s", value, choices);
 }
 
-static bool parse_threads(const char *value, int *threads, bk_error *error) {
+static bool parse_count(const char *value, int most, int *result, bk_error *error) {
     long count = value[strspn(value, "0123456789")] ? 0 : strtol(value, NULL, 10);
-    if (count < 1 || count > MAX_THREADS)
+    if (count < 1 || count > most)
         return FAIL(error, BK_ERROR_ARGUMENT, "'%.64s' is not a whole number from 1 to %d", value,
-                    MAX_THREADS);
-    *threads = (int)count;
+                    most);
+    *result = (int)count;
     return true;
 }
 
@@ -108,7 +109,9 @@ static bool parse(const Setting *setting, const char *value, Settings *settings,
         *(bool *)field = number % 2 == 1;
         return true;
     case KIND_THREADS:
-        if (!parse_threads(value, &number, error))
+    case KIND_MEBIBYTES:
+        if (!parse_count(value, setting->kind == KIND_THREADS ? MAX_THREADS : MAX_CACHE_MIB,
+                         &number, error))
             return false;
         break;
     case KIND_CHOICE:

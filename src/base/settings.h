@@ -3,7 +3,7 @@
 
 #include "base/log.h"
 
-enum { SETTING_PATH_SIZE = 1024, DEVICE_ID_SIZE = 32, MAX_THREADS = 1024 };
+enum { SETTING_PATH_SIZE = 1024, DEVICE_ID_SIZE = 32, MAX_THREADS = 1024, MAX_CACHE_MIB = 1 << 20 };
 
 typedef enum { VERIFY_FIRST, VERIFY_ALL, VERIFY_OFF } VerifyMode;
 typedef enum { SHAPE_CHOICE_AUTO, SHAPE_CHOICE_CPU, SHAPE_CHOICE_GPU } ShapeChoice;
@@ -20,6 +20,7 @@ typedef struct {
     /* These belong to the process. Paths are empty unless set. */
     char config[SETTING_PATH_SIZE];
     char cache_dir[SETTING_PATH_SIZE];
+    int cache_mib; /* the most that the disk cache holds */
     char cc[SETTING_PATH_SIZE];
     LogLevel log;
 } Settings;

@@ -4,8 +4,9 @@
 #include <string.h>
 
 #include "base/numbers.h"
+#include "runtime/probe.h"
 
-static const Backend *const backends[] = {&cpu_backend};
+static const Backend *const backends[] = {&opencl_backend, &cpu_backend};
 
 static Device devices[MAX_DEVICES] = {
     {.info = {.id = "ref",
@@ -45,6 +46,7 @@ static int count_devices(int backend) {
         int count = backends[backend]->enumerate(found);
         for (int i = 0; i < count; i++) {
             Device *device = first_of(backend) + i;
+            probe_if_needed(backends[backend], &found[i]);
             device->info = found[i];
             device->number = (int)(device - devices);
             device->backend = backends[backend];

@@ -2,7 +2,12 @@
 #pragma once
 
 #include "backend/backend.h"
+#include "beck/cache.h"
 
 /* False if there is no intact entry. */
 bool disk_cache_get(Hash key, Binary *binary);
 void disk_cache_put(Hash key, const Binary *binary);
+
+/* Behind bk_cache_describe and bk_cache_clear. */
+bool disk_cache_describe(bk_cache_info *info, bk_error *error);
+bool disk_cache_clear(bk_error *error);

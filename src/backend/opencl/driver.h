@@ -1,0 +1,25 @@
+/* An open OpenCL device, and the parts of the back end that work on one. */
+#pragma once
+
+#include "backend/opencl/devices.h"
+#include "backend/queue.h"
+
+typedef struct {
+    Queue queue;
+    OpenclDevice device;
+    cl_context context;
+    cl_command_queue commands;
+    bool is_nvidia, is_gpu;
+    atomic_bool refuses_exact_option;
+} OpenclDriver;
+
+/* program.c */
+Hash opencl_options_identity(Hash hash);
+bool opencl_compile(Driver *driver, const CompileJob *job, Binary *binary, bk_error *error);
+Program *opencl_load_program(Driver *driver, const CompileJob *job, const Binary *binary,
+                             bk_error *error);
+void opencl_unload_program(Driver *driver, Program *program);
+bool opencl_launch(Driver *driver, Program *program, const Dispatch *dispatch, bk_error *error);
+
+/* probe.c */
+bool opencl_probe(const DeviceInfo *device, bool *exact, bk_error *error);

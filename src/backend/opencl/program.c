@@ -1,0 +1,175 @@
+/* Compiling, loading and launching OpenCL kernels. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "backend/common.h"
+#include "backend/opencl/driver.h"
+
+/* Contraction is turned off by a pragma in the source, as there is no option for it. Without -w,
+ * some drivers count warnings on standard error. */
+#define COMMON_OPTIONS "-cl-std=CL1.2 -w"
+
+static const char plain_options[] = COMMON_OPTIONS;
+static const char exact_options[] = COMMON_OPTIONS " -cl-fp32-correctly-rounded-divide-sqrt";
+/* No reassociation: the math library's range reductions would not survive it. */
+static const char fast_options[] = COMMON_OPTIONS " -cl-mad-enable";
+
+typedef struct {
+    cl_program program;
+    cl_kernel kernel;
+    pthread_mutex_t lock; /* a kernel holds its arguments until it is enqueued */
+} OpenclProgram;
+
+Hash opencl_options_identity(Hash hash) {
+    return hash_extend_strings(hash,
+                               (const char *[]){plain_options, exact_options, fast_options, NULL});
+}
+
+static cl_int build_with(OpenclDriver *opencl, cl_program program, const char *options) {
+    return cl.BuildProgram(program, 1, &opencl->device.id, options, NULL, NULL);
+}
+
+static cl_int build_with_best_options(OpenclDriver *opencl, cl_program program, bool fast_math) {
+    if (fast_math || opencl->refuses_exact_option)
+        return build_with(opencl, program, fast_math ? fast_options : plain_options);
+    cl_int code = build_with(opencl, program, exact_options);
+    if (code == CL_SUCCESS || opencl->device.claims_exact_division)
+        return code;
+    /* A device that makes no such claim may refuse the option, and be exact without it. */
+    bool blames_option = code == CL_INVALID_BUILD_OPTIONS;
+    code = build_with(opencl, program, plain_options);
+    if (code == CL_SUCCESS && blames_option)
+        opencl->refuses_exact_option = true;
+    return code;
+}
+
+static char *build_log(OpenclDriver *opencl, cl_program program) {
+    size_t bytes = 0;
+    cl.GetProgramBuildInfo(program, opencl->device.id, CL_PROGRAM_BUILD_LOG, 0, NULL, &bytes);
+    char *log = calloc(bytes + 1, 1);
+    if (log && bytes)
+        cl.GetProgramBuildInfo(program, opencl->device.id, CL_PROGRAM_BUILD_LOG, bytes, log, NULL);
+    return log;
+}
+
+/* Whatever keeps a kernel from being built leaves the device fit for other kernels. */
+static bool check_build(cl_int code, const char *action, bk_error *error) {
+    if (opencl_check(code, action, error))
+        return true;
+    error->status = BK_ERROR_COMPILE;
+    return false;
+}
+
+static bool build(OpenclDriver *opencl, cl_program program, bool fast_math, bk_error *error) {
+    bk_error summary;
+    if (opencl_check(build_with_best_options(opencl, program, fast_math), "build a kernel",
+                     &summary))
+        return true;
+    char *log = build_log(opencl, program);
+    report_compile_error(error, summary.message, log);
+    free(log);
+    return false;
+}
+
+static bool extract_binary(cl_program program, Binary *binary, bk_error *error) {
+    const char *action = "hand over a kernel's binary";
+    size_t bytes = 0;
+    if (!check_build(
+            cl.GetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof bytes, &bytes, NULL), action,
+            error))
+        return false;
+    if (!bytes)
+        return check_build(CL_INVALID_BINARY, action, error);
+    void *data = malloc(bytes);
+    if (!data)
+        return FAIL_NO_MEMORY(error);
+    if (!check_build(cl.GetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof data, &data, NULL),
+                     action, error)) {
+        free(data);
+        return false;
+    }
+    *binary = (Binary){data, bytes};
+    return true;
+}
+
+bool opencl_compile(Driver *driver, const CompileJob *job, Binary *binary, bk_error *error) {
+    OpenclDriver *opencl = (OpenclDriver *)driver;
+    if (!queue_is_ours(&opencl->queue, error))
+        return false;
+    cl_int code;
+    const char *source = job->source;
+    cl_program program = cl.CreateProgramWithSource(opencl->context, 1, &source, NULL, &code);
+    if (!check_build(code, "take a kernel's source", error))
+        return false;
+    bool compiled =
+        build(opencl, program, job->fast_math, error) && extract_binary(program, binary, error);
+    cl.ReleaseProgram(program);
+    return compiled;
+}
+
+static bool load_into(OpenclProgram *loaded, OpenclDriver *opencl, const CompileJob *job,
+                      const Binary *binary, bk_error *error) {
+    cl_int code;
+    const unsigned char *data = binary->data;
+    loaded->program = cl.CreateProgramWithBinary(opencl->context, 1, &opencl->device.id,
+                                                 &binary->bytes, &data, NULL, &code);
+    if (!check_build(code, "load a kernel", error) ||
+        !build(opencl, loaded->program, job->fast_math, error))
+        return false;
+    loaded->kernel = cl.CreateKernel(loaded->program, job->entry, &code);
+    return check_build(code, "find a kernel's entry point", error);
+}
+
+Program *opencl_load_program(Driver *driver, const CompileJob *job, const Binary *binary,
+                             bk_error *error) {
+    OpenclDriver *opencl = (OpenclDriver *)driver;
+    if (!queue_is_ours(&opencl->queue, error))
+        return NULL;
+    OpenclProgram *loaded = calloc(1, sizeof *loaded);
+    if (!loaded) {
+        (void)FAIL_NO_MEMORY(error);
+        return NULL;
+    }
+    pthread_mutex_init(&loaded->lock, NULL);
+    if (load_into(loaded, opencl, job, binary, error))
+        return (Program *)loaded;
+    opencl_unload_program(driver, (Program *)loaded);
+    return NULL;
+}
+
+void opencl_unload_program(Driver *driver, Program *program) {
+    OpenclProgram *loaded = (OpenclProgram *)program;
+    if (queue_is_ours(&((OpenclDriver *)driver)->queue, NULL)) {
+        if (loaded->kernel)
+            cl.ReleaseKernel(loaded->kernel);
+        if (loaded->program)
+            cl.ReleaseProgram(loaded->program);
+        pthread_mutex_destroy(&loaded->lock);
+    }
+    free(loaded);
+}
+
+static cl_int enqueue(OpenclDriver *opencl, cl_kernel kernel, const Dispatch *dispatch) {
+    for (int i = 0; i < dispatch->argument_count; i++) {
+        size_t bytes = dispatch->sizes[i] ? dispatch->sizes[i] : sizeof(cl_mem);
+        cl_int code = cl.SetKernelArg(kernel, (cl_uint)i, bytes, &dispatch->arguments[i]);
+        if (code != CL_SUCCESS)
+            return code;
+    }
+    size_t local = (size_t)dispatch->group_size, global = local * (size_t)dispatch->groups;
+    return cl.EnqueueNDRangeKernel(opencl->commands, kernel, 1, NULL, &global, &local, 0, NULL,
+                                   NULL);
+}
+
+bool opencl_launch(Driver *driver, Program *program, const Dispatch *dispatch, bk_error *error) {
+    OpenclDriver *opencl = (OpenclDriver *)driver;
+    OpenclProgram *loaded = (OpenclProgram *)program;
+    if (!queue_admit(&opencl->queue, error))
+        return false;
+    pthread_mutex_lock(&loaded->lock);
+    cl_int code = enqueue(opencl, loaded->kernel, dispatch);
+    pthread_mutex_unlock(&loaded->lock);
+    /* Without a flush, a driver may leave the device idle until the host waits. */
+    return opencl_check(code == CL_SUCCESS ? cl.Flush(opencl->commands) : code, "launch a kernel",
+                        error);
+}
