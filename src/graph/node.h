@@ -25,9 +25,10 @@ typedef enum {
     NODE_SPARSE_ROWS, /* see SparseInput */
 
     /* Each of these is a recipe of its own, over stored operands. */
-    NODE_SCAN,    /* source */
-    NODE_SORT,    /* source */
-    NODE_SCATTER, /* base; targets; values */
+    NODE_SCAN,    /* source, of the node's type or of an integer type that widens to it */
+    NODE_SORT,    /* source, which is sorted along its last axis */
+    NODE_COMPACT, /* a bool mask, true `count` times; as many values, or else positions are kept */
+    NODE_SCATTER, /* base; i32 or i64 row-major targets, -1 to drop; as many values, or one */
 
     /* A sparse matrix. Its inputs are data, and only the API looks into it. */
     NODE_SPARSE_MATRIX
@@ -72,6 +73,8 @@ typedef enum {
 
 /* The order of accumulation, which docs/numerics.md spells out. */
 enum { FOLD_BLOCK = 4096, FOLD_LANES_F32 = 128, FOLD_LANES_F64 = 64 };
+/* The same for scans and scatters: docs/algorithms.md. */
+enum { SCAN_RADIX = 16, SCATTER_RUN = 4096 };
 
 /*
  * Element r of NODE_SPARSE_ROWS is one fma chain over row r, plus 0. Rows have at most SPARSE_RUN
@@ -118,7 +121,6 @@ typedef union {
         bool exclusive;
     } scan;
     struct {
-        int32_t axis;
         bool descending;
         bool gives_indices;
     } sort;

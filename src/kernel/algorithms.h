@@ -8,4 +8,5 @@
 
 void scan_recipe(Recipe *recipe, const Node *node);
 void sort_recipe(Recipe *recipe, const Node *node);
+void compact_recipe(Recipe *recipe, const Node *node);
 void scatter_recipe(Recipe *recipe, const Node *node);

@@ -1,0 +1,46 @@
+/* A running count of the mask says where each chunk's values go. */
+#include "base/numbers.h"
+#include "kernel/algorithms.h"
+#include "kernel/algorithms/scan.h"
+#include "kernel/embedded.h"
+
+enum { MASK, VALUES };
+enum { CPU_CHUNK = 4096 };
+
+static Launch *launch_chunks(Recipe *recipe, const char *name, int64_t count, int64_t chunk,
+                             Place ends) {
+    Launch *launch = launch_items(recipe, name, divide_up(count, chunk), count);
+    define_number(launch, "CHUNK", chunk);
+    define_type(launch, "INDEX", counting_type(count));
+    PASS_NUMBERS(launch, count);
+    PASS_PLACES(launch, input_place(MASK), ends);
+    return launch;
+}
+
+void compact_recipe(Recipe *recipe, const Node *node) {
+    int64_t count = node->inputs[MASK]->count;
+    int64_t chunk = is_gpu_shaped(recipe) ? 1 : CPU_CHUNK;
+    int64_t chunks = divide_up(count, chunk);
+    bk_dtype index_type = counting_type(count);
+    Place ends = scratch_place(recipe, index_type, chunks);
+
+    /* For chunks of one element, the mask is its own count. */
+    if (chunk > 1)
+        launch_template(launch_chunks(recipe, "compact_count", count, chunk, ends),
+                        compact_count_text);
+    add_scan(recipe, &(Scan){.fold = FOLD_SUM,
+                             .source_type = chunk > 1 ? index_type : BK_BOOL,
+                             .type = index_type,
+                             .outer = 1,
+                             .length = chunks,
+                             .inner = 1,
+                             .source = chunk > 1 ? ends : input_place(MASK),
+                             .result = ends});
+
+    bool has_values = node->input_count > VALUES;
+    Launch *launch = launch_chunks(recipe, "compact", count, chunk, ends);
+    define_type(launch, "T", bits_type(node->dtype));
+    define_number(launch, "HAS_VALUES", has_values);
+    launch_template(launch, compact_move_text);
+    PASS_PLACES(launch, input_place(has_values ? VALUES : MASK), output_place());
+}

@@ -1,0 +1,200 @@
+/*
+ * A short row is sorted in one launch, by finding each element's rank. Longer ones go through a
+ * radix sort from the lowest digit up, whose every pass counts the digits of each tile, scans the
+ * counts and moves the elements.
+ */
+#include "kernel/algorithms/sort.h"
+
+#include "base/dtype.h"
+#include "base/numbers.h"
+#include "kernel/algorithms.h"
+#include "kernel/algorithms/scan.h"
+#include "kernel/embedded.h"
+
+enum {
+    CPU_SHORT_ROW = 256,
+    CPU_LEAST_TILE = 1 << 15,
+    GPU_SHORT_ITEMS = 8,  /* elements for each thread */
+    GPU_RADIX_ITEMS = 15, /* odd, so that threads' stretches of local memory start in all banks */
+    GPU_RADIX_WORDS = 12, /* more local memory for each thread, for counters and their sums */
+    NARROW_DIGIT = 8,
+    WIDE_DIGIT = 11 /* for a CPU, on rows long enough to pay for the counters */
+};
+
+typedef struct {
+    int digit_bits;
+    int group_size;
+    int64_t tile, tiles;  /* elements in a tile, and tiles in a row */
+    bk_dtype index_type;  /* of offsets, and of positions between passes */
+    bk_dtype staged_type; /* holds an element, a position or a u32 */
+    Place offsets;        /* (rows, digits, tiles) */
+} Radix;
+
+/* The elements and positions on one side of a pass. */
+typedef struct {
+    Place elements, positions;
+} Side;
+
+static bk_dtype key_type(const Sort *sort) {
+    return dtype_size(sort->type) == 8 ? BK_U64 : BK_U32;
+}
+
+static void use_keys(Launch *launch, const Sort *sort, const char *kernel_text) {
+    define_type(launch, "ELEMENT", bits_type(sort->type));
+    define_type(launch, "KEY", key_type(sort));
+    define_number(launch, "IS_FLOAT", dtype_is_float(sort->type));
+    define_number(launch, "IS_SIGNED", dtype_is_signed(sort->type));
+    define_number(launch, "DESCENDING", sort->descending);
+    launch_template(launch, sort_keys_text);
+    launch_template(launch, kernel_text);
+}
+
+static void define_results(Launch *launch, const Sort *sort, bool gives_elements,
+                           bk_dtype position_type) {
+    define_number(launch, "GIVES_ELEMENTS", gives_elements);
+    define_number(launch, "GIVES_POSITIONS", sort->gives_positions);
+    define_type(launch, "POSITION", position_type);
+}
+
+/* A result that is not wanted has the other for a stand-in. */
+static Side final_side(const Sort *sort) {
+    return (Side){sort->gives_elements ? sort->elements : sort->positions,
+                  sort->gives_positions ? sort->positions : sort->elements};
+}
+
+static int short_group_size(const Target *target, const Sort *sort) {
+    return fitting_group_size(target, GPU_SHORT_ITEMS * dtype_size(key_type(sort)), 0);
+}
+
+static int64_t longest_short_row(const Recipe *recipe, const Sort *sort) {
+    return is_gpu_shaped(recipe) ? short_group_size(recipe->target, sort) * GPU_SHORT_ITEMS
+                                 : CPU_SHORT_ROW;
+}
+
+static void add_short_sort(Recipe *recipe, const Sort *sort) {
+    int64_t longest = longest_short_row(recipe, sort);
+    int64_t work = sort->rows * sort->length * divide_up(sort->length, 16);
+    Launch *launch = NULL;
+    if (is_gpu_shaped(recipe)) {
+        launch = launch_groups(recipe, "sort_short", divide_up(sort->rows, longest / sort->length),
+                               short_group_size(recipe->target, sort), work);
+        use_keys(launch, sort, sort_short_gpu_text);
+    } else {
+        launch = launch_items(recipe, "sort_short", sort->rows, work);
+        define_number(launch, "RANK_BYTES", recipe->target->vector_bytes);
+        use_keys(launch, sort, sort_short_cpu_text);
+    }
+    define_number(launch, "LONGEST", longest);
+    define_results(launch, sort, sort->gives_elements, sort->position_type);
+    Side to = final_side(sort);
+    PASS_PLACES(launch, sort->source, to.elements, to.positions);
+    PASS_NUMBERS(launch, sort->rows, sort->length);
+}
+
+static Radix plan_radix(Recipe *recipe, const Sort *sort) {
+    const Target *target = recipe->target;
+    Radix radix = {.digit_bits = NARROW_DIGIT, .index_type = counting_type(sort->length)};
+    radix.staged_type = radix.index_type == BK_U64 ? BK_U64 : key_type(sort);
+    if (is_gpu_shaped(recipe)) {
+        size_t bytes_per_thread =
+            GPU_RADIX_ITEMS * dtype_size(radix.staged_type) + GPU_RADIX_WORDS * sizeof(uint32_t);
+        radix.group_size = fitting_group_size(target, bytes_per_thread,
+                                              dtype_size(radix.index_type) << NARROW_DIGIT);
+        radix.tile = (int64_t)radix.group_size * GPU_RADIX_ITEMS;
+    } else {
+        int64_t wanted = divide_up(2 * (int64_t)target->compute_units, sort->rows);
+        radix.tile = max_i64(divide_up(sort->length, wanted), CPU_LEAST_TILE);
+        if (sort->length >= CPU_LEAST_TILE &&
+            divide_up(sort->key_bits, WIDE_DIGIT) < divide_up(sort->key_bits, NARROW_DIGIT))
+            radix.digit_bits = WIDE_DIGIT;
+    }
+    radix.tiles = divide_up(sort->length, radix.tile);
+    radix.offsets =
+        scratch_place(recipe, radix.index_type, (sort->rows * radix.tiles) << radix.digit_bits);
+    return radix;
+}
+
+/* A launch over all tiles, with the arguments that both kernels of a pass start with. */
+static Launch *launch_tiles(Recipe *recipe, const Sort *sort, const Radix *radix, const char *name,
+                            int pass, Place source) {
+    int64_t tiles = sort->rows * radix->tiles;
+    int64_t work = 2 * sort->rows * sort->length;
+    Launch *launch = is_gpu_shaped(recipe)
+                         ? launch_groups(recipe, name, tiles, radix->group_size, work)
+                         : launch_items(recipe, name, tiles, work);
+    define_number(launch, "DIGITS", 1 << radix->digit_bits);
+    define_number(launch, "ITEMS", GPU_RADIX_ITEMS);
+    define_type(launch, "INDEX", radix->index_type);
+    PASS_NUMBERS(launch, sort->rows, sort->length, radix->tile, radix->tiles,
+                 (int64_t)pass * radix->digit_bits);
+    PASS_PLACES(launch, source, radix->offsets);
+    return launch;
+}
+
+static void add_offsets(Recipe *recipe, const Sort *sort, const Radix *radix, int pass,
+                        Place source) {
+    use_keys(launch_tiles(recipe, sort, radix, "sort_count", pass, source), sort, sort_count_text);
+    add_scan(recipe, &(Scan){.fold = FOLD_SUM,
+                             .exclusive = true,
+                             .source_type = radix->index_type,
+                             .type = radix->index_type,
+                             .outer = sort->rows,
+                             .length = radix->tiles << radix->digit_bits,
+                             .inner = 1,
+                             .source = radix->offsets,
+                             .result = radix->offsets});
+}
+
+static void add_radix_sort(Recipe *recipe, const Sort *sort) {
+    Radix radix = plan_radix(recipe, sort);
+    int passes = (int)divide_up(sort->key_bits, radix.digit_bits);
+    int64_t count = sort->rows * sort->length;
+
+    /* Passes alternate between two sides, so as to end on the first. */
+    Side sides[2] = {final_side(sort), final_side(sort)};
+    if (passes > 1)
+        sides[1].elements = scratch_place(recipe, sort->type, count);
+    if (passes > 1 && sort->gives_positions)
+        sides[1].positions = scratch_place(recipe, radix.index_type, count);
+    if (passes > 2 && !sort->gives_elements)
+        sides[0].elements = scratch_place(recipe, sort->type, count);
+
+    Side from = {sort->source, sort->source};
+    for (int pass = 0; pass < passes; pass++) {
+        bool is_last = pass == passes - 1;
+        Side to = sides[(passes - 1 - pass) % 2];
+        add_offsets(recipe, sort, &radix, pass, from.elements);
+
+        Launch *launch = launch_tiles(recipe, sort, &radix, "sort_move", pass, from.elements);
+        define_results(launch, sort, sort->gives_elements || !is_last,
+                       is_last && sort->gives_positions ? sort->position_type : radix.index_type);
+        define_number(launch, "HAS_POSITIONS", sort->gives_positions && pass > 0);
+        define_type(launch, "STAGED", radix.staged_type);
+        use_keys(launch, sort, is_gpu_shaped(recipe) ? sort_move_gpu_text : sort_move_cpu_text);
+        PASS_PLACES(launch, from.positions, to.elements, to.positions);
+        from = to;
+    }
+}
+
+void add_sort(Recipe *recipe, const Sort *sort) {
+    if (sort->length <= longest_short_row(recipe, sort))
+        add_short_sort(recipe, sort);
+    else
+        add_radix_sort(recipe, sort);
+}
+
+void sort_recipe(Recipe *recipe, const Node *node) {
+    bk_dtype type = node->inputs[0]->dtype;
+    int64_t length = node->shape.dims[node->shape.rank - 1];
+    add_sort(recipe, &(Sort){.type = type,
+                             .key_bits = 8 * (int)dtype_size(type),
+                             .descending = node->attributes.sort.descending,
+                             .rows = node->count / length,
+                             .length = length,
+                             .source = input_place(0),
+                             .gives_elements = !node->attributes.sort.gives_indices,
+                             .gives_positions = node->attributes.sort.gives_indices,
+                             .elements = output_place(),
+                             .positions = output_place(),
+                             .position_type = BK_I64});
+}
