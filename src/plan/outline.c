@@ -28,6 +28,7 @@ int node_cost(const Node *node) {
     case NODE_SORT:
         return 64;
     case NODE_SCAN:
+    case NODE_COMPACT:
     case NODE_SCATTER:
         return 4;
     case NODE_RESHAPE:

@@ -110,8 +110,6 @@ static int compare_entries(const void *first, const void *second) {
 }
 
 bool ref_sort(const Node *node, const void *const *inputs, void *result, bk_error *error) {
-    if (node->count == 0)
-        return true;
     bk_dtype dtype = node->inputs[0]->dtype;
     int64_t length = node->shape.dims[node->shape.rank - 1];
     SortEntry *entries = calloc((size_t)length, sizeof *entries);
@@ -160,8 +158,6 @@ static void close_run(OpenRun *run, bk_dtype dtype, void *element) {
 }
 
 bool ref_scatter(const Node *node, const void *const *inputs, void *result, bk_error *error) {
-    if (node->count == 0)
-        return true;
     bk_dtype dtype = node->dtype;
     const Node *targets = node->inputs[1];
     OpenRun *runs = NULL;

@@ -5,6 +5,7 @@
 #include "base/dtype.h"
 #include "base/error.h"
 #include "base/numbers.h"
+#include "ref/algorithms.h"
 #include "ref/elementwise.h"
 #include "ref/folds.h"
 #include "ref/random.h"
@@ -70,6 +71,16 @@ bool ref_compute(const Node *node, const void *const *inputs, void *result, bk_e
     case NODE_SPARSE_ROWS:
         ref_sparse_rows(node, inputs, result);
         return true;
+    case NODE_SCAN:
+        ref_scan(node, inputs, result);
+        return true;
+    case NODE_SORT:
+        return ref_sort(node, inputs, result, error);
+    case NODE_COMPACT:
+        ref_compact(node, inputs, result);
+        return true;
+    case NODE_SCATTER:
+        return ref_scatter(node, inputs, result, error);
     default:
         return FAIL(error, BK_ERROR_DEVICE, "the interpreter cannot compute a node of kind %d",
                     (int)node->kind);

@@ -12,7 +12,7 @@
 
 enum {
     CPU_PIECE = 1 << 16,
-    CPU_BAND = 256,       /* columns that a core scans side by side, */
+    CPU_BAND = 256,        /* columns that a core scans side by side, */
     CPU_NARROWEST_BAND = 8 /* if there are this many */
 };
 

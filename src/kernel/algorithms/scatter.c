@@ -15,7 +15,7 @@ enum { BASE, TARGETS, VALUES };
 enum {
     TALLY_BYTES = 16384,
     TALLY_GROUPS_PER_UNIT = 4,
-    TALLY_LEAST_SHARE = 8192, /* of values, to be worth a group's merging */
+    TALLY_LEAST_SHARE = 8192,    /* of values, to be worth a group's merging */
     OWNER_LEAST_BYTES = 1 << 20, /* what fits one core's cache is quickest on one core */
     MAX_OWNERS = 8,              /* since each reads all the targets */
     SPARSE_RATIO = 8 /* elements for each value, past which sorting beats a sweep of sums */
