@@ -1,0 +1,8 @@
+find_library(MPFR_LIBRARY mpfr REQUIRED)
+
+add_library(elementary_cases STATIC functions.c loops.c operands.c)
+target_link_libraries(elementary_cases PUBLIC beck_test_support ${MPFR_LIBRARY})
+
+beck_test(elementary_accuracy LIBRARIES elementary_cases)
+beck_test(elementary_sweep LIBRARIES elementary_cases)
+beck_test(elementary_vectorises LIBRARIES elementary_cases)
