@@ -7,6 +7,7 @@
 #include "beck/context.h"
 #include "beck/devices.h"
 #include "beck/elementwise.h"
+#include "beck/formula.h"
 #include "beck/indexing.h"
 #include "beck/io.h"
 #include "beck/linalg.h"

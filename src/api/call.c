@@ -239,7 +239,7 @@ static bk_status report(Call *call) {
     if (!context) {
         say_where(call);
         if (!call->is_reported)
-            print_error(&call->error, NULL);
+            default_error_handler(&call->error, NULL);
         return call->error.status;
     }
     if (context->error.status == BK_OK) {

@@ -4,10 +4,11 @@
 #include <stdlib.h>
 
 #include "api/call.h"
+#include "api/formula/registry.h"
 
 ContextPlace context_places[CONTEXT_PLACES];
 
-void print_error(const bk_error *error, void *unused) {
+void default_error_handler(const bk_error *error, void *unused) {
     (void)unused;
     (void)fprintf(stderr, "beck: %s\n", error->message);
 }
@@ -36,12 +37,13 @@ static void context_free(Context *context) {
     handles_free(&context->handles);
     if (context->session)
         session_free(context->session);
+    registry_free(context->formulas);
     free((void *)context->temporaries);
     free(context);
 }
 
 static bool context_init(Context *context, bk_error *error) {
-    context->handler = print_error;
+    context->handler = default_error_handler;
     context->session = session_new();
     if (!context->session)
         return FAIL_NO_MEMORY(error);
@@ -71,7 +73,7 @@ bk_context bk_open(const char *device) {
         if (context)
             context_free(context);
         error_prefix(&error, "open: ");
-        print_error(&error, NULL);
+        default_error_handler(&error, NULL);
         return (bk_context){STRAY_POISON};
     }
     if (!open_device(context, device, &error)) {

@@ -11,6 +11,7 @@ typedef struct Context {
     Session *session;
     Graph *graph;
     Handles handles;
+    struct Registry *formulas; /* NULL until the first */
 
     /* References that the calls in progress own. */
     Node **temporaries;
@@ -47,4 +48,4 @@ static inline Context *context_find(uint64_t id) {
 }
 
 /* The default handler, which also gets the errors that belong to no context. */
-void print_error(const bk_error *error, void *unused);
+void default_error_handler(const bk_error *error, void *unused);

@@ -1,0 +1,228 @@
+#include "api/formula/functions.h"
+
+#include "api/formula/definition.h"
+#include "api/formula/scalars.h"
+#include "base/numbers.h"
+#include "base/text.h"
+
+#include "beck/array.h"
+#include "beck/elementwise.h"
+
+static const Function *const tables[] = {making_functions, shaping_functions, computing_functions,
+                                         NULL};
+
+/* clang-format off */
+static const struct {
+    const char *alias, *name;
+} aliases[] = {
+    {"where", "select"},        {"power", "pow"},             {"absolute", "abs"},
+    {"negative", "neg"},        {"subtract", "sub"},          {"multiply", "mul"},
+    {"arcsin", "asin"},         {"arccos", "acos"},           {"arctan", "atan"},
+    {"arcsinh", "asinh"},       {"arccosh", "acosh"},         {"arctanh", "atanh"},
+    {"arctan2", "atan2"},       {"deg2rad", "radians"},       {"rad2deg", "degrees"},
+    {"equal", "eq"},            {"less", "lt"},               {"less_equal", "le"},
+    {"not_equal", "ne"},        {"greater", "gt"},            {"greater_equal", "ge"},
+    {"bitwise_and", "bit_and"}, {"bitwise_or", "bit_or"},     {"bitwise_xor", "bit_xor"},
+    {"invert", "bit_not"},      {"left_shift", "shift_left"}, {"right_shift", "shift_right"},
+    {"bitwise_not", "bit_not"}, {"bitwise_count", "popcount"},
+    {"product", "prod"},        {"variance", "var"},          {"nonzero", "flatnonzero"},
+    {"amin", "min"},            {"amax", "max"},              {"flatten", "ravel"},
+    {"permute", "transpose"},   {"concat", "concatenate"},    {"asarray", "array"},
+    {"uint8", "u8"},            {"int32", "i32"},             {"uint32", "u32"},
+    {"int64", "i64"},           {"uint64", "u64"},            {"float32", "f32"},
+    {"float64", "f64"},
+};
+/* clang-format on */
+
+static bool look_up(Span name, Instruction *instruction) {
+    for (int i = 0; i < COUNT_OF(aliases); i++)
+        if (span_is(name, aliases[i].alias))
+            name = span_of(aliases[i].name);
+    for (int op = 0; op < OP_COUNT; op++) {
+        if (span_is(name, op_infos[op].name)) {
+            instruction->action = DO_APPLY;
+            instruction->op = (Op)op;
+            return true;
+        }
+    }
+    for (int i = 0; tables[i]; i++) {
+        for (const Function *function = tables[i]; function->name; function++) {
+            if (span_is(name, function->name)) {
+                instruction->action = DO_CALL;
+                instruction->function = function;
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static bool look_up_defined(Span name, const Definition *definitions, Instruction *instruction) {
+    for (const Definition *definition = definitions; definition;
+         definition = definition->previous) {
+        if (span_is(name, definition->name)) {
+            instruction->action = DO_EXPAND;
+            instruction->definition = definition;
+            return true;
+        }
+    }
+    return false;
+}
+
+bool function_exists(Span name, const Definition *definitions) {
+    Instruction unused;
+    return look_up(name, &unused) || look_up_defined(name, definitions, &unused);
+}
+
+bool function_find(Span name, const Definition *definitions, Instruction *instruction,
+                   Fault *fault) {
+    if (look_up(name, instruction) || look_up_defined(name, definitions, instruction))
+        return true;
+    Suggestion suggestion = {.typed = name};
+    for (const Definition *definition = definitions; definition; definition = definition->previous)
+        suggestion_offer(&suggestion, span_of(definition->name));
+    for (int i = 0; tables[i]; i++)
+        for (const Function *function = tables[i]; function->name; function++)
+            suggestion_offer(&suggestion, span_of(function->name));
+    for (int op = 0; op < OP_COUNT; op++)
+        suggestion_offer(&suggestion, span_of(op_infos[op].name));
+    for (int i = 0; i < COUNT_OF(aliases); i++)
+        suggestion_offer(&suggestion, span_of(aliases[i].alias));
+    (void)FAULT(fault, instruction->at, "unknown function '%.*s'", SPAN_TEXT(name));
+    suggestion_append(&suggestion, fault);
+    return false;
+}
+
+bool function_find_attribute(Span name, Instruction *instruction, Fault *fault) {
+    if (span_is(name, "T"))
+        return look_up(span_of("transpose"), instruction);
+    if (span_is(name, "shape") || span_is(name, "size") || span_is(name, "ndim") ||
+        span_is(name, "dtype"))
+        return look_up(name, instruction);
+    return FAULT(fault, instruction->at,
+                 "unknown attribute '%.*s': an array has T, shape, size, ndim and dtype",
+                 SPAN_TEXT(name));
+}
+
+static int parameter_count(const Function *function) {
+    int count = 0;
+    while (count < MAX_PARAMETERS && function->parameters[count])
+        count++;
+    return count;
+}
+
+static bool takes_several(const Function *function, int parameter) {
+    return function->parameters[parameter][0] == '*';
+}
+
+static const char *parameter_name(const Function *function, int parameter) {
+    return function->parameters[parameter] + takes_several(function, parameter);
+}
+
+bool function_find_parameter(const Function *function, Span name, Instruction *instruction,
+                             Fault *fault) {
+    if (!function)
+        return FAULT(fault, instruction->at, "this function takes no named arguments");
+    Suggestion suggestion = {.typed = name};
+    for (int i = 0; i < parameter_count(function); i++) {
+        if (span_is(name, parameter_name(function, i))) {
+            instruction->parameter = i;
+            return true;
+        }
+        suggestion_offer(&suggestion, span_of(parameter_name(function, i)));
+    }
+    (void)FAULT(fault, instruction->at, "%s has no parameter '%.*s'", function->name,
+                SPAN_TEXT(name));
+    suggestion_append(&suggestion, fault);
+    return false;
+}
+
+/* "roll(x, shift[, axis])". */
+static const char *signature(Evaluation *run, const Function *function) {
+    int count = parameter_count(function);
+    Text text = text_new(run->arena);
+    text_format(&text, "%s(", function->name);
+    for (int i = 0; i < count; i++)
+        text_format(&text, "%s%s%s", i == function->required ? "[" : "", i > 0 ? ", " : "",
+                    parameter_name(function, i));
+    text_add(&text, count > function->required ? "])" : ")");
+    return text.data;
+}
+
+/* How many of the arguments, from the first, are loose items of one list. */
+static int loose_items(const Value *arguments, int count) {
+    int items = 0;
+    while (items < count && arguments[items].keyword == 0 &&
+           (arguments[items].kind == VALUE_SCALAR || arguments[items].kind == VALUE_ARRAY))
+        items++;
+    return items;
+}
+
+Value function_call(Evaluation *run, const Function *function, const Value *arguments, int count) {
+    int parameters = parameter_count(function);
+    Value bound[MAX_PARAMETERS];
+    bool is_bound[MAX_PARAMETERS] = {0};
+    for (int i = 0; i < MAX_PARAMETERS; i++)
+        bound[i] = (Value){.kind = VALUE_NONE, .at = run->at};
+
+    for (int i = 0, next = 0; i < count; next++) {
+        const Value *argument = &arguments[i];
+        int parameter = argument->keyword > 0 ? argument->keyword - 1 : next;
+        if (parameter >= parameters)
+            return evaluation_fail(run, argument->at, BK_ERROR_INPUT, "too many arguments for %s",
+                                   signature(run, function));
+        if (is_bound[parameter])
+            return evaluation_fail(run, argument->at, BK_ERROR_INPUT, "'%s' is given twice",
+                                   parameter_name(function, parameter));
+        int items = takes_several(function, parameter) ? loose_items(argument, count - i) : 0;
+        bound[parameter] = items > 1 ? value_of_list(argument, items, argument->at) : *argument;
+        is_bound[parameter] = true;
+        i += items > 1 ? items : 1;
+    }
+    for (int i = 0; i < function->required; i++)
+        if (!value_is_given(&bound[i]))
+            return evaluation_fail(run, run->at, BK_ERROR_INPUT, "'%s' is missing from %s",
+                                   parameter_name(function, i), signature(run, function));
+    return function->call(run, function->variant, bound);
+}
+
+static void refuse_truncated_fractions(Evaluation *run, const Value *values, int count) {
+    for (int i = 0; i < count; i++)
+        for (int j = 0; values[i].origin == ORIGIN_TRUNCATED_FRACTION && j < count; j++)
+            if (value_is_float(&values[j]))
+                evaluation_fail(run, values[i].at, BK_ERROR_INPUT,
+                                "dividing integers truncates, as in C, which here gives %lld; "
+                                "for a fraction give one a point, as in 1.0/2",
+                                (long long)values[i].operand.as.i);
+}
+
+Value function_apply(Evaluation *run, Op op, const Value *arguments) {
+    int count = op_infos[op].arity;
+    Value values[MAX_ARITY] = {0};
+    bk_operand operands[MAX_ARITY] = {0};
+    bool has_array = false, has_float = false;
+    for (int i = 0; i < count; i++) {
+        values[i] = arguments[i].kind == VALUE_SCALAR
+                        ? arguments[i]
+                        : value_of_array(value_to_array(run, &arguments[i]));
+        operands[i] = values[i].operand;
+        has_array |= values[i].kind == VALUE_ARRAY;
+        has_float |= value_is_float(&values[i]);
+    }
+    if (op == OP_bit_xor && has_float)
+        return evaluation_fail(run, run->at, BK_ERROR_TYPE,
+                               "'^' is the exclusive or of integers; for a power write pow(a, b)");
+    if (op == OP_rem && has_float)
+        op = OP_fmod;
+    if (!has_array)
+        return scalars_apply(run, op, values);
+    refuse_truncated_fractions(run, values, count);
+    return value_of_array(bk_apply_at(NULL, op_infos[op].name, count, operands));
+}
+
+int axis_or_flatten(Evaluation *run, const Value *axis, bk_array *x) {
+    if (value_is_given(axis))
+        return value_to_axis(run, axis);
+    *x = bk_reshape_at(NULL, *x, &BK_SHAPE(-1));
+    return 0;
+}

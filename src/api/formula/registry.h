@@ -1,0 +1,33 @@
+/* What a context remembers of formulas: parsed texts, definitions and the sites of late errors. */
+#pragma once
+
+#include "api/formula/definition.h"
+
+/* Starts zeroed. Emptied when it is full, so that endless new texts cannot exhaust memory. */
+typedef struct {
+    Arena arena;
+    Map places; /* by the hash of the text */
+    LIST(const Program *) programs;
+} ProgramCache;
+
+/* Starts zeroed. */
+typedef struct Registry {
+    ProgramCache cache;
+    int64_t texts_parsed;
+    int depth; /* 1 during an evaluation, and one more within each defined function */
+
+    Arena arena; /* of all below, which lasts as long as the context */
+    const Definition *definitions;
+    Map string_places;
+    LIST(const char *) strings;
+} Registry;
+
+/* Takes NULL too. */
+void registry_free(Registry *registry);
+
+/* The parsed text, which lasts until the next call at depth 0. NULL after a fault. */
+const Program *registry_program(Registry *registry, Span text, Fault *fault);
+/* Copies the definition. Unless it has a function, its program and arity come from `text`. */
+bool registry_define(Registry *registry, const Definition *definition, Span text, Fault *fault);
+/* A lasting copy, one for each distinct string, or NULL if there is no memory. */
+const char *registry_intern(Registry *registry, const char *string);
