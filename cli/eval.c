@@ -1,0 +1,147 @@
+/* beck eval */
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "json.h"
+#include "report.h"
+
+enum { OUTPUT };
+
+/* With the fewest digits that read back the same. */
+static void print_float(double value, bool is_single) {
+    char text[32] = "nan";
+    for (int digits = is_single ? 6 : 15; !isnan(value) && digits <= 17; digits++) {
+        snprintf(text, sizeof text, "%.*g", digits, value);
+        if ((is_single ? strtof(text, NULL) : strtod(text, NULL)) == value)
+            break;
+    }
+    fputs(text, stdout);
+}
+
+static void print_element(bk_dtype dtype, const void *data, int64_t index) {
+    switch (dtype) {
+    case BK_BOOL:
+    case BK_U8:
+        printf("%d", ((const uint8_t *)data)[index]);
+        break;
+    case BK_I32:
+        printf("%" PRId32, ((const int32_t *)data)[index]);
+        break;
+    case BK_U32:
+        printf("%" PRIu32, ((const uint32_t *)data)[index]);
+        break;
+    case BK_I64:
+        printf("%" PRId64, ((const int64_t *)data)[index]);
+        break;
+    case BK_U64:
+        printf("%" PRIu64, ((const uint64_t *)data)[index]);
+        break;
+    case BK_F32:
+        print_float(((const float *)data)[index], true);
+        break;
+    case BK_F64:
+        print_float(((const double *)data)[index], false);
+        break;
+    }
+}
+
+/* A vector as a column, a matrix by rows, and a blank line between matrices. */
+static void print_elements(bk_array x, const void *data) {
+    bk_dtype dtype = bk_dtype_of(x);
+    int64_t count = bk_size(x);
+    int64_t row = bk_rank(x) > 1 ? bk_extent(x, -1) : 1;
+    int64_t matrix = bk_rank(x) > 1 ? bk_extent(x, -2) * row : count;
+    for (int64_t i = 0; i < count && !ferror(stdout); i++) {
+        if (i > 0 && i % matrix == 0)
+            putchar('\n');
+        print_element(dtype, data, i);
+        putchar((i + 1) % row == 0 ? '\n' : ' ');
+    }
+}
+
+static void print_array(bk_context cx, bk_array x) {
+    size_t bytes = (size_t)bk_size(x) * bk_dtype_size(bk_dtype_of(x));
+    void *data = malloc(bytes + 1);
+    if (!data)
+        bk_fail(cx, BK_ERROR_MEMORY, "out of host memory for a result of %zu bytes", bytes);
+    else if (bk_read_at(NULL, 1, &x, &(bk_destination){data, bytes}) == BK_OK)
+        print_elements(x, data);
+    free(data);
+}
+
+static void json_result(bk_context cx, bk_array x) {
+    bk_shape shape = bk_shape_of(x);
+    json_begin_object(NULL);
+    json_string("dtype", bk_dtype_name(bk_dtype_of(x)));
+    json_begin_list("shape");
+    for (int axis = 0; axis < shape.rank; axis++)
+        json_integer(NULL, shape.dims[axis]);
+    json_end_list();
+    json_stats(cx);
+    json_end_object();
+}
+
+/* Cuts each name=FILE at its '=', so that the file follows the name's terminator. */
+static bool split_bindings(int count, char **words) {
+    for (int i = 0; i < count; i++) {
+        char *equals = strchr(words[i], '=');
+        if (!equals || equals == words[i] || !equals[1]) {
+            complain("expected name=FILE, not '%s'; the formula is one argument, in quotes",
+                     words[i]);
+            return false;
+        }
+        *equals = '\0';
+    }
+    return true;
+}
+
+static bk_array evaluate(bk_context cx, const char *text, int count, char *const *names) {
+    bk_operand *operands = calloc((size_t)count + 1, sizeof *operands);
+    if (!operands)
+        return bk_fail(cx, BK_ERROR_MEMORY, "out of host memory");
+    for (int i = 0; i < count; i++)
+        operands[i] = bk_operand_of_array(bk_load(cx, input_path(strchr(names[i], '\0') + 1)));
+    bk_array result =
+        bk_formula_named_at(NULL, cx, text, count, (const char *const *)names, operands);
+    free(operands);
+    return result;
+}
+
+static ExitStatus run_eval(const Invocation *invocation) {
+    const char *output = invocation->options[OUTPUT].text;
+    int count = invocation->operand_count - 1;
+    bk_context cx;
+    if (!split_bindings(count, invocation->operands + 1) || !open_context(invocation->device, &cx))
+        return EXIT_USAGE;
+    if (output)
+        bk_check_save(cx, output);
+    bk_array result = evaluate(cx, invocation->operands[0], count, invocation->operands + 1);
+    if (output)
+        bk_save(result, output);
+    else if (!invocation->json)
+        print_array(cx, bk_to_dense_at(NULL, result));
+    else if (!bk_is_sparse(result) && bk_eval_at(NULL, 1, &result) == BK_OK)
+        bk_sync(cx);
+    if (invocation->json && bk_check(cx) == BK_OK)
+        json_result(cx, result);
+    return close_context(cx);
+}
+
+const Command eval_command = {
+    .name = "eval",
+    .operands = "FORMULA [name=FILE ...]",
+    .summary = "Evaluate a formula over arrays in files",
+    .details = "Prints the value unless -o or --json is given. A FILE is .npy or Matrix Market,\n"
+               "perhaps gzipped, or - for standard input. For example:\n\n"
+               "  beck eval 'norm(b - A @ x) / norm(b)' A=a.mtx b=b.npy x=x.npy\n"
+               "  beck eval 't = linspace(0, 2*pi, 100); sin(t)' -o wave.npy",
+    .min_operands = 1,
+    .max_operands = ANY_NUMBER,
+    .dashed_operands = true,
+    .options = {[OUTPUT] = {"--output", "-o", OPTION_TEXT, "FILE",
+                            "Write the value as .npy, .mtx, .npy.gz or .mtx.gz"}},
+    .run = run_eval,
+};
