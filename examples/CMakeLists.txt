@@ -1,0 +1,11 @@
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+
+add_custom_target(examples)
+foreach(source IN LISTS sources)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(example_${name} ${source})
+  set_target_properties(example_${name} PROPERTIES OUTPUT_NAME ${name})
+  target_compile_options(example_${name} PRIVATE ${BECK_SOURCE_WARNINGS})
+  target_link_libraries(example_${name} PRIVATE beck_internal)
+  add_dependencies(examples example_${name})
+endforeach()
