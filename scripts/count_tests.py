@@ -50,22 +50,28 @@ def program_outcome(program: ElementTree.Element) -> Outcome:
     return "skipped" if program.get("status") == "disabled" else "failed"
 
 
-def results(report: Path) -> Iterator[Result]:
+def program_results(name: str, outcome: Outcome, output: str) -> Iterator[Result]:
+    cases = list(cmocka_cases(output))
+    yield from ((f"{name}: {case}", verdict) for case, verdict in cases)
+    # A program can fail after its last case: a leak, a race, a crash at exit.
+    is_explained = any(verdict == "failed" for _, verdict in cases)
+    if outcome == "failed" and not is_explained:
+        yield name, outcome
+    elif not cases:
+        yield name, "skipped" if ANNOUNCEMENT.search(output) else outcome
+
+
+def report_results(report: Path) -> Iterator[Result]:
     if not report.exists():
         yield f"{report} was not written", "failed"
         return
     for program in ElementTree.parse(report).iter("testcase"):
-        name, outcome = program.get("name", ""), program_outcome(program)
-        cases = list(cmocka_cases(program.findtext("system-out", "")))
-        yield from ((f"{name}: {case}", verdict) for case, verdict in cases)
-        # A program can fail after its last case: a leak, a race, a crash at exit.
-        is_explained = any(verdict == "failed" for _, verdict in cases)
-        if not cases or (outcome == "failed" and not is_explained):
-            yield name, outcome
+        output = program.findtext("system-out", "")
+        yield from program_results(program.get("name", ""), program_outcome(program), output)
 
 
-def main(reports: list[str]) -> int:
-    found = [result for report in reports for result in results(Path(report))]
+def summarise(found: list[Result]) -> int:
+    """Prints the failures and the totals, and returns an exit status."""
     for name in dict.fromkeys(name for name, outcome in found if outcome == "failed"):
         print(f"failed: {name}")
     count = Counter(outcome for _, outcome in found)
@@ -74,4 +80,4 @@ def main(reports: list[str]) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))
+    sys.exit(summarise([found for path in sys.argv[1:] for found in report_results(Path(path))]))

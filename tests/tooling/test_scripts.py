@@ -63,8 +63,31 @@ class CountTests(InFolder):
         self.assertEqual(self.count("", "exit 0"), ("1 passed, 0 failed, 0 skipped", 0))
         self.assertEqual(self.count("", "exit 77"), ("0 passed, 0 failed, 1 skipped", 1))
 
+    def test_a_program_whose_cases_were_all_filtered_out(self):
+        self.assertEqual(
+            self.count(cmocka_output(0), "exit 0"), ("0 passed, 0 failed, 1 skipped", 1)
+        )
+
     def test_a_missing_program_fails(self):
         self.assertEqual(self.count("", "exit 0", "./absent"), ("0 passed, 1 failed, 0 skipped", 1))
+
+
+class RunBinaries(InFolder):
+    def test_outcomes_are_counted(self):
+        scripts = {
+            "test_cases": f"echo '{cmocka_output(2, a='OK', b='SKIPPED')}'",
+            "test_fails": "echo the reason; exit 1",
+            "test_hangs": "exec sleep 60",
+            "test_skips": "exit 77",
+            "other": "exit 1",
+        }
+        for name, text in scripts.items():
+            self.write(name, f"#!/bin/sh\n{text}\n")
+            (self.folder / name).chmod(0o755)
+        done = run(sys.executable, SCRIPTS / "run_binaries.py", self.folder, "--timeout", "2")
+        self.assertIn("the reason", done.stdout)
+        self.assertEqual(done.stdout.splitlines()[-1], "1 passed, 2 failed, 2 skipped")
+        self.assertEqual(done.returncode, 1)
 
 
 class CheckIncludes(InFolder):
