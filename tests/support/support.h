@@ -6,3 +6,4 @@
 #include "support/configs.h"
 #include "support/device_tests.h"
 #include "support/folders.h"
+#include "support/samples.h"

@@ -1,0 +1,2 @@
+beck_test(test_op_matrix)
+beck_oclgrind_test(test_op_matrix FILTER "casts*")

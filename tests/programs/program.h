@@ -1,0 +1,52 @@
+/*
+ * A random program is a list of steps. A step is only a form, a seed and the steps that it uses:
+ * the form draws its axes, widths and scalars to suit the operands that it meets, and makes fresh
+ * data for any that is missing or does not fit. So whatever the shrinker does leaves a program.
+ */
+#pragma once
+
+#include "beck/beck.h"
+#include "support/dice.h"
+
+enum { MAX_STEPS = 48, MAX_OPERANDS = 4 };
+
+/* What an operand can be besides the number of an earlier step. */
+enum { OPERAND_FRESH = -1, OPERAND_UNDECIDED = -2 };
+
+typedef struct Form Form;
+
+typedef struct {
+    const Form *form;
+    uint64_t seed;
+    int operands[MAX_OPERANDS]; /* the first run decides them */
+    bool is_dropped;            /* then it stands for its first operand */
+    bool is_result;             /* read at the end; the first run decides this too */
+    bool has_value;
+    bk_dtype dtype; /* of its value: given to a source, and noted down for the others */
+    bk_shape shape;
+} Step;
+
+typedef struct {
+    uint64_t seed;
+    int64_t budget; /* roughly the elements of its arrays */
+    bool is_decided;
+    int count;
+    Step steps[MAX_STEPS];
+} Program;
+
+typedef struct {
+    int steps;
+    int64_t elements;
+} ProgramLimits;
+
+Program program_draw(uint64_t seed, ProgramLimits limits);
+/* The step with a value that an operand stands for, or a negative number. */
+int program_resolve(const Program *program, int operand);
+
+bk_dtype draw_dtype(Dice *dice);
+/* From 0 to `most`, and often next to a size at which kernels change their ways. */
+int64_t draw_extent(Dice *dice, int64_t most);
+/* With at most `budget` elements. */
+bk_shape draw_shape(Dice *dice, int64_t budget);
+/* The numbers from 0 to count - 1 in a random order. */
+void draw_order(Dice *dice, int count, int *order);
