@@ -1,8 +1,8 @@
 /* Remainders, which are exact. */
 
-/* Whether the quotient may be too large for T to hold as an integer. */
+/* Whether the quotient may be off by more than one, even with the division of fast math. */
 FN flag M(is_long_division)(T x, T y) {
-    return M(abs)(x / y) > BY_TYPE(0x1p22, 0x1p51);
+    return M(abs)(x / y) > BY_TYPE(0x1p20, 0x1p49);
 }
 
 /* a - quotient b, from 0 up to b. The whole quotient is right, or one too large. */
@@ -15,12 +15,12 @@ FN T M(left_over)(T a, T b, T quotient) {
 COLD_FN T M(shorten_division)(T x, T y) {
     if (M(isinf)(x) | (y == 0))
         return M(quiet_nan)();
-    T step = BY_TYPE(0x1p20, 0x1p49), a = M(abs)(x), b = M(abs)(y), multiple = b;
+    T a = M(abs)(x), b = M(abs)(y), multiple = b;
     while (M(is_long_division)(a, multiple))
-        multiple = M(mul)(multiple, step);
+        multiple = M(mul)(multiple, BY_TYPE(0x1p18, 0x1p47));
     while (multiple > b) {
         a = M(left_over)(a, multiple, M(rint)(a / multiple));
-        multiple /= step;
+        multiple = M(mul)(multiple, BY_TYPE(0x1p-18, 0x1p-47));
     }
     return M(with_sign_of)(a, x);
 }
