@@ -6,7 +6,7 @@
 #include "base/numbers.h"
 #include "runtime/probe.h"
 
-static const Backend *const backends[] = {&opencl_backend, &cpu_backend};
+static const Backend *const backends[] = {&cuda_backend, &opencl_backend, &cpu_backend};
 
 static Device devices[MAX_DEVICES] = {
     {.info = {.id = "ref",

@@ -1,0 +1,84 @@
+/* CUDA's driver API, declared here and opened at run time, so that building needs no toolkit. */
+#pragma once
+
+#include "base/error.h"
+
+typedef unsigned CudaResult;
+typedef unsigned long long CudaAddress;
+typedef struct CUctx_st *CudaContext;
+typedef struct CUstream_st *CudaStream;
+typedef struct CUevent_st *CudaEvent;
+typedef struct CUmod_st *CudaModule;
+typedef struct CUfunc_st *CudaFunction;
+
+/* X(our name, NVIDIA's name, value). A test compares these lists with the toolkit's header. */
+#define CUDA_CONSTANTS(X)                                                   \
+    X(CUDA_OK, CUDA_SUCCESS, 0)                                             \
+    X(CUDA_OUT_OF_MEMORY, CUDA_ERROR_OUT_OF_MEMORY, 2)                      \
+    X(CUDA_NOT_READY, CUDA_ERROR_NOT_READY, 600)                            \
+    X(CUDA_GROUP_THREADS, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 1)     \
+    X(CUDA_GROUP_BYTES, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK, 8) \
+    X(CUDA_PROCESSORS, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16)        \
+    X(CUDA_MAJOR, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75)         \
+    X(CUDA_MINOR, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)         \
+    X(CUDA_NON_BLOCKING, CU_STREAM_NON_BLOCKING, 1)                         \
+    X(CUDA_NO_TIMING, CU_EVENT_DISABLE_TIMING, 2)                           \
+    X(CUDA_MAPPED, CU_MEMHOSTALLOC_DEVICEMAP, 2)
+
+/* X(name, the suffix of its symbol, parameters) */
+#define CUDA_FUNCTIONS(X)                                                                       \
+    X(Init, , unsigned)                                                                         \
+    X(DriverGetVersion, , int *)                                                                \
+    X(GetErrorName, , CudaResult, const char **)                                                \
+    X(GetErrorString, , CudaResult, const char **)                                              \
+    X(DeviceGetCount, , int *)                                                                  \
+    X(DeviceGet, , int *, int)                                                                  \
+    X(DeviceGetName, , char *, int, int)                                                        \
+    X(DeviceGetAttribute, , int *, unsigned, int)                                               \
+    X(DeviceTotalMem, _v2, size_t *, int)                                                       \
+    X(DevicePrimaryCtxRetain, , CudaContext *, int)                                             \
+    X(DevicePrimaryCtxRelease, _v2, int)                                                        \
+    X(CtxPushCurrent, _v2, CudaContext)                                                         \
+    X(CtxPopCurrent, _v2, CudaContext *)                                                        \
+    X(StreamCreate, , CudaStream *, unsigned)                                                   \
+    X(StreamQuery, , CudaStream)                                                                \
+    X(StreamSynchronize, , CudaStream)                                                          \
+    X(StreamDestroy, _v2, CudaStream)                                                           \
+    X(EventCreate, , CudaEvent *, unsigned)                                                     \
+    X(EventRecord, , CudaEvent, CudaStream)                                                     \
+    X(EventSynchronize, , CudaEvent)                                                            \
+    X(EventDestroy, _v2, CudaEvent)                                                             \
+    X(MemAlloc, _v2, CudaAddress *, size_t)                                                     \
+    X(MemFree, _v2, CudaAddress)                                                                \
+    X(MemHostAlloc, , void **, size_t, unsigned)                                                \
+    X(MemHostGetDevicePointer, _v2, CudaAddress *, void *, unsigned)                            \
+    X(MemFreeHost, , void *)                                                                    \
+    X(MemcpyHtoDAsync, _v2, CudaAddress, const void *, size_t, CudaStream)                      \
+    X(MemcpyDtoHAsync, _v2, void *, CudaAddress, size_t, CudaStream)                            \
+    X(MemcpyDtoDAsync, _v2, CudaAddress, CudaAddress, size_t, CudaStream)                       \
+    X(ModuleLoadData, , CudaModule *, const void *)                                             \
+    X(ModuleGetFunction, , CudaFunction *, CudaModule, const char *)                            \
+    X(ModuleUnload, , CudaModule)                                                               \
+    X(LaunchKernel, , CudaFunction, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, \
+      unsigned, CudaStream, void **, void **)
+
+#define DECLARE(name, theirs, value) name = (value),
+enum { CUDA_CONSTANTS(DECLARE) };
+#undef DECLARE
+
+typedef struct {
+#define DECLARE(name, suffix, ...) CudaResult (*(name))(__VA_ARGS__);
+    CUDA_FUNCTIONS(DECLARE)
+#undef DECLARE
+    int version; /* 12040 for a driver of CUDA 12.4 */
+    const char *path;
+} CudaLibrary;
+
+/* Valid once cuda_load has succeeded. */
+extern CudaLibrary cu;
+
+/* Loads and starts the driver. Fails in the child of a process that had done so. */
+bool cuda_load(bk_error *error);
+
+/* True for CUDA_OK. Otherwise the error reads "CUDA cannot ACTION: CAUSE". */
+bool cuda_check(CudaResult result, const char *action, bk_error *error);
