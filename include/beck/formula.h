@@ -6,7 +6,7 @@
 
 #define BK_FORMULA_MAX_BYTES (1 << 20)
 #define BK_FORMULA_MAX_RESULTS 16
-#define BK_FORMULA_MAX_NESTING 200   /* of brackets, and of conditionals between ? and : */
+#define BK_FORMULA_MAX_NESTING 128   /* of brackets, and of conditionals between ? and : */
 #define BK_FORMULA_MAX_CALL_DEPTH 16 /* of a program's functions within one another */
 
 /*

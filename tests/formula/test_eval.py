@@ -168,7 +168,7 @@ class CommandLine(InFolder):
             (["x", "x=x.npy", "x=v.npy"], "'x' is given two values"),
             (["1", "2x=x.npy"], "'2x' is no name"),
             (["1", "-o", "out.txt"], "out.txt"),
-            (["(" * 50000], "nested more than 200 deep"),
+            (["(" * 50000], "nested more than 128 deep"),
         ]:
             self.assertIn(message, self.run_eval(*words, status=2))
 

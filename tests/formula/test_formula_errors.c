@@ -160,9 +160,9 @@ static void nesting_works_up_to_the_limit_and_is_refused_past_it(bk_context cx) 
         char *deepest = repeated(opening, "v", closing, BK_FORMULA_MAX_NESTING);
         assert_true(sum_on_a_small_stack(cx, deepest) == 6);
         sum_on_a_small_stack(cx, repeated(opening, "v", closing, BK_FORMULA_MAX_NESTING + 1));
-        assert_error(cx, BK_ERROR_INPUT, "nested more than 200 deep");
+        assert_error(cx, BK_ERROR_INPUT, "nested more than 128 deep");
         sum_on_a_small_stack(cx, repeated(opening, "", "", 100000));
-        assert_error(cx, BK_ERROR_INPUT, "nested more than 200 deep");
+        assert_error(cx, BK_ERROR_INPUT, "nested more than 128 deep");
     }
 }
 
