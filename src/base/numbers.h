@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-#define COUNT_OF(array) ((int)(sizeof(array) / sizeof *(array)))
+#define COUNT_OF(array) ((int)(sizeof(array) / sizeof((array)[0])))
 
 static inline int64_t min_i64(int64_t a, int64_t b) {
     return a < b ? a : b;

@@ -64,7 +64,7 @@ static void a_forked_child_computes_or_is_told_why_not(bk_context cx) {
         alarm(HANG_SECONDS);
         _exit(child_is_served(cx) && child_is_served(config_open(current_config())) ? 0 : 1);
     }
-    int status;
+    int status = -1;
     assert_true(child > 0 && waitpid(child, &status, 0) == child);
     assert_int_equal(status, 0);
     assert_true(bk_value(sum_of_ones(cx, ONES)) == ONES);

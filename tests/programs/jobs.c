@@ -186,7 +186,7 @@ void campaign_run(const Campaign *campaign, Outcome *outcome) {
     Progress *progress = shared_memory(sizeof *progress);
     size_t bytes = (size_t)campaign->jobs * sizeof(Job);
     Job *jobs = shared_memory(bytes);
-    pid_t children[MAX_JOBS];
+    pid_t children[MAX_JOBS] = {0};
     for (int i = 0; i < campaign->jobs; i++) {
         jobs[i].campaign = campaign;
         jobs[i].progress = progress;

@@ -33,7 +33,7 @@ bk_shape draw_shape(Dice *dice, int64_t budget) {
                                 2, 2, 2, 3, 3, 3, 3, 4, 4, 5, 8};
     static const int64_t sides[] = {1, 3, 5, 9, 20, 40, 140, 600};
     bk_shape shape = {.rank = DICE_PICK(dice, ranks)};
-    int order[BK_MAX_RANK];
+    int order[BK_MAX_RANK] = {0};
     draw_order(dice, shape.rank, order);
     for (int i = 0; i < shape.rank; i++) {
         /* The last to be drawn takes what is left. */

@@ -24,7 +24,8 @@ static inline Dice dice_for(uint64_t seed, uint64_t purpose) {
 
 /* From `low` to `high`, both included. */
 static inline int64_t dice_between(Dice *dice, int64_t low, int64_t high) {
-    return low + (int64_t)(dice_bits(dice) % (uint64_t)(high - low + 1));
+    __extension__ unsigned __int128 span = (uint64_t)(high - low + 1);
+    return low + (int64_t)(span * dice_bits(dice) >> 64);
 }
 
 static inline int dice_below(Dice *dice, int count) {
@@ -40,4 +41,4 @@ static inline double dice_fraction(Dice *dice) {
     return (double)(dice_bits(dice) >> 11) * 0x1p-53;
 }
 
-#define DICE_PICK(dice, list) ((list)[dice_below(dice, (int)(sizeof(list) / sizeof *(list)))])
+#define DICE_PICK(dice, list) ((list)[dice_below(dice, (int)(sizeof(list) / sizeof((list)[0])))])
