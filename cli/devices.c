@@ -46,8 +46,7 @@ static ExitStatus run_devices(const Invocation *invocation) {
     const char *only = invocation->device;
     bool narrowed = only && is_listed(only);
     /* Opening a context is what finds fault with a setting or with a device's name. */
-    bk_context cx;
-    if (!open_context(narrowed || !only ? "ref" : only, &cx))
+    if (!can_open(narrowed || !only ? "ref" : only))
         return EXIT_USAGE;
     if (invocation->json)
         json_begin_list(NULL);
@@ -57,7 +56,7 @@ static ExitStatus run_devices(const Invocation *invocation) {
             (invocation->json ? json_device : print_device)(&info);
     if (invocation->json)
         json_end_list();
-    return close_context(cx);
+    return EXIT_DONE;
 }
 
 const Command devices_command = {

@@ -1,5 +1,6 @@
 #include "report.h"
 
+#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -46,6 +47,11 @@ bool open_context(const char *device, bk_context *cx) {
     return false;
 }
 
+bool can_open(const char *device) {
+    bk_context cx;
+    return open_context(device, &cx) && bk_close(cx) == BK_OK;
+}
+
 static ExitStatus exit_status_of(bk_status status) {
     switch (status) {
     case BK_OK:
@@ -72,6 +78,12 @@ ExitStatus close_context(bk_context cx) {
 
 const char *input_path(const char *operand) {
     return strcmp(operand, "-") == 0 ? "/dev/stdin" : operand;
+}
+
+HashText hash_text(uint64_t hash) {
+    HashText digits;
+    snprintf(digits.text, sizeof digits.text, "%016" PRIx64, hash);
+    return digits;
 }
 
 static uint64_t json_launches_on(bk_context cx, const char *device) {

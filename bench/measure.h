@@ -1,0 +1,19 @@
+/* Timing a workload and checking its answer. */
+#pragma once
+
+#include "bench/workload.h"
+
+typedef struct {
+    double first_seconds; /* of a whole run, with planning, compiling and verifying */
+    double seconds;       /* the warm median, of one trip if the workload is timed per step */
+    int runs;             /* behind that median */
+    uint64_t launches;    /* in a whole warm run */
+    uint64_t peak_bytes;
+    uint64_t hash;
+    double error;
+} Measurement;
+
+/* Takes a fresh context, and repeats the warm run for about `seconds`. If it returns false, the
+ * context holds the cause, which may be a wrong answer. */
+bool measure_workload(bk_context cx, const Workload *workload, Size size, double seconds,
+                      Measurement *measurement);

@@ -1,0 +1,23 @@
+#include <math.h>
+
+#include "bench/workload.h"
+
+extern const Workload cg_dense_small, cg_dense_large, cg_sparse_small, cg_sparse_large, pi, option,
+    black_scholes, kirchhoff, heat, nbody, triad, sgemm, dgemm, sort, scan;
+
+const Workload *const workloads[] = {
+    &cg_dense_small, &cg_dense_large, &cg_sparse_small, &cg_sparse_large, &pi, &option,
+    &black_scholes, &kirchhoff, &heat, &nbody, &triad, &sgemm, &dgemm, &sort, &scan, NULL,
+};
+
+double worse(double error, double other) {
+    return isnan(error) || error > other ? error : other;
+}
+
+int64_t sampling_stride(int64_t count, int64_t samples) {
+    return count / samples | 1;
+}
+
+bk_array uniform_vector(bk_context cx, uint64_t seed, int64_t count, double low, double high) {
+    return bk_add(low, bk_mul(high - low, bk_uniform(cx, bk_seed(seed), BK_F32, BK_SHAPE(count))));
+}

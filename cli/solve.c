@@ -1,0 +1,127 @@
+/* beck solve */
+#include <inttypes.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "json.h"
+#include "report.h"
+
+enum { RIGHT_SIDE, PRECONDITIONER, TOLERANCE, MAX_ITERATIONS, OUTPUT };
+
+#define PROGRESS_SECONDS 0.1
+#define ERASE_LINE "\r\033[K"
+
+typedef struct {
+    double due;
+    bool shown;
+} ProgressLine;
+
+static bool show_progress(const bk_cg_progress *progress, void *user) {
+    ProgressLine *line = user;
+    double now = clock_seconds();
+    if (now >= line->due) {
+        fprintf(stderr, ERASE_LINE "iteration %" PRId64 ", residual %.2e", progress->iteration,
+                progress->residual);
+        *line = (ProgressLine){now + PROGRESS_SECONDS, true};
+    }
+    return true;
+}
+
+static bk_cg_options options_of(const OptionValue *given) {
+    bk_cg_options options = bk_cg_defaults();
+    if (given[PRECONDITIONER].given)
+        options.preconditioner = (bk_preconditioner)given[PRECONDITIONER].count;
+    if (given[TOLERANCE].given)
+        options.tolerance = given[TOLERANCE].number;
+    if (given[MAX_ITERATIONS].given)
+        options.max_iterations = given[MAX_ITERATIONS].count;
+    return options;
+}
+
+static bk_array solve_files(bk_context cx, const char *matrix_path, const char *b_path,
+                            bk_cg_options options, bk_cg_result *result) {
+    bk_array matrix = bk_load(cx, input_path(matrix_path));
+    if (bk_dtype_of(matrix) != BK_F64)
+        matrix = bk_cast(matrix, BK_F64);
+    int64_t rows = bk_rank(matrix) ? bk_extent(matrix, 0) : 1;
+    bk_array b = b_path ? bk_load(cx, input_path(b_path)) : bk_ones(cx, BK_F64, BK_SHAPE(rows));
+
+    ProgressLine line = {0};
+    if (isatty(STDERR_FILENO)) {
+        options.monitor = show_progress;
+        options.user = &line;
+    }
+    bk_array x = bk_cg(matrix, b, &options, result);
+    if (line.shown)
+        fputs(ERASE_LINE, stderr);
+    return x;
+}
+
+static void print_result(bk_context cx, const bk_cg_result *result, bool json) {
+    if (!json) {
+        printf("%s after %" PRId64 " iteration%s: |b - Ax| / |b| = %.3e\n",
+               result->converged ? "Converged" : "Not converged", result->iterations,
+               result->iterations == 1 ? "" : "s", result->residual);
+        return;
+    }
+    json_begin_object(NULL);
+    json_integer("iterations", result->iterations);
+    json_bool("converged", result->converged);
+    json_number("residual", result->residual);
+    json_stats(cx);
+    json_end_object();
+}
+
+static void explain_shortfall(const bk_cg_result *result, double tolerance) {
+    if (result->outcome == BK_CG_STALLED)
+        complain("did not converge: rounding holds the residual at %.2e, above the tolerance of "
+                 "%g; raise --tol",
+                 result->residual, tolerance);
+    else
+        complain("did not converge to %g within %" PRId64 " iterations; raise --max-iter or --tol",
+                 tolerance, result->iterations);
+}
+
+static ExitStatus run_solve(const Invocation *invocation) {
+    bk_context cx;
+    if (!open_context(invocation->device, &cx))
+        return EXIT_USAGE;
+    const char *output = invocation->options[OUTPUT].text;
+    if (output)
+        bk_check_save(cx, output);
+    bk_cg_options options = options_of(invocation->options);
+    bk_cg_result result;
+    bk_array x = solve_files(cx, invocation->operands[0], invocation->options[RIGHT_SIDE].text,
+                             options, &result);
+    if (output)
+        bk_save(x, output);
+    if (bk_check(cx) != BK_OK)
+        return close_context(cx);
+    print_result(cx, &result, invocation->json);
+    if (!result.converged)
+        explain_shortfall(&result, options.tolerance);
+    close_context(cx);
+    return result.converged ? EXIT_DONE : EXIT_FAILED;
+}
+
+const Command solve_command = {
+    .name = "solve",
+    .operands = "A",
+    .summary = "Solve Ax = b by conjugate gradient, in f64 from a zero start",
+    .details = "A is symmetric positive definite. Files are .mtx or .npy, plain or with .gz, and\n"
+               "'-' is standard input. X is written even if the solve does not converge.",
+    .min_operands = 1,
+    .max_operands = 1,
+    .options =
+        {
+            [RIGHT_SIDE] = {"--rhs", "-b", OPTION_TEXT, "B", "the right-hand side (all ones)"},
+            [PRECONDITIONER] = {"--precond", NULL, OPTION_CHOICE, "none|jacobi",
+                                "the preconditioner (jacobi)"},
+            [TOLERANCE] = {"--tol", NULL, OPTION_NUMBER, "T", "stop at |b - Ax| <= T|b| (1e-8)"},
+            [MAX_ITERATIONS] = {"--max-iter", NULL, OPTION_COUNT, "N",
+                                "the most iterations (100 an unknown, at least 1000)"},
+            [OUTPUT] = {"--output", "-o", OPTION_TEXT, "X", "where to write the solution"},
+        },
+    .run = run_solve,
+};
