@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "base/clock.h"
+#include "bench/stopwatch.h"
 
 enum { FEWEST_RUNS = 3, MOST_RUNS = 1000 };
 
@@ -15,11 +15,11 @@ static void finish(bk_context cx, bk_scope scope, int count, const bk_array *arr
 }
 
 static double time_run(const Workload *workload, const Problem *problem, bk_array *out) {
-    double start = clock_seconds();
+    double start = seconds_now();
     bk_scope scope = bk_enter(problem->cx);
     workload->run(problem, out);
     finish(problem->cx, scope, workload->outputs, out);
-    return clock_seconds() - start;
+    return seconds_now() - start;
 }
 
 static void release_all(int count, const bk_array *arrays) {
@@ -41,7 +41,7 @@ static int compare_times(const void *first, const void *second) {
 /* `out` holds the results of the run before, and then those of the last. */
 static void time_warm_runs(const Workload *workload, const Problem *problem, double seconds,
                            bk_array *out, Measurement *measurement) {
-    double times[MOST_RUNS], end = clock_seconds() + seconds;
+    double times[MOST_RUNS], end = seconds_now() + seconds;
     int runs = 0;
     do {
         release_all(workload->outputs, out);
@@ -49,7 +49,7 @@ static void time_warm_runs(const Workload *workload, const Problem *problem, dou
         times[runs++] = time_run(workload, problem, out);
         measurement->launches = stats_of(problem->cx).launches - before;
     } while (bk_check(problem->cx) == BK_OK && runs < MOST_RUNS &&
-             (runs < FEWEST_RUNS || clock_seconds() < end));
+             (runs < FEWEST_RUNS || seconds_now() < end));
     qsort(times, (size_t)runs, sizeof *times, compare_times);
     measurement->runs = runs;
     measurement->seconds = times[runs / 2] / (double)(workload->per_step ? problem->size.steps : 1);

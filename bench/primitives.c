@@ -102,7 +102,7 @@ const Workload dgemm = {
 };
 
 static void prepare_keys(Problem *problem) {
-    problem->in[0] = uniform_vector(problem->cx, 1, problem->size.n, 0, 1);
+    problem->in[0] = uniform_vector(problem->cx, 1, problem->size.n, -1, 1);
 }
 
 static void run_sort(const Problem *problem, bk_array *out) {
@@ -141,12 +141,13 @@ static void run_scan(const Problem *problem, bk_array *out) {
     out[0] = bk_cumsum(problem->in[0], 0);
 }
 
+/* As a share of the distance that such a random walk covers. */
 static double scan_error(const Evidence *evidence) {
     const float *x = evidence->in[0], *sums = evidence->out[0];
     double error = 0, sum = 0;
     for (int64_t i = 0; i < evidence->size.n; i++) {
         sum += x[i];
-        error = worse(error, fabs(sums[i] - sum) / (sum + 1));
+        error = worse(error, fabs(sums[i] - sum) / sqrt((double)(i + 1)));
     }
     return error;
 }

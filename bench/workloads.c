@@ -6,8 +6,22 @@ extern const Workload cg_dense_small, cg_dense_large, cg_sparse_small, cg_sparse
     black_scholes, kirchhoff, heat, nbody, triad, sgemm, dgemm, sort, scan;
 
 const Workload *const workloads[] = {
-    &cg_dense_small, &cg_dense_large, &cg_sparse_small, &cg_sparse_large, &pi, &option,
-    &black_scholes, &kirchhoff, &heat, &nbody, &triad, &sgemm, &dgemm, &sort, &scan, NULL,
+    &cg_dense_small,
+    &cg_dense_large,
+    &cg_sparse_small,
+    &cg_sparse_large,
+    &pi,
+    &option,
+    &black_scholes,
+    &kirchhoff,
+    &heat,
+    &nbody,
+    &triad,
+    &sgemm,
+    &dgemm,
+    &sort,
+    &scan,
+    NULL,
 };
 
 double worse(double error, double other) {

@@ -17,7 +17,7 @@ typedef struct {
     const char *device;
     SizeClass size_class;
     double seconds;
-    bool json;
+    bool on_gpu, json;
 } Session;
 
 static const Workload *find_workload(const char *name) {
@@ -39,26 +39,36 @@ static bool is_chosen(const Invocation *invocation, const Workload *workload) {
     return invocation->operand_count == 0;
 }
 
-/* `auto` gets the sizes of a GPU if there is one. */
-static SizeClass size_class_for(const char *device) {
-    if (!device)
-        device = getenv("BECK_DEVICE");
-    bool any = !device || !*device || strcmp(device, "auto") == 0;
-    if (!any && strcmp(device, "ref") == 0)
-        return SIZE_TINY;
+/* `auto` counts as a GPU if there is one. */
+static bool is_gpu(const char *device) {
+    bool any = strcmp(device, "auto") == 0;
     bk_device_info info;
     for (int i = 0; bk_device_at(i, &info); i++)
         if (info.enabled && info.is_gpu && (any || strcmp(info.id, device) == 0))
-            return SIZE_GPU;
-    return SIZE_CPU;
+            return true;
+    return false;
 }
 
-static void json_workload(const Workload *workload, Size size) {
+static Session session_of(const Invocation *invocation) {
+    const OptionValue *given = invocation->options;
+    const char *device = invocation->device ? invocation->device : getenv("BECK_DEVICE");
+    Session session = {.device = device && *device ? device : "auto", .json = invocation->json};
+    session.on_gpu = is_gpu(session.device);
+    session.seconds = given[SECONDS].given ? given[SECONDS].number : DEFAULT_SECONDS;
+    if (given[SIZE].given)
+        session.size_class = (SizeClass)given[SIZE].count;
+    else if (strcmp(session.device, "ref") != 0)
+        session.size_class = session.on_gpu ? SIZE_GPU : SIZE_CPU;
+    return session;
+}
+
+static void json_workload(const Session *session, const Workload *workload) {
+    Size size = workload->sizes[session->size_class];
     json_string("workload", workload->name);
     json_integer("n", size.n);
     json_integer("steps", size.steps);
     json_bool("per_step", workload->per_step);
-    json_number("tolerance", workload->tolerance);
+    json_bool("on_gpu", session->on_gpu);
 }
 
 static void list_workload(const Session *session, const Workload *workload) {
@@ -67,7 +77,7 @@ static void list_workload(const Session *session, const Workload *workload) {
         return;
     }
     json_begin_object(NULL);
-    json_workload(workload, workload->sizes[session->size_class]);
+    json_workload(session, workload);
     json_string("summary", workload->summary);
     json_end_object();
 }
@@ -109,7 +119,7 @@ static bool run_workload(const Session *session, const Workload *workload) {
         complain("%s: %s", workload->name, error.message);
     if (session->json) {
         json_begin_object(NULL);
-        json_workload(workload, size);
+        json_workload(session, workload);
         if (measured)
             json_measurement(&measurement);
         else
@@ -130,22 +140,17 @@ static ExitStatus run_bench(const Invocation *invocation) {
             return EXIT_USAGE;
     if (!can_open(invocation->device))
         return EXIT_USAGE;
-    const OptionValue *given = invocation->options;
-    Session session = {invocation->device,
-                       given[SIZE].given ? (SizeClass)given[SIZE].count
-                                         : size_class_for(invocation->device),
-                       given[SECONDS].given ? given[SECONDS].number : DEFAULT_SECONDS,
-                       invocation->json};
-
+    Session session = session_of(invocation);
+    bool only_list = invocation->options[LIST].given;
     if (session.json)
         json_begin_list(NULL);
-    else if (!given[LIST].given)
+    else if (!only_list)
         print_heading();
     ExitStatus status = EXIT_DONE;
     for (const Workload *const *workload = workloads; *workload; workload++) {
         if (!is_chosen(invocation, *workload))
             continue;
-        if (given[LIST].given)
+        if (only_list)
             list_workload(&session, *workload);
         else if (!run_workload(&session, *workload))
             status = EXIT_FAILED;

@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/clock.h"
 #include "bench/poisson.h"
+#include "bench/stopwatch.h"
 #include "json.h"
 #include "report.h"
 
@@ -25,9 +25,9 @@ typedef struct {
 } Tally;
 
 static double time_solve(bk_array matrix, bk_array b, Solution *solution) {
-    double start = clock_seconds();
+    double start = seconds_now();
     bk_array x = bk_cg(matrix, b, NULL, &solution->result);
-    double seconds = clock_seconds() - start;
+    double seconds = seconds_now() - start;
     solution->hash = bk_hash(x);
     return seconds;
 }

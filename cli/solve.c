@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "base/clock.h"
+#include "bench/stopwatch.h"
 #include "json.h"
 #include "report.h"
 
@@ -19,7 +19,7 @@ typedef struct {
 
 static bool show_progress(const bk_cg_progress *progress, void *user) {
     ProgressLine *line = user;
-    double now = clock_seconds();
+    double now = seconds_now();
     if (now >= line->due) {
         fprintf(stderr, ERASE_LINE "iteration %" PRId64 ", residual %.2e", progress->iteration,
                 progress->residual);

@@ -1,0 +1,1 @@
+"""The workloads of `beck bench`, written for other libraries. bench/compare.py runs them."""

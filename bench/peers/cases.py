@@ -1,0 +1,165 @@
+"""Each workload's inputs on the host, and a check of its answer that needs only NumPy."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from .formulas import RATE, SLOWNESS, SOFTENING, VOLATILITY, Array
+
+Run = Callable[[], Sequence[Array]]
+# The ways in which a peer can write a workload, each with a name. The fastest counts.
+Forms = Iterator[tuple[str, Run]]
+
+
+@dataclass(frozen=True)
+class Case:
+    n: int
+    steps: int
+    inputs: Sequence[Array]
+    error: Callable[..., Any]  # of the outputs
+    tolerance: float
+
+
+def uniform(seed: int, shape: Any, low: float = 0, high: float = 1, dtype: Any = np.float32) -> Any:
+    values = np.random.default_rng(seed).random(shape, dtype=dtype)
+    values *= high - low
+    values += low
+    return values
+
+
+def sample(count: int, samples: int) -> Array:
+    return np.arange(0, count, count // samples | 1)
+
+
+def cg_dense(n: int, steps: int) -> Case:
+    """The input is the vector from which formulas.dense_matrix makes the matrix."""
+    i = np.arange(n, dtype=np.float64)
+    rows = 1 / (1 + abs(sample(n, 256)[:, None] - i))
+    return Case(n, steps, [i, np.ones(n)], lambda x: abs(1 - rows @ x).max(), 1e-6)
+
+
+def cg_sparse(n: int, steps: int) -> Case:
+    """The matrix is in ELL form: five entries a row, padded with zeros."""
+    row = np.arange(n * n, dtype=np.int32)
+    i, j = np.divmod(row, n)
+    inside = np.stack([i > 0, j > 0, i >= 0, j < n - 1, i < n - 1])
+    columns = row + inside * np.array([[-n], [-1], [0], [1], [n]], dtype=np.int32)
+    values = inside * np.array([[-1.0], [-1], [4], [-1], [-1]])
+    b = (values * uniform(1, n * n, -1, 1)[columns]).sum(0)
+
+    def error(x: Array) -> Any:
+        return np.linalg.norm(b - (values * x[columns]).sum(0)) / np.linalg.norm(b)
+
+    return Case(n, steps, [columns, values, b], error, 1e-4)
+
+
+def pi(n: int, steps: int) -> Case:
+    p = math.pi / 4
+    return Case(n, steps, [], lambda count: abs(count - n * p) / math.sqrt(n * p * (1 - p)), 5)
+
+
+def exact_call(spot: Any, strike: Any, years: Any) -> Any:
+    def cdf(d: Any) -> Any:
+        return np.vectorize(math.erfc)(-d / math.sqrt(2)) / 2
+
+    spread = VOLATILITY * np.sqrt(years)
+    d1 = (np.log(spot / strike) + RATE * years) / spread + spread / 2
+    return spot * cdf(d1) - strike * np.exp(-RATE * years) * cdf(d1 - spread)
+
+
+def option(n: int, steps: int) -> Case:
+    return Case(n, steps, [], lambda price: abs(price - exact_call(1, 1, 1)) * n**0.5 / 0.12, 5)
+
+
+def black_scholes(n: int, steps: int) -> Case:
+    inputs = [uniform(1, n, 5, 30), uniform(2, n, 1, 100), uniform(3, n, 0.25, 10)]
+    at = sample(n, 4096)
+    spot, strike, years = (x[at].astype(np.float64) for x in inputs)
+    call = exact_call(spot, strike, years)
+    exact = np.stack([call, call - spot + strike * np.exp(-RATE * years)])
+    return Case(n, steps, inputs, lambda c, p: abs(np.stack([c[at], p[at]]) - exact).max(), 1e-4)
+
+
+def kirchhoff(n: int, steps: int) -> Case:
+    """A peer may round a few travel times to the next sample, so the error is a mean."""
+    traces = uniform(1, (steps, 2 * n))
+    receivers = (np.arange(steps) * n / steps).astype(np.float32)
+    z, x = np.divmod(sample(n * n, 1000), n)
+    times = SLOWNESS * np.sqrt(z**2 + (x - receivers[:, None]) ** 2)
+    exact = np.take_along_axis(traces, times.astype(np.int64), 1).sum(0, dtype=np.float64)
+    inputs = [traces, receivers, np.arange(n, dtype=np.float32)]
+    return Case(n, steps, inputs, lambda image: abs(image[z, x] / exact - 1).mean(), 1e-3)
+
+
+def heat(n: int, steps: int) -> Case:
+    """The start is the outer product of the input with itself."""
+    k = math.pi * (n // 32 + 1) / (n + 1)
+    wave = np.sin(k * np.arange(1, n + 1))
+    i, j = np.divmod(sample(n * n, 100000), n)
+    exact = math.cos(k) ** steps * wave[i] * wave[j]
+    return Case(n, steps, [wave.astype(np.float32)], lambda u: abs(u[i, j] - exact).max(), 1e-5)
+
+
+def nbody(n: int, steps: int) -> Case:
+    inputs = [uniform(seed, n) for seed in range(4)]
+    at, positions = sample(n, 64), np.stack(inputs[:3]).astype(np.float64)
+    d = positions[:, None, :] - positions[:, at, None]
+    exact = (inputs[3] * d * ((d * d).sum(0) + SOFTENING) ** -1.5).sum(2)
+    return Case(n, steps, inputs, lambda *a: abs(np.stack(a)[:, at] - exact).max() / n, 1e-5)
+
+
+def triad(n: int, steps: int) -> Case:
+    x, y = (uniform(seed, n, dtype=np.float64) for seed in (1, 2))
+    exact = x + 3 * y
+
+    def error(z: Array, zz: Array) -> Any:
+        return abs(z - exact).max() + abs(zz / (exact @ exact) - 1)
+
+    return Case(n, steps, [x, y], error, 1e-10)
+
+
+def gemm(n: int, dtype: Any, tolerance: float) -> Case:
+    a, b = (uniform(seed, (n, n), dtype=dtype) for seed in (1, 2))
+    i, j = np.divmod(sample(n * n, 500), n)
+    exact = (a[i].astype(np.float64) * b[:, j].T).sum(1)
+    return Case(n, 0, [a, b], lambda c: abs(c[i, j] / exact - 1).max(), tolerance)
+
+
+def sort(n: int, steps: int) -> Case:
+    keys, at = uniform(1, n, -1, 1), sample(n - 1, 1 << 20)
+
+    def error(order: Array) -> Any:
+        first, second = order[at], order[at + 1]
+        rising = (keys[first] < keys[second]) | ((keys[first] == keys[second]) & (first < second))
+        return np.count_nonzero(~rising)
+
+    return Case(n, steps, [keys], error, 0)
+
+
+def scan(n: int, steps: int) -> Case:
+    x, at = uniform(1, n, -1, 1), sample(n, 1 << 16)
+    exact = np.cumsum(x, dtype=np.float64)[at]
+    return Case(n, steps, [x], lambda sums: (abs(sums[at] - exact) / np.sqrt(at + 1)).max(), 1e-3)
+
+
+# For each workload, the method of a peer that has it, and the maker of its case.
+WORKLOADS: dict[str, tuple[str, Callable[[int, int], Case]]] = {
+    "cg-dense-small": ("cg_dense", cg_dense),
+    "cg-dense-large": ("cg_dense", cg_dense),
+    "cg-sparse-small": ("cg_sparse", cg_sparse),
+    "cg-sparse-large": ("cg_sparse", cg_sparse),
+    "pi": ("pi", pi),
+    "option": ("option", option),
+    "black-scholes": ("black_scholes", black_scholes),
+    "kirchhoff": ("kirchhoff", kirchhoff),
+    "heat": ("heat", heat),
+    "nbody": ("nbody", nbody),
+    "triad": ("triad", triad),
+    "sgemm": ("gemm", lambda n, _: gemm(n, np.float32, 1e-5)),
+    "dgemm": ("gemm", lambda n, _: gemm(n, np.float64, 1e-13)),
+    "sort": ("sort", sort),
+    "scan": ("scan", scan),
+}

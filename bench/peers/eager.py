@@ -1,0 +1,149 @@
+"""NumPy with SciPy on the CPU, and CuPy on the GPU: one operation at a time."""
+
+import inspect
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from . import formulas
+from .cases import Case, Forms
+from .formulas import Array
+
+
+def csr_arrays(columns: Array, values: Array) -> tuple[Array, Array, Array]:
+    """An ELL matrix as values, columns and row starts."""
+    stored = values.T != 0
+    starts = np.concatenate([[0], np.cumsum(stored.sum(1))]).astype(np.int32)
+    return values.T[stored], columns.T[stored], starts
+
+
+class EagerPeer:
+    def __init__(self, xp: Any) -> None:
+        self.xp = xp
+        self.random = xp.random.default_rng(1)
+
+    def upload(self, x: Array) -> Array:
+        return self.xp.asarray(x)
+
+    def cg(self, matrix: Array, b: Array, steps: int) -> list[Array]:
+        state = self.xp.zeros_like(b), b, b, b @ b
+        for _ in range(steps):
+            if not state[3] > 0:
+                break
+            state = formulas.cg_step(matrix.dot, self.xp.dot, state)
+        return [state[0]]
+
+    def cg_dense(self, case: Case, i: Array, b: Array) -> Forms:
+        yield "loop", partial(self.cg, formulas.dense_matrix(i), b, case.steps)
+
+    def pi(self, case: Case) -> Forms:
+        draw = partial(self.random.random, case.n, dtype=np.float32)
+        yield "plain", lambda: [formulas.count_inside(self.xp, draw(), draw())]
+
+    def option(self, case: Case) -> Forms:
+        def run() -> list[Array]:
+            walk = self.xp.zeros(case.n, np.float32)
+            for _ in range(case.steps):
+                walk += self.random.standard_normal(case.n, dtype=np.float32)
+            return [formulas.option_price(self.xp, walk, case.steps)]
+
+        yield "loop", run
+
+    def black_scholes(self, case: Case, *inputs: Array) -> Forms:
+        yield "plain", partial(formulas.black_scholes, self.xp, *inputs)
+
+    def kirchhoff(self, case: Case, traces: Array, receivers: Array, x: Array) -> Forms:
+        def run() -> list[Array]:
+            image = self.xp.zeros((case.n, case.n), np.float32)
+            for t in range(case.steps):
+                time = formulas.travel_time(self.xp, x, receivers[t])
+                image += traces[t].take(time.astype(np.int32))
+            return [image]
+
+        yield "loop", run
+
+    def heat(self, case: Case, wave: Array) -> Forms:
+        start = self.xp.pad(wave[:, None] * wave, 1)
+
+        def run() -> list[Array]:
+            padded = start.copy()
+            for _ in range(case.steps):
+                padded[1:-1, 1:-1] = formulas.sweep(padded)
+            return [padded[1:-1, 1:-1]]
+
+        yield "loop", run
+
+    def nbody(self, case: Case, *bodies: Array) -> Forms:
+        yield "plain", partial(formulas.forces, lambda x: 1 / self.xp.sqrt(x), *bodies)
+
+    def triad(self, case: Case, x: Array, y: Array) -> Forms:
+        yield "plain", partial(formulas.triad, self.xp.dot, x, y)
+
+    def gemm(self, case: Case, a: Array, b: Array) -> Forms:
+        yield "BLAS", lambda: [a @ b]
+
+    def sort(self, case: Case, keys: Array) -> Forms:
+        yield "plain", lambda: [self.xp.argsort(keys, kind="stable")]
+
+    def scan(self, case: Case, x: Array) -> Forms:
+        yield "plain", lambda: [self.xp.cumsum(x)]
+
+
+class NumpyPeer(EagerPeer):
+    def __init__(self, on_gpu: bool) -> None:
+        import scipy.sparse.linalg
+
+        if on_gpu:
+            raise ImportError("NumPy does not run on a GPU")
+        super().__init__(np)
+        self.sparse = scipy.sparse
+        self.version = f"NumPy {np.__version__}, SciPy {scipy.__version__}"
+
+    def download(self, x: Array) -> Array:
+        return x
+
+    def wait(self, outputs: Sequence[Array]) -> None:
+        """NumPy has finished when it returns."""
+
+    def forget(self) -> None:
+        """NumPy keeps nothing."""
+
+    def cg_sparse(self, case: Case, columns: Array, values: Array, b: Array) -> Forms:
+        matrix, cg = self.sparse.csr_matrix(csr_arrays(columns, values)), self.sparse.linalg.cg
+        tolerance = {"rtol" if "rtol" in inspect.signature(cg).parameters else "tol": 0}
+        yield "SciPy cg", lambda: cg(matrix, b, atol=0, maxiter=case.steps, **tolerance)[:1]
+
+
+class CupyPeer(EagerPeer):
+    def __init__(self, on_gpu: bool) -> None:
+        import cupy
+        import cupyx.scipy.sparse
+
+        if not on_gpu:
+            raise ImportError("CuPy runs only on a GPU")
+        super().__init__(cupy)
+        self.sparse = cupyx.scipy.sparse
+        self.version = f"CuPy {cupy.__version__}"
+
+    def download(self, x: Array) -> Array:
+        return self.xp.asnumpy(x)
+
+    def wait(self, outputs: Sequence[Array]) -> None:
+        self.xp.cuda.Device().synchronize()
+
+    def forget(self) -> None:
+        self.xp.get_default_memory_pool().free_all_blocks()
+
+    def cg_sparse(self, case: Case, columns: Array, values: Array, b: Array) -> Forms:
+        arrays = tuple(self.upload(x) for x in csr_arrays(*case.inputs[:2]))
+        matrix = self.sparse.csr_matrix(arrays, shape=(b.size, b.size))
+        yield "cuSPARSE loop", partial(self.cg, matrix, b, case.steps)
+
+    def black_scholes(self, case: Case, *inputs: Array) -> Forms:
+        def prices(spot: Array, strike: Array, years: Array) -> tuple[Array, Array]:
+            return formulas.black_scholes(self.xp, spot, strike, years)
+
+        yield from super().black_scholes(case, *inputs)
+        yield "fuse", partial(self.xp.fuse(prices), *inputs)

@@ -1,0 +1,79 @@
+"""The arithmetic that all peers spell alike. `xp` is the module: numpy, cupy, jax.numpy or torch."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+Array = Any
+CgState = tuple[Array, Array, Array, Array]  # x, r, p and r . r
+
+RATE = 0.02
+VOLATILITY = 0.3
+SLOWNESS = 1.25
+SOFTENING = 0.01
+
+
+def dense_matrix(i: Array) -> Array:
+    return 1 / (1 + abs(i[:, None] - i))
+
+
+def cg_step(multiply: Callable[[Array], Array], dot: Callable[..., Array], s: CgState) -> CgState:
+    x, r, p, old = s
+    ap = multiply(p)
+    alpha = old / dot(p, ap)
+    r = r - alpha * ap
+    rr = dot(r, r)
+    return x + alpha * p, r, r + (rr / old) * p, rr
+
+
+def fusible_dot(a: Array, b: Array) -> Array:
+    """Unlike a call of BLAS, a compiler can merge this with its neighbours."""
+    return (a * b).sum()
+
+
+def count_inside(xp: Any, x: Array, y: Array) -> Array:
+    return (xp.sqrt(x * x + y * y) <= 1).sum()
+
+
+def option_price(xp: Any, walk: Array, steps: int) -> Array:
+    drift, shock = RATE - VOLATILITY**2 / 2, VOLATILITY / math.sqrt(steps) * walk
+    up, down = xp.exp(drift + shock) - 1, xp.exp(drift - shock) - 1
+    return math.exp(-RATE) / 2 * (xp.clip(up, 0, None) + xp.clip(down, 0, None)).mean()
+
+
+def normal_cdf(xp: Any, d: Array) -> Array:
+    k = 1 / (1 + 0.2316419 * xp.abs(d))
+    series = k * 1.330274429
+    for term in (-1.821255978, 1.781477937, -0.356563782, 0.319381530):
+        series = k * (term + series)
+    tail = 1 / math.sqrt(2 * math.pi) * xp.exp(-0.5 * (d * d)) * series
+    return xp.where(d > 0, 1 - tail, tail)
+
+
+def black_scholes(xp: Any, spot: Array, strike: Array, years: Array) -> tuple[Array, Array]:
+    spread = VOLATILITY * xp.sqrt(years)
+    d1 = (xp.log(spot / strike) + (RATE + VOLATILITY**2 / 2) * years) / spread
+    n1, n2 = normal_cdf(xp, d1), normal_cdf(xp, d1 - spread)
+    discounted = strike * xp.exp(-RATE * years)
+    return spot * n1 - discounted * n2, discounted * (1 - n2) - spot * (1 - n1)
+
+
+def travel_time(xp: Any, x: Array, receiver: Array) -> Array:
+    z, dx = x[:, None], x - receiver
+    return SLOWNESS * xp.sqrt(z * z + dx * dx)
+
+
+def sweep(padded: Array) -> Array:
+    return 0.25 * ((padded[:-2, 1:-1] + padded[2:, 1:-1]) + (padded[1:-1, :-2] + padded[1:-1, 2:]))
+
+
+def forces(rsqrt: Callable[[Array], Array], *bodies: Array) -> list[Array]:
+    dx, dy, dz = (position - position[:, None] for position in bodies[:3])
+    inverse = rsqrt(SOFTENING + dx * dx + dy * dy + dz * dz)
+    pull = (bodies[3] * inverse) * (inverse * inverse)
+    return [(pull * d).sum(1) for d in (dx, dy, dz)]
+
+
+def triad(dot: Callable[..., Array], x: Array, y: Array) -> tuple[Array, Array]:
+    z = x + 3 * y
+    return z, dot(z, z)

@@ -1,0 +1,135 @@
+"""JAX, with each workload in one jitted function and its loops on the device."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax import lax
+
+from . import formulas
+from .cases import Case, Forms, Run
+from .formulas import Array, CgState
+
+
+def jitted(function: Callable[..., Sequence[Array]], *inputs: Array) -> Run:
+    return partial(jax.jit(function), *inputs)
+
+
+def gather(x: Array, indices: Array) -> Array:
+    return x.at[indices].get(mode="promise_in_bounds")
+
+
+def cg(multiply: Callable[[Array], Array], b: Array, steps: int) -> list[Array]:
+    def goes_on(carry: tuple[Array, CgState]) -> Array:
+        return (carry[0] < steps) & (carry[1][3] > 0)
+
+    def step(carry: tuple[Array, CgState]) -> tuple[Array, CgState]:
+        return carry[0] + 1, formulas.cg_step(multiply, jnp.vdot, carry[1])
+
+    return [lax.while_loop(goes_on, step, (0, (jnp.zeros_like(b), b, b, b @ b)))[1][0]]
+
+
+class JaxPeer:
+    def __init__(self, on_gpu: bool) -> None:
+        jax.config.update("jax_enable_x64", True)
+        jax.config.update("jax_default_matmul_precision", "highest")
+        if not on_gpu:
+            jax.config.update("jax_platforms", "cpu")
+        elif jax.default_backend() == "cpu":
+            raise ImportError("this JAX sees no GPU")
+        self.version = f"JAX {jax.__version__}"
+
+    def upload(self, x: Array) -> Array:
+        return jax.device_put(x)
+
+    def download(self, x: Array) -> Array:
+        return np.asarray(x)
+
+    def wait(self, outputs: Sequence[Array]) -> None:
+        jax.block_until_ready(outputs)
+
+    def forget(self) -> None:
+        jax.clear_caches()
+
+    def cg_dense(self, case: Case, i: Array, b: Array) -> Forms:
+        def run(matrix: Array, b: Array) -> list[Array]:
+            return cg(lambda p: matrix @ p, b, case.steps)
+
+        yield "while_loop", jitted(run, jax.jit(formulas.dense_matrix)(i), b)
+
+    def cg_sparse(self, case: Case, *inputs: Array) -> Forms:
+        def run(columns: Array, values: Array, b: Array) -> list[Array]:
+            def multiply(p: Array) -> Array:
+                return sum(values[k] * gather(p, columns[k]) for k in range(len(values)))
+
+            return cg(multiply, b, case.steps)
+
+        yield "while_loop on ELL", jitted(run, *inputs)
+
+    def pi(self, case: Case) -> Forms:
+        def run(key: Array) -> list[Array]:
+            x, y = (jax.random.uniform(k, (case.n,), jnp.float32) for k in jax.random.split(key))
+            return [formulas.count_inside(jnp, x, y)]
+
+        yield "jit", jitted(run, jax.random.key(1))
+
+    def option(self, case: Case) -> Forms:
+        def run(key: Array) -> list[Array]:
+            def step(t: Array, walk: Array) -> Array:
+                return walk + jax.random.normal(jax.random.fold_in(key, t), (case.n,), jnp.float32)
+
+            walk = lax.fori_loop(0, case.steps, step, jnp.zeros(case.n, jnp.float32), unroll=4)
+            return [formulas.option_price(jnp, walk, case.steps)]
+
+        yield "fori_loop", jitted(run, jax.random.key(1))
+
+    def black_scholes(self, case: Case, *inputs: Array) -> Forms:
+        yield "jit", jitted(partial(formulas.black_scholes, jnp), *inputs)
+
+    def kirchhoff(self, case: Case, *inputs: Array) -> Forms:
+        def migrate(trace: Array, receiver: Array, x: Array) -> Array:
+            return gather(trace, formulas.travel_time(jnp, x, receiver).astype(jnp.int32))
+
+        def loop(traces: Array, receivers: Array, x: Array) -> list[Array]:
+            def step(t: Array, image: Array) -> Array:
+                return image + migrate(traces[t], receivers[t], x)
+
+            zeros = jnp.zeros((case.n, case.n), jnp.float32)
+            return [lax.fori_loop(0, case.steps, step, zeros, unroll=16)]
+
+        def mapped(traces: Array, receivers: Array, x: Array) -> list[Array]:
+            return [jax.vmap(migrate, (0, 0, None))(traces, receivers, x).sum(0)]
+
+        yield "fori_loop", jitted(loop, *inputs)
+        yield "vmap", jitted(mapped, *inputs)
+
+    def heat(self, case: Case, wave: Array) -> Forms:
+        def run(u: Array, unroll: int) -> list[Array]:
+            def step(_: Array, u: Array) -> Array:
+                return formulas.sweep(jnp.pad(u, 1))
+
+            return [lax.fori_loop(0, case.steps, step, u, unroll=unroll)]
+
+        # Two sweeps a trip spare the copy that carrying one buffer needs.
+        for unroll in (1, 2):
+            yield (
+                f"fori_loop by {unroll}",
+                jitted(partial(run, unroll=unroll), wave[:, None] * wave),
+            )
+
+    def nbody(self, case: Case, *bodies: Array) -> Forms:
+        yield "jit", jitted(partial(formulas.forces, lax.rsqrt), *bodies)
+
+    def triad(self, case: Case, x: Array, y: Array) -> Forms:
+        yield "jit", jitted(partial(formulas.triad, jnp.vdot), x, y)
+
+    def gemm(self, case: Case, a: Array, b: Array) -> Forms:
+        yield "jit", jitted(lambda a, b: [a @ b], a, b)
+
+    def sort(self, case: Case, keys: Array) -> Forms:
+        yield "jit", jitted(lambda keys: [jnp.argsort(keys, stable=True)], keys)
+
+    def scan(self, case: Case, x: Array) -> Forms:
+        yield "jit", jitted(lambda x: [jnp.cumsum(x)], x)
