@@ -101,15 +101,15 @@ const Workload cg_dense_large = {
 const Workload cg_sparse_small = {
     .name = "cg-sparse-small",
     .summary = "The library's f64 CG on an n x n Poisson grid, given as CSR",
-    .sizes = {{24, 60}, {128, 400}, {128, 400}},
+    .sizes = {{24, 80}, {128, 400}, {128, 400}},
     SPARSE,
-    .tolerance = 1e-4,
+    .tolerance = 2e-5,
 };
 
 const Workload cg_sparse_large = {
     .name = "cg-sparse-large",
     .summary = "The same, on a large grid",
-    .sizes = {{32, 80}, {500, 200}, {2048, 200}},
+    .sizes = {{32, 100}, {500, 200}, {2048, 200}},
     SPARSE,
-    .tolerance = 1e-4,
+    .tolerance = 2e-5,
 };

@@ -66,7 +66,7 @@ static double option_error(const Evidence *evidence) {
 const Workload option = {
     .name = "option",
     .summary = "An antithetic Monte Carlo call on n paths, as a C loop that adds normal draws",
-    .sizes = {{1 << 12, 8}, {1 << 19, 100}, {1 << 24, 100}},
+    .sizes = {{1 << 14, 8}, {1 << 19, 100}, {1 << 24, 100}},
     .outputs = 1,
     .run = run_option,
     .error = option_error,

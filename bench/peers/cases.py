@@ -53,7 +53,7 @@ def cg_sparse(n: int, steps: int) -> Case:
     def error(x: Array) -> Any:
         return np.linalg.norm(b - (values * x[columns]).sum(0)) / np.linalg.norm(b)
 
-    return Case(n, steps, [columns, values, b], error, 1e-4)
+    return Case(n, steps, [columns, values, b], error, 2e-5)
 
 
 def pi(n: int, steps: int) -> Case:

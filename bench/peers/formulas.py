@@ -1,4 +1,4 @@
-"""The arithmetic that all peers spell alike. `xp` is the module: numpy, cupy, jax.numpy or torch."""
+"""The arithmetic that all peers spell alike. `xp` is numpy, cupy, jax.numpy or torch."""
 
 import math
 from collections.abc import Callable
