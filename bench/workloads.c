@@ -3,7 +3,7 @@
 #include "bench/workload.h"
 
 extern const Workload cg_dense_small, cg_dense_large, cg_sparse_small, cg_sparse_large, pi, option,
-    black_scholes, kirchhoff, heat, nbody, triad, sgemm, dgemm;
+    black_scholes, kirchhoff, heat, nbody, triad, sgemm, dgemm, sort, scan;
 
 const Workload *const workloads[] = {
     &cg_dense_small,
@@ -19,6 +19,8 @@ const Workload *const workloads[] = {
     &triad,
     &sgemm,
     &dgemm,
+    &sort,
+    &scan,
 
     NULL,
 };

@@ -1,7 +1,7 @@
 #include "command.h"
 
-extern const Command cache_command;
 extern const Command bench_command;
+extern const Command cache_command;
 extern const Command demo_command;
 extern const Command devices_command;
 extern const Command eval_command;
