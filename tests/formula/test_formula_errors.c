@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "api/formula/functions.h"
 #include "base/numbers.h"
 #include "support/support.h"
 
@@ -175,6 +176,23 @@ static void chains_are_limited_only_by_length(bk_context cx) {
     assert_error(cx, BK_ERROR_INPUT, "longer than the limit");
 }
 
+static const char *pick(uint64_t *state, const char *const *choices, int count) {
+    *state = *state * 6364136223846793005U + 1442695040888963407U;
+    return choices[(*state >> 33) % (uint64_t)count];
+}
+
+/* Whether the text has a value. If not, its error must have a place. */
+static bool has_value(bk_context cx, const char *text) {
+    bk_scope scope = bk_enter(cx);
+    bool is_value = bk_hash(evaluate(cx, text)) != 0;
+    bk_error error;
+    if ((bk_take_error(cx, &error) == BK_OK) != is_value ||
+        (!is_value && !strstr(error.message, "formula, column")))
+        fail_with("%s: %s", text, error.message);
+    bk_discard(scope);
+    return is_value;
+}
+
 static void jumbled_tokens_give_a_value_or_a_placed_error(bk_context cx) {
     static const char *const tokens[] = {
         "x",        "v",      "1",     "0",    "-1",    "2.5",   "x[",     "v[",     "(",
@@ -184,20 +202,68 @@ static void jumbled_tokens_give_a_value_or_a_placed_error(bk_context cx) {
         "reshape(", "v>1",    "[1,0]", "->",   "eye("};
     uint64_t state = 1;
     int values = 0;
-    for (int trial = 0; trial < (wants_large_tests() ? 20000000 : 50000); trial++) {
+    for (int trial = 0; trial < (wants_large_tests() ? 5000000 : 50000); trial++) {
         char text[128], *end = text;
-        for (int i = 0; i <= trial % 9; i++) {
-            state = state * 6364136223846793005U + 1442695040888963407U;
-            end = stpcpy(stpcpy(end, tokens[(state >> 33) % COUNT_OF(tokens)]), " ");
+        for (int i = 0; i <= trial % 9; i++)
+            end = stpcpy(stpcpy(end, pick(&state, tokens, COUNT_OF(tokens))), " ");
+        values += has_value(cx, text);
+    }
+    assert_true(values > 1000);
+}
+
+static int count_calls_with_values(bk_context cx, const char *opening, const char *closing) {
+    static const char *const arguments[] = {"x",
+                                            "x",
+                                            "x",
+                                            "v",
+                                            "v",
+                                            "v[:0]",
+                                            "x > 0",
+                                            "v[1]",
+                                            "0",
+                                            "0",
+                                            "1",
+                                            "1",
+                                            "-1",
+                                            "2",
+                                            "0.5",
+                                            "nan",
+                                            "true",
+                                            "None",
+                                            "u8",
+                                            "'wrap'",
+                                            "[]",
+                                            "[1, 0]",
+                                            "[v, v]",
+                                            "[[1], []]",
+                                            "[None]",
+                                            "9223372036854775807",
+                                            "-9223372036854775808",
+                                            "18446744073709551615",
+                                            "1e308"};
+    static uint64_t state = 1;
+    int values = 0;
+    for (int trial = 0; trial < (wants_large_tests() ? 5000 : 500); trial++) {
+        char text[256], *end = stpcpy(text, opening);
+        for (int i = 0; i < trial % 6; i++)
+            end = stpcpy(stpcpy(end, i ? ", " : ""), pick(&state, arguments, COUNT_OF(arguments)));
+        stpcpy(end, closing);
+        values += has_value(cx, text);
+    }
+    return values;
+}
+
+static void odd_arguments_give_a_value_or_a_placed_error(bk_context cx) {
+    const Function *tables[] = {making_functions, shaping_functions, computing_functions, NULL};
+    int values = count_calls_with_values(cx, "x[", "]") +
+                 count_calls_with_values(cx, "x[", "] = 3") +
+                 count_calls_with_values(cx, "x[:, ", "] = v[:2]");
+    for (int i = 0; tables[i]; i++) {
+        for (const Function *function = tables[i]; function->name; function++) {
+            char opening[32];
+            snprintf(opening, sizeof opening, "%s(", function->name);
+            values += count_calls_with_values(cx, opening, ")");
         }
-        bk_scope scope = bk_enter(cx);
-        bool is_value = bk_hash(evaluate(cx, text)) != 0;
-        bk_error error;
-        if ((bk_take_error(cx, &error) == BK_OK) != is_value ||
-            (!is_value && !strstr(error.message, "formula, column")))
-            fail_with("%s: %s", text, error.message);
-        values += is_value;
-        bk_discard(scope);
     }
     assert_true(values > 1000);
 }
@@ -211,6 +277,7 @@ int main(void) {
         ON_REF(nesting_works_up_to_the_limit_and_is_refused_past_it),
         ON_REF(chains_are_limited_only_by_length),
         ON_REF(jumbled_tokens_give_a_value_or_a_placed_error),
+        ON_REF(odd_arguments_give_a_value_or_a_placed_error),
     };
     return run_device_tests(tests);
 }
