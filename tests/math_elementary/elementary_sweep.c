@@ -36,7 +36,7 @@ static Compiled compile(Arena *arena, Op op, bk_dtype type) {
         skip_because("%s", error.message);
     Text loop = text_new(arena);
     print_loop(&loop, op, type, true);
-    CompileJob job = {.source = program_around(&loop, DIALECT_C, false), .entry = "apply"};
+    CompileJob job = {.source = program_around(&loop, DIALECT_C), .entry = "apply"};
     Binary binary;
     if (!compiler_run(&compiler, &job, &binary, &error))
         fail_with("%s", error.message);
@@ -48,17 +48,22 @@ static Compiled compile(Arena *arena, Op op, bk_dtype type) {
     return compiled;
 }
 
-/* In ulp. A wrong NaN or infinity is an infinite error. */
+static bool is_nearest(f32 found, f64 exact) {
+    return found == (f32)exact || (isnan(found) && isnan(exact));
+}
+
+/* In ulp, for a result that is not the nearest. A wrong NaN or infinity is an infinite error. */
 static double error_of(f32 found, f64 exact, f64 least_size) {
-    f32 nearest = (f32)exact;
-    if (!isfinite(found) || !isfinite(nearest))
-        return found == nearest || (isnan(found) && isnan(nearest)) ? 0 : INFINITY;
+    if (!isfinite(found) || !isfinite((f32)exact))
+        return INFINITY;
     f64 size = fabs(exact) > least_size ? fabs(exact) : least_size;
     return fabs(found - exact) / hw_from_bits_f64(hw_bits_f64(size) >> 52 << 52) / FLT_EPSILON;
 }
 
 static void measure(Op op, const Batch *batch, Worst *worst) {
     for (int i = 0; i < BATCH; i++) {
+        if (is_nearest(batch->found[i], batch->exact[i]))
+            continue;
         double least_size = error_floor(op, batch->x[i]) + FLT_MIN;
         double error = error_of(batch->found[i], batch->exact[i], least_size);
         if (error > worst->error)
