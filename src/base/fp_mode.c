@@ -4,14 +4,20 @@
 
 #include <xmmintrin.h>
 
-enum { DEFAULT_CONTROL = 0x1f80, STATUS_FLAGS = 0x3f };
+/* The x87 control word, from which strtod and printf take their rounding, lies above MXCSR. */
+enum { X87_SHIFT = 16, DEFAULT_CONTROL = 0x037f << X87_SHIFT | 0x1f80, STATUS_FLAGS = 0x3f };
 
 static uint64_t get_control(void) {
-    return _mm_getcsr() & ~(unsigned)STATUS_FLAGS;
+    uint16_t x87;
+    __asm__ volatile("fnstcw %0" : "=m"(x87));
+    return (uint64_t)x87 << X87_SHIFT | (_mm_getcsr() & ~(unsigned)STATUS_FLAGS);
 }
 
 static void set_control(uint64_t control) {
-    _mm_setcsr((unsigned)control);
+    uint16_t x87 = (uint16_t)(control >> X87_SHIFT);
+    /* A flag raised meanwhile would trap as soon as its exception was unmasked. */
+    __asm__ volatile("fnclex; fldcw %0" : : "m"(x87));
+    _mm_setcsr((uint16_t)control);
 }
 
 #elif defined(__aarch64__)
