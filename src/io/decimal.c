@@ -15,8 +15,7 @@ enum {
     WORD_FIVES = 27          /* 5^27 is the last power of five under 2^63 */
 };
 
-/* A number taken apart. Its magnitude is `leading` times ten to the `exponent`, unless truncated.
- */
+/* A number taken apart. Unless truncated, its magnitude is `leading` times 10^`exponent`. */
 typedef struct {
     bool negative, truncated;
     uint64_t leading;

@@ -79,14 +79,14 @@ static size_t produce(InputSource *source, char *data, size_t bytes) {
     return done;
 }
 
-/* In place. What is not ASCII becomes '?', as does half a character. Returns the new length. */
+/* In place. What is not Latin-1 becomes '?', as does half a character. Returns the new length. */
 static size_t narrow(Encoding encoding, char *text, size_t bytes) {
     if (encoding == ENCODING_BYTES)
         return bytes;
     size_t low = encoding == ENCODING_UTF16_BIG;
     for (size_t i = 0; i < bytes; i += 2) {
-        bool is_ascii = i + 1 < bytes && !text[i + 1 - low] && (unsigned char)text[i + low] < 0x80;
-        text[i / 2] = (char)(is_ascii ? text[i + low] : '?');
+        bool fits = i + 1 < bytes && !text[i + 1 - low];
+        text[i / 2] = (char)(fits ? text[i + low] : '?');
     }
     return (bytes + 1) / 2;
 }

@@ -35,6 +35,5 @@ bool input_has(Input *input, size_t offset, const char *bytes, size_t count);
 /* Returns the count read, which is less only at the end of the stream. */
 size_t input_read(Input *input, void *data, size_t bytes);
 
-/* At the start of a text, drops a byte-order mark and narrows UTF-16 to ASCII if it tells of that.
- */
+/* At the start of a text, drops a byte-order mark. If that tells of UTF-16, narrows the rest. */
 void input_begin_text(Input *input);

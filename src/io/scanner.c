@@ -9,10 +9,12 @@ _Static_assert((int)WORD_LIMIT <= (int)INPUT_PEEK_LIMIT, "a whole word must be a
 
 typedef enum { LETTER, BLANK, NEWLINE, COMMENT, END } Kind;
 
-/* 0x1A is how DOS marks the end of a file. */
+/* 0x1A is how DOS marks the end of a file. Text pasted from a page has no-break spaces: 0xA0, after
+ * 0xC2 in UTF-8. The rest of any other character is still a word, and no number. */
 static const uint8_t kinds[256] = {
-    [' '] = BLANK,    ['\t'] = BLANK,   ['\v'] = BLANK,  ['\f'] = BLANK,  [0x1A] = BLANK,
-    ['\n'] = NEWLINE, ['\r'] = NEWLINE, ['%'] = COMMENT, ['#'] = COMMENT,
+    [' '] = BLANK,   ['\t'] = BLANK,   ['\v'] = BLANK,   ['\f'] = BLANK,
+    [0x1A] = BLANK,  ['\n'] = NEWLINE, ['\r'] = NEWLINE, ['%'] = COMMENT,
+    ['#'] = COMMENT, [0xC2] = BLANK,   [0xA0] = BLANK,
 };
 
 static inline Kind next_kind(Input *input) {
