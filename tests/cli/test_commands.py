@@ -1,0 +1,169 @@
+"""The tool as a user runs it: output, files and exit status."""
+
+import contextlib
+import json
+import os
+import pty
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+BECK = sys.argv.pop(1)
+COMPARE = Path(__file__).resolve().parents[2] / "bench" / "compare.py"
+SPARSE = "%%MatrixMarket matrix coordinate real general\n"
+DENSE = "%%MatrixMarket matrix array real general\n"
+FILES = {
+    "a.mtx": SPARSE + "3 3 5\n1 1 4\n1 2 1\n2 1 1\n2 2 3\n3 3 2\n",
+    "b.mtx": DENSE + "3 1\n6\n7\n6\n",
+    "sparse_b.mtx": SPARSE + "3 1 1\n3 1 6\n",
+    "wide.mtx": SPARSE + "2 3 1\n1 1 1\n",
+    "lopsided.mtx": SPARSE + "2 2 3\n1 1 2\n2 2 2\n2 1 1\n",
+    "nan.mtx": SPARSE + "1 1 1\n1 1 nan\n",
+    "negative.mtx": DENSE + "1 1\n-1\n",
+    "typo.mtx": SPARSE + "1 1 1\n1 1 l.5\n",
+}
+
+
+class CommandTest(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+        for name, text in FILES.items():
+            (self.folder / name).write_text(text)
+
+    def run_program(self, words, status=0, text=""):
+        done = subprocess.run(
+            words,
+            cwd=self.folder,
+            env=os.environ | {"BECK_DEVICE": "ref"},
+            input=text,
+            capture_output=True,
+            text=True,
+            timeout=600,
+            check=False,
+        )
+        self.assertEqual(done.returncode, status, done.stderr)
+        return done
+
+    def beck(self, line, status=0, text=""):
+        return self.run_program([BECK, *line.split()], status, text)
+
+    def json(self, line, status=0, text=""):
+        return json.loads(self.beck(line + " --json", status, text).stdout)
+
+    def assert_fails(self, line, status, words):
+        with self.subTest(line):
+            done = self.beck(line, status)
+            self.assertIn(words, done.stderr)
+            self.assertEqual(done.stdout, "")
+            self.assertIn(words, self.json(line, status)["error"])
+
+
+class Usage(CommandTest):
+    def test_mistakes_are_named(self):
+        self.assert_fails("slove a.mtx", 2, "did you mean 'solve'")
+        self.assert_fails("solve", 2, "needs A")
+        self.assert_fails("solve a.mtx b.mtx", 2, "did not expect 'b.mtx'")
+        self.assert_fails("solve a.mtx --max-iters 3", 2, "did you mean '--max-iter'")
+        self.assert_fails("solve a.mtx --tol -1", 2, "--tol takes a number")
+        self.assert_fails("solve a.mtx --precond ilu", 2, "none|jacobi")
+        self.assert_fails("solve a.mtx --device cuda:99", 2, "cuda:99")
+        self.assert_fails("bench nbdy", 2, "did you mean 'nbody'")
+        self.assert_fails("demo --grid 0", 2, "--grid")
+
+    def test_help(self):
+        self.assertIn("solve", self.beck("--help").stdout)
+        self.assertIn("--precond none|jacobi", self.beck("solve --help").stdout)
+
+    def test_devices(self):
+        devices = self.json("devices")
+        self.assertIn("ref", [device["id"] for device in devices if device["enabled"]])
+        for device in devices:
+            self.assertEqual(set(device), {"id", "backend", "name", "vendor", "enabled", "reason"})
+            self.assertTrue(device["enabled"] or device["reason"])
+
+
+class Solve(CommandTest):
+    def solution(self):
+        lines = (self.folder / "x.mtx").read_text().splitlines()
+        return [round(float(line), 9) for line in lines[2:]]
+
+    def test_solves_and_reports(self):
+        report = self.json("solve a.mtx -b b.mtx -o x.mtx --precond none")
+        self.assertEqual(self.solution(), [1, 2, 3])
+        self.assertEqual(set(report), {"iterations", "converged", "residual", "stats"})
+        self.assertEqual((report["iterations"], report["converged"]), (3, True))
+        self.assertEqual(list(report["stats"].pop("launches")), ["ref"])
+        counters = "kernels_compiled bytes_to_device bytes_from_device peak_bytes fallbacks"
+        self.assertEqual(list(report["stats"]), [*counters.split(), "verify_failures"])
+
+    def test_reads_a_pipe_and_a_sparse_right_side(self):
+        done = self.beck("solve - -b sparse_b.mtx -o x.mtx", text=FILES["a.mtx"])
+        self.assertEqual(self.solution(), [0, 0, 3])
+        self.assertIn("Converged after 1 iteration:", done.stdout)
+        self.assertEqual(done.stderr, "")
+
+    def test_writes_x_when_not_converged(self):
+        report = self.json("solve a.mtx --precond none --max-iter 1 -o x.mtx", 1)
+        self.assertEqual((report["iterations"], report["converged"]), (1, False))
+        self.assertEqual(self.solution(), [round(3 / 11, 9)] * 3)
+        self.assertAlmostEqual(report["residual"], (42 / 3) ** 0.5 / 11)
+
+    def test_refusals_leave_the_output_alone(self):
+        (self.folder / "x.npy").write_text("old")
+        self.assert_fails("solve wide.mtx -o x.npy", 2, "not square")
+        self.assert_fails("solve lopsided.mtx -o x.npy", 2, "not symmetric")
+        self.assert_fails("solve nan.mtx -o x.npy", 2, "NaN")
+        self.assert_fails("solve negative.mtx -o x.npy", 1, "not positive definite")
+        self.assert_fails("solve typo.mtx -o x.npy", 2, "typo.mtx:3: the value 'l.5'")
+        self.assert_fails("solve a.mtx -b absent.npy -o x.npy", 2, "absent.npy")
+        self.assert_fails("solve a.mtx -o x.txt", 2, "must end in")
+        self.assertEqual((self.folder / "x.npy").read_text(), "old")
+
+    def test_shows_progress_on_a_terminal(self):
+        ours, theirs = pty.openpty()
+        self.addCleanup(os.close, ours)
+        words = [BECK, "solve", "a.mtx", "--device", "ref", "--json"]
+        output = subprocess.check_output(words, cwd=self.folder, stderr=theirs, timeout=60)
+        os.close(theirs)
+        shown = b""
+        with contextlib.suppress(OSError):
+            while more := os.read(ours, 4096):
+                shown += more
+        self.assertIn(b"iteration 1, residual", shown)
+        self.assertTrue(shown.endswith(b"\r\x1b[K"))
+        self.assertTrue(json.loads(output)["converged"])
+
+
+class Measurements(CommandTest):
+    def test_demo_covers_every_device(self):
+        rows = self.json("demo --grid 24")
+        self.assertEqual(len({(row["hash"], row["iterations"]) for row in rows}), 1)
+        whole = {d["id"] for d in self.json("devices") if d["enabled"] and not d["reason"]}
+        self.assertLessEqual(whole, {row["device"] for row in rows})
+        self.assertIn(rows[0]["hash"], self.beck("demo --grid 24 --device ref").stdout)
+
+    def test_bench_runs_the_named_workloads(self):
+        rows = self.json("bench pi heat --seconds 0")
+        self.assertEqual([row["workload"] for row in rows], ["pi", "heat"])
+        for row in rows:
+            self.assertGreater(min(row[key] for key in ("seconds", "launches", "peak_bytes")), 0)
+        self.assertIn(rows[0]["hash"], self.beck("bench pi --seconds 0").stdout)
+
+    def test_compare_times_a_peer_and_reports_a_missing_one(self):
+        options = "--device ref --peers numpy,cupy --seconds 0 --json all.json"
+        done = self.run_program([sys.executable, COMPARE, "--beck", BECK, *options.split()])
+        self.assertIn("cupy: missing", done.stdout)
+        (comparison,) = json.loads((self.folder / "all.json").read_text())
+        if "missing" in comparison["peers"][0]:
+            self.skipTest("needs NumPy and SciPy")
+        self.assertEqual(len(comparison["beck"]), len(self.json("bench --list")))
+        for row in comparison["beck"]:
+            self.assertAlmostEqual(row["ratio"], row["fastest_peer"]["seconds"] / row["seconds"])
+
+
+if __name__ == "__main__":
+    unittest.main()
