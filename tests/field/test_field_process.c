@@ -1,5 +1,6 @@
 /* Faults that come from the host process: its locale, its forks and its exit. */
 #include "base/process.h"
+#include "support/locales.h"
 #include "support/support.h"
 
 #include <locale.h>
@@ -19,22 +20,8 @@ static bool runs_cleanly(const char *const *arguments) {
     return result.end == PROCESS_EXITED && result.code == 0;
 }
 
-/* Few machines have one installed, so it is compiled into the temporary folder. */
-static bool use_decimal_comma(void) {
-    char localedef[PATH_SIZE];
-    TestPath compiled = path_in(&folder, "comma");
-    if (access(compiled.text, F_OK) != 0 && program_find("localedef", NULL, localedef))
-        runs_cleanly(
-            (const char *[]){localedef, "-i", "de_DE", "-f", "ISO-8859-1", compiled.text, NULL});
-    setenv("LOCPATH", folder.text, 1);
-    bool found = setlocale(LC_NUMERIC, "comma");
-    unsetenv("LOCPATH");
-    return found && strcmp(localeconv()->decimal_point, ",") == 0;
-}
-
 static void the_locale_does_not_reach_generated_code(bk_context cx) {
-    if (!use_decimal_comma())
-        skip_because("no locale with a decimal comma can be made");
+    use_decimal_comma();
     bk_array x = bk_from(cx, BK_F32, BK_SHAPE(2), ((const float[]){2, 4}));
     assert_elements(bk_mul(x, 0.25), float, 0.5F, 1);
     assert_true(stats_of(cx).kernels_compiled > 0);

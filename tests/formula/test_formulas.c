@@ -8,7 +8,7 @@
 
 #include "api/context.h"
 #include "api/formula/registry.h"
-#include "base/process.h"
+#include "support/locales.h"
 #include "support/support.h"
 
 static bk_array constant(bk_context cx, const char *text) {
@@ -131,19 +131,7 @@ static void numbers_ignore_the_rounding_mode(bk_context cx) {
 }
 
 static void numbers_ignore_the_locale(bk_context cx) {
-    TestPath folder = temporary_folder();
-    TestPath locale = path_in(&folder, "comma"), log = path_in(&folder, "log");
-    char localedef[PATH_SIZE];
-    if (program_find("localedef", NULL, localedef))
-        process_run(
-            &(Command){.arguments = (const char *[]){localedef, "-i", "de_DE", locale.text, NULL},
-                       .scratch_folder = folder.text,
-                       .log_path = log.text});
-    setenv("LOCPATH", folder.text, 1);
-    bool has_comma = setlocale(LC_NUMERIC, "comma") && *localeconv()->decimal_point == ',';
-    remove_folder(&folder);
-    if (!has_comma)
-        skip_because("localedef cannot make a German locale");
+    use_decimal_comma();
     check_numbers(cx);
     assert_string_equal(localeconv()->decimal_point, ",");
     setlocale(LC_NUMERIC, "C");
