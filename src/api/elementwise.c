@@ -42,7 +42,7 @@ static Node *build_exponent(Call *call, const Term *term) {
 
 static Node *build_operand(Call *call, Op op, int operand, const Term *term, bk_dtype type) {
     bool is_generic = op_operand_is_generic(op, operand);
-    if (is_generic && term->node && term->node->dtype == type)
+    if (is_generic && !term_is_scalar(term) && term->node->dtype == type)
         return term->node;
     if (is_generic && op_infos[op].domain != DOMAIN_FLAGS)
         return build_term(call, *term, type);
@@ -91,28 +91,30 @@ Node *build_apply(Call *call, Op op, const Term *terms) {
     return node;
 }
 
-static void check_application(Call *call, const char *name, Op op, int count) {
-    if (!call_check_pointer(call, name, "the operation's name"))
-        return;
-    if (op == OP_COUNT)
+static bk_array refuse_application(Call *call, const char *name, int count,
+                                   const bk_operand *operands) {
+    call_check_list(call, count, operands, "operands");
+    for (int i = 0; operands && i < count; i++)
+        call_operand(call, &operands[i]); /* finds the context that the error sticks to */
+    int arity = bk_op_arity(name);
+    if (call_check_pointer(call, name, "the operation's name") && arity == 0)
         call_fail(call, BK_ERROR_ARGUMENT, "there is no operation called \"%.64s\"", name);
-    else if (count != op_infos[op].arity)
-        call_fail(call, BK_ERROR_ARGUMENT, "the number of operands is %d, not %d", count,
-                  op_infos[op].arity);
-    else if (!call->context)
-        call_fail(call, BK_ERROR_ARGUMENT,
-                  "at least one operand must be an array; make one with bk_scalar");
+    call_fail(call, BK_ERROR_ARGUMENT, "the number of operands is %d, not %d", count, arity);
+    return call_finish(call, NULL);
 }
 
 bk_array bk_apply_at(const char *site, const char *name, int count, const bk_operand *operands) {
     Op op = name ? op_named(name) : OP_COUNT;
     Call call;
     call_begin(&call, site, op == OP_COUNT ? "apply" : op_infos[op].name);
-    call_check_list(&call, count, operands, "operands");
-    Term terms[MAX_ARITY + 1]; /* The last takes any surplus, which may name the context. */
-    for (int i = 0; operands && i < count; i++)
-        terms[i < MAX_ARITY ? i : MAX_ARITY] = call_operand(&call, &operands[i]);
-    check_application(&call, name, op, count);
+    if (op == OP_COUNT || count != op_infos[op].arity || !operands)
+        return refuse_application(&call, name, count, operands);
+    Term terms[MAX_ARITY];
+    for (int i = 0; i < MAX_ARITY; i++)
+        terms[i] = i < count ? call_operand(&call, &operands[i]) : TERM(0);
+    if (!call.context)
+        call_fail(&call, BK_ERROR_ARGUMENT,
+                  "at least one operand must be an array; make one with bk_scalar");
     return call_finish(&call, build_apply(&call, op, terms));
 }
 

@@ -68,7 +68,7 @@ bk_array bk_leave_at(const char *site, bk_scope scope, int count, const bk_array
     if (call_failed(&call))
         return call_finish(&call, NULL);
     call_end(&call);
-    return count > 0 ? arrays[0] : (bk_array){0};
+    return count > 0 && arrays ? arrays[0] : (bk_array){0};
 }
 
 bk_array bk_hold_at(const char *site, bk_array x) {

@@ -10,17 +10,21 @@
 #include "ref/elementwise.h"
 #include "ref/strided.h"
 
-/* One element of any type. */
-typedef union {
-    uint64_t bits;
-    float f32;
-    double f64;
-} Value;
+/* Room for `count` elements of any type. */
+#define ELEMENTS(count)      \
+    union {                  \
+        uint64_t u64[count]; \
+        uint32_t u32[count]; \
+        double f64[count];   \
+        float f32[count];    \
+    }
+
+typedef ELEMENTS(1) Value;
+typedef ELEMENTS(SPARSE_RUN) Run;
 
 typedef struct {
     Fold fold;
     bk_dtype dtype;
-    int operand_count;
     Strided operands[2]; /* with the reduced axes last */
     int64_t terms;       /* in each result */
     uint64_t blocks[2][FOLD_BLOCK];
@@ -45,10 +49,10 @@ static Value chain(bk_dtype dtype, const void *a, const void *b, int64_t count) 
     Value total = {0};
     if (dtype == BK_F32)
         for (int64_t k = 0; k < count; k++)
-            total.f32 = fmaf(((const float *)a)[k], ((const float *)b)[k], total.f32);
+            total.f32[0] = fmaf(((const float *)a)[k], ((const float *)b)[k], total.f32[0]);
     else
         for (int64_t k = 0; k < count; k++)
-            total.f64 = fma(((const double *)a)[k], ((const double *)b)[k], total.f64);
+            total.f64[0] = fma(((const double *)a)[k], ((const double *)b)[k], total.f64[0]);
     return total;
 }
 
@@ -113,14 +117,15 @@ static Value reduce_element(Reduction *reduction, int64_t element) {
     Value total = {0};
     for (int64_t first = 0; first < reduction->terms; first += FOLD_BLOCK) {
         int64_t count = min_i64(FOLD_BLOCK, reduction->terms - first);
-        const void *terms[2] = {NULL, NULL};
-        for (int i = 0; i < reduction->operand_count; i++)
-            terms[i] = strided_read(&reduction->operands[i], element * reduction->terms + first,
-                                    count, reduction->blocks[i]);
+        int64_t start = element * reduction->terms + first;
+        const void *a = strided_read(&reduction->operands[0], start, count, reduction->blocks[0]);
+        const void *b = NULL;
+        if (fold == FOLD_DOT || fold == FOLD_CHAIN)
+            b = strided_read(&reduction->operands[1], start, count, reduction->blocks[1]);
         if (is_chain) {
-            total = add(dtype, total, chain(dtype, terms[0], terms[1], count));
+            total = add(dtype, total, chain(dtype, a, b, count));
         } else {
-            Value value = fold_block(fold, dtype, terms[0], terms[1], count);
+            Value value = fold_block(fold, dtype, a, b, count);
             copy_element(reduction->partials, first / FOLD_BLOCK, &value, 0, dtype_size(dtype));
         }
     }
@@ -133,12 +138,11 @@ static Value reduce_element(Reduction *reduction, int64_t element) {
 bool ref_reduce(const Node *node, const void *const *inputs, void *result, bk_error *error) {
     int64_t terms = node_term_count(node);
     size_t partial_bytes = (size_t)divide_up(terms, FOLD_BLOCK) * sizeof(uint64_t);
-    Reduction *reduction = malloc(sizeof *reduction + partial_bytes);
+    Reduction *reduction = calloc(1, sizeof *reduction + partial_bytes);
     if (!reduction)
         return FAIL_NO_MEMORY(error);
     reduction->fold = node->attributes.reduce.fold;
     reduction->dtype = node->dtype;
-    reduction->operand_count = node->input_count;
     reduction->terms = terms;
     bk_shape whole = node_reduced_shape(node);
     for (int i = 0; i < node->input_count; i++) {
@@ -155,6 +159,8 @@ bool ref_reduce(const Node *node, const void *const *inputs, void *result, bk_er
 
 void ref_sparse_rows(const Node *node, const void *const *inputs, void *result) {
     size_t size = dtype_size(node->dtype);
+    Run entries = {0};
+    Run factors = {0};
     for (int64_t row = 0; row < node->count; row++) {
         const int64_t *slice = (const int64_t *)inputs[SPARSE_SLICES] + row / SPARSE_SLICE * 2;
         const int64_t *next = slice + 2;
@@ -163,18 +169,16 @@ void ref_sparse_rows(const Node *node, const void *const *inputs, void *result) 
         int64_t width = next[0] - slice[0];
         bool is_banded = next[1] - slice[1] == width;
 
-        uint64_t entries[SPARSE_RUN];
-        uint64_t factors[SPARSE_RUN];
         int64_t k = 0;
         for (; k < width; k++) {
             int64_t column = is_banded ? columns[k] + row : columns[k * SPARSE_SLICE + lane];
             if (column < 0)
                 break;
-            copy_element(entries, k, inputs[SPARSE_VALUES], (slice[0] + k) * SPARSE_SLICE + lane,
+            copy_element(&entries, k, inputs[SPARSE_VALUES], (slice[0] + k) * SPARSE_SLICE + lane,
                          size);
-            copy_element(factors, k, inputs[SPARSE_VECTOR], column, size);
+            copy_element(&factors, k, inputs[SPARSE_VECTOR], column, size);
         }
-        Value total = plus_zero(node->dtype, chain(node->dtype, entries, factors, k));
+        Value total = plus_zero(node->dtype, chain(node->dtype, &entries, &factors, k));
         copy_element(result, row, &total, 0, size);
     }
 }

@@ -136,7 +136,9 @@ class Views(OracleTest):
                 widths = [(self.integer(0, limit), self.integer(0, limit)) for limit in most]
                 if mode == "constant":
                     expected = np.pad(x, widths, constant_values=1)
-                elif mode == "edge" or all(max(w) < n for w, n in zip(widths, x.shape)):
+                elif mode == "edge" or all(
+                    max(w) < n for w, n in zip(widths, x.shape, strict=True)
+                ):
                     expected = np.pad(x, widths, mode)
                 else:
                     expected = x
@@ -170,7 +172,7 @@ class Gathers(OracleTest):
         return np.array(self.rng.integers(low, extent + margin, dims), dtype)
 
     def check_bounds(self, run, gather, x, indices):
-        """`run(bounds, fill)` is Beck's form and `gather(x, list)` NumPy's. `indices` is by axis."""
+        """`run(bounds, fill)` is Beck's and `gather(x, list)` NumPy's. `indices` is by axis."""
         pairs = [(i.astype("i8"), x.shape[axis]) for axis, i in indices.items()]
         clamped = gather(x, [np.clip(i, 0, n - 1) for i, n in pairs])
         wrapped = gather(x, [i % n for i, n in pairs])

@@ -29,7 +29,7 @@ def fold(x, y=None, combine=np.add):
     """The sum or product of `x`, or its dot product with `y`, before the final +0."""
     rows = lane_rows(x, combine.identity)
     lanes = np.full(rows.shape[1:], combine.identity, x.dtype)
-    for row, other in zip(rows, rows if y is None else lane_rows(y, 0)):
+    for row, other in zip(rows, rows if y is None else lane_rows(y, 0), strict=True):
         lanes = combine(lanes, row) if y is None else fma(row, other, lanes)
     while lanes.shape[1] > 1:
         lanes = combine(*np.hsplit(lanes, 2))
@@ -45,7 +45,7 @@ def chains(a, b, run):
     results = []
     for first in range(0, len(a), run):
         chain = np.zeros((), a.dtype)
-        for x, y in zip(a[first : first + run], b[first : first + run]):
+        for x, y in zip(a[first : first + run], b[first : first + run], strict=True):
             chain = fma(x, y, chain)
         results.append(chain)
     return np.array(results, a.dtype)
@@ -108,7 +108,7 @@ class Orders(OracleTest):
             values = [self.noise(n, dtype) for n in lengths]
             expected = [
                 total(chains(row, v[at], 128)) if row.size else dtype.type(0)
-                for row, at in zip(values, columns)
+                for row, at in zip(values, columns, strict=True)
             ]
             csr = [
                 np.cumsum([0, *lengths]),
