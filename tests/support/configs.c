@@ -24,7 +24,8 @@ static void add(const bk_device_info *device, const char *setting, const char *v
 }
 
 static void add_device(const bk_device_info *device) {
-    const unsigned kind = CONFIGS_COMPILED | CONFIGS_KINDS, native = kind | CONFIGS_NATIVE;
+    const unsigned kind = CONFIGS_COMPILED | CONFIGS_KINDS, once = kind | CONFIGS_DEVICES;
+    const unsigned native = once | CONFIGS_NATIVE;
     if (strcmp(device->backend, "ref") == 0) {
         add(device, NULL, NULL, CONFIGS_REF);
     } else if (strcmp(device->backend, "cpu") == 0) {
@@ -33,7 +34,7 @@ static void add_device(const bk_device_info *device) {
         add(device, "threads", "7", CONFIGS_COMPILED);
     } else if (strcmp(device->backend, "opencl") == 0) {
         add(device, "opencl_shape", "cpu", device->is_gpu ? CONFIGS_COMPILED : kind);
-        add(device, "opencl_shape", "gpu", device->is_gpu ? native : kind);
+        add(device, "opencl_shape", "gpu", device->is_gpu ? native : once);
     } else {
         add(device, NULL, NULL, native);
     }

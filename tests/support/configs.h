@@ -11,6 +11,7 @@ typedef enum {
     CONFIGS_COMPILED = 2, /* all but ref */
     CONFIGS_KINDS = 4,    /* one for each kind of generated code, for costly tests */
     CONFIGS_NATIVE = 8,   /* cpu, and each GPU in GPU shape, for huge arrays */
+    CONFIGS_DEVICES = 16, /* one for each device but ref, where kernel shapes play no part */
     CONFIGS_ALL = CONFIGS_REF | CONFIGS_COMPILED
 } ConfigList;
 
