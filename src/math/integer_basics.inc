@@ -77,12 +77,21 @@ FN T M(shift_left)(T a, T count) {
     return (T)((WORD)a << (count & (WIDTH - 1)));
 }
 
+/* A u8 shifts at the top of a word. At the bottom gcc narrows it to a shift that AVX2 lacks. */
 FN T M(shift_right)(T a, T count) {
-    return (T)(a >> (count & (WIDTH - 1)));
+#if WIDTH == 8
+    return (T)((WORD)a << 24 >> (count & 7) >> 24);
+#else
+    return a >> (count & (WIDTH - 1));
+#endif
 }
 
 FN T M(rotate)(T a, T count) {
+#if IS_SIGNED
     return M(shift_left)(a, count) | (T)((WORD)a >> (M(neg)(count) & (WIDTH - 1)));
+#else
+    return M(shift_left)(a, count) | M(shift_right)(a, M(neg)(count));
+#endif
 }
 
 FN T M(popcount)(T a) {
