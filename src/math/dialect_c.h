@@ -69,6 +69,11 @@ FN f64 hw_from_bits_f64(u64 bits) {
 #define hw_rint_f32 __builtin_rintf
 #define hw_rint_f64 __builtin_rint
 
+/* Whether these are NVIDIA's approximations, to be refined just as its compiler refines them. */
+#define HW_HAS_ESTIMATES 0
+#define hw_estimate_reciprocal_f32(a) (1 / (a))
+#define hw_estimate_rsqrt_f32(a) (1 / hw_sqrt_f32(a))
+
 /* Whether floor and trunc vectorise. If not, they are built from rint. */
 #if defined(__clang__) || defined(__aarch64__)
 #define HW_HAS_FLOOR 1

@@ -32,6 +32,18 @@ typedef int flag;
 #define hw_rint_f32 rintf
 #define hw_rint_f64(a) rint((f64)(a))
 
+#define HW_HAS_ESTIMATES 1
+
+FN f32 hw_estimate_reciprocal_f32(f32 a) {
+    asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(a));
+    return a;
+}
+
+FN f32 hw_estimate_rsqrt_f32(f32 a) {
+    asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(a));
+    return a;
+}
+
 #define HW_HAS_FLOOR 1
 #define hw_floor_f32 floorf
 #define hw_floor_f64(a) floor((f64)(a))

@@ -40,6 +40,24 @@ typedef int flag;
 #define hw_rint_f32(a) rint((f32)(a))
 #define hw_rint_f64(a) rint((f64)(a))
 
+#ifdef __NV_CL_C_VERSION
+#define HW_HAS_ESTIMATES 1
+
+FN f32 hw_estimate_reciprocal_f32(f32 a) {
+    asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(a));
+    return a;
+}
+
+FN f32 hw_estimate_rsqrt_f32(f32 a) {
+    asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(a));
+    return a;
+}
+#else
+#define HW_HAS_ESTIMATES 0
+#define hw_estimate_reciprocal_f32(a) (1 / (a))
+#define hw_estimate_rsqrt_f32(a) (1 / hw_sqrt_f32(a))
+#endif
+
 #define HW_HAS_FLOOR 1
 #define hw_floor_f32(a) floor((f32)(a))
 #define hw_floor_f64(a) floor((f64)(a))
