@@ -134,8 +134,11 @@ def time_peer(options: argparse.Namespace, name: str, jobs: list[Record]) -> Rec
 
 
 def best_form(peer: Record, workload: str) -> Record:
+    """A later form may reuse what the first compiled, so the first run is that of the first."""
     timed = [r for r in peer["results"] if r["workload"] == workload and "seconds" in r]
-    return min(timed, key=lambda record: record["seconds"], default={})
+    if not timed:
+        return {}
+    return {**min(timed, key=lambda r: r["seconds"]), "first_seconds": timed[0]["first_seconds"]}
 
 
 def with_ratio(record: Record, peers: list[Record]) -> Record:
@@ -148,7 +151,9 @@ def with_ratio(record: Record, peers: list[Record]) -> Record:
 
 def peer_cell(peer: Record, workload: str) -> str:
     seconds = best_form(peer, workload).get("seconds")
-    return "missing" if "missing" in peer else "failed" if seconds is None else duration(seconds)
+    if seconds is None and any(r["workload"] == workload for r in peer["results"]):
+        return "failed"
+    return "missing" if "missing" in peer else duration(seconds)
 
 
 def table_row(record: Record, peers: list[Record]) -> dict[str, str]:

@@ -3,7 +3,7 @@
 #include "bench/workload.h"
 
 extern const Workload cg_dense_small, cg_dense_large, cg_sparse_small, cg_sparse_large, pi, option,
-    black_scholes, kirchhoff, heat, nbody, triad, sgemm, dgemm, sort, scan;
+    black_scholes, kirchhoff, heat, nbody, triad, sgemm, dgemm, sort, scan, record, tiny_plan;
 
 const Workload *const workloads[] = {
     &cg_dense_small,
@@ -21,6 +21,8 @@ const Workload *const workloads[] = {
     &dgemm,
     &sort,
     &scan,
+    &record,
+    &tiny_plan,
 
     NULL,
 };

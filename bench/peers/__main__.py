@@ -47,7 +47,10 @@ def measure(peer: Any, case: Any, run: Any, seconds: float) -> Record:
 
 
 def measure_forms(peer: Any, job: Record, seconds: float) -> Iterator[Record]:
-    method, make_case = importlib.import_module("peers.cases").WORKLOADS[job["workload"]]
+    workloads = importlib.import_module("peers.cases").WORKLOADS  # which needs NumPy
+    if job["workload"] not in workloads:
+        return
+    method, make_case = workloads[job["workload"]]
     case = make_case(job["n"], job["steps"])
     for form, run in getattr(peer, method)(case, *map(peer.upload, case.inputs)):
         try:

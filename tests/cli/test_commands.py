@@ -162,6 +162,8 @@ class Measurements(CommandTest):
             self.skipTest("needs NumPy and SciPy")
         self.assertEqual(len(comparison["beck"]), len(self.json("bench --list")))
         for row in comparison["beck"]:
+            if row["workload"] in ("record", "tiny-plan"):
+                continue
             self.assertAlmostEqual(row["ratio"], row["fastest_peer"]["seconds"] / row["seconds"])
 
 

@@ -10,6 +10,7 @@ import sys
 import tempfile
 import unittest
 from pathlib import Path
+from typing import Any
 
 try:
     import numpy as np
@@ -170,7 +171,11 @@ class MatrixMarket(FormatTest):
 
     def test_scipy_reads_what_is_written(self):
         reals = np.random.default_rng(1).standard_normal((40, 7)) * np.logspace(-300, 300, 7)
-        arrays = [reals, reals[:, 3].astype(np.float32), np.array([[-(2**63), 2**63 - 1]])]
+        arrays: list[Any] = [
+            reals,
+            reals[:, 3].astype(np.float32),
+            np.array([[-(2**63), 2**63 - 1]]),
+        ]
         for ending in (".mtx", ".mtx.gz"):
             *dense, sparse = self.convert([*map(npy, arrays), CLEAN], ending)
             for path, array in zip(dense, arrays, strict=True):
