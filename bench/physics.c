@@ -30,22 +30,22 @@ static void run_kirchhoff(const Problem *problem, bk_array *out) {
     out[0] = bk_leave(s, image);
 }
 
-/* The same f32 operations in the same order, so that nothing but equality will do. */
+/* A mean, since fast math may round a few travel times to the next sample. Otherwise it is 0. */
 static double kirchhoff_error(const Evidence *evidence) {
     Size size = evidence->size;
     const float *traces = evidence->in[0], *image = evidence->out[0];
-    int64_t pixels = size.n * size.n;
+    int64_t pixels = size.n * size.n, samples = 0;
     double error = 0;
-    for (int64_t at = 0; at < pixels; at += sampling_stride(pixels, 1000)) {
+    for (int64_t at = 0; at < pixels; at += sampling_stride(pixels, 1000), samples++) {
         int64_t row = at / size.n;
         float z = (float)row, x = (float)(at % size.n), sum = 0;
         for (int64_t t = 0; t < size.steps; t++) {
             float dx = x - receiver_position(size, t);
             sum += traces[t * 2 * size.n + (int64_t)(SLOWNESS * sqrtf(z * z + dx * dx))];
         }
-        error = worse(error, fabsf(image[at] - sum));
+        error += fabsf(image[at] / sum - 1);
     }
-    return error;
+    return error / (double)samples;
 }
 
 const Workload kirchhoff = {
@@ -57,7 +57,7 @@ const Workload kirchhoff = {
     .prepare = prepare_kirchhoff,
     .run = run_kirchhoff,
     .error = kirchhoff_error,
-    .tolerance = 0,
+    .tolerance = 3e-4,
 };
 
 /* The start is an eigenvector of the sweep: a product of sines with this many radians a point. */

@@ -95,7 +95,7 @@ static bk_array run_round(Solver *solver, bk_array x, const Measured *residual, 
     bk_array r = residual->scaled, d = bk_zeros_like(r), p = precondition(solver, r);
     bk_array rz = bk_dot(r, p);
     bk_eval(d, r, p, rz); /* so that the first iteration needs no kernels of its own */
-    double length = residual->length;
+    double length;
     do {
         bk_array Ap = multiply(solver, p), pAp = bk_dot(p, Ap), alpha = bk_div(rz, pAp), old = rz;
         d = bk_add(d, bk_mul(alpha, p));
