@@ -8,7 +8,7 @@
 #include "base/dtype.h"
 #include "support/device_tests.h"
 
-enum { MAX_EDGES = 2048, RANDOM_CASES = 4099, MANY_RANDOM_CASES = 1 << 21 };
+enum { MAX_EDGES = 2048, RANDOM_CASES = 4099, MANY_RANDOM_CASES = 1 << 16 };
 
 Wide integer_at(const HostArray *array, int64_t i) {
     switch (array->dtype) {

@@ -1,6 +1,7 @@
 /*
  * The library's text, compiled by each device's compiler, gives the interpreter's bits for every
  * exact op, cast and form of random draw. A failure here is not the planner's or the generator's.
+ * Compiling it all is slow, so only a large run takes every type and draw.
  */
 #include "base/dtype.h"
 #include "raw_kernel.h"
@@ -78,6 +79,8 @@ static void visit_cases(bk_dtype type, Text *text, const RawKernel *kernel) {
 static bool check_every_type(void *arena, bk_error *error) {
     (void)error;
     for (bk_dtype type = 0; type < (bk_dtype)DTYPE_COUNT && is_available(type); type++) {
+        if (!wants_large_tests() && type != BK_I64 && type != BK_F32)
+            continue;
         Text text = text_new(arena);
         visit_cases(type, &text, NULL);
         RawKernel kernel = raw_kernel_compile(&text);
@@ -146,6 +149,11 @@ static void check_draw(Arena *arena, bk_generator generator, bk_distribution dis
 
 static bool check_every_draw(void *arena, bk_error *error) {
     (void)error;
+    if (!wants_large_tests()) {
+        check_draw(arena, BK_PHILOX, BK_NORMAL, BK_F32);
+        check_draw(arena, BK_THREEFRY, BK_BITS, BK_U64);
+        return true;
+    }
     for (bk_generator generator = BK_PHILOX; generator <= BK_THREEFRY; generator++) {
         check_draw(arena, generator, BK_BITS, BK_U32);
         check_draw(arena, generator, BK_BITS, BK_U64);
