@@ -67,7 +67,8 @@ static void add_integer_edges(HostArray *edges, int arity) {
         for (int step = -1; step <= 1; step++)
             add_integers(edges, ((Wide)1 << powers[i]) + step);
     /* Shift counts, and exponents at the ends of both float types. */
-    const int counts[] = {7, 8, 31, 32, 33, 63, 64, 127, 128, 149, 150, 277, 1023, 1074, 1075, 2098};
+    const int counts[] = {7,   8,   31,  32,  33,   63,   64,   127,
+                          128, 149, 150, 277, 1023, 1074, 1075, 2098};
     for (size_t i = 0; arity < 3 && i < sizeof counts / sizeof *counts; i++)
         add_integers(edges, counts[i]);
     /* Ties of both float types and their neighbours, which catch a cast that rounds twice. */

@@ -109,12 +109,9 @@ static void signed_overflow_wraps(bk_context cx) {
 int main(void) {
     const unsigned lists = CONFIGS_REF | CONFIGS_KINDS;
     const DeviceTest tests[] = {
-        ON_CONFIGS(only_fma_fuses, lists),
-        ON_CONFIGS(zeros_keep_their_signs, lists),
-        ON_CONFIGS(nothing_is_simplified, lists),
-        ON_CONFIGS(narrowing_survives_widening, lists),
-        ON_CONFIGS(long_integers_round_once, lists),
-        ON_CONFIGS(signed_overflow_wraps, lists),
+        ON_CONFIGS(only_fma_fuses, lists),           ON_CONFIGS(zeros_keep_their_signs, lists),
+        ON_CONFIGS(nothing_is_simplified, lists),    ON_CONFIGS(narrowing_survives_widening, lists),
+        ON_CONFIGS(long_integers_round_once, lists), ON_CONFIGS(signed_overflow_wraps, lists),
     };
     return run_device_tests(tests);
 }

@@ -56,7 +56,8 @@ static void expect_cast(const HostArray *source, int64_t i, HostArray *expected)
     else if (isnan(value))
         set_integer(expected, i, 0);
     else
-        set_integer(expected, i, saturated(expected->dtype, (Wide)fminl(fmaxl(value, -1e30), 1e30)));
+        set_integer(expected, i,
+                    saturated(expected->dtype, (Wide)fminl(fmaxl(value, -1e30), 1e30)));
 }
 
 static void casts_wrap_round_or_saturate(void **state) {

@@ -103,8 +103,8 @@ static void related_keys_are_independent(bk_context cx) {
     int64_t count = sample_size() / 4;
     for (bk_generator generator = BK_PHILOX; generator <= BK_THREEFRY; generator++) {
         bk_key key = bk_key_for(generator, 0), zero = bk_fold_in(key, 0), one = bk_fold_in(key, 1);
-        const bk_key keys[KEY_COUNT] = {
-            key, bk_key_for(generator, 1), zero, one, bk_fold_in(zero, 1), bk_fold_in(one, 0)};
+        const bk_key keys[KEY_COUNT] = {key, bk_key_for(generator, 1), zero,
+                                        one, bk_fold_in(zero, 1),      bk_fold_in(one, 0)};
         double *draws[KEY_COUNT];
         for (int i = 0; i < KEY_COUNT; i++) {
             draws[i] = read_doubles(bk_uniform(cx, keys[i], BK_F32, BK_SHAPE(count)));

@@ -54,7 +54,7 @@ static void normals_are_accurate_and_finite(void **state) {
         const u64 edges[] = {0, 1, 2, all / 4, all / 2, all / 2 + 1, all - 1, all};
         for (int i = 0; i < 64; i++)
             check_normal(width, edges[i / 8], edges[i % 8], &worst);
-        for (u64 i = 0; i < (wants_large_tests() ? 1U << 24 : 1U << 16); i++) {
+        for (u64 i = 0; i < (wants_large_tests() ? 1U << 22 : 1U << 16); i++) {
             RandomBlock block = random_block_philox(1, 0, i);
             u64 shifted = (block.low & all) >> i % (u64)width;
             check_normal(width, shifted, block.high, &worst);

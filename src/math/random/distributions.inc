@@ -26,6 +26,17 @@ FN void PAIR(uniform, T)(WORD first, WORD second, T *out) {
     out[1] = M(unit_interval)(second);
 }
 
+/* For 0 or a number far from underflow: NVIDIA's own steps, without its branch for the others. */
+FN T M(moderate_sqrt)(T a) {
+#if WIDTH == 32
+    if (HW_HAS_ESTIMATES && !FAST_MATH) {
+        T inverse = hw_estimate_rsqrt_f32(a + K(0x1p-100)), root = M(mul)(a, inverse);
+        return M(fma)(M(fma)(M(neg)(root), root, a), M(mul)(inverse, K(0.5)), root);
+    }
+#endif
+    return M(sqrt)(a);
+}
+
 /*
  * sqrt(-2 log u) for u = (word | 1) / 2^WIDTH, which after rounding lies in (0, 1]. With no special
  * case to serve, it splits u into 2^-halvings times a number between sqrt(1/2) and sqrt(2).
@@ -40,7 +51,7 @@ FN T M(normal_radius)(WORD word) {
 #else
     T x = (near_one - 1) / (near_one + 1), rest = M(mul)(x, poly_radius_f64(M(mul)(x, x)));
 #endif
-    return M(sqrt)(M(fma)(halvings, K(1.38629436111989061883), rest));
+    return M(moderate_sqrt)(M(fma)(halvings, K(1.38629436111989061883), rest));
 }
 
 /*
