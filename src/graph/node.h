@@ -174,6 +174,13 @@ static inline bool node_is_pending(const Node *node) {
     return node->kind > NODE_CONSTANT;
 }
 
+/* Costs are in the op table's unit, roughly an addition. */
+enum { SPARSE_ROW_COST = 32 };
+
+static inline int random_cost(bk_distribution distribution) {
+    return distribution == BK_NORMAL ? 48 : 20;
+}
+
 size_t node_bytes(const Node *node);
 /* The shape of a reduction's operands, broadcast together. */
 bk_shape node_reduced_shape(const Node *node);

@@ -22,7 +22,10 @@ typedef struct {
     uint64_t bits;
 } Argument;
 
-enum { MAX_TEMPLATES = 4 };
+enum {
+    MAX_TEMPLATES = 4,
+    WORK_PER_THREAD = 1 << 13 /* the least that repays another CPU thread */
+};
 
 /*
  * A kernel's source is its dialect's prelude, the functions of src/math and of the op table that

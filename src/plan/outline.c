@@ -22,9 +22,9 @@ int node_cost(const Node *node) {
     case NODE_ELEMENTWISE:
         return op_infos[node->attributes.elementwise.op].cost;
     case NODE_RANDOM:
-        return node->attributes.random.distribution == BK_NORMAL ? 48 : 20;
+        return random_cost(node->attributes.random.distribution);
     case NODE_SPARSE_ROWS:
-        return 32;
+        return SPARSE_ROW_COST;
     case NODE_SORT:
         return 64;
     case NODE_SCAN:

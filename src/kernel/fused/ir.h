@@ -1,0 +1,92 @@
+/*
+ * The kernel IR: straight-line code for one point of a domain. It has no loops or branches, since
+ * schedules supply those. Equal values are made once, and operands come before their users.
+ */
+#pragma once
+
+#include "base/map.h"
+#include "graph/node.h"
+
+typedef enum {
+    /* Indices. index.h makes and simplifies them. */
+    IR_VARIABLE,  /* the point's coordinate on axis `number` */
+    IR_SUM,       /* `number` plus each operand times its factor */
+    IR_QUOTIENT,  /* of an operand that is not negative, by `number` */
+    IR_REMAINDER, /* likewise; the second operand is the quotient */
+
+    IR_LITERAL,  /* the bits in `number` */
+    IR_CONSTANT, /* the value of constant node `number` */
+    IR_ARRAY,    /* the memory of stored node `number` */
+    IR_TOTAL,    /* of reduction `number`, for this row */
+
+    IR_LOAD,       /* array, index */
+    IR_RANDOM,     /* seed, stream, first group, index */
+    IR_SPARSE_ROW, /* the arrays of a NODE_SPARSE_ROWS, row */
+    IR_OP,         /* the operands of attributes.elementwise */
+    IR_CAST,
+    IR_BITCAST,
+
+    /* Effects, which come last and keep all else alive. */
+    IR_STORE, /* element, index: into output `number` */
+    IR_TERM,  /* one operand, or two factors: into reduction `number` */
+    IR_CHECK  /* a flag: if it is false, gather node `number` is at fault */
+} Opcode;
+
+/* Both ends belong to it. */
+typedef struct {
+    int64_t low, high;
+} Range;
+
+enum { MAX_OPERANDS = 32 };
+
+typedef struct Value Value;
+
+struct Value {
+    Opcode opcode;
+    bk_dtype dtype;
+    int64_t number;
+    Attributes attributes;
+    int operand_count;
+    Value **operands;
+    int64_t *factors;
+
+    int id;           /* its place in its body */
+    Range range;      /* of an index */
+    AxisSet varies;   /* the variables that it depends on, once the body is finished */
+    const char *name; /* the printer's */
+};
+
+typedef struct {
+    Arena *arena;
+    bk_dtype index_type;
+    LIST(Value *) values;
+    Map known;
+} Body;
+
+/* The value that equals `pattern` in all that comes before `id`. The pattern is copied. */
+Value *ir_intern(Body *body, const Value *pattern);
+
+Value *ir_leaf(Body *body, Opcode opcode, bk_dtype dtype, int64_t number);
+Value *ir_unary(Body *body, Opcode opcode, bk_dtype dtype, int64_t number, Value *a);
+Value *ir_binary(Body *body, Opcode opcode, bk_dtype dtype, int64_t number, Value *a, Value *b);
+/* `type` is the op's T. */
+Value *ir_op(Body *body, Op op, bk_dtype type, Value **operands);
+/* An op whose operands both have type T. */
+Value *ir_op2(Body *body, Op op, Value *a, Value *b);
+Value *ir_select(Body *body, Value *condition, Value *if_true, Value *if_false);
+Value *ir_cast(Body *body, Value *value, bk_dtype dtype);
+Value *ir_zero(Body *body, bk_dtype dtype);
+
+static inline bool ir_is_effect(const Value *value) {
+    return value->opcode >= IR_STORE;
+}
+
+/* Drops the values that no effect needs, and moves the effects to the end. */
+void body_prune(Body *body);
+/* Works out `varies`. */
+void body_finish(Body *body);
+/* Roughly, in additions. */
+int value_cost(const Value *value);
+/* Of the values that depend on any of these variables. */
+int body_cost(const Body *body, AxisSet variables);
+bool body_has(const Body *body, Opcode opcode);

@@ -1,0 +1,113 @@
+/* A body for a few points in one GPU thread: whole packs in, an unrolled loop, whole packs out. */
+#include "base/dtype.h"
+#include "kernel/fused/index.h"
+#include "kernel/fused/print_body.h"
+
+enum { NOT_ALIGNED = -1 };
+
+typedef struct {
+    Printer *printer;
+    int axis, width;
+    const char **packs; /* by value: the pack that it is taken from or put in, or NULL */
+    const char **addresses;
+} PackPrinter;
+
+/* How far past the start of a pack the first point's element lies. */
+static int shift_of(const PackPrinter *pack, const Value *access) {
+    for (int shift = 0; shift < pack->width; shift++)
+        if (index_is_aligned(index_of(access), pack->axis, pack->width, shift))
+            return shift;
+    return NOT_ALIGNED;
+}
+
+/* A stencil's neighbours straddle two packs. They take most from one, which they share. */
+static void load_pack(PackPrinter *pack, const Value *load, int shift) {
+    Printer *printer = pack->printer;
+    const char *type = print_pack_type(printer, load->dtype, pack->width);
+    int to_start = 2 * shift <= pack->width ? -shift : pack->width - shift;
+    pack->packs[load->id] = printer_fresh_name(printer);
+    text_line(&printer->functions, "%s %s = *(GLOBAL const %s *)(%s + (%s));", type,
+              pack->packs[load->id], type, load->operands[0]->name,
+              print_index(printer, index_of(load), to_start));
+}
+
+static void draw_pack(PackPrinter *pack, const Value *random) {
+    Printer *printer = pack->printer;
+    int group = 16 / (int)dtype_size(random->dtype);
+    if (pack->width % group != 0 || !index_is_aligned(index_of(random), pack->axis, group, 0))
+        return;
+    const char *name = pack->packs[random->id] = printer_fresh_name(printer);
+    text_line(&printer->functions, "%s %s;", print_pack_type(printer, random->dtype, pack->width),
+              name);
+    for (int first = 0; first < pack->width; first += group)
+        text_line(&printer->functions, "%s(%s + (Magic)(%s + %d) / %d, %s.at + %d);",
+                  print_random_function(printer, random, "group"),
+                  print_operands(printer, random, 3), print_index(printer, index_of(random), 0),
+                  first, group, name, first);
+}
+
+static void prepare_store(PackPrinter *pack, const Value *store) {
+    Printer *printer = pack->printer;
+    const char *type = print_pack_type(printer, store->dtype, pack->width);
+    const char *output = print_output(printer, store);
+    pack->packs[store->id] = printer_fresh_name(printer);
+    pack->addresses[store->id] = arena_format(printer->arena, "(GLOBAL %s *)(%s + (%s))", type,
+                                              output, print_index(printer, index_of(store), 0));
+    text_line(&printer->functions, "%s %s;", type, pack->packs[store->id]);
+}
+
+static void print_before_loop(PackPrinter *pack, const Value *value) {
+    if (value->opcode == IR_LOAD && shift_of(pack, value) != NOT_ALIGNED)
+        load_pack(pack, value, shift_of(pack, value));
+    else if (value->opcode == IR_RANDOM)
+        draw_pack(pack, value);
+    else if (value->opcode == IR_STORE && shift_of(pack, value) == 0)
+        prepare_store(pack, value);
+}
+
+static void print_shifted_load(PackPrinter *pack, Value *load, int shift) {
+    Printer *printer = pack->printer;
+    const char *alone = print_value(printer, load);
+    load->name = printer_fresh_name(printer);
+    text_line(&printer->functions, "%s %s = k + %d %s WIDTH ? %s.at[(k + %d) %% WIDTH] : %s;",
+              dtype_value_type(load->dtype), load->name, shift,
+              2 * shift <= pack->width ? "<" : ">=", pack->packs[load->id], shift, alone);
+}
+
+static void print_within_loop(PackPrinter *pack, Value *value) {
+    Printer *printer = pack->printer;
+    const char *name = pack->packs[value->id];
+    if (!name && ir_is_effect(value))
+        print_effect(printer, value, "terms[k].");
+    else if (!name)
+        print_in_loop(printer, value);
+    else if (value->opcode == IR_STORE)
+        text_line(&printer->functions, "%s.at[k] = %s;", name, value->operands[0]->name);
+    else if (value->opcode == IR_LOAD && shift_of(pack, value) > 0)
+        print_shifted_load(pack, value, shift_of(pack, value));
+    else
+        value->name = arena_format(printer->arena, "%s.at[k]", name);
+}
+
+void print_pack_function(Printer *printer, Body *body, const char *name, int axis, int width) {
+    int count = body->values.count;
+    Value **values = body->values.items;
+    PackPrinter pack = {printer, axis, width, ARENA_NEW(printer->arena, const char *, count),
+                        ARENA_NEW(printer->arena, const char *, count)};
+    print_function_start(printer, body, name, "Terms *terms");
+    print_invariants(printer, body, axis);
+    for (int i = 0; i < count; i++)
+        if (!is_invariant(values[i], axis))
+            print_before_loop(&pack, values[i]);
+
+    text_line(&printer->functions, "UNROLL for (int k = 0; k < WIDTH; k++) {");
+    for (int i = 0; i < count; i++)
+        if (!is_invariant(values[i], axis))
+            print_within_loop(&pack, values[i]);
+    text_line(&printer->functions, "}");
+
+    for (int i = 0; i < count; i++)
+        if (pack.addresses[i])
+            text_line(&printer->functions, "*%s = %s;", pack.addresses[i], pack.packs[i]);
+    print_function_end(printer, body);
+}

@@ -1,0 +1,129 @@
+#include "kernel/fused/schedule.h"
+
+#include "base/numbers.h"
+#include "kernel/fused/index.h"
+#include "kernel/fused/print_body.h"
+#include "kernel/fused/print_folds.h"
+
+enum { LEAST_COLUMNS = 8 };
+
+static bool is_access(const Value *value) {
+    return value->opcode == IR_LOAD || value->opcode == IR_STORE || value->opcode == IR_RANDOM ||
+           value->opcode == IR_SPARSE_ROW;
+}
+
+bool runs_across_rows(const Kernel *kernel) {
+    int across = kernel_last_axis(kernel, false), along = kernel_last_axis(kernel, true);
+    if (across == NO_AXIS || kernel->axes[across].extent < LEAST_COLUMNS)
+        return false;
+    /* The lanes of a chain leave nothing to do side by side within a row. */
+    if (kernel->lanes == 1)
+        return true;
+    int votes = 0;
+    for (int i = 0; i < kernel->interior.values.count; i++) {
+        const Value *value = kernel->interior.values.items[i];
+        if (is_access(value) && axis_in(value->varies, across) && axis_in(value->varies, along))
+            votes += index_is_contiguous(index_of(value), across) -
+                     index_is_contiguous(index_of(value), along);
+    }
+    return votes > 0;
+}
+
+int64_t block_count(const Kernel *kernel) {
+    return divide_up(kernel->term_count, FOLD_BLOCK);
+}
+
+static void print_seek(Printer *printer, const char *what, bool is_reduced) {
+    const Kernel *kernel = printer->kernel;
+    Text *out = &printer->functions;
+    text_line(out, "FN void seek_%s(PARAMETERS, State *s, Index at) {", what);
+    int left = kernel_count_axes(kernel, is_reduced);
+    const char *at = "at";
+    for (int axis = kernel->axis_count - 1; axis >= 0; axis--) {
+        int64_t extent = kernel->axes[axis].extent;
+        if (kernel->axes[axis].is_reduced != is_reduced)
+            continue;
+        if (--left == 0) {
+            text_line(out, "s->i%d = %s;", axis, at);
+            break;
+        }
+        const char *outer = printer_fresh_name(printer);
+        text_line(out, "Index %s = %s;", outer, print_quotient(printer, at, extent));
+        text_line(out, "s->i%d = %s - %s * %s;", axis, at, print_index_number(printer, extent),
+                  outer);
+        at = outer;
+    }
+    text_line(out, "}\n");
+}
+
+void print_seeks(Printer *printer) {
+    print_seek(printer, "row", false);
+    if (printer->kernel->reductions.count > 0)
+        print_seek(printer, "term", true);
+}
+
+static void axis_number(Printer *printer, const char *stem, int axis, int64_t value) {
+    printer_number(printer, arena_format(printer->arena, "%s%d", stem, axis),
+                   printer->kernel->index_type, value);
+}
+
+void print_regions(Printer *printer, int axis) {
+    const Kernel *kernel = printer->kernel;
+    Text *out = &printer->functions;
+    text_line(out, "FN flag is_interior(PARAMETERS, const State *s) {");
+    text_line(out, "flag inside = 1;");
+    for (int a = 0; a < kernel->axis_count; a++) {
+        if (!axis_has_edges(&kernel->axes[a]))
+            continue;
+        axis_number(printer, "start", a, kernel->axes[a].interior.low);
+        axis_number(printer, "stop", a, kernel->axes[a].interior.high + 1);
+        text_line(out, "inside &= (s->i%d >= start%d) & (s->i%d < stop%d);", a, a, a, a);
+    }
+    text_line(out, "return inside;");
+    text_line(out, "}\n");
+
+    axis_number(printer, "extent", axis, kernel->axes[axis].extent);
+    text_line(out, "FN Index room(PARAMETERS, const State *s) {");
+    text_line(out, "Index at = s->i%d;", axis);
+    if (axis_has_edges(&kernel->axes[axis]))
+        text_line(out, "return (at < start%d ? start%d : at < stop%d ? stop%d : extent%d) - at;",
+                  axis, axis, axis, axis, axis);
+    else
+        text_line(out, "return extent%d - at;", axis);
+    text_line(out, "}\n");
+}
+
+/* A chain adds up all its blocks in one run. */
+static int64_t fan_in(const Kernel *kernel) {
+    return kernel->lanes == 1 ? 1 << 30 : FOLD_BLOCK;
+}
+
+static void add_levels(Printer *printer, int64_t tile_count) {
+    const Kernel *kernel = printer->kernel;
+    Recipe *recipe = &printer->step->recipe;
+    int64_t partials = 0;
+    for (int64_t count = block_count(kernel); count > 1;) {
+        partials += count;
+        count = divide_up(count, fan_in(kernel));
+        recipe->ticket_count += count * tile_count;
+    }
+    size_t bytes = (size_t)(partials * kernel->row_count * totals_bytes(kernel));
+    launch_define(printer->launch, "FAN_IN", "%d", (int)fan_in(kernel));
+    printer_number(printer, "block_count", kernel->index_type, block_count(kernel));
+    printer_words(printer, "partials", ARGUMENT_SCRATCH, recipe_scratch(recipe, bytes));
+    printer_words(printer, "tickets", ARGUMENT_TICKETS, 0);
+}
+
+void print_order(Printer *printer, int lanes, int64_t tile_count) {
+    const Kernel *kernel = printer->kernel;
+    bool has_levels = block_count(kernel) > 1;
+    launch_define(printer->launch, "BLOCK", "%d", FOLD_BLOCK);
+    launch_define(printer->launch, "LANES", "%d", lanes);
+    launch_define(printer->launch, "HAS_LEVELS", "%d", has_levels);
+    printer_number(printer, "row_count", kernel->index_type, kernel->row_count);
+    printer_number(printer, "term_count", kernel->index_type, kernel->term_count);
+    printer_number(printer, "tile_count", kernel->index_type, tile_count);
+    if (has_levels)
+        add_levels(printer, tile_count);
+    print_folds(printer);
+}

@@ -1,0 +1,29 @@
+/* A schedule lays a kernel's points out on a device: it picks a template and sets its constants. */
+#pragma once
+
+#include "kernel/fused/printer.h"
+
+void schedule_for_cpu(Kernel *kernel, Step *step);
+void schedule_for_gpu(Kernel *kernel, Step *step);
+
+/* The parts that those share. */
+
+/* Whether memory is best walked across the rows of a reduction, rather than along each. */
+bool runs_across_rows(const Kernel *kernel);
+int64_t block_count(const Kernel *kernel);
+
+/*
+ * void seek_row(PARAMETERS, State *s, Index row)
+ * void seek_term(PARAMETERS, State *s, Index term)
+ */
+void print_seeks(Printer *printer);
+/*
+ * flag is_interior(PARAMETERS, const State *s)
+ * Index room(PARAMETERS, const State *s): the points from here along `axis` that are alike in that
+ */
+void print_regions(Printer *printer, int axis);
+/*
+ * All that a reduction's template needs to know of its order. Rows come in `tile_count` tiles,
+ * whose rows go up the levels together.
+ */
+void print_order(Printer *printer, int lanes, int64_t tile_count);

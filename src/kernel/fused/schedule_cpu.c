@@ -1,0 +1,119 @@
+/* CPU-shaped kernels: each group is one thread, which runs vector loops over a chunk of the work. */
+#include "base/numbers.h"
+#include "kernel/embedded.h"
+#include "kernel/fused/print_body.h"
+#include "kernel/fused/print_folds.h"
+#include "kernel/fused/schedule.h"
+#include "kernel/fusion.h"
+
+enum {
+    GROUPS_PER_UNIT = 8, /* so that a thread that is held up delays the launch only a little */
+    LONGEST_STRIP = 256,
+    SHORTEST_STRIP = 32,
+    STRIP_BYTES = 24 << 10, /* a strip's arrays stay in the first-level cache */
+    TILE_BYTES = 4 << 10,   /* of each entry in the stack that a tile of columns keeps */
+    SHORTEST_TILE = 64,
+    FREE_LANES = 256,
+    /* Up to here, the work of folding a row's lanes outweighs that of filling them. */
+    SHORT_ROW = 48
+};
+
+static int64_t work_of(const Kernel *kernel) {
+    double points = (double)kernel->row_count * (double)kernel->term_count;
+    double work = points * (1 + body_cost(&kernel->interior, ALL_AXES) / 8.0);
+    return work < (double)MAX_ELEMENTS ? (int64_t)work : MAX_ELEMENTS;
+}
+
+static int64_t groups_wanted(const Kernel *kernel, const Target *target) {
+    return max_i64(1, min_i64(work_of(kernel) / (WORK_PER_THREAD / 2),
+                              (int64_t)target->compute_units * GROUPS_PER_UNIT));
+}
+
+/* Starts a launch whose groups each take `chunk` items, which is a multiple of `grain`. */
+static Printer begin(Kernel *kernel, Step *step, const char *name, int64_t items, int64_t grain) {
+    int64_t chunk = round_up(divide_up(items, groups_wanted(kernel, step->recipe.target)), grain);
+    Launch *launch =
+        recipe_launch(&step->recipe, name, divide_up(items, chunk), 1, work_of(kernel));
+    Printer printer = printer_begin(kernel, step, launch);
+    printer_number(&printer, "item_count", BK_I64, items);
+    printer_number(&printer, "chunk", BK_I64, chunk);
+    launch_template(launch, cpu_strips_text);
+    return printer;
+}
+
+static void print_strips(Printer *printer, int axis) {
+    Kernel *kernel = printer->kernel;
+    print_seeks(printer);
+    print_regions(printer, axis);
+    int64_t bytes = print_strip_loops(printer, &kernel->interior, "run_interior", axis);
+    if (kernel->has_edges)
+        bytes = max_i64(bytes, print_strip_loops(printer, &kernel->edge, "run_edge", axis));
+    int strip = bytes == 0 ? 1 << 16 : LONGEST_STRIP;
+    while (strip > SHORTEST_STRIP && strip * bytes > STRIP_BYTES)
+        strip /= 2;
+    launch_define(printer->launch, "STRIP", "%d", strip);
+}
+
+static void schedule_map(Kernel *kernel, Step *step) {
+    Printer printer = begin(kernel, step, "map", kernel->row_count, LONGEST_STRIP);
+    text_line(&printer.types, "typedef void Lanes;");
+    print_strips(&printer, kernel->axis_count - 1);
+    printer_end(&printer);
+    launch_template(printer.launch, cpu_map_text);
+}
+
+/* How a reduction's rows are taken. */
+typedef struct {
+    const char *name, *text;
+    int axis; /* of the strips */
+    int lanes, lane_room;
+    int64_t tile_rows;
+} Tiling;
+
+static Tiling one_row_at_a_time(const Kernel *kernel) {
+    int lanes = kernel->lanes == ANY_LANES ? FREE_LANES : kernel->lanes;
+    return (Tiling){"reduce_rows", cpu_rows_text, kernel_last_axis(kernel, true), lanes, lanes, 1};
+}
+
+static Tiling rows_side_by_side(const Kernel *kernel, const Target *target) {
+    int room = (int)max_i64(TILE_BYTES / power_of_two_above(totals_bytes(kernel)), SHORTEST_TILE);
+    int64_t tiles = divide_up(min_i64(groups_wanted(kernel, target), target->compute_units),
+                              block_count(kernel));
+    int64_t rows = min_i64(round_up(divide_up(kernel->row_count, tiles), SHORTEST_TILE), room);
+    return (Tiling){"reduce_columns",
+                    cpu_columns_text,
+                    kernel_last_axis(kernel, false),
+                    kernel->lanes == ANY_LANES ? 1 : kernel->lanes,
+                    room,
+                    rows};
+}
+
+static bool has_many_short_rows(const Kernel *kernel) {
+    int across = kernel_last_axis(kernel, false);
+    return across != NO_AXIS && kernel->axes[across].extent >= SHORTEST_TILE &&
+           kernel->axes[kernel_last_axis(kernel, true)].extent <= SHORT_ROW;
+}
+
+static void schedule_reduction(Kernel *kernel, Step *step) {
+    Tiling tiling = runs_across_rows(kernel) || has_many_short_rows(kernel)
+                        ? rows_side_by_side(kernel, step->recipe.target)
+                        : one_row_at_a_time(kernel);
+    int64_t tiles = divide_up(kernel->row_count, tiling.tile_rows);
+    Printer printer = begin(kernel, step, tiling.name, tiles * block_count(kernel), 1);
+    printer_number(&printer, "tile_rows", BK_I32, tiling.tile_rows);
+    print_order(&printer, tiling.lanes, tiles);
+    print_lanes(&printer, tiling.lane_room);
+    print_strips(&printer, tiling.axis);
+    print_epilogue(&printer);
+    printer_end(&printer);
+    launch_template(printer.launch, fused_levels_text);
+    launch_template(printer.launch, tiling.text);
+    launch_template(printer.launch, cpu_reduce_text);
+}
+
+void schedule_for_cpu(Kernel *kernel, Step *step) {
+    if (kernel->reductions.count > 0)
+        schedule_reduction(kernel, step);
+    else
+        schedule_map(kernel, step);
+}

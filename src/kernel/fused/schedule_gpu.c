@@ -1,0 +1,198 @@
+/* GPU-shaped kernels: a thread takes a pack of points, and a team of threads a block of a row. */
+#include "base/dtype.h"
+#include "base/numbers.h"
+#include "kernel/embedded.h"
+#include "kernel/fused/index.h"
+#include "kernel/fused/print_body.h"
+#include "kernel/fused/print_folds.h"
+#include "kernel/fused/schedule.h"
+#include "kernel/fusion.h"
+
+enum {
+    WARP = 32,
+    PACK_BYTES = 16,
+    /* With fewer points than this for each compute unit, packs would leave it short of threads. */
+    PACKED_POINTS_PER_UNIT = 512,
+    HEAVY_COST = 1500, /* too much code to repeat for each point of a pack */
+    UNROLLED_COST = 192,
+    FREE_LANES = 128,
+    SHORT_ROWS_GROUP = 128,
+    COLUMN_TEAM = 8,
+    /* With fewer blocks than this for each unit, one team to a block cannot hide memory's delay. */
+    BLOCKS_PER_UNIT = 16,
+    LEAST_STAGED_TERMS = 1024,
+    LARGEST_GROUP = 512,
+    LOCAL_BYTES = 32 << 10
+};
+
+/* The most points that a thread can fetch or draw at once, or 1 if nothing would come of it. */
+static int pack_width(const Kernel *kernel, int axis) {
+    const Body *body = &kernel->interior;
+    if (body_has(body, IR_SPARSE_ROW) ||
+        (body_cost(body, 1U << axis) > HEAVY_COST && !body_has(body, IR_RANDOM)))
+        return 1;
+    size_t widest = 0;
+    for (int i = 0; i < body->values.count; i++) {
+        const Value *value = body->values.items[i];
+        bool moves = value->opcode == IR_LOAD || value->opcode == IR_STORE;
+        if ((!moves && value->opcode != IR_RANDOM) || !index_is_contiguous(index_of(value), axis))
+            continue;
+        if (!moves && dtype_size(value->dtype) == 4)
+            return PACK_BYTES / 4;
+        widest = dtype_size(value->dtype) > widest ? dtype_size(value->dtype) : widest;
+    }
+    return widest == 0 ? 1 : widest == 8 ? PACK_BYTES / 8 : PACK_BYTES / 4;
+}
+
+static bool has_points_for_packs(const Kernel *kernel, const Target *target) {
+    return (double)kernel->row_count * (double)kernel->term_count >=
+           (double)target->compute_units * PACKED_POINTS_PER_UNIT;
+}
+
+static void print_bodies(Printer *printer, int axis, int width, bool has_loose_points) {
+    Kernel *kernel = printer->kernel;
+    launch_define(printer->launch, "WIDTH", "%d", width);
+    print_seeks(printer);
+    if (has_loose_points)
+        print_regions(printer, axis);
+    if (width > 1)
+        print_pack_function(printer, &kernel->interior, "run_pack", axis, width);
+    else
+        print_point_function(printer, &kernel->interior, "run_pack");
+    if (has_loose_points)
+        print_point_function(printer, kernel->has_edges ? &kernel->edge : &kernel->interior,
+                             "run_point");
+}
+
+static void schedule_map(Kernel *kernel, Step *step) {
+    const Target *target = step->recipe.target;
+    int axis = kernel->axis_count - 1;
+    int width = has_points_for_packs(kernel, target) ? pack_width(kernel, axis) : 1;
+    while (axis > 0 && kernel->axes[axis].extent % width != 0)
+        width /= 2;
+    bool has_loose_points = kernel->has_edges || kernel->row_count % width != 0;
+
+    int64_t groups = divide_up(kernel->row_count, (int64_t)width * target->group_size);
+    Launch *launch =
+        recipe_launch(&step->recipe, "map", groups, target->group_size, kernel->row_count);
+    Printer printer = printer_begin(kernel, step, launch);
+    launch_define(launch, "HAS_LOOSE_POINTS", "%d", has_loose_points);
+    printer_number(&printer, "point_count", kernel->index_type, kernel->row_count);
+    text_line(&printer.types, "typedef void Terms;");
+    print_bodies(&printer, axis, width, has_loose_points);
+    printer_end(&printer);
+    launch_template(launch, gpu_map_text);
+}
+
+/* A group is `teams` teams of `team` threads, each on a row of its own. */
+typedef struct {
+    const char *name, *text;
+    int lanes, width;
+    int team, teams;
+    bool is_interleaved; /* neighbouring threads are on neighbouring rows */
+} Teams;
+
+static int local_bytes(const Target *target) {
+    return (int)min_i64(target->local_bytes, LOCAL_BYTES) - (int)sizeof(int64_t);
+}
+
+static int largest_group(const Target *target) {
+    return (int)min_i64(power_of_two_above(target->max_group_size + 1) / 2, LARGEST_GROUP);
+}
+
+static int lanes_in_use(const Kernel *kernel, int free_lanes) {
+    return (int)min_i64(kernel->lanes == ANY_LANES ? free_lanes : kernel->lanes,
+                        power_of_two_above(kernel->term_count));
+}
+
+static void fit_group(const Kernel *kernel, const Target *target, Teams *teams) {
+    teams->team = (int)min_i64(teams->team, largest_group(target));
+    while (teams->teams > 1 &&
+           (teams->team * teams->teams > largest_group(target) ||
+            teams->teams / 2 >= kernel->row_count ||
+            teams->lanes * teams->teams * totals_bytes(kernel) > local_bytes(target)))
+        teams->teams /= 2;
+}
+
+static Teams teams_across_rows(const Kernel *kernel, const Target *target) {
+    int64_t groups = divide_up(kernel->row_count, WARP) * block_count(kernel);
+    int team = groups < (int64_t)target->compute_units * BLOCKS_PER_UNIT / 2 ? WARP : COLUMN_TEAM;
+    Teams teams = {"reduce_columns", gpu_teams_text, lanes_in_use(kernel, team), 1, 0, 0, true};
+    teams.team = (int)min_i64(team, teams.lanes);
+    teams.teams = (int)max_i64(target->group_size / teams.team, WARP);
+    fit_group(kernel, target, &teams);
+    return teams;
+}
+
+static Teams teams_along_rows(const Kernel *kernel, const Target *target) {
+    int axis = kernel_last_axis(kernel, true);
+    Teams teams = {"reduce_rows", gpu_teams_text, lanes_in_use(kernel, FREE_LANES), 1, 0, 1, false};
+    if (has_points_for_packs(kernel, target) && !kernel->has_edges)
+        teams.width = pack_width(kernel, axis);
+    while (kernel->axes[axis].extent % teams.width != 0 || teams.width > teams.lanes)
+        teams.width /= 2;
+    teams.team = teams.lanes / teams.width;
+    if (kernel->term_count < LEAST_STAGED_TERMS || teams.team < WARP)
+        teams.teams = SHORT_ROWS_GROUP / teams.team;
+    fit_group(kernel, target, &teams);
+    return teams;
+}
+
+/* Gives each block a whole group, if that helps and fits. */
+static void consider_staging(const Kernel *kernel, const Target *target, Teams *teams) {
+    double blocks = (double)kernel->row_count * (double)block_count(kernel);
+    bool waits_on_each_term =
+        body_has(&kernel->interior, IR_SPARSE_ROW) || body_has(&kernel->interior, IR_STORE);
+    int enough = waits_on_each_term ? 2 * BLOCKS_PER_UNIT : BLOCKS_PER_UNIT / 4;
+    if (kernel->term_count < LEAST_STAGED_TERMS || teams->lanes == 1 ||
+        blocks >= (double)target->compute_units * enough)
+        return;
+    int group = blocks > 2.0 * target->compute_units
+                    ? (int)min_i64(target->group_size, largest_group(target))
+                    : largest_group(target);
+    int spare = local_bytes(target) - teams->lanes * totals_bytes(kernel);
+    while (group * teams->width * terms_bytes(kernel) > spare && group >= teams->lanes)
+        group /= 2;
+    if (group >= teams->lanes)
+        *teams = (Teams){"reduce_staged", gpu_staged_text, teams->lanes, teams->width, group, 1, false};
+}
+
+static int unroll_count(const Kernel *kernel, const Teams *teams) {
+    int cost = teams->width * body_cost(&kernel->interior, ALL_AXES);
+    int count = kernel->has_edges || body_has(&kernel->interior, IR_SPARSE_ROW) ? 1 : 8;
+    while (count > 1 && count * cost > UNROLLED_COST)
+        count /= 2;
+    return count;
+}
+
+static void schedule_reduction(Kernel *kernel, Step *step) {
+    const Target *target = step->recipe.target;
+    bool is_across = runs_across_rows(kernel);
+    Teams teams = is_across ? teams_across_rows(kernel, target) : teams_along_rows(kernel, target);
+    if (!is_across)
+        consider_staging(kernel, target, &teams);
+
+    int64_t tiles = divide_up(kernel->row_count, teams.teams);
+    Launch *launch = recipe_launch(&step->recipe, teams.name, tiles * block_count(kernel),
+                                   teams.team * teams.teams, kernel->row_count);
+    Printer printer = printer_begin(kernel, step, launch);
+    launch_define(launch, "TEAM", "%d", teams.team);
+    launch_define(launch, "TEAMS", "%d", teams.teams);
+    launch_define(launch, "IS_INTERLEAVED", "%d", teams.is_interleaved);
+    launch_define(launch, "UNROLL_TERMS", "_Pragma(\"unroll %d\")", unroll_count(kernel, &teams));
+    print_order(&printer, teams.lanes, tiles);
+    print_bodies(&printer, kernel_last_axis(kernel, true), teams.width, kernel->has_edges);
+    print_epilogue(&printer);
+    printer_end(&printer);
+    launch_template(launch, fused_levels_text);
+    launch_template(launch, gpu_lanes_text);
+    launch_template(launch, teams.text);
+    launch_template(launch, gpu_reduce_text);
+}
+
+void schedule_for_gpu(Kernel *kernel, Step *step) {
+    if (kernel->reductions.count > 0)
+        schedule_reduction(kernel, step);
+    else
+        schedule_map(kernel, step);
+}

@@ -1,0 +1,23 @@
+/* One step of a plan: a recipe, and the nodes that it reads and makes, by their Node.number. */
+#pragma once
+
+#include "kernel/recipe.h"
+
+typedef struct {
+    int node;
+    /* Each element is read only while the element of the same number is being made. */
+    bool is_read_in_place;
+} StepInput;
+
+typedef struct {
+    int node;
+    /* It may take the memory of an input of its size that is read in place. */
+    bool may_overwrite;
+} StepOutput;
+
+typedef struct {
+    Recipe recipe;
+    LIST(StepInput) inputs;
+    LIST(StepOutput) outputs;
+    IntList gathers; /* a fault word of n blames the n-th of these, counting from 1 */
+} Step;

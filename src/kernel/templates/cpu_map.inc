@@ -1,0 +1,10 @@
+/* An elementwise kernel for CPUs. An item is a point. */
+KERNEL(PARAMETERS) {
+    State state;
+    begin(ARGUMENTS, &state);
+    i64 point = GROUP_ID * chunk, end = LEAST(point + chunk, item_count);
+    while (point < end) {
+        seek_row(ARGUMENTS, &state, (Index)point);
+        point += run_strip(ARGUMENTS, &state, end - point, 0, 0);
+    }
+}

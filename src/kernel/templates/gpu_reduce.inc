@@ -1,0 +1,54 @@
+/* A reducing kernel for GPUs. A group folds one block of a tile of rows. Groups that run together
+ * have the same block of different rows, and so share in cache whatever all rows read. */
+#if HAS_LEVELS
+FN void collect_run(Level level, Index row, int count, LOCAL Totals *lanes) {
+    for (int lane = MEMBER; lane < LANES; lane += TEAM) {
+        Totals totals = identity();
+        _Pragma("unroll 8") for (int i = lane; i < count; i += LANES) totals =
+            combine(totals, collect_totals(level, row, i));
+        LANE(lane) = totals;
+    }
+}
+#endif
+
+KERNEL(PARAMETERS) {
+    SHARED Totals lanes[LANES * TEAMS];
+    SHARED Terms stage[STAGE_ROOM];
+#if HAS_LEVELS
+    SHARED flag is_last;
+    Index block = (Index)((u32)GROUP_ID / (u32)tile_count);
+#else
+    Index block = 0;
+#endif
+    Index tile = (Index)GROUP_ID - block * tile_count, row = tile * TEAMS + TEAM_ID;
+    Index first = block * BLOCK;
+    flag has_row = row < row_count, leads = has_row && MEMBER == 0;
+
+    State state;
+    begin(ARGUMENTS, &state);
+    seek_row(ARGUMENTS, &state, row);
+    fill_lanes(ARGUMENTS, &state, first, has_row ? (int)LEAST(term_count - first, BLOCK) : 0, lanes,
+               stage);
+    halve_lanes(lanes);
+
+#if HAS_LEVELS
+    for (Level level = first_level(ARGUMENTS, block); level.count > 1;
+         level = level_above(ARGUMENTS, level)) {
+        if (leads) {
+            publish_totals(level, row, LANE(0));
+            if (TEAMS > 1)
+                device_fence();
+        }
+        group_barrier_global();
+        if (THREAD_ID == 0)
+            is_last = completes_run(level, tile, 1);
+        group_barrier_global();
+        if (!is_last)
+            return;
+        collect_run(level, row, has_row ? run_length(level) : 0, lanes);
+        halve_lanes(lanes);
+    }
+#endif
+    if (leads)
+        finish_row(ARGUMENTS, &state, LANE(0));
+}

@@ -1,0 +1,25 @@
+/* The order lets only LANES threads add to a block, but any number can compute its terms. The whole
+ * group does so, a round at a time, and passes them on through local memory. */
+#define STAGE_ROOM (GROUP_SIZE * WIDTH)
+
+FN void fill_lanes(PARAMETERS, State *s, Index first, int count, LOCAL Totals *lanes,
+                   LOCAL Terms *stage) {
+    Totals totals = identity();
+    int own = THREAD_ID * WIDTH;
+    for (int done = 0; done < count; done += STAGE_ROOM) {
+        int staged = LEAST(count - done, STAGE_ROOM);
+        Terms terms[WIDTH];
+        if (own < staged)
+            compute_terms(ARGUMENTS, s, first + done + own, terms);
+        group_barrier();
+        if (own < staged) {
+            UNROLL for (int k = 0; k < WIDTH; k++) stage[own + k] = terms[k];
+        }
+        group_barrier();
+        if (THREAD_ID < LANES)
+            for (int i = THREAD_ID; i < staged; i += LANES)
+                totals = accumulate(totals, stage[i]);
+    }
+    if (THREAD_ID < LANES)
+        LANE(THREAD_ID) = totals;
+}

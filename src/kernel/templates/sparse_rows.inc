@@ -1,0 +1,80 @@
+/* A sparse matrix times a vector, in the layout that graph/node.h describes. It is included once
+ * for each type T. */
+#define SPARSE_PARAMETERS                                                         \
+    GLOBAL const i64 *slices, GLOBAL const i32 *columns, GLOBAL const T *values, \
+        GLOBAL const T *vector
+
+/* On a GPU, entries come in batches whose loads are all under way before the first is needed. */
+#define BATCH (GROUP_SIZE > 1 ? 6 : 1)
+
+FN T SPARSE_ROW(SPARSE_PARAMETERS, Index row) {
+    GLOBAL const i64 *slice = slices + 2 * (i64)((Magic)row / SLICE);
+    int lane = (int)((Magic)row % SLICE), width = (int)(slice[2] - slice[0]);
+    flag is_banded = slice[3] - slice[1] == width;
+    int stride = is_banded ? 1 : SLICE, diagonal = is_banded ? (int)row : 0;
+    values += slice[0] * SLICE + lane;
+    columns += slice[1] + (is_banded ? 0 : lane);
+
+    T total = 0;
+    for (int first = 0; first < width; first += BATCH) {
+        i32 column[BATCH];
+        T entry[BATCH], element[BATCH];
+        UNROLL for (int k = 0; k < BATCH; k++) {
+            column[k] = first + k < width ? columns[(first + k) * stride] + diagonal : -1;
+            entry[k] = first + k < width ? values[(first + k) * SLICE] : 0;
+        }
+        UNROLL for (int k = 0; k < BATCH; k++) element[k] = column[k] < 0 ? 0 : vector[column[k]];
+        UNROLL for (int k = 0; k < BATCH; k++) total =
+            column[k] < 0 ? total : FMA(entry[k], element[k], total);
+    }
+    return total + (T)0;
+}
+
+#if GROUP_SIZE == 1
+FN void SPARSE_SLICE(SPARSE_PARAMETERS, Index row, T *out) {
+    GLOBAL const i64 *slice = slices + 2 * (i64)((Magic)row / SLICE);
+    int width = (int)(slice[2] - slice[0]);
+    values += slice[0] * SLICE;
+    columns += slice[1];
+
+    T totals[SLICE];
+    for (int lane = 0; lane < SLICE; lane++)
+        totals[lane] = 0;
+    if (slice[3] - slice[1] == width) {
+        for (int k = 0; k < width; k++, values += SLICE) {
+            GLOBAL const T *elements = vector + row + columns[k];
+            VECTORIZE for (int lane = 0; lane < SLICE; lane++) totals[lane] =
+                FMA(values[lane], elements[lane], totals[lane]);
+        }
+    } else {
+        for (int k = 0; k < width; k++, values += SLICE, columns += SLICE) {
+            VECTORIZE for (int lane = 0; lane < SLICE; lane++) {
+                i32 column = columns[lane];
+                T next = FMA(values[lane], vector[column & ~(column >> 31)], totals[lane]);
+                totals[lane] = SELECT(column < 0, totals[lane], next);
+            }
+        }
+    }
+    for (int lane = 0; lane < SLICE; lane++)
+        out[lane] = totals[lane] + (T)0;
+}
+
+FN void SPARSE_STRIP(SPARSE_PARAMETERS, Index row, T *out, int count) {
+    for (int done = 0; done < count;) {
+        if ((row + done) % SLICE == 0 && count - done >= SLICE) {
+            SPARSE_SLICE(slices, columns, values, vector, row + done, out + done);
+            done += SLICE;
+        } else {
+            out[done] = SPARSE_ROW(slices, columns, values, vector, row + done);
+            done++;
+        }
+    }
+}
+#endif
+
+#undef T
+#undef FMA
+#undef SELECT
+#undef SPARSE_ROW
+#undef SPARSE_SLICE
+#undef SPARSE_STRIP
