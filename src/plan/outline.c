@@ -100,7 +100,7 @@ static void descend(Outline *outline, Node *node, uint64_t visit) {
     LIST_PUSH(&outline->arena, outline->stack, (OutlineFrame){node, 0});
 }
 
-static void add_root(Outline *outline, Node *root, uint64_t visit) {
+static void add_root(Outline *outline, Node *root, bool is_wanted, uint64_t visit) {
     if (!root || !node_is_pending(root))
         return;
     descend(outline, root, visit);
@@ -114,6 +114,7 @@ static void add_root(Outline *outline, Node *root, uint64_t visit) {
         }
     }
     outline->entries.items[root->number].is_root = true;
+    outline->entries.items[root->number].is_wanted |= is_wanted;
 }
 
 static bool repays_storing(const Node *node) {
@@ -150,9 +151,9 @@ static bool trace(void *state, bk_error *error) {
     Outline *outline = job->outline;
     uint64_t visit = ++job->graph->visit;
     for (int i = 0; i < job->count; i++)
-        add_root(outline, job->wanted[i], visit);
+        add_root(outline, job->wanted[i], true, visit);
     for (int i = 0; i < job->graph->kept_count; i++)
-        add_root(outline, job->graph->kept[i], visit);
+        add_root(outline, job->graph->kept[i], false, visit);
     add_word(outline, UINT64_MAX);
     root_shared_temporaries(outline);
     outline->key =

@@ -1,6 +1,8 @@
 #include "runtime/evaluate.h"
 
+#include "runtime/execute.h"
 #include "runtime/interpret.h"
+#include "runtime/placement.h"
 
 static const Node *failed_input(const Node *node) {
     for (int i = 0; i < node->input_count; i++)
@@ -35,9 +37,54 @@ static bool trace(Session *session, int count, Node *const *wanted, bk_error *er
                                      outline_trace(outline, &session->graph, count, wanted, error));
 }
 
+/* A few scalar operations are not worth a launch, unless the host would have to wait for them. */
+static bool is_host_work(const Outline *outline, bool for_reading) {
+    bool is_suited = outline->is_scalar;
+    for (int i = 0; is_suited && !for_reading && i < outline->entries.count; i++) {
+        const Node *node = outline->entries.items[i].node;
+        is_suited = node->kind != NODE_DATA || node->buffer->host;
+    }
+    return is_suited;
+}
+
+static bool run_on(Session *session, Device *device, bool for_reading, bk_error *error) {
+    if (!device->backend)
+        return interpret_outline(session, error);
+    if (!device_suits(device, session, error) || !device_open(device, error))
+        return false;
+    Target target = device_target(device, &session->settings);
+    LoadedPlan *plan = plan_cache_get(&session->plans, &session->outline, device, &target,
+                                      &session->stats, error);
+    return plan && execute_plan(session, plan, for_reading, error);
+}
+
+static bool is_fault_of_device(const Device *device, const bk_error *error) {
+    return device->backend && (error->status == BK_ERROR_COMPILE || error->status == BK_ERROR_DEVICE ||
+                               (error->status == BK_ERROR_MEMORY && !device_is_host(device)));
+}
+
+static bool compute(Session *session, int count, Node *const *wanted, bool for_reading,
+                    bk_error *error) {
+    for (DeviceSet excluded = 0;;) {
+        if (!trace(session, count, wanted, error))
+            return false;
+        if (is_host_work(&session->outline, for_reading))
+            return interpret_outline(session, error);
+        if (session->named_device)
+            return run_on(session, session->named_device, for_reading, error);
+        Device *device = place_outline(session, excluded);
+        if (run_on(session, device, for_reading, error))
+            return true;
+        if (!is_fault_of_device(device, error))
+            return false;
+        log_line(LOG_WARNINGS, "moving work off %s: %s", device->info.id, error->message);
+        session->stats.fallbacks++;
+        excluded |= device_bit(device);
+    }
+}
+
 bool evaluate(Session *session, int count, Node *const *wanted, bool for_reading, bk_error *error) {
-    (void)for_reading;
-    if (!trace(session, count, wanted, error) || !interpret_outline(session, error))
+    if (!compute(session, count, wanted, for_reading, error))
         return false;
     session->graph.kept_count = 0;
     session->graph.pinned_bytes = 0;

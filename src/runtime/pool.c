@@ -42,6 +42,8 @@ static size_t class_bytes(int size_class) {
 static int class_of(size_t bytes) {
     if (bytes <= 1U << SMALLEST_BITS)
         return 0;
+    /* Kernels may read the whole of the 16-byte pack that holds an array's last element. */
+    bytes = (bytes + 15) & ~(size_t)15;
     int top = 63 - __builtin_clzll(bytes - 1);
     int step = (int)((bytes - 1) >> (top - STEP_BITS)) - (1 << STEP_BITS);
     return ((top - SMALLEST_BITS) << STEP_BITS) + step + 1;

@@ -30,6 +30,11 @@ Session *session_new(void) {
 
 void session_free(Session *session) {
     FpMode mode = fp_mode_enter();
+    for (int number = 0; number < MAX_DEVICES; number++) {
+        signals_drop(&session->uses[number].tickets);
+        signals_drop(&session->uses[number].fault);
+    }
+    plan_cache_clear(&session->plans);
     outline_free(&session->outline);
     graph_free(&session->graph);
     store_free(&session->store);

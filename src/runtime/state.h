@@ -1,12 +1,13 @@
 /* The inside of a session, for the files of the runtime. */
 #pragma once
 
-#include "plan/outline.h"
-#include "runtime/buffer.h"
+#include "runtime/plans.h"
 #include "runtime/session.h"
+#include "runtime/signals.h"
 
 typedef struct {
     uint64_t launches;
+    Signals tickets, fault;
 } DeviceUse;
 
 struct Session {
@@ -15,6 +16,7 @@ struct Session {
     bk_stats stats;
     Store store;
     Outline outline;
+    PlanCache plans;
     Device *named_device; /* NULL under `auto` */
     DeviceUse uses[MAX_DEVICES];
 };

@@ -1,0 +1,240 @@
+/*
+ * Which stored nodes share a kernel. Each in turn joins the group with which it shares the most
+ * bytes, among those over its own points that run late enough, or else starts one.
+ */
+#include "base/numbers.h"
+#include "plan/planner.h"
+
+enum {
+    NO_GROUP = -1,
+    MAX_ROOTS = 16,
+    MAX_REDUCTIONS = 8,
+    /* Looking further back would make planning quadratic, and keep arrays alive for long. */
+    GROUPS_IN_SIGHT = 32
+};
+
+typedef struct {
+    uint8_t *touched; /* a bit for each node that the group reads or computes */
+    Size size;
+    int roots, reductions;
+    bool is_closed;
+} Tally;
+
+typedef struct {
+    int group;
+    Role role;
+    bool is_read;        /* by any stored node */
+    bool is_read_abroad; /* by one of another group */
+} Note;
+
+typedef struct {
+    Planner *planner;
+    LIST(Tally) tallies;
+    Note *notes;
+} Grouping;
+
+/* A node's place in a group, and what it would bring. */
+typedef struct {
+    int group;
+    Role role;
+    Size size;
+    double shared_bytes;
+} Offer;
+
+static bool has_touched(const Tally *tally, int node) {
+    return (tally->touched[node / 8] >> (node % 8)) & 1;
+}
+
+static void touch(Tally *tally, int node) {
+    tally->touched[node / 8] |= (uint8_t)(1 << (node % 8));
+}
+
+static bool stands_alone(const Node *node) {
+    return node_is_algorithm(node) || node->kind == NODE_UPDATE;
+}
+
+static bool is_root(const Grouping *grouping, const Node *node) {
+    return grouping->planner->outline->entries.items[node->number].is_root;
+}
+
+static bool suits_as_reduction(const Fusion *fusion, const Node *node, const Domain *domain) {
+    int lanes = reduction_lanes(node);
+    return shape_equal(&domain->shape, &fusion->domain.shape) &&
+           (!fusion->domain.reduced || fusion->domain.reduced == domain->reduced) &&
+           (lanes == ANY_LANES || fusion->lanes == ANY_LANES || lanes == fusion->lanes);
+}
+
+/* Whether the node's shape suits the group, and in which role. */
+static bool find_role(const Fusion *fusion, const Node *node, const Domain *domain, Role *role) {
+    if (domain->reduced) {
+        *role = ROLE_REDUCTION;
+        return suits_as_reduction(fusion, node, domain);
+    }
+    bk_shape rows = shape_without(&fusion->domain.shape, fusion->domain.reduced);
+    *role = shape_equal(&domain->shape, &fusion->domain.shape) ? ROLE_BODY : ROLE_EPILOGUE;
+    return *role == ROLE_BODY || shape_equal(&domain->shape, &rows);
+}
+
+/* A member can use another only at its own point, or in an epilogue at its own row. */
+static bool can_read_members(const Grouping *grouping, const Cone *cone, const Offer *offer) {
+    bool reads_any = false;
+    for (int i = 0; i < cone->reads.count; i++) {
+        const Read *read = &cone->reads.items[i];
+        const Note *note = &grouping->notes[read->node];
+        if (note->group != offer->group)
+            continue;
+        if (!read->is_aligned || (note->role == ROLE_BODY) == (offer->role == ROLE_EPILOGUE))
+            return false;
+        reads_any = true;
+    }
+    return reads_any || offer->role != ROLE_EPILOGUE;
+}
+
+static void weigh(const Grouping *grouping, const Node *node, const Cone *cone, Offer *offer) {
+    const Tally *tally = &grouping->tallies.items[offer->group];
+    offer->size = size_sum(size_sum(tally->size, node_size(node)), (Size){.arguments = 1});
+    for (int i = 0; i < cone->reads.count; i++) {
+        int read = cone->reads.items[i].node;
+        if (has_touched(tally, read))
+            offer->shared_bytes += (double)node_bytes(planner_node(grouping->planner, read));
+        else
+            offer->size.arguments++;
+    }
+    for (int i = 0; i < cone->inlined.count; i++) {
+        const Node *inlined = planner_node(grouping->planner, cone->inlined.items[i]);
+        if (has_touched(tally, inlined->number))
+            offer->shared_bytes += (double)inlined->count * node_cost(inlined) / 8;
+        else
+            offer->size = size_sum(offer->size, node_size(inlined));
+    }
+}
+
+static bool make_offer(const Grouping *grouping, const Node *node, const Domain *domain,
+                       const Cone *cone, Offer *offer) {
+    const Tally *tally = &grouping->tallies.items[offer->group];
+    const Fusion *fusion = &grouping->planner->groups.items[offer->group];
+    if (tally->is_closed || !find_role(fusion, node, domain, &offer->role) ||
+        (is_root(grouping, node) && tally->roots == MAX_ROOTS) ||
+        (offer->role == ROLE_REDUCTION && tally->reductions == MAX_REDUCTIONS) ||
+        !can_read_members(grouping, cone, offer))
+        return false;
+    weigh(grouping, node, cone, offer);
+    return size_fits(offer->size, grouping->planner->budget);
+}
+
+static int latest_producer(const Grouping *grouping, const Cone *cone) {
+    int latest = NO_GROUP;
+    for (int i = 0; i < cone->reads.count; i++)
+        latest = (int)max_i64(latest, grouping->notes[cone->reads.items[i].node].group);
+    return latest;
+}
+
+static Offer start_group(Grouping *grouping, const Node *node, const Domain *domain,
+                         const Cone *cone) {
+    Planner *planner = grouping->planner;
+    Offer offer = {.group = planner->groups.count,
+                   .role = domain->reduced ? ROLE_REDUCTION : ROLE_BODY};
+    uint8_t *touched = ARENA_NEW(planner->arena, uint8_t, planner->outline->entries.count / 8 + 1);
+    LIST_PUSH(planner->arena, planner->groups,
+              (Fusion){.domain = *domain, .is_stored = planner->is_stored});
+    LIST_PUSH(planner->arena, grouping->tallies,
+              (Tally){.touched = touched, .is_closed = stands_alone(node)});
+    weigh(grouping, node, cone, &offer);
+    return offer;
+}
+
+static void join(Grouping *grouping, const Node *node, const Domain *domain, const Cone *cone,
+                 const Offer *offer) {
+    Fusion *fusion = &grouping->planner->groups.items[offer->group];
+    Tally *tally = &grouping->tallies.items[offer->group];
+    LIST_PUSH(grouping->planner->arena, fusion->members, (Member){node, offer->role, false});
+    grouping->notes[node->number].group = offer->group;
+    grouping->notes[node->number].role = offer->role;
+    if (offer->role == ROLE_REDUCTION) {
+        fusion->domain.reduced = domain->reduced;
+        fusion->lanes = fusion->lanes == ANY_LANES ? reduction_lanes(node) : fusion->lanes;
+        tally->reductions++;
+    }
+    tally->roots += is_root(grouping, node);
+    tally->size = offer->size;
+    touch(tally, node->number);
+    for (int i = 0; i < cone->inlined.count; i++)
+        touch(tally, cone->inlined.items[i]);
+    for (int i = 0; i < cone->reads.count; i++) {
+        Note *read = &grouping->notes[cone->reads.items[i].node];
+        read->is_read_abroad |= read->group != offer->group;
+        touch(tally, cone->reads.items[i].node);
+    }
+}
+
+static void place(Grouping *grouping, const Node *node) {
+    const Cone *cone = cone_of(grouping->planner, node);
+    Domain domain = node_domain(node);
+    int count = grouping->planner->groups.count;
+    int first = (int)max_i64(max_i64(latest_producer(grouping, cone), count - GROUPS_IN_SIGHT), 0);
+    Offer best = {.group = NO_GROUP};
+    for (int group = first; group < count && !stands_alone(node); group++) {
+        Offer offer = {.group = group};
+        if (make_offer(grouping, node, &domain, cone, &offer) &&
+            (best.group == NO_GROUP || offer.shared_bytes > best.shared_bytes))
+            best = offer;
+    }
+    if (best.group == NO_GROUP)
+        best = start_group(grouping, node, &domain, cone);
+    join(grouping, node, &domain, cone, &best);
+}
+
+static bool is_computed_here(const Planner *planner, int number) {
+    return planner->is_stored[number] && node_is_pending(planner_node(planner, number));
+}
+
+static void find_readers(Grouping *grouping) {
+    Planner *planner = grouping->planner;
+    for (int i = 0; i < planner->outline->entries.count; i++) {
+        const Node *node = planner_node(planner, i);
+        grouping->notes[i].group = NO_GROUP;
+        for (int k = 0; k < node->input_count; k++)
+            grouping->notes[node->inputs[k]->number].is_read = true;
+    }
+}
+
+/* An elementwise result that nothing reads could go in many groups. Such results wait until all
+ * else is placed, and then those with the least choice go first. */
+static void place_all(Grouping *grouping) {
+    Planner *planner = grouping->planner;
+    LIST(const Node *) waiting = {0};
+    for (int i = 0; i < planner->outline->entries.count; i++) {
+        const Node *node = planner_node(planner, i);
+        if (!is_computed_here(planner, i))
+            continue;
+        if (grouping->notes[i].is_read || stands_alone(node) || node_is_long_reduction(node) ||
+            waiting.count == GROUPS_IN_SIGHT)
+            place(grouping, node);
+        else
+            LIST_PUSH(planner->arena, waiting, node);
+    }
+
+    int latest[GROUPS_IN_SIGHT];
+    for (int i = 0; i < waiting.count; i++)
+        latest[i] = latest_producer(grouping, cone_of(planner, waiting.items[i]));
+    for (int producer = planner->groups.count - 1; producer >= NO_GROUP; producer--)
+        for (int i = 0; i < waiting.count; i++)
+            if (latest[i] == producer)
+                place(grouping, waiting.items[i]);
+}
+
+void form_groups(Planner *planner) {
+    Grouping grouping = {
+        .planner = planner,
+        .notes = ARENA_NEW(planner->arena, Note, planner->outline->entries.count)};
+    find_readers(&grouping);
+    place_all(&grouping);
+    for (int group = 0; group < planner->groups.count; group++) {
+        Fusion *fusion = &planner->groups.items[group];
+        for (int i = 0; i < fusion->members.count; i++) {
+            Member *member = &fusion->members.items[i];
+            member->is_output = is_root(&grouping, member->node) ||
+                                grouping.notes[member->node->number].is_read_abroad;
+        }
+    }
+}

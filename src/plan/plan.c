@@ -1,0 +1,95 @@
+#include "plan/plan.h"
+
+#include "base/numbers.h"
+#include "kernel/algorithms.h"
+#include "plan/planner.h"
+
+/* Larger kernels take long to compile, and gain next to nothing. */
+enum { MAX_ARGUMENTS = 256, MAX_COST = 2400 };
+
+typedef struct {
+    Plan *plan;
+    const Outline *outline;
+    Arena scratch;
+} Job;
+
+static void generate_algorithm(const Node *node, Step *step) {
+    Recipe *recipe = &step->recipe;
+    for (int i = 0; i < node->input_count; i++)
+        LIST_PUSH(recipe->arena, step->inputs, (StepInput){node->inputs[i]->number, false});
+    LIST_PUSH(recipe->arena, step->outputs, (StepOutput){node->number, false});
+    if (node->kind == NODE_SCAN)
+        scan_recipe(recipe, node);
+    else if (node->kind == NODE_SORT)
+        sort_recipe(recipe, node);
+    else if (node->kind == NODE_COMPACT)
+        compact_recipe(recipe, node);
+    else
+        scatter_recipe(recipe, node);
+}
+
+static int argument_limit(const Target *target) {
+    return target->argument_bytes / (int)sizeof(uint64_t);
+}
+
+static bool fits_device(const Recipe *recipe) {
+    for (int i = 0; i < recipe->launches.count; i++)
+        if (recipe->launches.items[i]->arguments.count > argument_limit(recipe->target))
+            return false;
+    return true;
+}
+
+static bool try_budget(Job *job, Size budget) {
+    Plan *plan = job->plan;
+    int count = job->outline->entries.count;
+    Planner planner = {.arena = &job->scratch,
+                       .outline = job->outline,
+                       .budget = budget,
+                       .is_stored = ARENA_NEW(&job->scratch, bool, count),
+                       .marks = ARENA_NEW(&job->scratch, int, count)};
+    choose_stored(&planner);
+    form_groups(&planner);
+
+    plan->steps.count = 0;
+    for (int i = 0; i < planner.groups.count; i++) {
+        const Fusion *fusion = &planner.groups.items[i];
+        Step step = {.recipe = {.arena = &plan->arena, .target = &plan->target}};
+        if (node_is_algorithm(fusion->members.items[0].node))
+            generate_algorithm(fusion->members.items[0].node, &step);
+        else
+            fusion_generate(fusion, &job->scratch, &step);
+        if (!fits_device(&step.recipe))
+            return false;
+        LIST_PUSH(&plan->arena, plan->steps, step);
+    }
+    return true;
+}
+
+/* Only the generator knows how many strides and offsets a kernel needs. A quarter of the arguments
+ * are left for those, and if that is too few the kernels are made smaller. */
+static bool make(void *state, bk_error *error) {
+    Job *job = state;
+    int limit = argument_limit(&job->plan->target);
+    for (int arguments = (int)min_i64(limit, MAX_ARGUMENTS) * 3 / 4; arguments > 0; arguments /= 2)
+        if (try_budget(job, (Size){arguments, MAX_COST}))
+            return true;
+    return FAIL(error, BK_ERROR_COMPILE, "an operation needs more than the %d arguments that the "
+                "device allows a kernel", limit);
+}
+
+static bool make_with_scratch(void *state, bk_error *error) {
+    Job *job = state;
+    return arena_run(&job->scratch, make, job, error);
+}
+
+bool plan_make(Plan *plan, const Outline *outline, const Target *target, bk_error *error) {
+    plan->target = *target;
+    Job job = {.plan = plan, .outline = outline};
+    bool made = arena_run(&plan->arena, make_with_scratch, &job, error);
+    arena_free(&job.scratch);
+    return made;
+}
+
+void plan_free(Plan *plan) {
+    arena_free(&plan->arena);
+}

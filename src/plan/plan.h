@@ -1,0 +1,15 @@
+/* A plan: the steps that compute an outline on one kind of device, in order. */
+#pragma once
+
+#include "kernel/step.h"
+#include "plan/outline.h"
+
+/* Starts zeroed. It names nodes by number, so it serves every outline with the same key. */
+typedef struct {
+    Arena arena;
+    Target target;
+    LIST(Step) steps;
+} Plan;
+
+bool plan_make(Plan *plan, const Outline *outline, const Target *target, bk_error *error);
+void plan_free(Plan *plan);

@@ -1,0 +1,64 @@
+/* What the planner's passes share. Nodes go by their numbers in the outline. */
+#pragma once
+
+#include "kernel/fusion.h"
+#include "plan/outline.h"
+
+/* How much code a kernel is, or may be. */
+typedef struct {
+    int arguments;
+    int cost;
+} Size;
+
+typedef struct {
+    int node;
+    bool is_aligned; /* each point reads only the element of its own number */
+} Read;
+
+/* A node and all that is computed along with it: everything under it, down to stored nodes. */
+typedef struct {
+    LIST(Read) reads;
+    IntList inlined;
+    Size size;
+} Cone;
+
+typedef struct {
+    Arena *arena;
+    const Outline *outline;
+    Size budget;
+    bool *is_stored;
+    LIST(Fusion) groups; /* in the order they run */
+
+    /* The cone walk's. */
+    Cone cone;
+    LIST(Read) stack;
+    int *marks;
+    int walks;
+} Planner;
+
+static inline const Node *planner_node(const Planner *planner, int number) {
+    return planner->outline->entries.items[number].node;
+}
+
+static inline bool size_fits(Size size, Size budget) {
+    return size.arguments <= budget.arguments && size.cost <= budget.cost;
+}
+
+static inline Size size_sum(Size a, Size b) {
+    return (Size){a.arguments + b.arguments, a.cost + b.cost};
+}
+
+/* Whether a node is a recipe of its own, rather than something to fuse. */
+static inline bool node_is_algorithm(const Node *node) {
+    return node->kind >= NODE_SCAN;
+}
+
+/* What a pending node adds to a kernel by itself. */
+Size node_size(const Node *node);
+/* The cone lasts until the next call. */
+const Cone *cone_of(Planner *planner, const Node *node);
+
+/* Decides which nodes have elements in memory. Grouping spares some of them after all. */
+void choose_stored(Planner *planner);
+/* Gathers the stored nodes that are pending into kernels. */
+void form_groups(Planner *planner);

@@ -1,0 +1,257 @@
+/* Which values go to memory. All others are computed wherever they are used, even if twice. */
+#include <math.h>
+
+#include "base/numbers.h"
+#include "plan/planner.h"
+
+/* A node is computed again for each use up to these costs, and stored above them. */
+enum {
+    NEIGHBOUR_COST = 2, /* when one kernel uses it in several places, as a stencil does */
+    BROADCAST_COST = 8,
+    SHARED_COST = 12, /* when several kernels use it */
+    SCALAR_COST = 64,
+    EXPANSION_COST = 256,
+    /* Reading this many arrays again takes longer than writing one and reading that. */
+    SHARED_READS = 3,
+    BROADCAST_REPEATS = 4,
+    /* Limits on the code for all of a node's uses. */
+    COPIED_COST = 512,
+    MAX_USES = 64
+};
+
+static void store_what_must_be(Planner *planner) {
+    for (int i = 0; i < planner->outline->entries.count; i++) {
+        const OutlineEntry *entry = &planner->outline->entries.items[i];
+        const Node *node = entry->node;
+        bool needs_memory = node_is_algorithm(node) || node->kind == NODE_SPARSE_ROWS;
+        planner->is_stored[i] = entry->is_root || !node_is_pending(node) ||
+                                node_is_algorithm(node) || node->kind == NODE_UPDATE ||
+                                node_is_long_reduction(node);
+        for (int k = 0; needs_memory && k < node->input_count; k++)
+            planner->is_stored[node->inputs[k]->number] = true;
+        if (node->kind != NODE_UPDATE)
+            continue;
+        /* New values that may come from the base are set aside, so that it can be overwritten. */
+        int base = node->inputs[0]->number;
+        planner->is_stored[base] = true;
+        if (planner->outline->entries.items[base].uses > 1)
+            planner->is_stored[node->inputs[1]->number] = true;
+    }
+}
+
+/* The computed input with the most under it, or what that merely spreads out. NULL if none. */
+static const Node *place_to_cut(const Planner *planner, const Node *node, const Size *sizes) {
+    const Node *cut = NULL;
+    int64_t most = -1;
+    for (int k = 0; k < node->input_count; k++) {
+        int input = node->inputs[k]->number;
+        int64_t share = (int64_t)sizes[input].arguments * planner->budget.cost +
+                        (int64_t)sizes[input].cost * planner->budget.arguments;
+        if (!planner->is_stored[input] && share > most) {
+            cut = node->inputs[k];
+            most = share;
+        }
+    }
+    while (cut && node_cost(cut) == 0 && cut->inputs[0]->count < cut->count &&
+           !planner->is_stored[cut->inputs[0]->number])
+        cut = cut->inputs[0];
+    return cut;
+}
+
+/* Sizes are first added up as if nothing were shared, and measured only if that is too much. */
+static void cut_large_cones(Planner *planner) {
+    int count = planner->outline->entries.count;
+    Size *sizes = ARENA_NEW(planner->arena, Size, count);
+    for (int i = 0; i < count; i++) {
+        const Node *node = planner_node(planner, i);
+        if (!node_is_pending(node))
+            continue;
+        sizes[i] = node_size(node);
+        for (int k = 0; k < node->input_count; k++) {
+            int input = node->inputs[k]->number;
+            sizes[i] = size_sum(sizes[i], planner->is_stored[input] ? (Size){1, 0} : sizes[input]);
+        }
+        if (!size_fits(sizes[i], planner->budget))
+            sizes[i] = cone_of(planner, node)->size;
+        while (!size_fits(sizes[i], planner->budget)) {
+            const Node *cut = place_to_cut(planner, node, sizes);
+            if (!cut)
+                break;
+            planner->is_stored[cut->number] = true;
+            sizes[i] = cone_of(planner, node)->size;
+        }
+    }
+}
+
+/* One way in which a stored node's kernel comes to need another node's elements. */
+typedef struct {
+    int owner;
+    uint64_t path; /* stands for the mapping from the owner's points to those elements */
+    double evaluations;
+    int copies;      /* of the node's code */
+    bool is_partial; /* some elements may never be evaluated */
+} Use;
+
+typedef struct {
+    LIST(Use) uses;
+    /* Of computing one element from what is certain to be stored. */
+    int cost, full_reads;
+} Demand;
+
+static void estimate_costs(const Planner *planner, Demand *demands) {
+    for (int i = 0; i < planner->outline->entries.count; i++) {
+        const Node *node = planner_node(planner, i);
+        int64_t cost = node_is_pending(node) ? node_size(node).cost : 0, reads = 0;
+        for (int k = 0; k < node->input_count; k++) {
+            const Node *input = node->inputs[k];
+            bool is_stored = planner->is_stored[input->number];
+            bool is_repeat = k > 0 && input == node->inputs[k - 1];
+            /* What is the same for all elements is computed once. */
+            if (is_repeat || (input->count == 1 && node->count > 1))
+                continue;
+            cost += is_stored ? 0 : demands[input->number].cost;
+            if (input->count >= node->count || node->kind == NODE_VIEW)
+                reads += is_stored ? input->count >= node->count / 2
+                                   : demands[input->number].full_reads;
+        }
+        demands[i].cost = (int)min_i64(cost, planner->budget.cost);
+        demands[i].full_reads = (int)min_i64(reads, SHARED_READS);
+    }
+}
+
+/* Uses by the same kernel as `owner`, taken together. */
+static Use total_for(const Demand *demand, int owner, int *places) {
+    Use total = {0};
+    *places = 0;
+    for (int i = 0; i < demand->uses.count; i++) {
+        const Use *use = &demand->uses.items[i];
+        if (use->owner != owner)
+            continue;
+        total.evaluations += use->evaluations;
+        total.copies += use->copies;
+        total.is_partial |= use->is_partial;
+        ++*places;
+    }
+    return total;
+}
+
+static bool repays_storing(const Node *node, const Demand *demand, int owner) {
+    int places = 0;
+    Use total = total_for(demand, owner, &places);
+    double repeats = total.evaluations / (double)node->count;
+    if (total.copies > 1 && (int64_t)total.copies * demand->cost > COPIED_COST)
+        return true;
+    if (node->count == 1)
+        return repeats > 1 && demand->cost > SCALAR_COST;
+    if (node_is_expansion(node))
+        return repeats >= BROADCAST_REPEATS && demand->cost > EXPANSION_COST;
+    if (places > 1 && repeats > 1.5 && demand->cost > NEIGHBOUR_COST)
+        return true;
+    if (repeats >= BROADCAST_REPEATS && demand->cost > BROADCAST_COST)
+        return true;
+    return places < demand->uses.count && repeats > 0.5 &&
+           (demand->cost > SHARED_COST || demand->full_reads >= SHARED_READS);
+}
+
+static bool should_store(const Node *node, const Demand *demand) {
+    if (demand->uses.count > MAX_USES)
+        return true;
+    /* A bad index is an error even in a part of a gather that nothing looks at. */
+    bool must_be_whole = node->kind == NODE_VIEW && node->attributes.view.edge == EDGE_ERROR;
+    /* What only rearranges its source leaves the choice to that. */
+    bool is_free = node_cost(node) == 0;
+    for (int i = 0; i < demand->uses.count; i++) {
+        const Use *use = &demand->uses.items[i];
+        if ((must_be_whole && use->is_partial) ||
+            (!is_free && repays_storing(node, demand, use->owner)))
+            return true;
+    }
+    return false;
+}
+
+static uint64_t extend_path(uint64_t path, const void *data, size_t bytes) {
+    return hash_extend((Hash){path, 0}, data, bytes).low;
+}
+
+static bool visits_all_of_source(const Node *view) {
+    const bk_shape *source = &view->inputs[0]->shape;
+    for (int axis = 0; axis < source->rank; axis++) {
+        const Coordinate *rule = &view->view->coordinates[axis];
+        bool is_whole = rule->kind == COORDINATE_LINEAR && rule->start == 0 && rule->step == 1 &&
+                        view->shape.dims[rule->from] == source->dims[axis];
+        if (!is_whole && (source->dims[axis] > 1 || view->attributes.view.edge != EDGE_NONE))
+            return false;
+        for (int other = 0; is_whole && other < axis; other++)
+            if (view->view->coordinates[other].kind == COORDINATE_LINEAR &&
+                view->view->coordinates[other].from == rule->from)
+                return false;
+    }
+    return true;
+}
+
+static Use use_of_input(const Node *node, int input_number, Use use) {
+    const Node *input = node->inputs[input_number];
+    if (node->kind == NODE_VIEW && input_number == 0) {
+        use.path = extend_path(use.path, node->view->coordinates,
+                               (size_t)input->shape.rank * sizeof(Coordinate));
+        use.is_partial |= !visits_all_of_source(node);
+        if (node->attributes.view.edge == EDGE_FILL && input->count < node->count)
+            use.evaluations *= (double)input->count / (double)node->count;
+        return use;
+    }
+    if (node->kind == NODE_VIEW)
+        use.is_partial |= node->attributes.view.edge == EDGE_FILL;
+    int64_t terms = node->kind == NODE_REDUCE ? node_term_count(node) : 1;
+    use.evaluations *= (double)terms;
+    if (terms != 1 && !node_is_long_reduction(node)) {
+        use.copies = (int)min_i64(use.copies * terms, COPIED_COST + 1);
+        use.path = extend_path(use.path, &node->attributes, sizeof node->attributes);
+    }
+    if (input->count != node->count * terms && node->kind != NODE_UPDATE)
+        use.path = extend_path(use.path, input->shape.dims,
+                               (size_t)input->shape.rank * sizeof *input->shape.dims);
+    return use;
+}
+
+static void add_use(Arena *arena, Demand *demand, Use use) {
+    for (int i = 0; i < demand->uses.count; i++) {
+        Use *known = &demand->uses.items[i];
+        if (known->owner == use.owner && known->path == use.path) {
+            known->evaluations = fmax(known->evaluations, use.evaluations);
+            known->is_partial |= use.is_partial;
+            return;
+        }
+    }
+    if (demand->uses.count <= MAX_USES)
+        LIST_PUSH(arena, demand->uses, use);
+}
+
+/* Users come first, so each node's uses are all known when its turn comes. */
+static void store_what_repays(Planner *planner) {
+    int count = planner->outline->entries.count;
+    Demand *demands = ARENA_NEW(planner->arena, Demand, count);
+    estimate_costs(planner, demands);
+    for (int i = count - 1; i >= 0; i--) {
+        const Node *node = planner_node(planner, i);
+        Demand *demand = &demands[i];
+        if (planner->is_stored[i] || should_store(node, demand)) {
+            const Node *points = node->kind == NODE_UPDATE ? node->inputs[1] : node;
+            planner->is_stored[i] = true;
+            demand->uses.count = 0;
+            add_use(planner->arena, demand,
+                    (Use){.owner = i, .evaluations = (double)points->count, .copies = 1});
+        }
+        for (int k = 0; k < node->input_count; k++) {
+            int input = node->inputs[k]->number;
+            for (int u = 0; !planner->is_stored[input] && u < demand->uses.count; u++)
+                add_use(planner->arena, &demands[input],
+                        use_of_input(node, k, demand->uses.items[u]));
+        }
+    }
+}
+
+void choose_stored(Planner *planner) {
+    store_what_must_be(planner);
+    cut_large_cones(planner);
+    store_what_repays(planner);
+}

@@ -1,0 +1,93 @@
+#include "runtime/compile.h"
+
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "base/fp_mode.h"
+#include "base/host.h"
+#include "base/numbers.h"
+#include "base/threads.h"
+#include "runtime/disk_cache.h"
+
+enum { MAX_COMPILERS = 16, WATCHDOG_SECONDS = 300 };
+
+typedef struct {
+    Device *device;
+    int count;
+    Compilation *compilations;
+    atomic_int next;
+    atomic_bool has_failed;
+    bk_error *error;
+} Queue;
+
+static Hash disk_key(const Device *device, const CompileJob *job) {
+    return hash_extend_string(device->identity, job->source);
+}
+
+static bool load(const Device *device, Compilation *compilation, const Binary *binary,
+                 bk_error *error) {
+    compilation->program = device->backend->load(device->driver, &compilation->job, binary, error);
+    return compilation->program != NULL;
+}
+
+static bool load_from_disk(const Device *device, Compilation *compilation) {
+    Binary binary;
+    if (!disk_cache_get(disk_key(device, &compilation->job), &binary))
+        return false;
+    bk_error ignored; /* it is compiled again */
+    bool loaded = load(device, compilation, &binary, &ignored);
+    free(binary.data);
+    return loaded;
+}
+
+static bool compile(const Device *device, Compilation *compilation, bk_error *error) {
+    CompileJob *job = &compilation->job;
+    double start = clock_seconds();
+    Binary binary;
+    job->watchdog_seconds = WATCHDOG_SECONDS;
+    if (!device->backend->compile(device->driver, job, &binary, error))
+        return false;
+    compilation->was_compiled = true;
+    if (load(device, compilation, &binary, error))
+        disk_cache_put(disk_key(device, job), &binary);
+    free(binary.data);
+    log_line(LOG_PLANS, "compiled %s for %s in %d ms", job->entry, device->info.id,
+             (int)(1000 * (clock_seconds() - start)));
+    return compilation->program != NULL;
+}
+
+static void *serve(void *argument) {
+    Queue *queue = argument;
+    FpMode mode = fp_mode_enter();
+    for (int i; !queue->has_failed && (i = queue->next++) < queue->count;) {
+        bk_error error;
+        if (!queue->compilations[i].program &&
+            !compile(queue->device, &queue->compilations[i], &error) &&
+            !atomic_exchange(&queue->has_failed, true))
+            *queue->error = error;
+    }
+    fp_mode_leave(mode);
+    return NULL;
+}
+
+bool compile_all(Device *device, int count, Compilation *compilations, bk_error *error) {
+    int missing = 0;
+    for (int i = 0; i < count; i++) {
+        log_line(LOG_SOURCE, "source for %s:\n%s", device->info.id, compilations[i].job.source);
+        missing += !load_from_disk(device, &compilations[i]);
+    }
+    if (missing == 0)
+        return true;
+
+    /* Even one compiler gets a thread, since it may need more stack than the caller has. */
+    Queue queue = {.device = device, .count = count, .compilations = compilations, .error = error};
+    pthread_t threads[MAX_COMPILERS];
+    int wanted = (int)min_i64(min_i64(missing, host_processors()), MAX_COMPILERS), started = 0;
+    while (started < wanted && thread_start(&threads[started], serve, &queue))
+        started++;
+    if (started == 0)
+        serve(&queue);
+    for (int i = 0; i < started; i++)
+        pthread_join(threads[i], NULL);
+    return !queue.has_failed;
+}

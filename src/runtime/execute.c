@@ -1,0 +1,221 @@
+#include "runtime/execute.h"
+
+#include <inttypes.h>
+
+#include "base/dtype.h"
+#include "base/numbers.h"
+#include "runtime/interpret.h"
+#include "runtime/reuse.h"
+
+typedef struct {
+    Session *session;
+    LoadedPlan *loaded;
+    Device *device;
+    DeviceUse *use;
+    const KernelRequest *next_launch;
+    bk_error *error;
+
+    const Step *step;
+    int temporary_count; /* the recipe's scratch comes first */
+    Memory *tickets, *fault;
+} Run;
+
+static Node *node_at(const Run *run, int number) {
+    return run->session->outline.entries.items[number].node;
+}
+
+static Buffer *keep_for_step(Run *run, Buffer *buffer) {
+    if (buffer)
+        run->loaded->temporaries[run->temporary_count++] = buffer;
+    return buffer;
+}
+
+static bool allocate_scratch(Run *run) {
+    const Recipe *recipe = &run->step->recipe;
+    for (int i = 0; i < recipe->scratch_bytes.count; i++)
+        if (!keep_for_step(run, buffer_new(&run->session->store, recipe->scratch_bytes.items[i],
+                                           run->device, run->error)))
+            return false;
+    if (recipe->ticket_count > 0)
+        run->tickets =
+            signals_reserve(&run->use->tickets, run->device, recipe->ticket_count, run->error);
+    if (run->step->gathers.count > 0)
+        run->fault = signals_reserve(&run->use->fault, run->device, 1, run->error);
+    return (recipe->ticket_count == 0 || run->tickets) &&
+           (run->step->gathers.count == 0 || run->fault);
+}
+
+static Buffer *buffer_of_constant(const Run *run, const Node *node) {
+    return buffer_from(&run->session->store, &node->bits, node_bytes(node), run->device,
+                       run->error);
+}
+
+/* A constant gets memory only when a launch asks for that. */
+static Memory *input_memory(Run *run, int index) {
+    Memory **memory = &run->loaded->inputs[index];
+    if (!*memory) {
+        const Node *node = node_at(run, run->step->inputs.items[index].node);
+        Buffer *buffer = keep_for_step(run, buffer_of_constant(run, node));
+        *memory = buffer ? buffer_on(buffer, run->device) : NULL;
+    }
+    return *memory;
+}
+
+static bool bring_inputs(Run *run) {
+    for (int i = 0; i < run->step->inputs.count; i++) {
+        const Node *node = node_at(run, run->step->inputs.items[i].node);
+        bool is_data = node->kind == NODE_DATA;
+        run->loaded->inputs[i] =
+            is_data ? buffer_bring(node->buffer, run->device, run->error) : NULL;
+        if (is_data && !run->loaded->inputs[i])
+            return false;
+    }
+    return true;
+}
+
+static Buffer *new_output(const Run *run, int index) {
+    const Step *step = run->step;
+    if (index > 0 || !step->recipe.updates_first_input)
+        return buffer_new(&run->session->store,
+                          node_bytes(node_at(run, step->outputs.items[index].node)), run->device,
+                          run->error);
+    const Node *base = node_at(run, step->inputs.items[0].node);
+    return base->kind == NODE_DATA ? buffer_duplicate(base->buffer, run->device, run->error)
+                                   : buffer_of_constant(run, base);
+}
+
+static bool allocate_outputs(Run *run) {
+    Buffer **outputs = run->loaded->outputs;
+    claim_dying_inputs(run->loaded, run->step, &run->session->outline);
+    for (int i = 0; i < run->step->outputs.count; i++) {
+        if (outputs[i])
+            buffer_written(outputs[i], run->device);
+        else
+            outputs[i] = new_output(run, i);
+        if (!outputs[i])
+            return false;
+    }
+    return true;
+}
+
+static Memory *memory_for(Run *run, const Argument *argument) {
+    switch (argument->kind) {
+    case ARGUMENT_INPUT:
+        return input_memory(run, argument->index);
+    case ARGUMENT_OUTPUT:
+        return buffer_on(run->loaded->outputs[argument->index], run->device);
+    case ARGUMENT_SCRATCH:
+        return buffer_on(run->loaded->temporaries[argument->index], run->device);
+    case ARGUMENT_TICKETS:
+        return run->tickets;
+    default:
+        return run->fault;
+    }
+}
+
+static bool bind_arguments(Run *run, const Launch *launch) {
+    for (int i = 0; i < launch->arguments.count; i++) {
+        const Argument *argument = &launch->arguments.items[i];
+        Word *word = &run->loaded->arguments[i];
+        run->loaded->sizes[i] = (uint8_t)dtype_size(argument->dtype);
+        if (argument->kind == ARGUMENT_NUMBER) {
+            word->bits = argument->bits;
+        } else if (argument->kind == ARGUMENT_CONSTANT) {
+            word->bits = node_at(run, run->step->inputs.items[argument->index].node)->bits;
+        } else {
+            run->loaded->sizes[i] = 0;
+            word->memory = memory_for(run, argument);
+            if (!word->memory)
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool start_launch(Run *run, const Launch *launch) {
+    Session *session = run->session;
+    const Device *device = run->device;
+    Program *program = (run->next_launch++)->kernel->program;
+    Dispatch dispatch = {
+        .argument_count = launch->arguments.count,
+        .arguments = run->loaded->arguments,
+        .sizes = run->loaded->sizes,
+        .groups = launch->groups,
+        .group_size = launch->group_size,
+        .threads = (int)min_i64(session->settings.threads, 1 + launch->work / WORK_PER_THREAD)};
+    log_line(LOG_COPIES, "launch %s on %s: %" PRId64 " groups of %d", launch->name, device->info.id,
+             launch->groups, launch->group_size);
+    if (!bind_arguments(run, launch) ||
+        !device->backend->launch(device->driver, program, &dispatch, run->error))
+        return false;
+    run->use->launches++;
+    session->stats.launches++;
+    return !session->settings.sync || device_is_host(device) ||
+           device->backend->finish(device->driver, run->error);
+}
+
+static bool start_launches(Run *run) {
+    const Recipe *recipe = &run->step->recipe;
+    for (int i = 0; i < recipe->launches.count; i++)
+        if (recipe->launches.items[i]->groups > 0 && !start_launch(run, recipe->launches.items[i]))
+            return false;
+    return true;
+}
+
+static bool check_gathers(Run *run) {
+    const IntList *gathers = &run->step->gathers;
+    uint32_t fault = 0;
+    if (gathers->count > 0 && !signals_take_first(&run->use->fault, &fault, run->error))
+        return false;
+    return fault == 0 || fail_gather(run->session, node_at(run, gathers->items[fault - 1]), run->error);
+}
+
+static void commit_outputs(Run *run) {
+    for (int i = 0; i < run->step->outputs.count; i++) {
+        node_become_data(&run->session->graph, node_at(run, run->step->outputs.items[i].node),
+                         run->loaded->outputs[i]);
+        run->loaded->outputs[i] = NULL;
+    }
+}
+
+static bool prefetch_wanted(const Run *run) {
+    for (int i = 0; i < run->step->outputs.count; i++) {
+        const OutlineEntry *entry =
+            &run->session->outline.entries.items[run->step->outputs.items[i].node];
+        if (entry->is_wanted && !buffer_prefetch(entry->node->buffer, run->error))
+            return false;
+    }
+    return true;
+}
+
+static void release_leftovers(Run *run) {
+    for (int i = 0; i < run->step->outputs.count; i++) {
+        buffer_release(run->loaded->outputs[i]);
+        run->loaded->outputs[i] = NULL;
+    }
+    while (run->temporary_count > 0)
+        buffer_release(run->loaded->temporaries[--run->temporary_count]);
+}
+
+bool execute_plan(Session *session, LoadedPlan *loaded, bool for_reading, bk_error *error) {
+    Run run = {.session = session,
+               .loaded = loaded,
+               .device = loaded->device,
+               .use = &session->uses[loaded->device->number],
+               .next_launch = loaded->launches.items,
+               .error = error};
+    for (int i = 0; i < session->outline.entries.count; i++)
+        node_at(&run, i)->was_inlined = true;
+
+    for (int i = 0; i < loaded->plan.steps.count; i++) {
+        run.step = &loaded->plan.steps.items[i];
+        bool done = allocate_scratch(&run) && bring_inputs(&run) && allocate_outputs(&run) &&
+                    start_launches(&run) && check_gathers(&run);
+        if (done)
+            commit_outputs(&run);
+        release_leftovers(&run);
+        if (!done || (for_reading && !prefetch_wanted(&run)))
+            return false;
+    }
+    return true;
+}

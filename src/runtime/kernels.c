@@ -1,0 +1,158 @@
+#include "runtime/kernels.h"
+
+#include <stdlib.h>
+
+#include "base/map.h"
+#include "base/threads.h"
+#include "kernel/source.h"
+#include "runtime/compile.h"
+
+enum {
+    BUCKET_COUNT = 1024,
+    /* Each takes a few of the process's limited memory mappings, or some of a GPU's memory. */
+    MAX_IDLE_KERNELS = 2048
+};
+
+static LoadedKernel *buckets[BUCKET_COUNT];
+static int idle_count;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void take_lock(void) {
+    pthread_mutex_lock(&lock);
+}
+
+static void drop_lock(void) {
+    pthread_mutex_unlock(&lock);
+}
+
+__attribute__((constructor)) static void survive_fork(void) {
+    pthread_atfork(take_lock, drop_lock, drop_lock);
+}
+
+/* Under the lock. */
+static LoadedKernel *use_if_loaded(const Device *device, Hash key) {
+    LoadedKernel *kernel = buckets[key.low % BUCKET_COUNT];
+    while (kernel && (kernel->device != device || !hash_equal(kernel->key, key)))
+        kernel = kernel->next;
+    if (kernel && kernel->users++ == 0)
+        idle_count--;
+    return kernel;
+}
+
+static LoadedKernel *acquire(const Device *device, Hash key) {
+    take_lock();
+    LoadedKernel *kernel = use_if_loaded(device, key);
+    drop_lock();
+    return kernel;
+}
+
+void kernel_release(LoadedKernel *kernel) {
+    take_lock();
+    idle_count += --kernel->users == 0;
+    drop_lock();
+}
+
+static LoadedKernel *unlink_idle(void) {
+    LoadedKernel *idle = NULL;
+    take_lock();
+    for (int b = 0; b < BUCKET_COUNT && idle_count > MAX_IDLE_KERNELS; b++) {
+        for (LoadedKernel **link = &buckets[b]; *link;) {
+            LoadedKernel *kernel = *link;
+            if (kernel->users > 0) {
+                link = &kernel->next;
+                continue;
+            }
+            *link = kernel->next;
+            kernel->next = idle;
+            idle = kernel;
+            idle_count--;
+        }
+    }
+    drop_lock();
+    return idle;
+}
+
+static void unload_surplus(void) {
+    for (LoadedKernel *kernel = unlink_idle(), *next; kernel; kernel = next) {
+        const Device *device = kernel->device;
+        bk_error ignored; /* whoever next uses a failed device hears of it */
+        if (device_is_host(device) || device->backend->finish(device->driver, &ignored))
+            device->backend->unload(device->driver, kernel->program);
+        next = kernel->next;
+        free(kernel);
+    }
+}
+
+/* Takes the program over. Another thread may have loaded the same kernel meanwhile. */
+static LoadedKernel *publish(Device *device, Hash key, Program *program) {
+    LoadedKernel *fresh = malloc(sizeof *fresh);
+    take_lock();
+    LoadedKernel *kernel = use_if_loaded(device, key);
+    if (!kernel && fresh) {
+        *fresh = (LoadedKernel){program, device, key, 1, buckets[key.low % BUCKET_COUNT]};
+        kernel = buckets[key.low % BUCKET_COUNT] = fresh;
+    }
+    drop_lock();
+    if (!fresh || kernel != fresh) {
+        device->backend->unload(device->driver, program);
+        free(fresh);
+    }
+    return kernel;
+}
+
+typedef struct {
+    Device *device;
+    const Target *target;
+    int count;
+    KernelRequest *requests;
+    bk_stats *stats;
+    Arena arena;
+} Batch;
+
+static bool load_missing(void *state, bk_error *error) {
+    Batch *batch = state;
+    Hash *keys = ARENA_NEW(&batch->arena, Hash, batch->count);
+    int *owners = ARENA_NEW(&batch->arena, int, batch->count);
+    LIST(Compilation) jobs = {0};
+    Map wanted = {0};
+    for (int i = 0; i < batch->count; i++) {
+        KernelRequest *request = &batch->requests[i];
+        keys[i] = source_key(request->launch, batch->target);
+        request->kernel = acquire(batch->device, keys[i]);
+        if (request->kernel || map_get(&wanted, keys[i]) != MAP_ABSENT)
+            continue;
+        map_put(&batch->arena, &wanted, keys[i], i);
+        owners[jobs.count] = i;
+        CompileJob job = {.source = source_text(&batch->arena, request->launch, batch->target),
+                          .entry = source_entry(&batch->arena, request->launch),
+                          .fast_math = batch->target->fast_math};
+        LIST_PUSH(&batch->arena, jobs, (Compilation){.job = job});
+    }
+
+    bool loaded = compile_all(batch->device, jobs.count, jobs.items, error);
+    for (int j = 0; j < jobs.count; j++) {
+        if (!jobs.items[j].program)
+            continue;
+        batch->stats->kernels_loaded++;
+        batch->stats->kernels_compiled += jobs.items[j].was_compiled;
+        batch->requests[owners[j]].kernel =
+            publish(batch->device, keys[owners[j]], jobs.items[j].program);
+    }
+    for (int i = 0; loaded && i < batch->count; i++) {
+        KernelRequest *request = &batch->requests[i];
+        if (!request->kernel)
+            request->kernel = acquire(batch->device, keys[i]);
+        loaded = request->kernel || FAIL_NO_MEMORY(error);
+    }
+    if (jobs.count > 0)
+        unload_surplus();
+    return loaded;
+}
+
+bool kernels_acquire(Device *device, const Target *target, int count, KernelRequest *requests,
+                     bk_stats *stats, bk_error *error) {
+    Batch batch = {device, target, count, requests, stats, {0}};
+    bool loaded = arena_run(&batch.arena, load_missing, &batch, error);
+    arena_free(&batch.arena);
+    return loaded;
+}

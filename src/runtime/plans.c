@@ -1,0 +1,111 @@
+#include "runtime/plans.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/numbers.h"
+
+/* Past this the cache starts afresh, which costs a program whose graphs recur very little. */
+enum { CACHE_BYTES = 32 << 20 };
+
+typedef struct {
+    PlanCache *cache;
+    LoadedPlan *loaded;
+    Hash key;
+    int node_count;
+} Entry;
+
+static void discard(LoadedPlan *loaded) {
+    for (int i = 0; i < loaded->launches.count; i++)
+        if (loaded->launches.items[i].kernel)
+            kernel_release(loaded->launches.items[i].kernel);
+    plan_free(&loaded->plan);
+    free(loaded);
+}
+
+void plan_cache_clear(PlanCache *cache) {
+    for (int i = 0; i < cache->plans.count; i++)
+        discard(cache->plans.items[i]);
+    arena_free(&cache->arena);
+    *cache = (PlanCache){0};
+}
+
+static void log_step(const Step *step, int number) {
+    for (int i = 0; i < step->recipe.launches.count; i++) {
+        const Launch *launch = step->recipe.launches.items[i];
+        log_line(LOG_PLANS, "  step %d: %s, %d in, %d out, %" PRId64 " groups of %d", number + 1,
+                 launch->name, step->inputs.count, step->outputs.count, launch->groups,
+                 launch->group_size);
+    }
+}
+
+static bool prepare(void *state, bk_error *error) {
+    const Entry *entry = state;
+    LoadedPlan *loaded = entry->loaded;
+    Arena *arena = &loaded->plan.arena;
+    int64_t arrays = 0, arguments = 0;
+    for (int s = 0; s < loaded->plan.steps.count; s++) {
+        const Step *step = &loaded->plan.steps.items[s];
+        const Recipe *recipe = &step->recipe;
+        log_step(step, s);
+        arrays = max_i64(arrays,
+                         step->inputs.count + step->outputs.count + recipe->scratch_bytes.count);
+        for (int i = 0; i < recipe->launches.count; i++) {
+            const Launch *launch = recipe->launches.items[i];
+            if (launch->groups > INT32_MAX)
+                return FAIL(error, BK_ERROR_MEMORY, "the operation is too large for one launch");
+            arguments = max_i64(arguments, launch->arguments.count);
+            if (launch->groups > 0)
+                LIST_PUSH(arena, loaded->launches, (KernelRequest){.launch = launch});
+        }
+    }
+    loaded->inputs = ARENA_NEW(arena, Memory *, arrays);
+    loaded->outputs = ARENA_NEW(arena, Buffer *, arrays);
+    loaded->temporaries = ARENA_NEW(arena, Buffer *, arrays);
+    loaded->arguments = ARENA_NEW(arena, Word, arguments);
+    loaded->sizes = ARENA_NEW(arena, uint8_t, arguments);
+    loaded->dying = ARENA_NEW(arena, Node *, entry->node_count);
+    return true;
+}
+
+static bool remember(void *state, bk_error *error) {
+    (void)error;
+    const Entry *entry = state;
+    PlanCache *cache = entry->cache;
+    /* Room in the list comes first, so that the map never points past it. */
+    LIST_PUSH(&cache->arena, cache->plans, entry->loaded);
+    cache->plans.count--;
+    map_put(&cache->arena, &cache->known, entry->key, cache->plans.count);
+    cache->plans.count++;
+    cache->bytes += entry->loaded->plan.arena.bytes;
+    return true;
+}
+
+LoadedPlan *plan_cache_get(PlanCache *cache, const Outline *outline, Device *device,
+                           const Target *target, bk_stats *stats, bk_error *error) {
+    Hash key = hash_extend(outline->key, target, sizeof *target);
+    key.low += (uint64_t)device->number;
+    int place = map_get(&cache->known, key);
+    if (place != MAP_ABSENT)
+        return cache->plans.items[place];
+
+    if (cache->bytes > CACHE_BYTES)
+        plan_cache_clear(cache);
+    LoadedPlan *loaded = calloc(1, sizeof *loaded);
+    if (!loaded) {
+        (void)FAIL_NO_MEMORY(error);
+        return NULL;
+    }
+    loaded->device = device;
+    Entry entry = {cache, loaded, key, outline->entries.count};
+    stats->plans_made++;
+    log_line(LOG_PLANS, "plan for %d nodes on %s", entry.node_count, device->info.id);
+    if (plan_make(&loaded->plan, outline, target, error) &&
+        arena_run(&loaded->plan.arena, prepare, &entry, error) &&
+        kernels_acquire(device, target, loaded->launches.count, loaded->launches.items, stats,
+                        error) &&
+        arena_run(&cache->arena, remember, &entry, error))
+        return loaded;
+    discard(loaded);
+    return NULL;
+}

@@ -1,0 +1,33 @@
+/* A session's plans, with their kernels loaded. A graph seen before skips fusing and printing. */
+#pragma once
+
+#include "base/map.h"
+#include "plan/plan.h"
+#include "runtime/buffer.h"
+#include "runtime/kernels.h"
+
+typedef struct {
+    Plan plan;
+    Device *device;
+    LIST(KernelRequest) launches; /* of all steps, in order */
+
+    /* The executor's room, enough for any step. */
+    Memory **inputs;
+    Buffer **outputs, **temporaries;
+    Word *arguments;
+    uint8_t *sizes;
+    Node **dying;
+} LoadedPlan;
+
+/* Starts zeroed. */
+typedef struct {
+    Arena arena;
+    Map known;
+    LIST(LoadedPlan *) plans;
+    size_t bytes;
+} PlanCache;
+
+/* The plan lasts until the next call. The device is open. */
+LoadedPlan *plan_cache_get(PlanCache *cache, const Outline *outline, Device *device,
+                           const Target *target, bk_stats *stats, bk_error *error);
+void plan_cache_clear(PlanCache *cache);

@@ -1,0 +1,72 @@
+#include "runtime/reuse.h"
+
+/* A pooled buffer this small is had for less than it takes to find a dying one. */
+enum { LEAST_BYTES = 4096 };
+
+static Node *node_at(const Outline *outline, int number) {
+    return outline->entries.items[number].node;
+}
+
+/* Drops the references that committing the outputs would, and returns how many nodes let go. */
+static int rehearse_commit(Node **dying, const Step *step, const Outline *outline) {
+    int count = 0;
+    for (int i = 0; i < step->outputs.count; i++)
+        dying[count++] = node_at(outline, step->outputs.items[i].node);
+    for (int i = 0; i < count; i++)
+        for (int k = 0; k < dying[i]->input_count; k++)
+            if (--dying[i]->inputs[k]->references == 0)
+                dying[count++] = dying[i]->inputs[k];
+    return count;
+}
+
+static void undo_rehearsal(Node **dying, int count) {
+    for (int i = 0; i < count; i++)
+        for (int k = 0; k < dying[i]->input_count; k++)
+            dying[i]->inputs[k]->references++;
+}
+
+/* Claiming a buffer adds a reference, so none is claimed twice. */
+static Buffer *claim(const Node *input) {
+    if (input->kind != NODE_DATA || input->references > 0 || input->buffer->references > 1)
+        return NULL;
+    input->buffer->references++;
+    return input->buffer;
+}
+
+static Buffer *claim_base(const Step *step, const Outline *outline) {
+    int base = step->inputs.items[0].node;
+    for (int i = 1; i < step->inputs.count; i++)
+        if (step->inputs.items[i].node == base)
+            return NULL;
+    return claim(node_at(outline, base));
+}
+
+static Buffer *claim_for(const Node *output, const Step *step, const Outline *outline) {
+    Buffer *buffer = NULL;
+    for (int i = 0; i < step->inputs.count && !buffer; i++) {
+        const Node *input = node_at(outline, step->inputs.items[i].node);
+        if (step->inputs.items[i].is_read_in_place && input->count == output->count &&
+            node_bytes(input) == node_bytes(output))
+            buffer = claim(input);
+    }
+    return buffer;
+}
+
+void claim_dying_inputs(LoadedPlan *loaded, const Step *step, const Outline *outline) {
+    /* A step that may fail must leave its inputs as they were. */
+    bool is_worthwhile = step->recipe.updates_first_input;
+    for (int i = 0; i < step->outputs.count; i++)
+        is_worthwhile |= step->outputs.items[i].may_overwrite &&
+                         node_bytes(node_at(outline, step->outputs.items[i].node)) >= LEAST_BYTES;
+    if (!is_worthwhile || step->gathers.count > 0)
+        return;
+
+    int count = rehearse_commit(loaded->dying, step, outline);
+    if (step->recipe.updates_first_input)
+        loaded->outputs[0] = claim_base(step, outline);
+    for (int i = 0; i < step->outputs.count; i++)
+        if (step->outputs.items[i].may_overwrite)
+            loaded->outputs[i] =
+                claim_for(node_at(outline, step->outputs.items[i].node), step, outline);
+    undo_rehearsal(loaded->dying, count);
+}

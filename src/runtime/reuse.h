@@ -1,0 +1,8 @@
+/* Letting a step's outputs take the memory of inputs that nothing will need after it. */
+#pragma once
+
+#include "runtime/plans.h"
+
+/* Sets each of the plan's `outputs` to a buffer that it may overwrite, with a reference of its own,
+ * or leaves it NULL. It depends on which handles are alive, so it is settled anew on every run. */
+void claim_dying_inputs(LoadedPlan *loaded, const Step *step, const Outline *outline);
