@@ -224,9 +224,8 @@ static void place_all(Grouping *grouping) {
 }
 
 void form_groups(Planner *planner) {
-    Grouping grouping = {
-        .planner = planner,
-        .notes = ARENA_NEW(planner->arena, Note, planner->outline->entries.count)};
+    Grouping grouping = {.planner = planner,
+                         .notes = ARENA_NEW(planner->arena, Note, planner->outline->entries.count)};
     find_readers(&grouping);
     place_all(&grouping);
     for (int group = 0; group < planner->groups.count; group++) {

@@ -7,10 +7,10 @@
 
 typedef struct {
     Node *node;
-    int uses;     /* by other nodes of the outline */
-    bool is_root; /* it must be stored */
+    int uses;       /* by other nodes of the outline */
+    bool is_root;   /* it must be stored */
     bool is_wanted; /* the caller named it */
-    bool reached; /* the search for shared temporaries has come this far */
+    bool reached;   /* the search for shared temporaries has come this far */
 } OutlineEntry;
 
 typedef struct {

@@ -73,8 +73,10 @@ static bool make(void *state, bk_error *error) {
     for (int arguments = (int)min_i64(limit, MAX_ARGUMENTS) * 3 / 4; arguments > 0; arguments /= 2)
         if (try_budget(job, (Size){arguments, MAX_COST}))
             return true;
-    return FAIL(error, BK_ERROR_COMPILE, "an operation needs more than the %d arguments that the "
-                "device allows a kernel", limit);
+    return FAIL(error, BK_ERROR_COMPILE,
+                "an operation needs more than the %d arguments that the "
+                "device allows a kernel",
+                limit);
 }
 
 static bool make_with_scratch(void *state, bk_error *error) {

@@ -111,8 +111,8 @@ static void estimate_costs(const Planner *planner, Demand *demands) {
                 continue;
             cost += is_stored ? 0 : demands[input->number].cost;
             if (input->count >= node->count || node->kind == NODE_VIEW)
-                reads += is_stored ? input->count >= node->count / 2
-                                   : demands[input->number].full_reads;
+                reads +=
+                    is_stored ? input->count >= node->count / 2 : demands[input->number].full_reads;
         }
         demands[i].cost = (int)min_i64(cost, planner->budget.cost);
         demands[i].full_reads = (int)min_i64(reads, SHARED_READS);

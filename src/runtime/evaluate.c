@@ -53,14 +53,15 @@ static bool run_on(Session *session, Device *device, bool for_reading, bk_error 
     if (!device_suits(device, session, error) || !device_open(device, error))
         return false;
     Target target = device_target(device, &session->settings);
-    LoadedPlan *plan = plan_cache_get(&session->plans, &session->outline, device, &target,
-                                      &session->stats, error);
+    LoadedPlan *plan =
+        plan_cache_get(&session->plans, &session->outline, device, &target, &session->stats, error);
     return plan && execute_plan(session, plan, for_reading, error);
 }
 
 static bool is_fault_of_device(const Device *device, const bk_error *error) {
-    return device->backend && (error->status == BK_ERROR_COMPILE || error->status == BK_ERROR_DEVICE ||
-                               (error->status == BK_ERROR_MEMORY && !device_is_host(device)));
+    return device->backend &&
+           (error->status == BK_ERROR_COMPILE || error->status == BK_ERROR_DEVICE ||
+            (error->status == BK_ERROR_MEMORY && !device_is_host(device)));
 }
 
 static bool compute(Session *session, int count, Node *const *wanted, bool for_reading,

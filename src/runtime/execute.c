@@ -167,7 +167,8 @@ static bool check_gathers(Run *run) {
     uint32_t fault = 0;
     if (gathers->count > 0 && !signals_take_first(&run->use->fault, &fault, run->error))
         return false;
-    return fault == 0 || fail_gather(run->session, node_at(run, gathers->items[fault - 1]), run->error);
+    return fault == 0 ||
+           fail_gather(run->session, node_at(run, gathers->items[fault - 1]), run->error);
 }
 
 static void commit_outputs(Run *run) {

@@ -48,8 +48,8 @@ static bool prepare(void *state, bk_error *error) {
         const Step *step = &loaded->plan.steps.items[s];
         const Recipe *recipe = &step->recipe;
         log_step(step, s);
-        arrays = max_i64(arrays,
-                         step->inputs.count + step->outputs.count + recipe->scratch_bytes.count);
+        arrays =
+            max_i64(arrays, step->inputs.count + step->outputs.count + recipe->scratch_bytes.count);
         for (int i = 0; i < recipe->launches.count; i++) {
             const Launch *launch = recipe->launches.items[i];
             if (launch->groups > INT32_MAX)

@@ -20,8 +20,9 @@ static bool clear(const Block *block, size_t bytes, bk_error *error) {
         return true;
     }
     void *zeros = calloc(1, bytes);
-    bool cleared = zeros ? device->backend->upload(device->driver, block->memory, zeros, bytes, error)
-                         : FAIL_NO_MEMORY(error);
+    bool cleared = zeros
+                       ? device->backend->upload(device->driver, block->memory, zeros, bytes, error)
+                       : FAIL_NO_MEMORY(error);
     free(zeros);
     return cleared;
 }

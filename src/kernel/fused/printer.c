@@ -229,10 +229,9 @@ const char *print_random_function(Printer *printer, const Value *value, const ch
     static const char *const generators[] = {[BK_PHILOX] = "philox", [BK_THREEFRY] = "threefry"};
     static const char *const distributions[] = {
         [BK_BITS] = "bits", [BK_UNIFORM] = "uniform", [BK_NORMAL] = "normal"};
-    return arena_format(printer->arena, "random_%s_%s_%s_%s", form,
-                        generators[value->attributes.random.generator],
-                        distributions[value->attributes.random.distribution],
-                        dtype_value_type(value->dtype));
+    return arena_format(
+        printer->arena, "random_%s_%s_%s_%s", form, generators[value->attributes.random.generator],
+        distributions[value->attributes.random.distribution], dtype_value_type(value->dtype));
 }
 
 static const char *print_sparse_function(Printer *printer, bk_dtype dtype, const char *form) {
@@ -266,10 +265,9 @@ static const char *print_function(Printer *printer, const Value *value) {
                             op_infos[value->attributes.elementwise.op].name,
                             dtype_value_type(value->attributes.elementwise.type));
     default:
-        return arena_format(printer->arena, "%s_%s_%s",
-                            value->opcode == IR_CAST ? "cast" : "bitcast",
-                            dtype_value_type(value->operands[0]->dtype),
-                            dtype_value_type(value->dtype));
+        return arena_format(
+            printer->arena, "%s_%s_%s", value->opcode == IR_CAST ? "cast" : "bitcast",
+            dtype_value_type(value->operands[0]->dtype), dtype_value_type(value->dtype));
     }
 }
 

@@ -1,4 +1,5 @@
-/* CPU-shaped kernels: each group is one thread, which runs vector loops over a chunk of the work. */
+/* CPU-shaped kernels: each group is one thread, which runs vector loops over a chunk of the work.
+ */
 #include "base/numbers.h"
 #include "kernel/embedded.h"
 #include "kernel/fused/print_body.h"

@@ -154,7 +154,8 @@ static void consider_staging(const Kernel *kernel, const Target *target, Teams *
     while (group * teams->width * terms_bytes(kernel) > spare && group >= teams->lanes)
         group /= 2;
     if (group >= teams->lanes)
-        *teams = (Teams){"reduce_staged", gpu_staged_text, teams->lanes, teams->width, group, 1, false};
+        *teams =
+            (Teams){"reduce_staged", gpu_staged_text, teams->lanes, teams->width, group, 1, false};
 }
 
 static int unroll_count(const Kernel *kernel, const Teams *teams) {
