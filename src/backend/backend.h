@@ -21,12 +21,11 @@ typedef struct {
     char reason[2 * DEVICE_TEXT_SIZE]; /* why it is unusable, or what it lacks, and the remedy */
     bool usable;
     bool is_gpu;
-    int ordinal; /* the back end's own number for it */
+    bool needs_probe; /* it does not claim exact f32 arithmetic, but may have it */
+    int ordinal;      /* the back end's own number for it */
     uint64_t memory_bytes;
     Target target;
-    /* It does not claim exact f32 arithmetic, but may have it. The hash stands for its driver. */
-    bool needs_probe;
-    Hash probe_key;
+    Hash probe_key; /* stands for its driver, if it needs a probe */
 } DeviceInfo;
 
 /* Each back end casts these to types of its own. The cpu back end's Memory is the host address. */

@@ -113,8 +113,10 @@ static CUresult destroy_region(void *start, bool pinned) {
 static void execute(const Command *command) {
     size_t to_size = command->action == COPY ? 1 : command->action == AFFINE ? 4 : 8;
     require(region_of(command->to, command->count * to_size), "a store outside any allocation");
-    require(!command->from || region_of(command->from, command->count * (to_size == 8 ? 4 : 1)),
-            "a load outside any allocation");
+    require(
+        command->action == AFFINE ||
+            (command->from && region_of(command->from, command->count * (to_size == 8 ? 4 : 1))),
+        "a load outside any allocation");
     if (command->action == COPY)
         memcpy(command->to, command->from, command->count);
     for (uint64_t i = 0; command->action == AFFINE && i < command->count; i++) {

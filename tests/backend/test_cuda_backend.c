@@ -4,6 +4,7 @@
 
 #include "backend/cuda/compiler.h"
 #include "backend/queue.h"
+#include "base/private_folder.h"
 #include "base/process.h"
 #include "mock_cuda.h"
 #include "rig.h"
@@ -240,6 +241,24 @@ static void chooses_an_nvrtc_that_suits_and_notices_its_replacement(void **state
     remove_folder(&folder);
 }
 
+static bool finds_a_wheel(const void *environment) {
+    setenv("VIRTUAL_ENV", environment, 1);
+    Nvrtc nvrtc;
+    return nvrtc_find(&nvrtc, 99000, 90, &error) && strstr(nvrtc.path, environment);
+}
+
+static void looks_among_pip_wheels(void **state) {
+    (void)state;
+    TestPath folder = temporary_folder(), environment = path_in(&folder, "my [env]");
+    TestPath wheel = path_in(&environment, "lib/python3.12/site-packages/nvidia/cu99/lib");
+    PrivateFolder made;
+    assert_int_equal(private_folder_open(&made, wheel.text, true, &error), FOLDER_OPEN);
+    private_folder_close(made);
+    write_test_file(&wheel, "libnvrtc.so.99", "", 0);
+    assert_in_child(finds_a_wheel, environment.text);
+    remove_folder(&folder);
+}
+
 #define MOCK_TEST(test) cmocka_unit_test_teardown(test, reset_mock)
 
 int main(void) {
@@ -254,6 +273,7 @@ int main(void) {
         MOCK_TEST(gives_ptx_to_a_newer_card_and_contracts_only_for_fast_math),
         MOCK_TEST(the_courier_assembles),
         MOCK_TEST(identity_covers_the_card),
+        MOCK_TEST(looks_among_pip_wheels),
         MOCK_TEST(chooses_an_nvrtc_that_suits_and_notices_its_replacement),
     };
     return cmocka_run_group_tests(tests, NULL, NULL) != 0;

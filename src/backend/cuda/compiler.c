@@ -85,12 +85,10 @@ Hash nvrtc_identity(const Nvrtc *nvrtc, Hash hash) {
 
 /* NVRTC asks for this by name, which works outside the system's folders only if it is loaded. */
 static void load_builtins(const Nvrtc *nvrtc) {
-    int major = 0, minor = 0;
-    nvrtc->Version(&major, &minor);
     char folder[PATH_SIZE], path[PATH_SIZE];
     find_folder(nvrtc, folder);
     bk_error reported_by_nvrtc;
-    if (path_format(path, "%s/libnvrtc-builtins.so.%d.%d", folder, major, minor))
+    if (path_format(path, "%s/libnvrtc-builtins.so.%d.%d", folder, nvrtc->major, nvrtc->minor))
         shared_library_open(path, &reported_by_nvrtc);
 }
 
@@ -113,6 +111,7 @@ static bool load(Nvrtc *nvrtc, bk_error *error) {
     SharedLibrary *library = shared_library_open(nvrtc->path, error);
     if (library && shared_library_bind(library, symbols, COUNT_OF(symbols), nvrtc, error) &&
         choose_architecture(nvrtc, error)) {
+        nvrtc->Version(&nvrtc->major, &nvrtc->minor);
         load_builtins(nvrtc);
         return true;
     }
@@ -141,11 +140,14 @@ static bool build(const Nvrtc *nvrtc, NvrtcProgram program, bool fast_math, Bina
     char architecture[NAME_SIZE];
     snprintf(architecture, sizeof architecture, "--gpu-architecture=%s_%d",
              cubin ? "sm" : "compute", nvrtc->architecture);
-    const char *arguments[1 + OPTION_COUNT] = {architecture};
-    memcpy(arguments + 1, options[fast_math], OPTION_COUNT * sizeof *arguments);
+    const char *const *chosen = options[fast_math];
+    /* From 12.9 it keeps binaries itself, which could outlive the files that compiled them. */
+    const char *arguments[] = {architecture, chosen[0], chosen[1],
+                               chosen[2],    chosen[3], "--no-cache"};
+    int count = COUNT_OF(arguments) - (100 * nvrtc->major + nvrtc->minor < 1209);
 
     size_t bytes = 0;
-    NvrtcResult result = nvrtc->CompileProgram(program, COUNT_OF(arguments), arguments);
+    NvrtcResult result = nvrtc->CompileProgram(program, count, arguments);
     if (!result)
         result = (cubin ? nvrtc->GetCUBINSize : nvrtc->GetPTXSize)(program, &bytes);
     if (result || !bytes)

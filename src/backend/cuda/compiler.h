@@ -32,6 +32,7 @@ typedef struct {
 
     pthread_mutex_t lock; /* for loading, which fills in the rest */
     bool loaded;
+    int major, minor;
     int architecture; /* the card's own, or the newest before it that NVRTC knows */
 #define DECLARE(result, name, ...) result (*(name))(__VA_ARGS__);
     NVRTC_FUNCTIONS(DECLARE)

@@ -52,11 +52,9 @@ static CudaDriver *cuda_of(Driver *driver) {
 
 static bool cuda_pin(Driver *driver, size_t bytes, Pinned *pinned, bk_error *error) {
     void *data = NULL;
-    if (!cuda_check(CUDA_CALL(cuda_of(driver), cu.MemHostAlloc(&data, bytes, CUDA_MAPPED)),
-                    "pin host memory", error))
-        return false;
-    *pinned = (Pinned){.data = data};
-    return true;
+    CudaResult result = CUDA_CALL(cuda_of(driver), cu.MemHostAlloc(&data, bytes, CUDA_MAPPED));
+    *pinned = (Pinned){.data = result == CUDA_OK ? data : NULL};
+    return cuda_check(result, "pin host memory", error) && (pinned->data || FAIL_NO_MEMORY(error));
 }
 
 static void cuda_unpin(Driver *driver, Pinned pinned) {
