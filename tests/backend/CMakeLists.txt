@@ -28,6 +28,7 @@ target_include_directories(mock_cuda SYSTEM PRIVATE ${CUDA_INCLUDE_DIR})
 target_include_directories(mock_cuda PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(mock_cuda PRIVATE Threads::Threads)
 
-beck_test(test_cuda_backend LIBRARIES beck_backend_rig mock_cuda)
-beck_add_test(test_backend_contract_mock_cuda ${CMAKE_COMMAND} -E env
-              LD_LIBRARY_PATH=$<TARGET_FILE_DIR:mock_cuda> $<TARGET_FILE:test_backend_contract> cuda)
+set(on_mock ${CMAKE_COMMAND} -E env LD_LIBRARY_PATH=$<TARGET_FILE_DIR:mock_cuda>)
+beck_test_program(test_cuda_backend LIBRARIES beck_backend_rig mock_cuda)
+beck_add_test(test_cuda_backend ${on_mock} $<TARGET_FILE:test_cuda_backend>)
+beck_add_test(test_backend_contract_mock_cuda ${on_mock} $<TARGET_FILE:test_backend_contract> cuda)

@@ -9,6 +9,7 @@ import sys
 import tempfile
 import unittest
 from pathlib import Path
+from unittest import mock
 
 BECK = sys.argv.pop(1)
 COMPARE = Path(__file__).resolve().parents[2] / "bench" / "compare.py"
@@ -165,6 +166,22 @@ class Measurements(CommandTest):
             if row["workload"] in ("record", "tiny-plan"):
                 continue
             self.assertAlmostEqual(row["ratio"], row["fastest_peer"]["seconds"] / row["seconds"])
+
+
+class Cache(CommandTest):
+    def test_shows_and_clears_its_entries_alone(self):
+        (self.folder / (32 * "a" + ".kernel")).write_bytes(bytes(100))
+        with mock.patch.dict(os.environ, BECK_CACHE_DIR=str(self.folder), BECK_CACHE_MIB="3"):
+            shown = self.json("cache")
+            self.assertEqual([shown[k] for k in ("entries", "bytes")], [1, 100])
+            self.assertEqual(shown["limit_bytes"], 3 << 20)
+            self.assert_fails("cache purge", 2, "neither show nor clear")
+            self.folder.chmod(0o777)
+            self.assertIn("other users can write", self.beck("cache").stdout)
+            self.assert_fails("cache clear", 1, "other users can write")
+            self.folder.chmod(0o700)
+            self.assertEqual(self.json("cache clear")["entries"], 0)
+        self.assertEqual({file.name for file in self.folder.iterdir()}, set(FILES))
 
 
 if __name__ == "__main__":
