@@ -8,3 +8,5 @@ beck_test(elementary_sweep LIBRARIES elementary_cases)
 beck_test(elementary_vectorises LIBRARIES elementary_cases)
 beck_test(elementary_values)
 beck_test(elementary_nvrtc LIBRARIES elementary_cases)
+beck_test(elementary_devices SOURCES ../math_exact/cases.c ../math_exact/raw_kernel.c
+          LIBRARIES elementary_cases)

@@ -62,11 +62,33 @@ static void integers_become_f64(bk_context cx) {
     assert_elements(bk_normal_quantile(bk_mul(n, 0.5)), double, -INFINITY, 0, INFINITY);
 }
 
+/* The functions that use math/elementary/division.inc, on every `step`th f32 from 1 up to 4. */
+static int divide_and_take_roots(bk_context cx, const void *step, bk_array results[MAX_RESULTS]) {
+    int stride = *(const int *)step;
+    bk_array bits = bk_mad(bk_iota(cx, BK_U32, (1 << 24) / stride), stride, 0x3f800000);
+    bk_array x = bk_bitcast(bits, BK_F32);
+    results[0] = bk_rsqrt(x);
+    results[1] = bk_tanh(x);
+    results[2] = bk_erfc(x);
+    results[3] = bk_normal_cdf(bk_neg(x));
+    results[4] = bk_powr(x, 60);
+    return 5;
+}
+
+/* A wrong refinement of a GPU's estimate would show in only a few significands. */
+static void refined_estimates_round_correctly(bk_context cx) {
+    int stride = current_config()->is_gpu ? 1 : 4099;
+    assert_matches_ref(cx, divide_and_take_roots, &stride);
+}
+
 int main(void) {
     const DeviceTest tests[] = {
-        ON_REF(logarithms_undo_exact_powers), ON_REF(whole_powers_and_roots_are_exact),
-        ON_REF(gamma_gives_exact_factorials), ON_REF(quarter_turns_are_exact),
+        ON_REF(logarithms_undo_exact_powers),
+        ON_REF(whole_powers_and_roots_are_exact),
+        ON_REF(gamma_gives_exact_factorials),
+        ON_REF(quarter_turns_are_exact),
         ON_REF(integers_become_f64),
+        ON_CONFIGS(refined_estimates_round_correctly, CONFIGS_NATIVE),
     };
     return run_device_tests(tests);
 }

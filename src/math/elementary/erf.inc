@@ -22,7 +22,8 @@ FN T M(gaussian_times)(T a, T b, T factor) {
 FN T M(erfc_tail)(T x) {
     T a = M(at_most)(M(abs)(x), CONSTANT(ERFC_END));
     T n = POLY(erfc_n)(a);
-    return M(gaussian_times)(a, -a, n / M(fma)(M(mul)(a, CONSTANT(SQRT_PI)), n, POLY(erfc_m)(a)));
+    T lower = M(fma)(M(mul)(a, CONSTANT(SQRT_PI)), n, POLY(erfc_m)(a));
+    return M(gaussian_times)(a, -a, M(moderate_div)(n, lower));
 }
 
 FN T M(erfc)(T x) {
@@ -40,7 +41,7 @@ FN T M(erf)(T x) {
 /* The probability of exceeding a, times e^(a^2 / 2). */
 FN T M(normal_scaled_tail)(T a) {
     T n = POLY(normal_n)(a);
-    return n / M(fma)(M(mul)(a, CONSTANT(SQRT_2PI)), n, POLY(normal_m)(a));
+    return M(moderate_div)(n, M(fma)(M(mul)(a, CONSTANT(SQRT_2PI)), n, POLY(normal_m)(a)));
 }
 
 FN T M(normal_cdf)(T x) {

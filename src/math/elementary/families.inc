@@ -1,6 +1,7 @@
 /* Each of these uses only those before it. */
 /* clang-format off */
 #include "math/elementary/pair.inc"
+#include "math/elementary/division.inc"
 #include "math/elementary/exp.inc"
 #include "math/elementary/log.inc"
 #include "math/elementary/power.inc"

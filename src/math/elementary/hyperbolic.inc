@@ -26,7 +26,8 @@ FN T M(tanh)(T x) {
     T small = M(fma)(M(mul)(square, POLY(tanh)(square)), a, a);
     T twice = M(at_most)(a + a, K(40.0)), rounded = M(exp_round)(twice);
     T exp_plus_1 = M(fma)(M(exp_fraction)(twice, rounded), M(exp_power)(rounded, 0), K(1.0));
-    return M(with_sign_of)(M(select)(a < K(0.625), small, K(1.0) - K(2.0) / exp_plus_1), x);
+    T large = M(fma)(M(moderate_reciprocal)(exp_plus_1), K(-2.0), K(1.0));
+    return M(with_sign_of)(M(select)(a < K(0.625), small, large), x);
 }
 
 /* log(1 + excess), unless a is so large that log 2a is the answer. */

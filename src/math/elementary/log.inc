@@ -85,7 +85,7 @@ FN T M(log1p)(T x) {
  */
 FN PAIR M(log_as_pair)(T x) {
     SPLIT split = M(split)(x);
-    T f = split.f, reciprocal = K(1.0) / M(fma)(f, K(0.5), K(1.0));
+    T f = split.f, reciprocal = M(moderate_reciprocal)(M(fma)(f, K(0.5), K(1.0)));
     T u = M(mul)(f, reciprocal);
     T u_lo = M(mul)(M(fma)(M(mul)(u, K(-0.5)), f, f - u), reciprocal);
 

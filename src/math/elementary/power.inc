@@ -35,10 +35,6 @@ FN T M(rootn)(T x, i32 n) {
     return M(select)(y.hi == 0, M(quiet_nan)(), M(sign_if_odd)(size, x, n));
 }
 
-FN T M(rsqrt)(T x) {
-    return K(1.0) / M(sqrt)(x);
-}
-
 /* With |x| = 2^(3k) w, a polynomial gives half the digits of cbrt w, and Newton's step the rest. */
 FN T M(cbrt)(T x) {
     T a = M(abs)(x);
