@@ -17,9 +17,10 @@ static void logarithms_undo_exact_powers(bk_context cx) {
         assert_same_array(bk_log2(power), n);
 
         double decimal = 1;
-        for (int digits = 0; digits <= (is_f32 ? 10 : 22); digits++, decimal *= 10) {
+        for (int digits = 0; digits <= (is_f32 ? 10 : 22); digits++) {
             assert_true(bk_value(bk_exp10(bk_scalar(cx, type, digits))) == decimal);
             assert_true(bk_value(bk_log10(bk_scalar(cx, type, decimal))) == digits);
+            decimal *= 10;
         }
     }
 }
@@ -39,10 +40,11 @@ static void whole_powers_and_roots_are_exact(bk_context cx) {
 
 static void gamma_gives_exact_factorials(bk_context cx) {
     double factorial = 1;
-    for (int n = 1; n <= 23; factorial *= n++) {
+    for (int n = 1; n <= 23; n++) {
         assert_true(bk_value(bk_tgamma(bk_scalar(cx, BK_F64, n))) == factorial);
         if (n <= 14)
             assert_true(bk_value(bk_tgamma(bk_scalar(cx, BK_F32, n))) == factorial);
+        factorial *= n;
     }
 }
 
