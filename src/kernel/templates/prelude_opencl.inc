@@ -2,8 +2,8 @@
 #define GLOBAL __global
 #define LOCAL __local
 #define SHARED __local
-#define KERNEL(...) \
-    __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void KERNEL_NAME(__VA_ARGS__)
+/* OpenCL C has no variadic macros, so the parameters simply follow this one. */
+#define KERNEL __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void KERNEL_NAME
 
 #define GROUP_ID ((i64)get_group_id(0))
 #define GROUP_COUNT ((i64)get_num_groups(0))
