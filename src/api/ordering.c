@@ -87,8 +87,7 @@ static Node *interpolate(Call *call, Node *low, Node *high, Node *fraction) {
     return APPLY(call, select, APPLY(call, eq, low, high), low, between);
 }
 
-/* `q`, with axes of extent 1 for the slices of `x` along any one axis. */
-static Node *build_levels(Call *call, Term q, const Node *x) {
+static Node *build_levels(Call *call, Term q) {
     if (term_is_scalar(&q)) {
         double level = q.scalar.kind == BK_OPERAND_FLOAT    ? q.scalar.as.f
                        : q.scalar.kind == BK_OPERAND_SIGNED ? (double)q.scalar.as.i
@@ -96,11 +95,7 @@ static Node *build_levels(Call *call, Term q, const Node *x) {
         if (!(level >= 0 && level <= 1))
             return call_fail(call, BK_ERROR_ARGUMENT, "q is not a number from 0 to 1");
     }
-    Node *levels = build_term(call, q, BK_F64);
-    if (levels && levels->shape.rank + x->shape.rank - 1 > BK_MAX_RANK)
-        return call_fail(call, BK_ERROR_SHAPE, "the result would have more than %d axes",
-                         BK_MAX_RANK);
-    return levels;
+    return build_term(call, q, BK_F64);
 }
 
 /* Gives `x` trailing axes of extent 1, up to `rank`. */
@@ -121,10 +116,12 @@ Node *build_quantile(Call *call, Node *x, Term q, int axis) {
     int64_t last = x->shape.dims[axis] - 1;
     if (last < 0)
         return call_fail(call, BK_ERROR_SHAPE, "there is no quantile of an empty axis");
-    Node *levels = build_levels(call, q, x);
+    Node *levels = build_levels(call, q);
     if (!levels)
         return NULL;
     int rank = levels->shape.rank + x->shape.rank - 1;
+    if (!call_check_rank(call, rank))
+        return NULL;
     bk_dtype dtype = x->dtype == BK_F32 ? BK_F32 : BK_F64;
 
     Node *sorted = move_to_front(call, build_sort(call, x, axis, BK_ASCENDING), axis);

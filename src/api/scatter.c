@@ -44,13 +44,7 @@ bk_array bk_scatter_at(const char *site, bk_array x, const bk_operand *values, b
     call_begin(&call, site, "scatter");
     Node *base = call_array(&call, x);
     Term given = call_operand(&call, values);
-    if (count < 1 || count > BK_MAX_RANK)
-        call_fail(&call, BK_ERROR_ARGUMENT, "it takes 1 to %d index arrays, not %d", BK_MAX_RANK,
-                  count);
-    call_check_pointer(&call, indices, "the list of indices");
-    Node *nodes[BK_MAX_RANK] = {0};
-    for (int i = 0; i < count && !call_failed(&call); i++)
-        nodes[i] = call_array(&call, indices[i]);
+    Node **nodes = call_arrays(&call, count, indices);
     Node *targets = build_gather(&call, own_positions(&call, base), bounds, DROPPED, count, nodes);
     return call_finish(&call, build_scatter(&call, base, targets, given, combine));
 }
@@ -118,9 +112,8 @@ static Node *build_compact(Call *call, Node *x, Node *mask) {
         return call_fail(call, BK_ERROR_SHAPE, "the mask must have the array's leading axes");
     if (mask->shape.rank == x->shape.rank)
         return build_compaction(call, mask, x);
-    if (x->shape.rank - mask->shape.rank == BK_MAX_RANK)
-        return call_fail(call, BK_ERROR_SHAPE, "the result would have more than %d axes",
-                         BK_MAX_RANK);
+    if (!call_check_rank(call, x->shape.rank - mask->shape.rank + 1))
+        return NULL;
 
     bk_shape rows = {1, {mask->count}};
     for (int axis = mask->shape.rank; axis < x->shape.rank; axis++)

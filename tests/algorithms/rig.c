@@ -1,0 +1,250 @@
+#include "algorithms/rig.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/dtype.h"
+#include "kernel/algorithms.h"
+#include "kernel/embedded.h"
+#include "kernel/library.h"
+#include "ref/ref.h"
+#ifdef WITH_NVRTC
+#include "backend/cuda/compiler.h"
+static Nvrtc nvrtc;
+#endif
+
+enum { MAX_PROGRAMS = 4096, MAX_INPUTS = 3, MAX_SCRATCH = 32, MAX_ARGUMENTS = 16, JUNK = 0xA5 };
+
+typedef struct {
+    const Rig *rig;
+    const Node *node;
+    const void *const *inputs;
+    void *result;
+    Arena arena;
+    Memory *input_memory[MAX_INPUTS], *output, *scratch[MAX_SCRATCH];
+} Trial;
+
+static struct {
+    Hash source;
+    const Device *device;
+    Program *program;
+} programs[MAX_PROGRAMS];
+static int program_count;
+
+#define MUST(succeeds, error)                  \
+    do {                                       \
+        if (!(succeeds))                       \
+            fail_with("%s", (error)->message); \
+    } while (0)
+
+Rig current_rig(void) {
+    const TestConfig *config = current_config();
+    bk_error error;
+    Settings settings;
+    Device *device = device_named(config->device, &error);
+    MUST(device && device_open(device, &error) && settings_get(&settings, &error), &error);
+    MUST(!config->setting || settings_change(&settings, config->setting, config->value, &error),
+         &error);
+    return (Rig){device_target(device, &settings), device};
+}
+
+Rig nvrtc_rig(void) {
+#ifdef WITH_NVRTC
+    bk_error error;
+    if (!nvrtc.capability && !nvrtc_find(&nvrtc, 99000, 90, &error))
+        skip_because("%s", error.message);
+#else
+    skip_because("no");
+#endif
+    return (Rig){.target = {.dialect = DIALECT_CUDA,
+                            .shape = SHAPE_GPU,
+                            .compute_units = 132,
+                            .max_group_size = 1024,
+                            .local_bytes = 48 << 10,
+                            .compute_capability = 90,
+                            .has_f64 = true}};
+}
+
+//BEGIN
+static CompileJob job_of(Arena *arena, const Target *target, const Launch *launch) {
+    const char *dialects[] = {dialect_c_text, dialect_opencl_text, dialect_cuda_text};
+    const char *preludes[] = {prelude_c_text, prelude_opencl_text, prelude_cuda_text};
+    Text s = text_new(arena);
+    text_format(&s, "#define FAST_MATH 0\n#define HAS_F64 1\n#define KERNEL_NAME %s\n", launch->name);
+    text_add(&s, dialects[target->dialect]);
+    text_add(&s, preludes[target->dialect]);
+    const char *texts[] = {launch->definitions.data, launch->templates[0], launch->templates[1], launch->templates[2], launch->templates[3]};
+    library_append_used(&s, 5, texts);
+    for (int i = 0; i < 5; i++)
+        if (texts[i]) text_add(&s, texts[i]);
+    if (target->dialect == DIALECT_C) {
+        text_format(&s, "void %s(const u64 *a, i64 g, i64 n) { kernel_body(g, n", launch->name);
+        for (int i = 0; i < launch->arguments.count; i++)
+            text_format(&s, launch->arguments.items[i].kind == ARGUMENT_NUMBER ? ", a[%d]" : ", (void*)a[%d]", i);
+        text_add(&s, ");}\n");
+    }
+    return (CompileJob){.source = s.data, .entry = launch->name, .watchdog_seconds = 60};
+}
+//END
+
+static Program *compile(const Device *device, const CompileJob *job) {
+    bk_error error;
+    Binary binary;
+    Program *program = NULL;
+    if (device) {
+        MUST(device->backend->compile(device->driver, job, &binary, &error), &error);
+        program = device->backend->load(device->driver, job, &binary, &error);
+        MUST(program, &error);
+    } else {
+#ifdef WITH_NVRTC
+        MUST(nvrtc_compile(&nvrtc, job, &binary, &error), &error);
+#endif
+    }
+    free(binary.data);
+    return program;
+}
+
+static Program *program_of(Trial *trial, const Launch *launch) {
+    const Device *device = trial->rig->device;
+    CompileJob job = job_of(&trial->arena, &trial->rig->target, launch);
+    Hash source = hash_extend_string((Hash){0}, job.source);
+    for (int i = 0; i < program_count; i++)
+        if (programs[i].device == device && hash_equal(programs[i].source, source))
+            return programs[i].program;
+    assert_true(program_count < MAX_PROGRAMS);
+    programs[program_count].program = compile(device, &job);
+    programs[program_count].source = source;
+    programs[program_count].device = device;
+    return programs[program_count++].program;
+}
+
+/* Device memory that holds `data`, or else junk. */
+static Memory *memory_with(Trial *trial, const void *data, size_t bytes) {
+    const Device *device = trial->rig->device;
+    void *copy = must_allocate(bytes, 1);
+    if (data)
+        memcpy(copy, data, bytes);
+    else
+        memset(copy, JUNK, bytes);
+    if (device->backend->runs_on_host)
+        return copy;
+    bk_error error;
+    Memory *memory = device->backend->allocate(device->driver, bytes, &error);
+    MUST(memory && device->backend->upload(device->driver, memory, copy, bytes, &error), &error);
+    free(copy);
+    return memory;
+}
+
+static void release(const Device *device, Memory *memory) {
+    if (device->backend->runs_on_host)
+        free(memory);
+    else
+        device->backend->release(device->driver, memory);
+}
+
+static void run_launch(Trial *trial, const Launch *launch) {
+    Word words[MAX_ARGUMENTS];
+    uint8_t sizes[MAX_ARGUMENTS] = {0};
+    assert_true(launch->arguments.count <= MAX_ARGUMENTS);
+    for (int i = 0; i < launch->arguments.count; i++) {
+        const Argument *argument = &launch->arguments.items[i];
+        if (argument->kind == ARGUMENT_NUMBER) {
+            words[i].bits = argument->bits;
+            sizes[i] = (uint8_t)dtype_size(argument->dtype);
+        } else if (argument->kind == ARGUMENT_OUTPUT) {
+            words[i].memory = trial->output;
+        } else {
+            bool is_input = argument->kind == ARGUMENT_INPUT;
+            words[i].memory = (is_input ? trial->input_memory : trial->scratch)[argument->index];
+        }
+    }
+    const Rig *rig = trial->rig;
+    Dispatch dispatch = {.argument_count = launch->arguments.count,
+                         .arguments = words,
+                         .sizes = sizes,
+                         .groups = launch->groups,
+                         .group_size = launch->group_size,
+                         .threads = rig->target.compute_units};
+    bk_error error;
+    MUST(rig->device->backend->launch(rig->device->driver, program_of(trial, launch), &dispatch,
+                                      &error),
+         &error);
+}
+
+static void read_result(Trial *trial) {
+    const Device *device = trial->rig->device;
+    size_t bytes = node_bytes(trial->node);
+    if (device->backend->runs_on_host) {
+        memcpy(trial->result, trial->output, bytes);
+        return;
+    }
+    bk_error error;
+    Download *download =
+        device->backend->download(device->driver, trial->result, trial->output, bytes, &error);
+    MUST(download && device->backend->await(device->driver, download, &error), &error);
+}
+
+static void run_recipe(Trial *trial, const Recipe *recipe) {
+    const Node *node = trial->node;
+    assert_true(recipe->scratch_bytes.count <= MAX_SCRATCH);
+    for (int i = 0; i < node->input_count; i++)
+        trial->input_memory[i] = memory_with(trial, trial->inputs[i], node_bytes(node->inputs[i]));
+    for (int i = 0; i < recipe->scratch_bytes.count; i++)
+        trial->scratch[i] = memory_with(trial, NULL, recipe->scratch_bytes.items[i]);
+    trial->output =
+        memory_with(trial, recipe->updates_first_input ? trial->inputs[0] : NULL, node_bytes(node));
+
+    for (int i = 0; i < recipe->launches.count; i++)
+        run_launch(trial, recipe->launches.items[i]);
+    read_result(trial);
+
+    for (int i = 0; i < node->input_count; i++)
+        release(trial->rig->device, trial->input_memory[i]);
+    for (int i = 0; i < recipe->scratch_bytes.count; i++)
+        release(trial->rig->device, trial->scratch[i]);
+    release(trial->rig->device, trial->output);
+}
+
+static bool run_trial(void *state, bk_error *error) {
+    static void (*const recipes[])(Recipe *, const Node *) = {[NODE_SCAN] = scan_recipe,
+                                                              [NODE_SORT] = sort_recipe,
+                                                              [NODE_COMPACT] = compact_recipe,
+                                                              [NODE_SCATTER] = scatter_recipe};
+    (void)error;
+    Trial *trial = state;
+    Recipe recipe = {.arena = &trial->arena, .target = &trial->rig->target};
+    recipes[trial->node->kind](&recipe, trial->node);
+    assert_true(recipe.launches.count > 0);
+    for (int i = 0; i < recipe.launches.count; i++)
+        program_of(trial, recipe.launches.items[i]);
+    if (trial->rig->device)
+        run_recipe(trial, &recipe);
+    return true;
+}
+
+static void compare_with_interpreter(const Trial *trial) {
+    const Node *node = trial->node;
+    HostArray actual = {node->dtype, node->shape, node->count, trial->result};
+    HostArray expected = actual;
+    expected.data = must_allocate(node_bytes(node), 1);
+    bk_error error;
+    MUST(ref_compute(node, trial->inputs, expected.data, &error), &error);
+    char how[DIFFERENCE_TEXT_SIZE];
+    if (host_arrays_differ(&actual, &expected, how))
+        fail_with("from %s %s: %s", bk_dtype_name(node->inputs[0]->dtype),
+                  shape_text(&node->inputs[0]->shape).text, how);
+    free(expected.data);
+}
+
+void check_node(const Rig *rig, const Node *node, const void *const *inputs) {
+    if (node->dtype == BK_F64 && !rig->target.has_f64)
+        return;
+    Trial trial = {
+        .rig = rig, .node = node, .inputs = inputs, .result = must_allocate(node_bytes(node), 1)};
+    bk_error error;
+    MUST(arena_run(&trial.arena, run_trial, &trial, &error), &error);
+    if (rig->device)
+        compare_with_interpreter(&trial);
+    arena_free(&trial.arena);
+    free(trial.result);
+}
