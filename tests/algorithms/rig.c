@@ -8,10 +8,8 @@
 #include "kernel/embedded.h"
 #include "kernel/library.h"
 #include "ref/ref.h"
-#ifdef WITH_NVRTC
 #include "backend/cuda/compiler.h"
 static Nvrtc nvrtc;
-#endif
 
 enum { MAX_PROGRAMS = 4096, MAX_INPUTS = 3, MAX_SCRATCH = 32, MAX_ARGUMENTS = 16, JUNK = 0xA5 };
 
@@ -49,13 +47,9 @@ Rig current_rig(void) {
 }
 
 Rig nvrtc_rig(void) {
-#ifdef WITH_NVRTC
     bk_error error;
     if (!nvrtc.capability && !nvrtc_find(&nvrtc, 99000, 90, &error))
         skip_because("%s", error.message);
-#else
-    skip_because("no");
-#endif
     return (Rig){.target = {.dialect = DIALECT_CUDA,
                             .shape = SHAPE_GPU,
                             .compute_units = 132,
@@ -96,9 +90,7 @@ static Program *compile(const Device *device, const CompileJob *job) {
         program = device->backend->load(device->driver, job, &binary, &error);
         MUST(program, &error);
     } else {
-#ifdef WITH_NVRTC
         MUST(nvrtc_compile(&nvrtc, job, &binary, &error), &error);
-#endif
     }
     free(binary.data);
     return program;
