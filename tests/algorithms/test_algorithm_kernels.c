@@ -120,7 +120,7 @@ static void small_scan_cases(const Rig *rig) {
 }
 
 static void small_sort_cases(const Rig *rig) {
-    static const int64_t lengths[] = {2, 16, 17, 75, 256, 257, 2048, 2049, 3841};
+    static const int64_t lengths[] = {2, 16, 17, 75, 129, 257, 2048, 2049, 3841};
     for (int i = 0; i < COUNT_OF(lengths); i++)
         check_sort(rig, POSITIONS, BK_F32, BK_SHAPE(1 + 2100 / lengths[i], lengths[i]),
                    i % 2 ? SAMPLE_EDGES : SAMPLE_BITS);
@@ -144,6 +144,7 @@ static void long_cases(const Rig *rig) {
     check_scan(rig, FOLD_SUM, EXCLUSIVE, BK_F32, BK_SHAPE(1, 70000, 3));
     check_scan(rig, FOLD_SUM, EXCLUSIVE, BK_F32, BK_SHAPE(1, 66000, 8));
     check_scan(rig, FOLD_SUM, EXCLUSIVE, BK_F32, BK_SHAPE(2, 40, 600));
+    check_sort(rig, POSITIONS, BK_F32, BK_SHAPE(37, 1025), SAMPLE_EDGES);
     check_sort(rig, POSITIONS, BK_F32, BK_SHAPE(1, 200000), SAMPLE_BITS);
     check_sort(rig, POSITIONS, BK_F32, BK_SHAPE(3, 70000), SAMPLE_TIES);
     check_scatter(rig, ADDS, BK_F32, 200, 100000);

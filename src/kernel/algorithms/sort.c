@@ -1,5 +1,5 @@
 /*
- * A short row is sorted in one launch, by finding each element's rank. Longer ones go through a
+ * A short row is sorted in one launch, in a core's cache or a group's memory. Longer ones go through a
  * radix sort from the lowest digit up, whose every pass counts the digits of each tile, scans the
  * counts and moves the elements.
  */
@@ -13,6 +13,8 @@
 
 enum {
     CPU_SHORT_ROW = 256,
+    CPU_ROW_PER_BYTE = 32, /* of vector width */
+    NETWORK_WORK = 16,     /* for each element, next to a plain loop */
     CPU_LEAST_TILE = 1 << 15,
     GPU_SHORT_ITEMS = 8,  /* elements for each thread */
     GPU_RADIX_ITEMS = 15, /* odd, so that threads' stretches of local memory start in all banks */
@@ -66,29 +68,44 @@ static int short_group_size(const Target *target, const Sort *sort) {
     return fitting_group_size(target, GPU_SHORT_ITEMS * dtype_size(key_type(sort)), 0);
 }
 
-static int64_t longest_short_row(const Recipe *recipe, const Sort *sort) {
-    return is_gpu_shaped(recipe) ? short_group_size(recipe->target, sort) * GPU_SHORT_ITEMS
-                                 : CPU_SHORT_ROW;
+static int64_t cpu_lanes(const Target *target, const Sort *sort) {
+    return target->vector_bytes / (int64_t)dtype_size(key_type(sort));
 }
 
-static void add_short_sort(Recipe *recipe, const Sort *sort) {
-    int64_t longest = longest_short_row(recipe, sort);
-    int64_t work = sort->rows * sort->length * divide_up(sort->length, 16);
-    Launch *launch = NULL;
-    if (is_gpu_shaped(recipe)) {
-        launch = launch_groups(recipe, "sort_short", divide_up(sort->rows, longest / sort->length),
-                               short_group_size(recipe->target, sort), work);
-        use_keys(launch, sort, sort_short_gpu_text);
-    } else {
-        launch = launch_items(recipe, "sort_short", sort->rows, work);
-        define_number(launch, "RANK_BYTES", recipe->target->vector_bytes);
-        use_keys(launch, sort, sort_short_cpu_text);
-    }
-    define_number(launch, "LONGEST", longest);
+static int64_t longest_short_row(const Recipe *recipe, const Sort *sort) {
+    const Target *target = recipe->target;
+    if (is_gpu_shaped(recipe))
+        return (int64_t)short_group_size(target, sort) * GPU_SHORT_ITEMS;
+    /* A sorting network holds out against the radix sort for longer, the more lanes it fills. */
+    return sort->rows < cpu_lanes(target, sort) ? CPU_SHORT_ROW
+                                                : (int64_t)CPU_ROW_PER_BYTE * target->vector_bytes;
+}
+
+static void use_short_kernel(Launch *launch, const Sort *sort, const char *kernel_text) {
+    use_keys(launch, sort, kernel_text);
     define_results(launch, sort, sort->gives_elements, sort->position_type);
     Side to = final_side(sort);
     PASS_PLACES(launch, sort->source, to.elements, to.positions);
     PASS_NUMBERS(launch, sort->rows, sort->length);
+}
+
+static void add_short_gpu_sort(Recipe *recipe, const Sort *sort) {
+    int64_t longest = longest_short_row(recipe, sort);
+    Launch *launch =
+        launch_groups(recipe, "sort_short", divide_up(sort->rows, longest / sort->length),
+                      short_group_size(recipe->target, sort), sort->rows * sort->length);
+    define_number(launch, "LONGEST", longest);
+    use_short_kernel(launch, sort, sort_short_gpu_text);
+}
+
+static void add_short_cpu_sort(Recipe *recipe, const Sort *sort) {
+    int64_t lanes = cpu_lanes(recipe->target, sort);
+    Launch *launch = launch_items(recipe, "sort_short", divide_up(sort->rows, lanes),
+                                  NETWORK_WORK * sort->rows * sort->length);
+    define_number(launch, "VECTOR_WIDTH", recipe->target->vector_bytes);
+    use_short_kernel(launch, sort, sort_short_cpu_text);
+    PASS_PLACES(launch,
+                scratch_place(recipe, key_type(sort), launch->groups * sort->length * 2 * lanes));
 }
 
 static Radix plan_radix(Recipe *recipe, const Sort *sort) {
@@ -177,10 +194,12 @@ static void add_radix_sort(Recipe *recipe, const Sort *sort) {
 }
 
 void add_sort(Recipe *recipe, const Sort *sort) {
-    if (sort->length <= longest_short_row(recipe, sort))
-        add_short_sort(recipe, sort);
-    else
+    if (sort->length > longest_short_row(recipe, sort))
         add_radix_sort(recipe, sort);
+    else if (is_gpu_shaped(recipe))
+        add_short_gpu_sort(recipe, sort);
+    else
+        add_short_cpu_sort(recipe, sort);
 }
 
 void sort_recipe(Recipe *recipe, const Node *node) {

@@ -1,5 +1,7 @@
 /* Moves each element of a tile to the next free place for its digit. */
 #define BATCH 256
+/* There are too many streams for the processor to follow, so each asks for its next cache line. */
+#define LINE 64
 
 KERNEL(RADIX_PARAMETERS, GLOBAL const INDEX *old_positions, GLOBAL ELEMENT *elements,
        GLOBAL POSITION *positions) {
@@ -17,10 +19,14 @@ KERNEL(RADIX_PARAMETERS, GLOBAL const INDEX *old_positions, GLOBAL ELEMENT *elem
                 digits[i] = digit_of(source[first + i], shift);
             for (int i = 0; i < count; i++) {
                 i64 to = tile.row_start + (i64)next[digits[i]]++;
-                if (GIVES_ELEMENTS)
+                if (GIVES_ELEMENTS) {
                     elements[to] = source[first + i];
-                if (GIVES_POSITIONS)
+                    EXPECT_WRITE(elements + to + LINE / sizeof(ELEMENT));
+                }
+                if (GIVES_POSITIONS) {
                     positions[to] = HAS_POSITIONS ? old_positions[first + i] : (INDEX)(along + i);
+                    EXPECT_WRITE(positions + to + LINE / sizeof(POSITION));
+                }
             }
         }
     }

@@ -1,53 +1,81 @@
 /*
- * Sorts rows of up to LONGEST elements. An element's place is the number of those that go before
- * it, which is counted for a vector of elements at a time, without a branch.
+ * Sorts a vector's worth of rows at once, one in each lane, by Batcher's merge exchange: a fixed
+ * sequence of comparisons, with no branch on the data. Old positions break ties.
  */
-#define LANES ((int)(RANK_BYTES / sizeof(KEY)))
+#define LANES ((int)(VECTOR_WIDTH / sizeof(KEY)))
+/* Places that are filled together, while they stay in the nearest cache. */
+#define STRIP 128
 
-typedef KEY Keys __attribute__((vector_size(RANK_BYTES)));
-typedef union {
-    Keys vector;
-    KEY lanes[LANES];
-} Block;
+typedef KEY Lanes __attribute__((vector_size(VECTOR_WIDTH), aligned(sizeof(KEY))));
 
-/* The places of the block's keys, which are those from `first` on. A true comparison is -1. */
-FN Keys rank_block(Keys own, const KEY *keys, int first, int count, Keys lane_numbers) {
-    Keys places = own ^ own;
-    int end = (int)lesser(first + LANES, count);
-    for (int i = 0; i < first; i++)
-        places -= (Keys)(keys[i] <= own);
-    for (int i = first; i < end; i++)
-        places -= (Keys)((keys[i] < own) | ((keys[i] == own) & ((KEY)(i - first) < lane_numbers)));
-    for (int i = end; i < count; i++)
-        places -= (Keys)(keys[i] < own);
-    return places;
+/* One place of all the rows: LANES keys, then their old positions. */
+#define PLACE(i) (places + 2 * LANES * (i))
+
+FN void order_pair(GLOBAL KEY *first, GLOBAL KEY *second) {
+    GLOBAL Lanes *a = (GLOBAL Lanes *)first, *b = (GLOBAL Lanes *)second;
+    Lanes key_a = a[0], key_b = b[0], old_a = a[1], old_b = b[1];
+    Lanes swap = (Lanes)((key_b < key_a) | ((key_b == key_a) & (old_b < old_a)));
+    Lanes key_change = (key_a ^ key_b) & swap, old_change = (old_a ^ old_b) & swap;
+    a[0] = key_a ^ key_change;
+    a[1] = old_a ^ old_change;
+    b[0] = key_b ^ key_change;
+    b[1] = old_b ^ old_change;
 }
 
-KERNEL(GLOBAL const ELEMENT *source, GLOBAL ELEMENT *elements, GLOBAL POSITION *positions, i64 rows,
-       i64 length) {
-    int count = (int)length;
-    union {
-        Keys vectors[LONGEST / LANES];
-        KEY lanes[LONGEST];
-    } keys, places;
-    Block numbers;
-    for (int i = 0; i < LANES; i++)
-        numbers.lanes[i] = (KEY)i;
-    for (int i = 0; i < LONGEST; i++)
-        keys.lanes[i] = 0;
+/* Orders each place whose `bit` equals `wanted` with the one that is `distance` after it. */
+FN void order_pairs(GLOBAL KEY *places, int count, int bit, int wanted, int distance) {
+    for (int i = wanted; i + distance < count; i = (((i | bit) + 1) & ~bit) | wanted)
+        order_pair(PLACE(i), PLACE(i + distance));
+}
 
-    FOR_EACH_ITEM(row, rows) {
-        i64 start = row * length;
+FN void merge_exchange(GLOBAL KEY *places, int count) {
+    int top = 1;
+    while (2 * top < count)
+        top *= 2;
+    for (int bit = top; bit > 0; bit /= 2) {
+        order_pairs(places, count, bit, 0, bit);
+        for (int reach = top; reach > bit; reach /= 2)
+            order_pairs(places, count, bit, bit, reach - bit);
+    }
+}
+
+/* Fills `count` places, from rows that are `length` apart. Spare lanes repeat the first row. */
+FN void load_strip(GLOBAL KEY *places, GLOBAL const ELEMENT *source, int lanes, i64 length,
+                   int first_position, int count) {
+    for (int lane = 0; lane < LANES; lane++) {
+        GLOBAL const ELEMENT *row = source + (lane < lanes ? lane : 0) * length;
+        KEY keys[STRIP];
         for (int i = 0; i < count; i++)
-            keys.lanes[i] = key_of(source[start + i]);
-        for (int block = 0; block * LANES < count; block++)
-            places.vectors[block] =
-                rank_block(keys.vectors[block], keys.lanes, block * LANES, count, numbers.vector);
-        for (int i = 0; i < count; i++) {
-            if (GIVES_ELEMENTS)
-                elements[start + places.lanes[i]] = source[start + i];
-            if (GIVES_POSITIONS)
-                positions[start + places.lanes[i]] = (POSITION)i;
+            keys[i] = key_of(row[i]);
+        for (int i = 0; i < count; i++)
+            PLACE(i)[lane] = keys[i];
+    }
+    Lanes zeros = {0};
+    for (int i = 0; i < count; i++)
+        *(GLOBAL Lanes *)(PLACE(i) + LANES) = zeros + (KEY)(first_position + i);
+}
+
+/* `scratch` has `length` places for each group. */
+KERNEL(GLOBAL const ELEMENT *source, GLOBAL ELEMENT *elements, GLOBAL POSITION *positions, i64 rows,
+       i64 length, GLOBAL KEY *scratch) {
+    GLOBAL KEY *places = scratch + GROUP_ID * length * 2 * LANES;
+    int count = (int)length;
+    FOR_EACH_ITEM(batch, parts_of(rows, LANES)) {
+        i64 first = batch * LANES * length;
+        int lanes = (int)lesser(rows - batch * LANES, LANES);
+        for (int done = 0; done < count; done += STRIP)
+            load_strip(PLACE(done), source + first + done, lanes, length, done,
+                       (int)lesser(count - done, STRIP));
+        merge_exchange(places, count);
+        for (int lane = 0; lane < lanes; lane++) {
+            i64 start = first + lane * length;
+            for (int i = 0; i < count; i++) {
+                KEY old = PLACE(i)[LANES + lane];
+                if (GIVES_ELEMENTS)
+                    elements[start + i] = source[start + (i64)old];
+                if (GIVES_POSITIONS)
+                    positions[start + i] = (POSITION)old;
+            }
         }
     }
 }
