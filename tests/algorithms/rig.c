@@ -3,13 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "backend/cuda/compiler.h"
 #include "base/dtype.h"
 #include "kernel/algorithms.h"
-#include "kernel/embedded.h"
-#include "kernel/library.h"
+#include "kernel/source.h"
 #include "ref/ref.h"
-#include "backend/cuda/compiler.h"
-static Nvrtc nvrtc;
 
 enum { MAX_PROGRAMS = 4096, MAX_INPUTS = 3, MAX_SCRATCH = 32, MAX_ARGUMENTS = 16, JUNK = 0xA5 };
 
@@ -28,6 +26,7 @@ static struct {
     Program *program;
 } programs[MAX_PROGRAMS];
 static int program_count;
+static Nvrtc nvrtc;
 
 #define MUST(succeeds, error)                  \
     do {                                       \
@@ -59,28 +58,6 @@ Rig nvrtc_rig(void) {
                             .has_f64 = true}};
 }
 
-//BEGIN
-static CompileJob job_of(Arena *arena, const Target *target, const Launch *launch) {
-    const char *dialects[] = {dialect_c_text, dialect_opencl_text, dialect_cuda_text};
-    const char *preludes[] = {prelude_c_text, prelude_opencl_text, prelude_cuda_text};
-    Text s = text_new(arena);
-    text_format(&s, "#define FAST_MATH 0\n#define HAS_F64 1\n#define KERNEL_NAME %s\n", launch->name);
-    text_add(&s, dialects[target->dialect]);
-    text_add(&s, preludes[target->dialect]);
-    const char *texts[] = {launch->definitions.data, launch->templates[0], launch->templates[1], launch->templates[2], launch->templates[3]};
-    library_append_used(&s, 5, texts);
-    for (int i = 0; i < 5; i++)
-        if (texts[i]) text_add(&s, texts[i]);
-    if (target->dialect == DIALECT_C) {
-        text_format(&s, "void %s(const u64 *a, i64 g, i64 n) { kernel_body(g, n", launch->name);
-        for (int i = 0; i < launch->arguments.count; i++)
-            text_format(&s, launch->arguments.items[i].kind == ARGUMENT_NUMBER ? ", a[%d]" : ", (void*)a[%d]", i);
-        text_add(&s, ");}\n");
-    }
-    return (CompileJob){.source = s.data, .entry = launch->name, .watchdog_seconds = 60};
-}
-//END
-
 static Program *compile(const Device *device, const CompileJob *job) {
     bk_error error;
     Binary binary;
@@ -98,12 +75,14 @@ static Program *compile(const Device *device, const CompileJob *job) {
 
 static Program *program_of(Trial *trial, const Launch *launch) {
     const Device *device = trial->rig->device;
-    CompileJob job = job_of(&trial->arena, &trial->rig->target, launch);
-    Hash source = hash_extend_string((Hash){0}, job.source);
+    Hash source = source_key(launch, &trial->rig->target);
     for (int i = 0; i < program_count; i++)
         if (programs[i].device == device && hash_equal(programs[i].source, source))
             return programs[i].program;
     assert_true(program_count < MAX_PROGRAMS);
+    CompileJob job = {.source = source_text(&trial->arena, launch, &trial->rig->target),
+                      .entry = source_entry(&trial->arena, launch),
+                      .watchdog_seconds = 120};
     programs[program_count].program = compile(device, &job);
     programs[program_count].source = source;
     programs[program_count].device = device;

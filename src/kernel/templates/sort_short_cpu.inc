@@ -50,9 +50,11 @@ FN void load_strip(GLOBAL KEY *places, GLOBAL const ELEMENT *source, int lanes, 
         for (int i = 0; i < count; i++)
             PLACE(i)[lane] = keys[i];
     }
-    Lanes zeros = {0};
-    for (int i = 0; i < count; i++)
-        *(GLOBAL Lanes *)(PLACE(i) + LANES) = zeros + (KEY)(first_position + i);
+    for (int i = 0; i < count; i++) {
+        GLOBAL Lanes *place = (GLOBAL Lanes *)PLACE(i);
+        /* C and OpenCL share no other way to spell a vector of equal lanes. */
+        place[1] = (place[0] & 0) + (KEY)(first_position + i);
+    }
 }
 
 /* `scratch` has `length` places for each group. */
