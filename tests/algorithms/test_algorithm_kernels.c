@@ -54,7 +54,8 @@ enum { VALUES = 0, POSITIONS = 1, DESCENDING = 2 };
 
 static void check_sort(const Rig *rig, int form, bk_dtype dtype, bk_shape shape, SampleKind kind) {
     Node source = data_of(dtype, shape);
-    Node sort = node_of(NODE_SORT, form & POSITIONS ? BK_I64 : dtype, shape, 1, (Node *[]){&source});
+    Node sort =
+        node_of(NODE_SORT, form & POSITIONS ? BK_I64 : dtype, shape, 1, (Node *[]){&source});
     sort.attributes.sort.gives_indices = form & POSITIONS;
     sort.attributes.sort.descending = form & DESCENDING;
     check_unary(rig, &sort, kind);
@@ -100,7 +101,8 @@ static void check_scatter(const Rig *rig, int form, bk_dtype dtype, int64_t size
     Node base = data_of(dtype, BK_SHAPE(size));
     Node targets = data_of(form & WIDE_TARGETS ? BK_I64 : BK_I32, BK_SHAPE(count));
     Node values = data_of(dtype, BK_SHAPE(form & ONE_VALUE ? 1 : count));
-    Node scatter = node_of(NODE_SCATTER, dtype, base.shape, 3, (Node *[]){&base, &targets, &values});
+    Node scatter =
+        node_of(NODE_SCATTER, dtype, base.shape, 3, (Node *[]){&base, &targets, &values});
     scatter.attributes.scatter.adds = form & ADDS;
     void *data[] = {sample_data(&base, SAMPLE_TIES), crowded_targets(&targets, size),
                     sample_data(&values, dtype_is_float(dtype) ? SAMPLE_MODERATE : SAMPLE_BITS)};
@@ -171,7 +173,8 @@ static void type_cases(const Rig *rig, bk_dtype dtype) {
     }
 }
 
-/* One of each kernel text's other branches: 64 bits, bytes, free order, values rather than places. */
+/* One of each kernel text's other branches: 64 bits, bytes, free order, values rather than places.
+ */
 static void variant_cases(const Rig *rig) {
     check_scan(rig, FOLD_PRODUCT, INCLUSIVE, BK_F64, BK_SHAPE(3, 200, 1));
     check_scan(rig, FOLD_MAX, EXCLUSIVE, BK_I32, BK_SHAPE(3, 200, 10));
@@ -250,9 +253,12 @@ static void nvrtc_compiles_them(bk_context cx) {
 
 int main(void) {
     const DeviceTest tests[] = {
-        ON_COMPILED_CONFIGS(small_arrays_match), ON_COMPILED_CONFIGS(long_arrays_match),
-        ON_EACH_KIND(small_variants_match),      ON_EACH_KIND(every_type_matches),
-        ON_EACH_KIND(limits_of_the_device_change_nothing), ON_REF(nvrtc_compiles_them),
+        ON_COMPILED_CONFIGS(small_arrays_match),
+        ON_COMPILED_CONFIGS(long_arrays_match),
+        ON_CONFIGS(small_variants_match, wants_large_tests() ? CONFIGS_KINDS : CONFIGS_NATIVE),
+        ON_EACH_KIND(every_type_matches),
+        ON_EACH_KIND(limits_of_the_device_change_nothing),
+        ON_REF(nvrtc_compiles_them),
     };
     return run_device_tests(tests);
 }

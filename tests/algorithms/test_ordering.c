@@ -135,6 +135,18 @@ static void permutations_are_uniform(bk_context cx) {
                       bk_slice(draws, BK_RANGE(3, 8)));
 }
 
+static void new_extents_need_no_new_kernels(bk_context cx) {
+    uint64_t loaded = 0;
+    for (int64_t length = 70; length < 80; length++) {
+        bk_array x = sample_array(cx, BK_F32, BK_SHAPE(length + 30, length), SAMPLE_MODERATE, 1);
+        bk_eval(bk_cumsum(x, 1), bk_argsort(x, 1));
+        if (length == 70)
+            loaded = stats_of(cx).kernels_loaded;
+    }
+    assert_true(stats_of(cx).launches >= 20);
+    assert_int_equal(stats_of(cx).kernels_loaded, loaded);
+}
+
 static void bad_arguments_are_named(bk_context cx) {
     bk_array x = bk_iota(cx, BK_F32, 3);
     bk_cumsum(x, 1);
@@ -166,6 +178,7 @@ int main(void) {
         ON_CONFIGS(quantiles_interpolate, CONFIGS_REF | CONFIGS_NATIVE),
         ON_REF(quantiles_meet_nans_and_infinities),
         ON_CONFIGS(permutations_are_uniform, CONFIGS_REF | CONFIGS_NATIVE),
+        ON_CONFIGS(new_extents_need_no_new_kernels, CONFIGS_NATIVE),
         ON_REF(bad_arguments_are_named),
     };
     return run_device_tests(tests);

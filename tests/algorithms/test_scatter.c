@@ -94,6 +94,23 @@ static void masks_select_elements_and_rows(bk_context cx) {
     assert_shape(bk_nonzero(bk_iota(cx, BK_I32, 0)), BK_SHAPE(0));
 }
 
+static void a_dead_base_is_updated_in_place(bk_context cx) {
+    enum { SIZE = 1 << 18, STEPS = 20 };
+    bk_scope scope = bk_enter(cx);
+    bk_array x = sample_integers(cx, BK_I64, BK_SHAPE(SIZE), 0, 0, 1);
+    x = bk_add(x, 1);
+    bk_keep(scope, x);
+    bk_sync(cx);
+    uint64_t peak_before = stats_of(cx).peak_bytes;
+    for (int step = 0; step < STEPS; step++) {
+        x = bk_scatter_add(x, step, indices(cx, 5, step, 5));
+        bk_keep(scope, x);
+    }
+    assert_int_equal(bk_integer(bk_sum(x)), SIZE + 3 * STEPS * (STEPS - 1) / 2);
+    assert_true(stats_of(cx).peak_bytes < peak_before + SIZE * sizeof(int64_t) / 2);
+    bk_discard(scope);
+}
+
 static void bad_arguments_are_named(bk_context cx) {
     bk_array x = bk_iota(cx, BK_I32, 3);
     bk_scatter(x, x, indices(cx, 0, 1));
@@ -123,6 +140,7 @@ int main(void) {
         ON_REF(float_sums_follow_the_documented_order),
         ON_REF(bincount_counts_and_weighs),
         ON_CONFIGS(masks_select_elements_and_rows, CONFIGS_REF | CONFIGS_NATIVE),
+        ON_CONFIGS(a_dead_base_is_updated_in_place, CONFIGS_NATIVE),
         ON_REF(bad_arguments_are_named),
     };
     return run_device_tests(tests);

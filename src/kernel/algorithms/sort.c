@@ -1,7 +1,7 @@
 /*
- * A short row is sorted in one launch, in a core's cache or a group's memory. Longer ones go through a
- * radix sort from the lowest digit up, whose every pass counts the digits of each tile, scans the
- * counts and moves the elements.
+ * A short row is sorted in one launch, in a core's cache or a group's memory. Longer ones go
+ * through a radix sort from the lowest digit up, whose every pass counts the digits of each tile,
+ * scans the counts and moves the elements.
  */
 #include "kernel/algorithms/sort.h"
 

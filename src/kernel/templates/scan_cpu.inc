@@ -4,7 +4,9 @@
  * order is free and one running total does.
  */
 #define MAX_LEVELS 14
-#define FOR_COLUMNS VECTORIZE for (int column = 0; column < (BAND == 1 ? 1 : columns); column++)
+#define FOR_COLUMNS \
+    VECTORIZE       \
+    for (int column = 0; column < (BAND == 1 ? 1 : columns); column++)
 
 typedef T Band[BAND];
 
@@ -13,11 +15,11 @@ FN void clear_band(T *band, int columns) {
 }
 
 /* Takes a row into the running totals, and yields that row of their scan. */
-#define ADVANCE(totals, source_row, scan_row)                             \
-    FOR_COLUMNS {                                                         \
-        T before = (totals)[column];                                      \
-        (totals)[column] = COMBINE(before, (T)(source_row)[column]);      \
-        if (!ONLY_TOTALS)                                                 \
+#define ADVANCE(totals, source_row, scan_row)                           \
+    FOR_COLUMNS {                                                       \
+        T before = (totals)[column];                                    \
+        (totals)[column] = COMBINE(before, (T)(source_row)[column]);    \
+        if (!ONLY_TOTALS)                                               \
             (scan_row)[column] = EXCLUSIVE ? before : (totals)[column]; \
     }
 

@@ -39,20 +39,20 @@ FN i64 end_of_target(Sorted s, i64 place) {
 }
 
 /* Adds TERM(first) up to but not including TERM(end) to `sum`, in turn. */
-#define ADD_TERMS(sum, first, end, TERM)            \
-    do {                                            \
-        i64 at = first;                             \
-        for (; at + BATCH <= (end); at += BATCH) {  \
-            T terms[BATCH];                         \
-            UNROLL                                  \
-            for (int i = 0; i < BATCH; i++)         \
-                terms[i] = TERM(at + i);            \
-            UNROLL                                  \
-            for (int i = 0; i < BATCH; i++)         \
-                sum = ADD(sum, terms[i]);           \
-        }                                           \
-        for (; at < (end); at++)                    \
-            sum = ADD(sum, TERM(at));               \
+#define ADD_TERMS(sum, first, end, TERM)           \
+    do {                                           \
+        i64 at = first;                            \
+        for (; at + BATCH <= (end); at += BATCH) { \
+            T terms[BATCH];                        \
+            UNROLL                                 \
+            for (int i = 0; i < BATCH; i++)        \
+                terms[i] = TERM(at + i);           \
+            UNROLL                                 \
+            for (int i = 0; i < BATCH; i++)        \
+                sum = ADD(sum, terms[i]);          \
+        }                                          \
+        for (; at < (end); at++)                   \
+            sum = ADD(sum, TERM(at));              \
     } while (0)
 #define SORTED_VALUE(place) s.VALUE(s.positions[place])
 #define RUN_SUM(window) s.run_sums[window]

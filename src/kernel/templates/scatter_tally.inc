@@ -2,13 +2,13 @@
 #define BINS (TALLY_BYTES / sizeof(T))
 
 /* Adds by 32-bit atomics, which every device has. Whoever wraps the low word carries the one. */
-#define ADD_ATOMICALLY(SPACE, address, value)                                \
-    do {                                                                     \
-        SPACE u32 *words = (SPACE u32 *)(address);                           \
-        u32 low = (u32)(value), high = (u32)((u64)(value) >> 32);            \
-        high += (u32)(atomic_add_u32(words, low) + low) < low;               \
-        if (sizeof(T) == 8 && high != 0)                                     \
-            atomic_add_u32(words + 1, high);                                 \
+#define ADD_ATOMICALLY(SPACE, address, value)                     \
+    do {                                                          \
+        SPACE u32 *words = (SPACE u32 *)(address);                \
+        u32 low = (u32)(value), high = (u32)((u64)(value) >> 32); \
+        high += (u32)(atomic_add_u32(words, low) + low) < low;    \
+        if (sizeof(T) == 8 && high != 0)                          \
+            atomic_add_u32(words + 1, high);                      \
     } while (0)
 
 #if GPU_SHAPED

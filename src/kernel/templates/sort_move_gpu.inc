@@ -6,7 +6,7 @@
 #define TILE (GROUP_SIZE * ITEMS)
 #define DIGIT_SHIFT 16
 #define PLACE_MASK 0xffffU
-/* A thread's 16 counters are the halves of 8 words. A ninth makes the stride between threads odd. */
+/* A thread's 16 counters are the halves of 8 words. A ninth gives the scan an odd stride. */
 #define WORDS 9
 #define SET (GROUP_SIZE < 16 ? GROUP_SIZE : 16)
 #define SETS (GROUP_SIZE / SET)
@@ -80,17 +80,17 @@ FN void sort_by_nibble(LOCAL u32 *tags, int bit, LOCAL u32 *counters, LOCAL u32 
 }
 
 /* Writes what the threads hold for their stripes of the tile to its places in `row`. */
-#define MOVE(held, row)                                                                  \
-    do {                                                                                 \
-        UNROLL                                                                           \
-        for (int i = 0; i < ITEMS; i++)                                                  \
-            stage[STRIPE(i)] = held[i];                                                  \
-        group_barrier();                                                                 \
-        UNROLL                                                                           \
-        for (int i = 0; i < ITEMS; i++)                                                  \
-            if (STRIPE(i) < count)                                                       \
+#define MOVE(held, row)                                                       \
+    do {                                                                      \
+        UNROLL                                                                \
+        for (int i = 0; i < ITEMS; i++)                                       \
+            stage[STRIPE(i)] = held[i];                                       \
+        group_barrier();                                                      \
+        UNROLL                                                                \
+        for (int i = 0; i < ITEMS; i++)                                       \
+            if (STRIPE(i) < count)                                            \
                 (row)[(INDEX)(bases[sorted[i] >> DIGIT_SHIFT] + STRIPE(i))] = \
-                    stage[sorted[i] & PLACE_MASK];                                       \
+                    stage[sorted[i] & PLACE_MASK];                            \
     } while (0)
 
 KERNEL(RADIX_PARAMETERS, GLOBAL const INDEX *old_positions, GLOBAL ELEMENT *elements,
