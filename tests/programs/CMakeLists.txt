@@ -8,3 +8,7 @@ beck_test_program(random_programs LIBRARIES beck_test_programs)
 beck_add_test(random_programs_cpu random_programs --devices cpu --seed 1 --count 60)
 beck_add_test(random_programs_drivers random_programs --devices opencl,cuda --seed 1001 --count 12)
 beck_oclgrind_test(random_programs ARGUMENTS --seed 2001 --count 20 --elements 9000)
+
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+beck_add_test(test_detection ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/test_detection.py
+              $<TARGET_FILE:random_programs>)
