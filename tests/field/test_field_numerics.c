@@ -110,7 +110,7 @@ static void a_pending_draw_is_one_value(bk_context cx) {
     assert_elements(bk_sub(r, r), float, 0, 0, 0, 0, 0);
 }
 
-/* A generator inlined in a rolled loop, at each count of trips. */
+/* A generator inlined in an iteration. */
 static int walks(bk_context cx, const void *input, bk_array results[MAX_RESULTS]) {
     bk_scope scope = bk_enter(cx);
     bk_array x = bk_zeros(cx, BK_F32, BK_SHAPE(37));
@@ -123,8 +123,19 @@ static int walks(bk_context cx, const void *input, bk_array results[MAX_RESULTS]
 }
 
 static void a_loop_is_right_at_every_trip_count(bk_context cx) {
-    for (int trips = 1; trips <= 75; trips++)
+    for (int trips = 1; trips <= 75; trips += wants_large_tests() ? 1 : 37)
         assert_matches_ref(cx, walks, &trips);
+}
+
+/* The same in the loop of a reduction. */
+static int sums_of_draws(bk_context cx, const void *input, bk_array results[MAX_RESULTS]) {
+    results[0] = bk_sum(bk_uniform(cx, bk_seed(3), BK_F32, BK_SHAPE(*(const int *)input, 37)), 0);
+    return 1;
+}
+
+static void a_sum_of_draws_is_right_at_every_length(bk_context cx) {
+    for (int length = 1; length <= 75; length++)
+        assert_matches_ref(cx, sums_of_draws, &length);
 }
 
 /* Jacobi sweeps on a ring, with a reduction fed back, and the residual of each added up. */
@@ -164,6 +175,7 @@ int main(void) {
         ON_EVERY_CONFIG(one_seed_is_one_stream),
         ON_EVERY_CONFIG(a_pending_draw_is_one_value),
         ON_COMPILED_CONFIGS(a_loop_is_right_at_every_trip_count),
+        ON_COMPILED_CONFIGS(a_sum_of_draws_is_right_at_every_length),
         ON_COMPILED_CONFIGS(waiting_after_each_kernel_changes_nothing),
     };
     return run_device_tests(tests);
