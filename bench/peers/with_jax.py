@@ -33,7 +33,6 @@ def cg(multiply: Callable[[Array], Array], b: Array, steps: int) -> list[Array]:
 
 class JaxPeer:
     def __init__(self, on_gpu: bool) -> None:
-        jax.config.update("jax_enable_x64", True)
         jax.config.update("jax_default_matmul_precision", "highest")
         if not on_gpu:
             jax.config.update("jax_platforms", "cpu")
@@ -42,6 +41,9 @@ class JaxPeer:
         self.version = f"JAX {jax.__version__}"
 
     def upload(self, x: Array) -> Array:
+        """Only a workload in f64 pays for 64-bit counts and indices."""
+        if x.dtype == np.float64:
+            jax.config.update("jax_enable_x64", True)
         return jax.device_put(x)
 
     def download(self, x: Array) -> Array:
@@ -52,6 +54,7 @@ class JaxPeer:
 
     def forget(self) -> None:
         jax.clear_caches()
+        jax.config.update("jax_enable_x64", False)
 
     def cg_dense(self, case: Case, i: Array, b: Array) -> Forms:
         def run(matrix: Array, b: Array) -> list[Array]:
