@@ -51,11 +51,17 @@ static bk_array precondition(const Solver *solver, bk_array r) {
     return solver->is_preconditioned ? bk_mul(solver->inverse_diagonal, r) : r;
 }
 
+/* Most vectors lie far inside the type's range, and are spared the kernels that rescale them. */
 static Measured measure(bk_array x) {
+    int limit = bk_dtype_of(x) == BK_F32 ? -FLT_MIN_EXP : -DBL_MIN_EXP;
+    bk_array squares = bk_dot(x, x);
+    bk_eval(x, squares);
+    double length = sqrt(bk_value(squares));
+    if (length > ldexp(1, -limit / 12) && length < ldexp(1, limit / 12))
+        return (Measured){x, 0, length};
     double peak = bk_size(x) ? bk_value(bk_max(bk_abs(x))) : 0;
     if (peak == 0 || !isfinite(peak))
         return (Measured){x, 0, peak == 0 ? 0 : NAN};
-    int limit = bk_dtype_of(x) == BK_F32 ? -FLT_MIN_EXP : -DBL_MIN_EXP;
     int exponent = (int)fmax(-limit, fmin(logb(peak), limit));
     bk_array scaled = bk_mul(x, ldexp(1, -exponent));
     return (Measured){scaled, exponent, sqrt(bk_value(bk_dot(scaled, scaled)))};
@@ -67,8 +73,11 @@ static double relative(const Solver *solver, const Measured *residual, double le
     return ldexp(length / b->length, residual->exponent - b->exponent);
 }
 
-static bk_array corrected(bk_array x, const Measured *residual, bk_array correction) {
-    return bk_add(x, bk_mul(correction, ldexp(1, residual->exponent)));
+/* `x` is NULL for zeros. */
+static bk_array corrected(const bk_array *x, const Measured *residual, bk_array correction) {
+    if (residual->exponent)
+        correction = bk_mul(correction, ldexp(1, residual->exponent));
+    return x ? bk_add(*x, correction) : correction;
 }
 
 static bool may_continue(const Solver *solver) {
@@ -90,11 +99,13 @@ static bk_array refuse_curvature(const Solver *solver) {
 }
 
 /* Improves x, whose true residual is given, until the recurrence has cut that by `reduction`. */
-static bk_array run_round(Solver *solver, bk_array x, const Measured *residual, double reduction) {
+static bk_array run_round(Solver *solver, const bk_array *x, const Measured *residual,
+                          double reduction) {
     bk_scope scope = bk_enter(solver->cx);
     bk_array r = residual->scaled, d = bk_zeros_like(r), p = precondition(solver, r);
     bk_array rz = bk_dot(r, p);
-    bk_eval(d, r, p, rz); /* so that the first iteration needs no kernels of its own */
+    /* So that the first iteration needs no kernels of its own. */
+    bk_eval(d, p, rz, solver->is_preconditioned ? solver->inverse_diagonal : r);
     double length;
     do {
         bk_array Ap = multiply(solver, p), pAp = bk_dot(p, Ap), alpha = bk_div(rz, pAp), old = rz;
@@ -157,7 +168,8 @@ static bk_array run_rounds(Solver *solver, bk_array x, Measured residual, bk_cg_
         if (failed(solver) || now <= tolerance || !may_continue(solver) ||
             fruitless == FRUITLESS_ROUNDS)
             break;
-        x = run_round(solver, x, &residual, reduction_wanted(solver, now));
+        bool is_zero = !solver->iterations && !solver->options.guess;
+        x = run_round(solver, is_zero ? NULL : &x, &residual, reduction_wanted(solver, now));
         bk_keep(scope, x);
         residual = residual_of(solver, x);
     }
@@ -212,10 +224,8 @@ static bk_array solve(const bk_operator *matrix, bk_array b, bk_dtype dtype,
         solver.options.max_iterations = bk_size(b) > 10 ? 100 * bk_size(b) : 1000;
     solver.is_preconditioned =
         matrix->diagonal && solver.options.preconditioner == BK_PRECONDITION_JACOBI;
-    if (solver.is_preconditioned) {
+    if (solver.is_preconditioned)
         solver.inverse_diagonal = bk_div(1, as_vector(&solver, *matrix->diagonal));
-        bk_eval(solver.inverse_diagonal);
-    }
     solver.b = as_vector(&solver, b);
     return bk_reshape(solve_vector(&solver, result), bk_shape_of(b));
 }
