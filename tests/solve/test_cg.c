@@ -164,10 +164,14 @@ static void refuses_bad_arguments(bk_context cx) {
 typedef struct {
     bk_array matrix, solution;
     double goal;
+    long iterations;
 } Published;
 
 static bool error_is_large(const bk_cg_progress *progress, void *user) {
     const Published *system = user;
+    /* The error only falls, so a count that is too low shows at the first look. */
+    if (10 * progress->iteration < 9 * system->iterations)
+        return true;
     bk_array error = bk_sub(progress->x, system->solution);
     return bk_value(bk_dot(error, bk_matmul(system->matrix, error))) > system->goal;
 }
@@ -177,7 +181,7 @@ static void check_count(bk_context cx, const char *name, bk_preconditioner preco
     char file[128];
     snprintf(file, sizeof file, "spd/%s.mtx", name);
     bk_scope scope = bk_enter(cx);
-    Published system = {.matrix = bk_load(cx, outside_data(file).text)};
+    Published system = {.matrix = bk_load(cx, outside_data(file).text), .iterations = published};
     int64_t n = bk_extent(system.matrix, 0);
     system.solution = bk_full(cx, BK_F64, BK_SHAPE(n), 1 / sqrt((double)n));
     bk_array b = bk_matmul(system.matrix, system.solution);
