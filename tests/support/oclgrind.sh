@@ -17,6 +17,9 @@ mkdir "$work/vendors"
 find "$(dirname "$oclgrind")/../lib" -maxdepth 3 -name liboclgrind-rt-icd.so -print -quit \
     >"$work/vendors/oclgrind.icd"
 
+# Oclgrind refuses, or crashes on, some of what LLVM's optimiser and its inliner emit.
+export OCLGRIND_BUILD_OPTIONS='-cl-opt-disable -Dalways_inline=__noinline__'
+
 status=0
 OCL_ICD_VENDORS=$work/vendors/ BECK_CACHE_DIR=$work/cache BECK_DEVICE=opencl:0 \
     BECK_OPENCL_SHAPE=gpu BECK_TEST_DEVICES=opencl:0/gpu \
