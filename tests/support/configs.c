@@ -30,7 +30,7 @@ static void add_device(const bk_device_info *device) {
         add(device, NULL, NULL, CONFIGS_REF);
     } else if (strcmp(device->backend, "cpu") == 0) {
         add(device, "threads", "1", CONFIGS_COMPILED);
-        add(device, "threads", "2", native);
+        add(device, "threads", "2", native | CONFIGS_HOST);
         add(device, "threads", "7", CONFIGS_COMPILED);
     } else if (strcmp(device->backend, "opencl") == 0) {
         add(device, "opencl_shape", "cpu", device->is_gpu ? CONFIGS_COMPILED : kind);

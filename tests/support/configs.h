@@ -12,6 +12,7 @@ typedef enum {
     CONFIGS_KINDS = 4,    /* one for each kind of generated code, for costly tests */
     CONFIGS_NATIVE = 8,   /* cpu, and each GPU in GPU shape, for huge arrays */
     CONFIGS_DEVICES = 16, /* one for each device but ref, where kernel shapes play no part */
+    CONFIGS_HOST = 32,    /* cpu alone, for what every device has in common */
     CONFIGS_ALL = CONFIGS_REF | CONFIGS_COMPILED
 } ConfigList;
 

@@ -1,0 +1,99 @@
+/* Each layout of a kernel on a device, at the sizes where it changes course. */
+#include "support/samples.h"
+#include "support/support.h"
+
+typedef struct {
+    bk_dtype dtype;
+    bk_shape shape;
+    int axis;
+} Case;
+
+#define COUNT(cases) (int)(sizeof(cases) / sizeof *(cases))
+
+static void check_cases(bk_context cx, Computation computation, const Case *cases, int count) {
+    for (int i = 0; i < count; i++)
+        if (cases[i].dtype != BK_F64 || current_config()->has_f64)
+            assert_matches_ref(cx, computation, &cases[i]);
+}
+
+static bk_array sample(bk_context cx, const Case *given, uint64_t seed) {
+    return sample_array(cx, given->dtype, given->shape, SAMPLE_MODERATE, seed);
+}
+
+/* A stored body, an ordered fold, a free one and an epilogue, all in one kernel. */
+static int fold_along_axis(bk_context cx, const void *input, bk_array results[MAX_RESULTS]) {
+    const Case *given = input;
+    results[0] = bk_mul(sample(cx, given, 1), sample(cx, given, 2));
+    results[1] = bk_sum(results[0], given->axis);
+    results[2] = bk_sub(bk_max(results[0], given->axis), results[1]);
+    return 3;
+}
+
+static void small_rows_keep_their_order(bk_context cx) {
+    const Case cases[] = {{BK_F32, BK_SHAPE(70, 12), 1},
+                          {BK_F64, BK_SHAPE(5, 301), 1},
+                          {BK_F32, BK_SHAPE(2, 8200), 1}};
+    check_cases(cx, fold_along_axis, cases, COUNT(cases));
+}
+
+static void small_columns_keep_their_order(bk_context cx) {
+    const Case cases[] = {{BK_F32, BK_SHAPE(3, 130, 37), 1}, {BK_F64, BK_SHAPE(4100, 9), 0}};
+    check_cases(cx, fold_along_axis, cases, COUNT(cases));
+}
+
+static void many_blocks_keep_their_order(bk_context cx) {
+    const Case cases[] = {{BK_F32, BK_SHAPE(70, 8196), 1}, {BK_F64, BK_SHAPE(9000, 70), 0}};
+    check_cases(cx, fold_along_axis, cases, COUNT(cases));
+}
+
+/* More than 4096 blocks. The terms are not stored, and their sum depends on the order. */
+static int fold_three_levels(bk_context cx, const void *input, bk_array results[MAX_RESULTS]) {
+    (void)input;
+    bk_array row = sample_array(cx, BK_F32, BK_SHAPE(4100), SAMPLE_MODERATE, 1);
+    results[0] = bk_sum(bk_mul(bk_expand_dims(row, 1), bk_flip(row, 0)));
+    return 1;
+}
+
+static void three_levels_keep_their_order(bk_context cx) {
+    assert_matches_ref(cx, fold_three_levels, NULL);
+}
+
+static int sweep(bk_context cx, const void *input, bk_array results[MAX_RESULTS]) {
+    bk_array x = sample(cx, input, 1), wide = bk_pad_with(x, 3, 1);
+    bk_array across = bk_add(bk_slice(wide, BK_RANGE(1, -1), BK_RANGE(0, -2)),
+                             bk_slice(wide, BK_RANGE(1, -1), BK_RANGE(2, BK_END)));
+    results[0] = bk_sub(bk_mul(across, bk_roll(x, 1, 0)), bk_roll(x, -2, 1));
+    return 1;
+}
+
+static void small_stencils_agree_at_every_edge(bk_context cx) {
+    const Case cases[] = {{BK_F32, BK_SHAPE(33, 64), 0}, {BK_F64, BK_SHAPE(40, 51), 0}};
+    check_cases(cx, sweep, cases, COUNT(cases));
+}
+
+static void large_stencils_agree_at_every_edge(bk_context cx) {
+    const Case cases[] = {{BK_F32, BK_SHAPE(300, 512), 0}, {BK_F64, BK_SHAPE(300, 514), 0}};
+    check_cases(cx, sweep, cases, COUNT(cases));
+}
+
+/* The indices pass 2^32, although few elements are ever computed. */
+static void small_parts_of_huge_arrays_use_wide_indices(bk_context cx) {
+    bk_array all = bk_reshape(bk_iota(cx, BK_I64, INT64_C(100003) * 100019), BK_SHAPE(100003, -1));
+    bk_array shuffled = bk_flatten(bk_transpose(all));
+    assert_elements(bk_slice(shuffled, BK_STEP(-100005, BK_END, 50002)), int64_t,
+                    INT64_C(100001) * 100019 + 100017, INT64_C(50000) * 100019 + 100018,
+                    INT64_C(100002) * 100019 + 100018);
+}
+
+int main(void) {
+    const DeviceTest tests[] = {
+        ON_EACH_KIND(small_rows_keep_their_order),
+        ON_EACH_KIND(small_columns_keep_their_order),
+        ON_EACH_KIND(many_blocks_keep_their_order),
+        ON_EACH_KIND(three_levels_keep_their_order),
+        ON_EACH_KIND(small_stencils_agree_at_every_edge),
+        ON_EACH_KIND(large_stencils_agree_at_every_edge),
+        ON_EACH_KIND(small_parts_of_huge_arrays_use_wide_indices),
+    };
+    return run_device_tests(tests);
+}
