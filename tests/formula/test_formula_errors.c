@@ -6,6 +6,7 @@
 
 #include "api/formula/functions.h"
 #include "base/numbers.h"
+#include "support/dice.h"
 #include "support/support.h"
 
 /* x is f32 (2, 3) and v is i32 (4). */
@@ -176,11 +177,6 @@ static void chains_are_limited_only_by_length(bk_context cx) {
     assert_error(cx, BK_ERROR_INPUT, "longer than the limit");
 }
 
-static const char *pick(uint64_t *state, const char *const *choices, int count) {
-    *state = *state * 6364136223846793005U + 1442695040888963407U;
-    return choices[(*state >> 33) % (uint64_t)count];
-}
-
 /* Whether the text has a value. If not, its error must have a place. */
 static bool has_value(bk_context cx, const char *text) {
     bk_scope scope = bk_enter(cx);
@@ -200,12 +196,12 @@ static void jumbled_tokens_give_a_value_or_a_placed_error(bk_context cx) {
         "@",        "<",      "?",     ";",    "=",     "y=",    ".T",     "...",    "None",
         "f32",      "'edge'", "sum(",  "pad(", "axis=", "take(", "stack(", "zeros(", "sort(",
         "reshape(", "v>1",    "[1,0]", "->",   "eye("};
-    uint64_t state = 1;
+    Dice dice = {0};
     int values = 0;
     for (int trial = 0; trial < (wants_large_tests() ? 5000000 : 50000); trial++) {
         char text[128], *end = text;
         for (int i = 0; i <= trial % 9; i++)
-            end = stpcpy(stpcpy(end, pick(&state, tokens, COUNT_OF(tokens))), " ");
+            end = stpcpy(stpcpy(end, DICE_PICK(&dice, tokens)), " ");
         values += has_value(cx, text);
     }
     assert_true(values > 1000);
@@ -241,12 +237,12 @@ static int count_calls_with_values(bk_context cx, const char *opening, const cha
                                             "-9223372036854775808",
                                             "18446744073709551615",
                                             "1e308"};
-    static uint64_t state = 1;
+    static Dice dice;
     int values = 0;
     for (int trial = 0; trial < (wants_large_tests() ? 5000 : 500); trial++) {
         char text[256], *end = stpcpy(text, opening);
         for (int i = 0; i < trial % 6; i++)
-            end = stpcpy(stpcpy(end, i ? ", " : ""), pick(&state, arguments, COUNT_OF(arguments)));
+            end = stpcpy(stpcpy(end, i ? ", " : ""), DICE_PICK(&dice, arguments));
         stpcpy(end, closing);
         values += has_value(cx, text);
     }
