@@ -9,7 +9,7 @@
 #include "base/threads.h"
 #include "runtime/disk_cache.h"
 
-enum { MAX_COMPILERS = 16, WATCHDOG_SECONDS = 300 };
+enum { MAX_COMPILERS = 16 };
 
 typedef struct {
     Device *device;
@@ -44,7 +44,7 @@ static bool compile(const Device *device, Compilation *compilation, bk_error *er
     CompileJob *job = &compilation->job;
     double start = clock_seconds();
     Binary binary;
-    job->watchdog_seconds = WATCHDOG_SECONDS;
+    job->watchdog_seconds = device_settings(device)->watchdog_seconds;
     if (!device->backend->compile(device->driver, job, &binary, error))
         return false;
     compilation->was_compiled = true;

@@ -107,6 +107,18 @@ Device *device_named(const char *id, bk_error *error) {
     return NULL;
 }
 
+const DeviceSettings default_device_settings = {.is_selected = true,
+                                                .evergreen = true,
+                                                .fp64 = true,
+                                                .search_trials = 3,
+                                                .timing_trials = 10,
+                                                .watchdog_seconds = 300};
+
+const DeviceSettings *device_settings(const Device *device) {
+    (void)device;
+    return &default_device_settings;
+}
+
 bool device_open(Device *device, bk_error *error) {
     if (!device->backend || device->driver)
         return true;

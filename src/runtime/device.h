@@ -4,7 +4,7 @@
 
 #include <stdatomic.h>
 
-#include "backend/backend.h"
+#include "runtime/device_settings.h"
 
 /* The interpreter, then every back end's devices. */
 enum { MAX_DEVICES = 1 + 3 * MAX_DEVICES_PER_BACKEND };
@@ -37,6 +37,9 @@ Device *device_at(int index);
 Device *device_named(const char *id, bk_error *error);
 /* The device with this number, which has been found already. */
 Device *device_numbered(int number);
+
+/* Those in force now. They last as long as the process. */
+const DeviceSettings *device_settings(const Device *device);
 
 bool device_open(Device *device, bk_error *error);
 /* The device's Target as these settings change it. */
