@@ -4,6 +4,7 @@
  * Compiling it all is slow, so only a large run takes every type and draw.
  */
 #include "base/dtype.h"
+#include "base/numbers.h"
 #include "raw_kernel.h"
 #include "ref/elementwise.h"
 #include "ref/random.h"
@@ -87,6 +88,23 @@ static bool check_every_type(void *arena, bk_error *error) {
         visit_cases(type, NULL, &kernel);
         raw_kernel_free(&kernel);
     }
+    return true;
+}
+
+/* LLVM would make intrinsics of these that Oclgrind cannot run. */
+static bool check_idioms(void *arena, bk_error *error) {
+    (void)error;
+    const struct {
+        Op op;
+        bk_dtype type;
+    } idioms[] = {{OP_abs, BK_I64}, {OP_rotate, BK_U32}, {OP_add_sat, BK_U32}, {OP_sin, BK_F32}};
+    Text text = text_new(arena);
+    for (int i = 0; i < COUNT_OF(idioms); i++)
+        add_op(&text, idioms[i].op, idioms[i].type);
+    RawKernel kernel = raw_kernel_compile(&text);
+    for (int i = 0; i < COUNT_OF(idioms); i++)
+        check_op(&kernel, idioms[i].op, idioms[i].type);
+    raw_kernel_free(&kernel);
     return true;
 }
 
@@ -177,6 +195,11 @@ static void ops_and_casts_match_the_interpreter(bk_context cx) {
     run_in_arena(check_every_type);
 }
 
+static void idioms_match_the_interpreter(bk_context cx) {
+    (void)cx;
+    run_in_arena(check_idioms);
+}
+
 static void draws_match_the_interpreter(bk_context cx) {
     (void)cx;
     run_in_arena(check_every_draw);
@@ -185,6 +208,7 @@ static void draws_match_the_interpreter(bk_context cx) {
 int main(void) {
     const DeviceTest tests[] = {
         ON_CONFIGS(ops_and_casts_match_the_interpreter, CONFIGS_DEVICES),
+        ON_CONFIGS(idioms_match_the_interpreter, CONFIGS_DEVICES),
         ON_CONFIGS(draws_match_the_interpreter, CONFIGS_DEVICES),
     };
     return run_device_tests(tests);
