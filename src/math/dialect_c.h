@@ -94,9 +94,6 @@ FN f64 hw_from_bits_f64(u64 bits) {
 #define hw_mul_f64(a, b) ((a) * (b))
 #endif
 
-/* Hides where an unsigned word came from, for a compiler that must not see an idiom in it. */
-#define hw_opaque(word) (word)
-
 /* hw_select takes unsigned words. */
 #ifdef __clang__
 #define hw_neg_f32(a) (-(a))

@@ -55,7 +55,6 @@ FN f32 hw_estimate_rsqrt_f32(f32 a) {
 #define hw_neg_f32(a) (-(a))
 #define hw_neg_f64(a) (-(a))
 #define hw_select(condition, a, b) ((condition) ? (a) : (b))
-#define hw_opaque(word) (word)
 
 #define HW_CASTS_64_BITS 1
 #define hw_f64_from_i64(a) ((f64)(a))

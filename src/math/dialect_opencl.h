@@ -68,14 +68,7 @@ FN f32 hw_estimate_rsqrt_f32(f32 a) {
 #define hw_mul_f64(a, b) ((a) * (b))
 #define hw_neg_f32(a) (-(a))
 #define hw_neg_f64(a) (-(a))
-#define hw_select(condition, a, b) ((condition) ? hw_opaque(a) : (b))
-
-/* Oclgrind cannot run the intrinsics that LLVM makes of abs, saturation and funnel shifts. */
-#ifdef UNDER_OCLGRIND
-#define hw_opaque(word) max(word, word)
-#else
-#define hw_opaque(word) (word)
-#endif
+#define hw_select(condition, a, b) ((condition) ? (a) : (b))
 
 /* Some implementations go by way of f64, and so round twice. */
 #ifdef __NV_CL_C_VERSION

@@ -74,7 +74,7 @@ FN T M(bit_not)(T a) {
 }
 
 FN T M(shift_left)(T a, T count) {
-    return (T)hw_opaque((WORD)a << (count & (WIDTH - 1)));
+    return (T)((WORD)a << (count & (WIDTH - 1)));
 }
 
 /* A u8 shifts at the top of a word. At the bottom gcc narrows it to a shift that AVX2 lacks. */

@@ -24,7 +24,7 @@ status=0
 OCL_ICD_VENDORS=$work/vendors/ BECK_CACHE_DIR=$work/cache BECK_DEVICE=opencl:0 \
     BECK_OPENCL_SHAPE=gpu BECK_TEST_DEVICES=opencl:0/gpu \
     "$oclgrind" --data-races --uniform-writes --check-api --inst-counts --max-errors 20 \
-    --build-options -DUNDER_OCLGRIND --log "$work/log" "$@" >"$work/output" || status=$?
+    --log "$work/log" "$@" >"$work/output" || status=$?
 
 # The instruction counts serve only to show that kernels ran.
 heading='^Instructions executed for kernel'

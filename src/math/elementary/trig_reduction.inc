@@ -28,8 +28,7 @@ FN ANGLE M(reduce_near)(T a) {
 /* The 64 bits of two_over_pi_words that start at this one. */
 FN u64 two_over_pi_bits(i32 first) {
     i32 word = first >> 6, shift = first & 63;
-    return m_shift_left_u64(two_over_pi_words[word], (u64)shift) |
-           two_over_pi_words[word + 1] >> 1 >> (63 - shift);
+    return two_over_pi_words[word] << shift | two_over_pi_words[word + 1] >> 1 >> (63 - shift);
 }
 #endif
 
@@ -41,7 +40,7 @@ FN PAIR M(pair_from_fraction)(u64 high, u64 low) {
         weight = M(mul)(weight, K(0x1p-21));
         PAIR next = M(ordered_sum)(sum.hi, M(mul)((T)(i32)(high >> 43), weight));
         sum = M(pair)(next.hi, sum.lo + next.lo);
-        high = m_shift_left_u64(high, 21) | low >> 43;
+        high = high << 21 | low >> 43;
         low <<= 21;
     }
     return sum;
@@ -66,8 +65,7 @@ FN ANGLE M(reduce_far)(T a) {
 
     /* From half a quarter on, count back from the next. */
     u64 back = high >> 61 & 1, invert = 0 - back;
-    u64 top = m_shift_left_u64(high, 2) | low >> 62;
-    PAIR fraction = M(pair_from_fraction)(top ^ invert, low << 2 ^ invert);
+    PAIR fraction = M(pair_from_fraction)((high << 2 | low >> 62) ^ invert, low << 2 ^ invert);
     PAIR rest = M(pair_mul)(fraction, M(pair)(CONSTANT(HALF_PI_HI), CONSTANT(HALF_PI_LO)));
     rest = M(ordered_sum)(M(select)(M(isinf)(a), M(quiet_nan)(), rest.hi), rest.lo);
     return M(angle)((WORD)((high >> 62) + back),
