@@ -1,14 +1,20 @@
 #!/usr/bin/env bash
-# Usage: run.sh BUILD_FOLDER [EXAMPLE[=SIZE]...]
+# Usage: run.sh [--quick] BUILD_FOLDER [EXAMPLE[=SIZE]...]
 #
 # Runs examples, by default all, on every configuration of every device. Each must pass its own
 # check, and give one hash and one picture everywhere. Needs only BUILD_FOLDER/beck and
 # BUILD_FOLDER/examples. BECK_TEST_DEVICES narrows the configurations, as in "ref,cpu/2,cuda".
+# --quick leaves out OpenCL's CPU shape, whose code cpu runs too, unless BECK_TEST_LARGE=1.
 set -euo pipefail
 shopt -s nullglob
 
+opencl_shapes=(/cpu /gpu)
+if [[ ${1:-} == --quick ]]; then
+    [[ ${BECK_TEST_LARGE:-} == 1 ]] || opencl_shapes=(/gpu)
+    shift
+fi
 if (($# == 0)) || [[ ! -x $1/beck ]]; then
-    echo "Usage: $0 BUILD_FOLDER [EXAMPLE[=SIZE]...]" >&2
+    echo "Usage: $0 [--quick] BUILD_FOLDER [EXAMPLE[=SIZE]...]" >&2
     exit 2
 fi
 build=$(cd "$1" && pwd)
@@ -73,7 +79,7 @@ devices=$(enabled_devices)
 for device in $devices; do
     case $device in
     cpu) variants=(/1 /2 /7) ;;
-    opencl:*) variants=(/cpu /gpu) ;;
+    opencl:*) variants=("${opencl_shapes[@]}") ;;
     *) variants=('') ;;
     esac
     for variant in "${variants[@]}"; do
