@@ -17,12 +17,16 @@ mkdir "$work/vendors"
 find "$(dirname "$oclgrind")/../lib" -maxdepth 3 -name liboclgrind-rt-icd.so -print -quit \
     >"$work/vendors/oclgrind.icd"
 
-# Oclgrind refuses, or crashes on, some of what LLVM's optimiser and its inliner emit.
+# Oclgrind cannot run some of the intrinsics that LLVM's optimiser and its inliner emit.
 export OCLGRIND_BUILD_OPTIONS='-cl-opt-disable -Dalways_inline=__noinline__'
+
+# It crashes if two programs are built at once, and Beck builds as many as it has processors.
+this_processor=$(awk '{print $39}' /proc/self/stat)
 
 status=0
 OCL_ICD_VENDORS=$work/vendors/ BECK_CACHE_DIR=$work/cache BECK_DEVICE=opencl:0 \
     BECK_OPENCL_SHAPE=gpu BECK_TEST_DEVICES=opencl:0/gpu \
+    taskset --cpu-list "$this_processor" \
     "$oclgrind" --data-races --uniform-writes --check-api --inst-counts --max-errors 20 \
     --log "$work/log" "$@" >"$work/output" || status=$?
 
