@@ -79,6 +79,8 @@ static Launch *launch_pieces(Recipe *recipe, const Scan *scan, const Layout *lay
     int64_t per_group = layout->group_size / divide_up(layout->piece, SCAN_RADIX);
     Launch *launch = launch_groups(recipe, name, divide_up(lines * layout->pieces, per_group),
                                    layout->group_size, work);
+    define_number(launch, "ONE_PIECE",
+                  scan->inner == 1 && layout->piece == (int64_t)layout->group_size * SCAN_RADIX);
     launch_template(launch, scan_gpu_text);
     return launch;
 }

@@ -162,6 +162,14 @@ static void add_offsets(Recipe *recipe, const Sort *sort, const Radix *radix, in
                              .result = radix->offsets});
 }
 
+/* If only positions are wanted, the first pass moves keys, which later ones need not make again. */
+static Sort sort_of_keys(const Sort *sort) {
+    Sort keys = *sort;
+    keys.type = bits_type(sort->type);
+    keys.descending = false;
+    return keys;
+}
+
 static void add_radix_sort(Recipe *recipe, const Sort *sort) {
     Radix radix = plan_radix(recipe, sort);
     int passes = (int)divide_up(sort->key_bits, radix.digit_bits);
@@ -176,6 +184,7 @@ static void add_radix_sort(Recipe *recipe, const Sort *sort) {
     if (passes > 2 && !sort->gives_elements)
         sides[0].elements = scratch_place(recipe, sort->type, count);
 
+    Sort later = sort->gives_elements ? *sort : sort_of_keys(sort);
     Side from = {sort->source, sort->source};
     for (int pass = 0; pass < passes; pass++) {
         bool is_last = pass == passes - 1;
@@ -186,10 +195,12 @@ static void add_radix_sort(Recipe *recipe, const Sort *sort) {
         define_results(launch, sort, sort->gives_elements || !is_last,
                        is_last && sort->gives_positions ? sort->position_type : radix.index_type);
         define_number(launch, "HAS_POSITIONS", sort->gives_positions && pass > 0);
+        define_number(launch, "MOVES_KEYS", !sort->gives_elements);
         define_type(launch, "STAGED", radix.staged_type);
         use_keys(launch, sort, is_gpu_shaped(recipe) ? sort_move_gpu_text : sort_move_cpu_text);
         PASS_PLACES(launch, from.positions, to.elements, to.positions);
         from = to;
+        sort = &later;
     }
 }
 

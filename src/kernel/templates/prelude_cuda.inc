@@ -2,8 +2,10 @@
 #define GLOBAL
 #define LOCAL             /* qualifies a pointer to the group's memory */
 #define SHARED __shared__ /* declares such memory, at the top of a kernel */
+/* A template may add how many groups a multiprocessor is to hold, which limits registers. */
+#define KERNEL_BOUNDS GROUP_SIZE
 #define KERNEL(...) \
-    extern "C" __global__ void __launch_bounds__(GROUP_SIZE) KERNEL_NAME(__VA_ARGS__)
+    extern "C" __global__ void __launch_bounds__(KERNEL_BOUNDS) KERNEL_NAME(__VA_ARGS__)
 
 #define GROUP_ID ((i64)blockIdx.x)
 #define GROUP_COUNT ((i64)gridDim.x)

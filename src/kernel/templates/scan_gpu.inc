@@ -2,18 +2,25 @@
  * Each thread scans one run of RADIX elements, and a group takes as many whole pieces as it has
  * threads for. Pieces are numbered by slab, then place along the line, then column. A result is
  * the scan of its run, combined with one carry for each level, from the lowest up.
+ *
+ * A long contiguous line has ONE_PIECE in each group. Knowing so halves the work of indexing.
  */
 #define TILE (GROUP_SIZE * RADIX)
 /* Skips a word now and then, so that threads a run apart use different banks. */
 #define PADDED(i) ((i) + (int)((u32)(i) / (sizeof(T) == 8 ? 16U : 32U)))
 
+/* Where the tile has a thread's i-th element, when neighbours are to touch neighbours. */
+#define STRIPE(i)                                                      \
+    (GROUP_SIZE % 32 == 0 ? PADDED(THREAD_ID) + (i)*PADDED(GROUP_SIZE) \
+                          : PADDED((i)*GROUP_SIZE + THREAD_ID))
+
 /* Combines `count` totals, fewer than RADIX, in turn. */
-FN T fold_totals(LOCAL const T *totals, int first, int count) {
+FN T fold_totals(LOCAL const T *totals, int stride, int count) {
     T carry = IDENTITY;
     UNROLL
     for (int i = 0; i < RADIX - 1; i++)
         if (i < count)
-            carry = COMBINE(carry, totals[PADDED(first + i)]);
+            carry = COMBINE(carry, totals[i * stride]);
     return carry;
 }
 
@@ -31,42 +38,50 @@ FN i64 piece_start(i64 number, i64 length, i64 piece_length, i64 pieces) {
 
 KERNEL(GLOBAL const SOURCE *source, GLOBAL T *result, GLOBAL T *carries, i64 outer, i64 length,
        i64 inner, i64 piece_length, i64 pieces) {
-    SHARED T run_totals[PADDED(GROUP_SIZE)];
-    SHARED T set_totals[PADDED(GROUP_SIZE)];
+    SHARED T run_totals[GROUP_SIZE];
+    SHARED T set_totals[GROUP_SIZE];
     /* Contiguous pieces pass through here, so that neighbouring threads touch neighbours. */
     SHARED T tile[CONTIGUOUS ? PADDED(TILE) : 1];
 
     i64 stride = CONTIGUOUS ? 1 : inner;
-    int runs = ((int)piece_length + RADIX - 1) / RADIX;
+    int runs = ONE_PIECE ? GROUP_SIZE : ((int)piece_length + RADIX - 1) / RADIX;
     int per_group = GROUP_SIZE / runs;
-    int member = CONTIGUOUS ? THREAD_ID / runs : THREAD_ID % per_group;
-    int run = CONTIGUOUS ? THREAD_ID % runs : THREAD_ID / per_group;
+    int member = ONE_PIECE ? 0 : CONTIGUOUS ? THREAD_ID / runs : THREAD_ID % per_group;
+    int run = CONTIGUOUS ? THREAD_ID - member * runs : THREAD_ID / per_group;
     i64 first_number = GROUP_ID * per_group;
     i64 end_number = lesser(first_number + per_group, outer * pieces * stride);
     i64 number = first_number + member;
-    flag is_busy = number < end_number && run < runs;
+    flag is_busy = ONE_PIECE || (number < end_number && run < runs);
 
     i64 column = number % stride, piece = number / stride % pieces, slab = number / stride / pieces;
     i64 line = slab * stride + column;
     i64 along = piece * piece_length + run * RADIX;
     i64 start = (slab * length + along) * stride + column;
     int count = is_busy && along < length ? (int)lesser(length - along, RADIX) : 0;
+    if (ONE_PIECE) /* The tile's padding stands in for what is past the end. */
+        count = RADIX;
 
     T values[RADIX];
 #if CONTIGUOUS
+#if ONE_PIECE
+    i64 tile_start = slab * length + piece * TILE;
+    i64 tile_end = slab * length + lesser((piece + 1) * TILE, length);
+#define RUN_ELEMENT(memory, i) tile[PADDED(run * RADIX) + (i)]
+#else
     i64 tile_start = piece_start(first_number, length, piece_length, pieces);
-    int tile_count = (int)(piece_start(end_number, length, piece_length, pieces) - tile_start);
-    int in_tile = (int)(start - tile_start);
-    UNROLL
-    for (int i = 0; i < RADIX; i++) {
-        int at = i * GROUP_SIZE + THREAD_ID;
-        values[i] = at < tile_count ? (T)source[tile_start + at] : IDENTITY;
-    }
+    i64 tile_end = piece_start(end_number, length, piece_length, pieces);
+#define RUN_ELEMENT(memory, i) tile[PADDED((int)(start - tile_start) + (i))]
+#endif
+    source += tile_start + THREAD_ID;
+    result += tile_start + THREAD_ID;
+    int left = (int)(tile_end - tile_start) - THREAD_ID;
     UNROLL
     for (int i = 0; i < RADIX; i++)
-        tile[PADDED(i * GROUP_SIZE + THREAD_ID)] = values[i];
+        values[i] = i * GROUP_SIZE < left ? (T)source[i * GROUP_SIZE] : IDENTITY;
+    UNROLL
+    for (int i = 0; i < RADIX; i++)
+        tile[STRIPE(i)] = values[i];
     group_barrier();
-#define RUN_ELEMENT(memory, i) tile[PADDED(in_tile + (i))]
 #else
 #define RUN_ELEMENT(memory, i) memory[start + (i)*stride]
 #endif
@@ -82,16 +97,17 @@ KERNEL(GLOBAL const SOURCE *source, GLOBAL T *result, GLOBAL T *carries, i64 out
         values[i] = EXCLUSIVE ? before : total;
     }
 
-    int seat = member * runs;
-    if (is_busy)
-        run_totals[PADDED(seat + run)] = total;
+    /* The threads of a piece are `apart`, from `leader` on. */
+    int apart = CONTIGUOUS ? 1 : per_group, leader = THREAD_ID - run * apart;
+    int in_set = is_busy ? (u32)run % RADIX : 0, set = is_busy ? (u32)run / RADIX : 0;
+    run_totals[THREAD_ID] = total;
     group_barrier();
-    T run_carry = fold_totals(run_totals, seat + run - run % RADIX, is_busy ? run % RADIX : 0);
+    T run_carry = fold_totals(run_totals + THREAD_ID - in_set * apart, apart, in_set);
     total = COMBINE(run_carry, total);
-    if (is_busy && run % RADIX == RADIX - 1)
-        set_totals[PADDED(seat + run / RADIX)] = total;
+    if (in_set == RADIX - 1)
+        set_totals[leader + set * apart] = total;
     group_barrier();
-    T set_carry = fold_totals(set_totals, seat, is_busy ? run / RADIX : 0);
+    T set_carry = fold_totals(set_totals + leader, apart, set);
 
 #if ONLY_TOTALS
     if (is_busy && run == runs - 1)
@@ -112,11 +128,9 @@ KERNEL(GLOBAL const SOURCE *source, GLOBAL T *result, GLOBAL T *carries, i64 out
 #if CONTIGUOUS
     group_barrier();
     UNROLL
-    for (int i = 0; i < RADIX; i++) {
-        int at = i * GROUP_SIZE + THREAD_ID;
-        if (at < tile_count)
-            result[tile_start + at] = tile[PADDED(at)];
-    }
+    for (int i = 0; i < RADIX; i++)
+        if (i * GROUP_SIZE < left)
+            result[i * GROUP_SIZE] = tile[STRIPE(i)];
 #endif
 #endif
 }

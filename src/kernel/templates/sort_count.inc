@@ -2,25 +2,26 @@
 #if GPU_SHAPED
 
 KERNEL(RADIX_PARAMETERS) {
-    SHARED u32 counts[DIGITS];
+    SHARED u32 counts[DIGITS + 1]; /* The last is for places past the end. */
     Tile tile = find_tile(GROUP_ID, length, tile_length, tiles);
-    GLOBAL const ELEMENT *elements = source + tile.row_start + tile.along;
-    int count = (int)tile.count;
+    source += tile.row_start + tile.along + THREAD_ID;
+    int left = (int)tile.count - THREAD_ID;
 
     ELEMENT own[ITEMS];
     UNROLL
     for (int i = 0; i < ITEMS; i++)
-        own[i] = i * GROUP_SIZE + THREAD_ID < count ? elements[i * GROUP_SIZE + THREAD_ID] : 0;
-    for (int digit = THREAD_ID; digit < DIGITS; digit += GROUP_SIZE)
+        own[i] = i * GROUP_SIZE < left ? source[i * GROUP_SIZE] : 0;
+    FOR_OWN_DIGITS(digit) {
         counts[digit] = 0;
+    }
     group_barrier();
     UNROLL
     for (int i = 0; i < ITEMS; i++)
-        if (i * GROUP_SIZE + THREAD_ID < count)
-            atomic_add_u32(&counts[digit_of(own[i], shift)], 1);
+        atomic_add_u32(counts + (i * GROUP_SIZE < left ? digit_of(own[i], shift) : DIGITS), 1);
     group_barrier();
-    for (int digit = THREAD_ID; digit < DIGITS; digit += GROUP_SIZE)
+    FOR_OWN_DIGITS(digit) {
         offsets[tile.first_offset + digit * tiles] = counts[digit];
+    }
 }
 
 #else

@@ -24,6 +24,9 @@ FN u32 digit_of(ELEMENT element, i64 shift) {
     return (u32)(key_of(element) >> (int)shift) & (DIGITS - 1);
 }
 
+/* What a pass writes for an element. */
+#define MOVED(element) (MOVES_KEYS ? (ELEMENT)key_of(element) : (element))
+
 typedef struct {
     i64 row_start; /* in the array */
     i64 along;     /* its start in the row */
@@ -40,4 +43,9 @@ FN Tile find_tile(i64 number, i64 length, i64 tile_length, i64 tiles) {
     tile.first_offset = row * DIGITS * tiles + place;
     return tile;
 }
+
+/* Shares the digits among the threads of a group, in a way that compiles to no loop. */
+#define FOR_OWN_DIGITS(digit) \
+    UNROLL                    \
+    for (int turn = 0, digit = THREAD_ID; turn < DIGITS / GROUP_SIZE; turn++, digit += GROUP_SIZE)
 #endif

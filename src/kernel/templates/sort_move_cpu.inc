@@ -20,7 +20,7 @@ KERNEL(RADIX_PARAMETERS, GLOBAL const INDEX *old_positions, GLOBAL ELEMENT *elem
             for (int i = 0; i < count; i++) {
                 i64 to = tile.row_start + (i64)next[digits[i]]++;
                 if (GIVES_ELEMENTS) {
-                    elements[to] = source[first + i];
+                    elements[to] = MOVED(source[first + i]);
                     EXPECT_WRITE(elements + to + LINE / sizeof(ELEMENT));
                 }
                 if (GIVES_POSITIONS) {

@@ -79,19 +79,36 @@ FN void sort_by_nibble(LOCAL u32 *tags, int bit, LOCAL u32 *counters, LOCAL u32 
     group_barrier();
 }
 
-/* Writes what the threads hold for their stripes of the tile to its places in `row`. */
-#define MOVE(held, row)                                                       \
-    do {                                                                      \
-        UNROLL                                                                \
-        for (int i = 0; i < ITEMS; i++)                                       \
-            stage[STRIPE(i)] = held[i];                                       \
-        group_barrier();                                                      \
-        UNROLL                                                                \
-        for (int i = 0; i < ITEMS; i++)                                       \
-            if (STRIPE(i) < count)                                            \
-                (row)[(INDEX)(bases[sorted[i] >> DIGIT_SHIFT] + STRIPE(i))] = \
-                    stage[sorted[i] & PLACE_MASK];                            \
+/* Whether a thread's i-th stripe is short of the tile's end. */
+#define IS_INSIDE(i) ((i)*GROUP_SIZE < left)
+
+#define WRITE_STRIPES(row, reach)                               \
+    UNROLL                                                      \
+    for (int i = 0; i < ITEMS; i++) {                           \
+        INDEX to = bases[sorted[i] >> DIGIT_SHIFT] + STRIPE(i); \
+        if (i * GROUP_SIZE < (reach))                           \
+            row[to] = stage[sorted[i] & PLACE_MASK];            \
+    }
+
+/* Writes what the threads hold for their stripes of the tile to its places in `row`. A full tile
+ * needs no branches, which would keep its reads from overlapping. */
+#define MOVE(held, row)                 \
+    do {                                \
+        group_barrier();                \
+        UNROLL                          \
+        for (int i = 0; i < ITEMS; i++) \
+            stage[STRIPE(i)] = held[i]; \
+        group_barrier();                \
+        if (tile.count == TILE) {       \
+            WRITE_STRIPES(row, TILE)    \
+        } else {                        \
+            WRITE_STRIPES(row, left)    \
+        }                               \
     } while (0)
+
+/* While one group waits at a barrier, others must keep the multiprocessor busy. */
+#undef KERNEL_BOUNDS
+#define KERNEL_BOUNDS GROUP_SIZE, (sizeof(STAGED) == 4 ? 3 : 2)
 
 KERNEL(RADIX_PARAMETERS, GLOBAL const INDEX *old_positions, GLOBAL ELEMENT *elements,
        GLOBAL POSITION *positions) {
@@ -102,45 +119,49 @@ KERNEL(RADIX_PARAMETERS, GLOBAL const INDEX *old_positions, GLOBAL ELEMENT *elem
     LOCAL u32 *tags = (LOCAL u32 *)stage;
 
     Tile tile = find_tile(GROUP_ID, length, tile_length, tiles);
-    i64 first = tile.row_start + tile.along;
-    int count = (int)tile.count;
+    source += tile.row_start + tile.along + THREAD_ID;
+    old_positions += tile.row_start + tile.along + THREAD_ID;
+    elements += tile.row_start;
+    positions += tile.row_start;
+    int left = (int)tile.count - THREAD_ID;
+
     ELEMENT own[ITEMS];
     UNROLL
     for (int i = 0; i < ITEMS; i++)
-        own[i] = STRIPE(i) < count ? source[first + STRIPE(i)] : 0;
-    for (int digit = THREAD_ID; digit < DIGITS; digit += GROUP_SIZE)
+        own[i] = IS_INSIDE(i) ? source[i * GROUP_SIZE] : 0;
+    FOR_OWN_DIGITS(digit) {
         bases[digit] = offsets[tile.first_offset + digit * tiles];
+    }
     /* Places past the end get the last digit, and so stay there. */
     UNROLL
     for (int i = 0; i < ITEMS; i++) {
-        u32 digit = STRIPE(i) < count ? digit_of(own[i], shift) : DIGITS - 1;
+        u32 digit = digit_of(own[i], shift) | (IS_INSIDE(i) ? 0 : DIGITS - 1);
         tags[STRIPE(i)] = digit << DIGIT_SHIFT | STRIPE(i);
+        own[i] = MOVED(own[i]);
     }
     group_barrier();
 
     sort_by_nibble(tags, DIGIT_SHIFT, counters, sums);
     sort_by_nibble(tags, DIGIT_SHIFT + 4, counters, sums);
 
+    INDEX origins[ITEMS];
+    UNROLL
+    for (int i = 0; i < ITEMS; i++)
+        origins[i] = !HAS_POSITIONS ? (INDEX)tile.along + STRIPE(i)
+                     : IS_INSIDE(i) ? old_positions[i * GROUP_SIZE]
+                                    : 0;
     u32 sorted[ITEMS];
     UNROLL
     for (int i = 0; i < ITEMS; i++) {
         sorted[i] = tags[STRIPE(i)];
-        u32 digit = sorted[i] >> DIGIT_SHIFT;
-        if (STRIPE(i) > 0 && tags[STRIPE(i) - 1] >> DIGIT_SHIFT != digit)
-            bases[digit] -= STRIPE(i);
+        u32 before = tags[i > 0 || THREAD_ID > 0 ? STRIPE(i) - 1 : 0];
+        if ((sorted[i] ^ before) > PLACE_MASK)
+            bases[sorted[i] >> DIGIT_SHIFT] -= STRIPE(i);
     }
-    group_barrier();
-
 #if GIVES_ELEMENTS
-    MOVE(own, elements + tile.row_start);
+    MOVE(own, elements);
 #endif
 #if GIVES_POSITIONS
-    INDEX origins[ITEMS];
-    UNROLL
-    for (int i = 0; i < ITEMS; i++)
-        origins[i] = HAS_POSITIONS && STRIPE(i) < count ? old_positions[first + STRIPE(i)]
-                                                        : (INDEX)tile.along + STRIPE(i);
-    group_barrier();
-    MOVE(origins, positions + tile.row_start);
+    MOVE(origins, positions);
 #endif
 }
