@@ -205,7 +205,11 @@ static void small_arrays_match(bk_context cx) {
 
 static void long_arrays_match(bk_context cx) {
     (void)cx;
-    run_here(long_cases);
+    Rig rig = current_rig();
+    long_cases(&rig);
+    /* One core scans a line whole, and many cut it up. */
+    rig.target.compute_units = rig.target.compute_units > 2 ? 1 : 7;
+    long_cases(&rig);
 }
 
 static void small_variants_match(bk_context cx) {
@@ -252,10 +256,11 @@ static void nvrtc_compiles_them(bk_context cx) {
 }
 
 int main(void) {
+    unsigned costly = wants_large_tests() ? CONFIGS_COMPILED : CONFIGS_NATIVE;
     const DeviceTest tests[] = {
         ON_COMPILED_CONFIGS(small_arrays_match),
-        ON_COMPILED_CONFIGS(long_arrays_match),
-        ON_CONFIGS(small_variants_match, wants_large_tests() ? CONFIGS_KINDS : CONFIGS_NATIVE),
+        ON_CONFIGS(long_arrays_match, costly),
+        ON_CONFIGS(small_variants_match, costly),
         ON_EACH_KIND(every_type_matches),
         ON_EACH_KIND(limits_of_the_device_change_nothing),
         ON_REF(nvrtc_compiles_them),
