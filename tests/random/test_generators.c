@@ -131,10 +131,11 @@ static void a_pending_draw_has_one_value(bk_context cx) {
 int main(void) {
     const unsigned lists = CONFIGS_REF | CONFIGS_KINDS;
     const DeviceTest tests[] = {
-        ON_CONFIGS(bits_equal_random123, lists),
+        ON_CONFIGS(bits_equal_random123, CONFIGS_REF | CONFIGS_DEVICES),
         ON_REF(derived_keys_equal_random123),
         ON_CONFIGS(bits_are_frozen, CONFIGS_REF | CONFIGS_NATIVE),
-        ON_CONFIGS(pieces_equal_the_whole, lists),
+        ON_CONFIGS(pieces_equal_the_whole,
+                   wants_large_tests() ? lists : CONFIGS_REF | CONFIGS_NATIVE),
         ON_CONFIGS(a_pending_draw_has_one_value, lists),
     };
     return run_device_tests(tests);
