@@ -8,11 +8,6 @@ extern const Command eval_command;
 extern const Command solve_command;
 
 const Command *const commands[] = {
-    &demo_command,
-    &devices_command,
-    &eval_command,
-    &solve_command,
-    &bench_command,
-    &cache_command,
-    NULL,
+    &demo_command,  &devices_command, &eval_command, &solve_command,
+    &bench_command, &cache_command,   NULL,
 };
