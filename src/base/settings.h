@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/log.h"
+#include "base/variant.h"
 
 enum { SETTING_PATH_SIZE = 1024, DEVICE_ID_SIZE = 32, MAX_THREADS = 1024, MAX_CACHE_MIB = 1 << 20 };
 
@@ -16,6 +17,7 @@ typedef struct {
     VerifyMode verify;
     bool sync;
     bool fast_math;
+    Variant matmul_variant; /* for trials of one variant; no name sets it */
 
     /* These belong to the process. Paths are empty unless set. */
     char config[SETTING_PATH_SIZE];

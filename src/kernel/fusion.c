@@ -3,9 +3,14 @@
 #include "base/dtype.h"
 #include "kernel/fused/lower.h"
 #include "kernel/fused/schedule.h"
+#include "kernel/matmul/schedule.h"
 
 bool node_is_long_reduction(const Node *node) {
     return node->kind == NODE_REDUCE && node_term_count(node) > SHORT_REDUCTION;
+}
+
+bool node_is_product(const Node *node) {
+    return node_is_long_reduction(node) && node->attributes.reduce.fold == FOLD_CHAIN;
 }
 
 Domain node_domain(const Node *node) {
@@ -53,6 +58,8 @@ void fusion_generate(const Fusion *fusion, Arena *scratch, Step *step) {
     if (shape_count(&fusion->domain.shape) == 0)
         return;
     Kernel *kernel = lower_fusion(fusion, scratch);
+    if (schedule_product(kernel, step))
+        return;
     if (step->recipe.target->shape == SHAPE_CPU)
         schedule_for_cpu(kernel, step);
     else

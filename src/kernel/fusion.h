@@ -37,6 +37,8 @@ typedef struct {
 /* The points over which a node is computed. Those of a NODE_UPDATE are its new values. */
 Domain node_domain(const Node *node);
 bool node_is_long_reduction(const Node *node);
+/* A product of matrices shares its kernel only with an epilogue, and its operands are in memory. */
+bool node_is_product(const Node *node);
 /* The lanes of a reduction's order, or ANY_LANES if every order gives the same result. */
 int reduction_lanes(const Node *node);
 

@@ -116,7 +116,8 @@ static bool make_offer(const Grouping *grouping, const Node *node, const Domain 
     if (tally->is_closed || !find_role(fusion, node, domain, &offer->role) ||
         (is_root(grouping, node) && tally->roots == MAX_ROOTS) ||
         (offer->role == ROLE_REDUCTION && tally->reductions == MAX_REDUCTIONS) ||
-        !can_read_members(grouping, cone, offer))
+        !can_read_members(grouping, cone, offer) || node_is_product(node) ||
+        (node_is_product(fusion->members.items[0].node) && offer->role != ROLE_EPILOGUE))
         return false;
     weigh(grouping, node, cone, offer);
     return size_fits(offer->size, grouping->planner->budget);

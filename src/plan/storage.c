@@ -19,6 +19,31 @@ enum {
     MAX_USES = 64
 };
 
+/* Whether a node takes each element from a place in its source that is linear in its coordinates. */
+static bool is_strided(const Node *node) {
+    if (node->kind == NODE_VIEW)
+        return node->attributes.view.edge == EDGE_NONE && node->input_count == 1 &&
+               node->inputs[0]->kind != NODE_CONSTANT;
+    return node->kind == NODE_RESHAPE && node->inputs[0]->kind != NODE_CONSTANT;
+}
+
+static bool regroups_axes(const Node *node) {
+    if (node->kind != NODE_RESHAPE)
+        return false;
+    Domain before = node_domain(node->inputs[0]), after = node_domain(node);
+    return !shape_equal(&before.shape, &after.shape);
+}
+
+/* A matrix kernel reads each element many times, through strides alone. */
+static void store_factor(Planner *planner, const Node *factor) {
+    for (bool is_regrouped = false; is_strided(factor); factor = factor->inputs[0]) {
+        if (is_regrouped && factor->kind == NODE_VIEW)
+            break;
+        is_regrouped |= regroups_axes(factor);
+    }
+    planner->is_stored[factor->number] = true;
+}
+
 static void store_what_must_be(Planner *planner) {
     for (int i = 0; i < planner->outline->entries.count; i++) {
         const OutlineEntry *entry = &planner->outline->entries.items[i];
@@ -29,6 +54,8 @@ static void store_what_must_be(Planner *planner) {
                                 node_is_long_reduction(node);
         for (int k = 0; needs_memory && k < node->input_count; k++)
             planner->is_stored[node->inputs[k]->number] = true;
+        for (int k = 0; node_is_product(node) && k < node->input_count; k++)
+            store_factor(planner, node->inputs[k]);
         if (node->kind != NODE_UPDATE)
             continue;
         /* New values that may come from the base are set aside, so that it can be overwritten. */

@@ -132,6 +132,7 @@ bool device_open(Device *device, bk_error *error) {
 Target device_target(const Device *device, const Settings *settings) {
     Target target = device->info.target;
     target.fast_math = settings->fast_math;
+    target.matmul_variant = settings->matmul_variant;
     if (target.dialect == DIALECT_OPENCL && settings->opencl_shape != SHAPE_CHOICE_AUTO)
         target.shape = settings->opencl_shape == SHAPE_CHOICE_GPU ? SHAPE_GPU : SHAPE_CPU;
     if (device->backend == &cpu_backend)

@@ -103,6 +103,8 @@ void body_finish(Body *body) {
     for (int i = 0; i < body->values.count; i++) {
         Value *value = body->values.items[i];
         value->varies = value->opcode == IR_VARIABLE ? 1U << value->number : 0;
+        if (value->opcode == IR_TOTAL)
+            value->varies = ~(AxisSet)0;
         for (int k = 0; k < value->operand_count; k++)
             value->varies |= value->operands[k]->varies;
     }

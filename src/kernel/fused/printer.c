@@ -300,6 +300,8 @@ const char *print_value(Printer *printer, const Value *value) {
     case IR_ARRAY:
         return print_input(printer, value);
     case IR_TOTAL:
+        if (printer->total)
+            return printer->total;
         return arena_format(arena, "totals.r%d", (int)value->number);
     case IR_LOAD:
         return arena_format(arena, "%s[%s]", operands[0]->name, operands[1]->name);

@@ -22,6 +22,7 @@ typedef struct {
     Map known; /* from what a name stands for to its place in `names` */
     LIST(const char *) names;
     int value_count;
+    const char *total; /* where an epilogue of several points finds its one total, or NULL */
 } Printer;
 
 Printer printer_begin(Kernel *kernel, Step *step, Launch *launch);

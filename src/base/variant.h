@@ -1,0 +1,11 @@
+/* One member of a family of kernels. Hashed as bytes, so unused values are zero. */
+#pragma once
+
+#include <stdint.h>
+
+enum { NO_FAMILY = 0, VARIANT_VALUES = 9 };
+
+typedef struct {
+    int16_t family;
+    int16_t values[VARIANT_VALUES]; /* in the order of the family's parameters */
+} Variant;

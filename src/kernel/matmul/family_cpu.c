@@ -1,0 +1,131 @@
+/* The packed family, for CPUs. matmul_packed.inc explains it. */
+#include "base/dtype.h"
+#include "base/numbers.h"
+#include "kernel/embedded.h"
+#include "kernel/matmul/family.h"
+
+enum { VECTOR_BYTES, REGISTER_ROWS, REGISTER_VECTORS, BLOCK_ROWS, BLOCK_COLUMNS, BLOCK_DEPTH };
+
+static const Parameter parameters[] = {
+    [VECTOR_BYTES] = PARAMETER("VECTOR_BYTES", 16, 32, 64),
+    [REGISTER_ROWS] = PARAMETER("REGISTER_ROWS", 1, 4, 6, 8, 12),
+    [REGISTER_VECTORS] = PARAMETER("REGISTER_VECTORS", 1, 2, 3, 4),
+    [BLOCK_ROWS] = PARAMETER("BLOCK_ROWS", 96, 288, 576, 1152),
+    [BLOCK_COLUMNS] = PARAMETER("BLOCK_COLUMNS", 128, 256, 512, 1024),
+    [BLOCK_DEPTH] = PARAMETER("BLOCK_DEPTH", 64, 128, 256, 512),
+};
+
+enum {
+    MOST_LANES = 16, /* OpenCL's limit */
+    GROUPS_PER_UNIT = 2,
+    LEAST_TILE_WORK = 1 << 20,
+    LINE_BYTES = 64
+};
+
+static int lanes_of(int vector_bytes, bk_dtype dtype) {
+    return (int)min_i64(vector_bytes / (int)dtype_size(dtype), MOST_LANES);
+}
+
+/* Only x86 without AVX-512 has as few as 16. A CPU-shaped kernel runs on the host's processor. */
+static int register_count(const Target *target) {
+#if defined(__x86_64__)
+    return target->vector_bytes == 64 ? 32 : 16;
+#else
+    (void)target;
+    return 32;
+#endif
+}
+
+static bool is_valid(const int16_t *values, const Target *target, bk_dtype dtype) {
+    (void)dtype;
+    int registers = (values[REGISTER_ROWS] + 1) * values[REGISTER_VECTORS] + 1;
+    return target->shape == SHAPE_CPU && values[VECTOR_BYTES] <= target->vector_bytes &&
+           registers <= register_count(target);
+}
+
+/* The share of a tile's work that lies inside the result, over the time that loads add to it. */
+static double merit(const ProductShape *shape, int rows, int vectors, int lanes) {
+    double padded = (double)round_up(shape->rows, rows) *
+                    (double)round_up(shape->columns, (int64_t)vectors * lanes);
+    return 1 / (padded * (1 + (double)(rows + vectors) / (rows * vectors)));
+}
+
+static bool suggest(const Target *target, const ProductShape *shape, int16_t *values) {
+    static const int16_t tiles[][2] = {{6, 4}, {8, 2}, {6, 2}, {4, 2}, {8, 1}, {1, 4}};
+    bool has_large_cache = target->vector_bytes == 64;
+    values[VECTOR_BYTES] = (int16_t)target->vector_bytes;
+    values[BLOCK_ROWS] = 576;
+    values[BLOCK_COLUMNS] = has_large_cache ? 512 : 256;
+    values[BLOCK_DEPTH] = dtype_size(shape->dtype) == 8 ? 128 : 256;
+
+    int best = -1, lanes = lanes_of(target->vector_bytes, shape->dtype);
+    for (int i = 0; i < COUNT_OF(tiles); i++) {
+        values[REGISTER_ROWS] = tiles[i][0];
+        values[REGISTER_VECTORS] = tiles[i][1];
+        if (is_valid(values, target, shape->dtype) &&
+            (best < 0 || merit(shape, tiles[i][0], tiles[i][1], lanes) >
+                             merit(shape, tiles[best][0], tiles[best][1], lanes)))
+            best = i;
+    }
+    if (best < 0)
+        return false;
+    values[REGISTER_ROWS] = tiles[best][0];
+    values[REGISTER_VECTORS] = tiles[best][1];
+    return true;
+}
+
+/* The blocks are upper limits. Tiles are of one size, and smaller if threads would be left idle. */
+static void choose_tiles(Tiling *tiling) {
+    const ProductShape *shape = &tiling->product.shape;
+    const int16_t *values = tiling->variant.values;
+    int panel = values[REGISTER_VECTORS] * lanes_of(values[VECTOR_BYTES], shape->dtype);
+    int units = tiling->target->compute_units;
+    int64_t down = divide_up(shape->rows, values[BLOCK_ROWS]);
+    int64_t across = divide_up(shape->columns, values[BLOCK_COLUMNS]);
+    int64_t layers = shape->batches * max_i64(shape->depth / FOLD_BLOCK, 1);
+    for (;;) {
+        tiling->tile_rows = round_up(divide_up(shape->rows, down), values[REGISTER_ROWS]);
+        tiling->tile_columns = round_up(divide_up(shape->columns, across), panel);
+        int64_t items = layers * down * across;
+        int64_t work = tiling->tile_rows * tiling->tile_columns * min_i64(shape->depth, FOLD_BLOCK);
+        if (items % units == 0 || items >= 4 * (int64_t)units || work < 2 * (int64_t)LEAST_TILE_WORK)
+            break;
+        if (tiling->tile_rows >= tiling->tile_columns || tiling->tile_columns == panel)
+            down++;
+        else
+            across++;
+    }
+    tiling->group_size = 1;
+    tiling->most_groups = (int64_t)units * GROUPS_PER_UNIT;
+    tiling->enough_tiles = units;
+}
+
+static void print(Printer *printer, const Tiling *tiling) {
+    static const char *const opencl_names[DTYPE_COUNT] = {
+        [BK_U8] = "uchar",  [BK_I32] = "uint",  [BK_U32] = "uint",  [BK_I64] = "ulong",
+        [BK_U64] = "ulong", [BK_F32] = "float", [BK_F64] = "double"};
+    const ProductShape *shape = &tiling->product.shape;
+    const int16_t *values = tiling->variant.values;
+    Launch *launch = printer->launch;
+    int lanes = lanes_of(values[VECTOR_BYTES], shape->dtype);
+    launch_define(launch, "LANES", "%d", lanes);
+    if (tiling->target->dialect == DIALECT_OPENCL)
+        launch_define(launch, "OPENCL_VECTOR", "%s%d", opencl_names[shape->dtype], lanes);
+
+    /* Each group has a packed block, the tile's totals and, if it takes several runs, their sums. */
+    int64_t size = (int64_t)dtype_size(shape->dtype);
+    int64_t rows = values[BLOCK_DEPTH] + tiling->tile_rows * (tiling->runs > 1 ? 2 : 1);
+    int64_t room = round_up(rows * tiling->tile_columns, LINE_BYTES);
+    printer_number(printer, "tile_rows", BK_I32, tiling->tile_rows);
+    printer_number(printer, "tile_columns", BK_I32, tiling->tile_columns);
+    printer_number(printer, "item_count", BK_I64,
+                   tiling->tiles * (tiling->is_split ? tiling->runs : 1));
+    printer_number(printer, "group_room", BK_I64, room);
+    printer_words(printer, "workspace", ARGUMENT_SCRATCH,
+                  recipe_scratch(&printer->step->recipe, (size_t)(launch->groups * room * size)));
+    launch_template(launch, matmul_vectors_text);
+    launch_template(launch, matmul_packed_text);
+}
+
+const Family packed_family = {"packed", parameters,   COUNT_OF(parameters), is_valid,
+                              suggest,  choose_tiles, print};

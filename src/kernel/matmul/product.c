@@ -1,0 +1,64 @@
+#include "kernel/matmul/product.h"
+
+#include "kernel/fused/index.h"
+#include "kernel/fused/print_body.h"
+#include "kernel/fusion.h"
+
+static bool is_strided_load(const Value *value) {
+    if (value->opcode != IR_LOAD)
+        return false;
+    const Value *index = index_of(value);
+    for (int i = 0; i < index->operand_count; i++)
+        if (index->operands[i]->opcode != IR_VARIABLE)
+            return false;
+    return index->opcode == IR_SUM || index->opcode == IR_VARIABLE;
+}
+
+static Operand describe_operand(const Kernel *kernel, const Value *load, int line_axis) {
+    bool is_one_line = line_axis == NO_AXIS;
+    return (Operand){.load = load,
+                     .line_axis = line_axis,
+                     .lines = is_one_line ? 1 : kernel->axes[line_axis].extent,
+                     .line_stride = is_one_line ? 0 : index_factor(index_of(load), line_axis),
+                     .depth_stride = index_factor(index_of(load), kernel_last_axis(kernel, true))};
+}
+
+static int axis_before(const Kernel *kernel, int axis) {
+    axis--;
+    while (axis > NO_AXIS && kernel->axes[axis].is_reduced)
+        axis--;
+    return axis;
+}
+
+/* Columns are whatever is innermost in the result, so with one column the operands change places. */
+bool product_find(const Kernel *kernel, Product *product) {
+    int columns = kernel_last_axis(kernel, false);
+    if (kernel->reductions.count != 1 || !node_is_product(kernel->reductions.items[0]) ||
+        kernel->has_edges || columns == NO_AXIS)
+        return false;
+    const Value *term = kernel->interior.values.items[kernel->interior.values.count - 1];
+    bool swaps = axis_in(term->operands[0]->varies, columns);
+    const Value *left = term->operands[swaps], *right = term->operands[!swaps];
+    if (!is_strided_load(left) || !is_strided_load(right) || axis_in(left->varies, columns))
+        return false;
+
+    int rows = axis_before(kernel, columns);
+    if (rows != NO_AXIS && axis_in(right->varies, rows))
+        rows = NO_AXIS;
+    *product = (Product){.row_axis = rows,
+                         .column_axis = columns,
+                         .depth_axis = kernel_last_axis(kernel, true),
+                         .left = describe_operand(kernel, left, rows),
+                         .right = describe_operand(kernel, right, columns)};
+    int64_t batches = kernel->row_count / (product->left.lines * product->right.lines);
+    product->shape = (ProductShape){term->dtype, batches, product->left.lines, product->right.lines,
+                                    kernel->term_count};
+    return true;
+}
+
+bool operand_has_packs(const Product *product, const Operand *operand, int width) {
+    bool runs_deep = operand_runs_deep(operand);
+    int axis = runs_deep ? product->depth_axis : operand->line_axis;
+    return axis != NO_AXIS && (runs_deep ? product->shape.depth : operand->lines) % width == 0 &&
+           index_is_aligned(index_of(operand->load), axis, width, 0);
+}
