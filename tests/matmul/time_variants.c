@@ -11,7 +11,7 @@
 #include "base/clock.h"
 #include "matmul/trials.h"
 
-static const double seconds_of_timing = 0.15, most_interpreted_terms = 2e7;
+static const double seconds_of_timing = 0.06, most_interpreted_terms = 2e7;
 
 static void read_numbers(const char *text, int count, int64_t *numbers) {
     for (int i = 0; i < count; i++) {
@@ -67,8 +67,9 @@ static bk_array random_operand(bk_context cx, const Trial *trial, int which) {
     const ProductShape *shape = &trial->shape;
     int64_t extents[] = {shape->rows, shape->depth, shape->columns};
     int flips = (trial->transposed >> which) & 1;
-    bk_array x = bk_uniform(cx, bk_seed((uint64_t)which), shape->dtype,
-                            BK_SHAPE(shape->batches, extents[which + flips], extents[which + 1 - flips]));
+    bk_array x =
+        bk_uniform(cx, bk_seed((uint64_t)which), shape->dtype,
+                   BK_SHAPE(shape->batches, extents[which + flips], extents[which + 1 - flips]));
     bk_eval(x);
     return flips ? bk_permute(x, 0, 2, 1) : x;
 }

@@ -14,11 +14,11 @@ typedef struct {
     int16_t candidates[MAX_CANDIDATES];
 } Parameter;
 
-#define PARAMETER(name, ...)                                                \
-    {                                                                       \
-        name, sizeof((int16_t[]){__VA_ARGS__}) / sizeof(int16_t), {         \
-            __VA_ARGS__                                                     \
-        }                                                                   \
+#define PARAMETER(name, ...)                                        \
+    {                                                               \
+        name, sizeof((int16_t[]){__VA_ARGS__}) / sizeof(int16_t), { \
+            __VA_ARGS__                                             \
+        }                                                           \
     }
 
 /* A product on its way to a launch. */

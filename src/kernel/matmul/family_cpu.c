@@ -88,7 +88,8 @@ static void choose_tiles(Tiling *tiling) {
         tiling->tile_columns = round_up(divide_up(shape->columns, across), panel);
         int64_t items = layers * down * across;
         int64_t work = tiling->tile_rows * tiling->tile_columns * min_i64(shape->depth, FOLD_BLOCK);
-        if (items % units == 0 || items >= 4 * (int64_t)units || work < 2 * (int64_t)LEAST_TILE_WORK)
+        if (items % units == 0 || items >= 4 * (int64_t)units ||
+            work < 2 * (int64_t)LEAST_TILE_WORK)
             break;
         if (tiling->tile_rows >= tiling->tile_columns || tiling->tile_columns == panel)
             down++;
@@ -112,7 +113,8 @@ static void print(Printer *printer, const Tiling *tiling) {
     if (tiling->target->dialect == DIALECT_OPENCL)
         launch_define(launch, "OPENCL_VECTOR", "%s%d", opencl_names[shape->dtype], lanes);
 
-    /* Each group has a packed block, the tile's totals and, if it takes several runs, their sums. */
+    /* Each group has a packed block, the tile's totals and, if it takes several runs, their sums.
+     */
     int64_t size = (int64_t)dtype_size(shape->dtype);
     int64_t rows = values[BLOCK_DEPTH] + tiling->tile_rows * (tiling->runs > 1 ? 2 : 1);
     int64_t room = round_up(rows * tiling->tile_columns, LINE_BYTES);
@@ -127,5 +129,5 @@ static void print(Printer *printer, const Tiling *tiling) {
     launch_template(launch, matmul_packed_text);
 }
 
-const Family packed_family = {"packed", parameters,   COUNT_OF(parameters), is_valid,
-                              suggest,  choose_tiles, print};
+const Family packed_family = {"packed",     parameters, COUNT_OF(parameters), is_valid, suggest,
+                              choose_tiles, print};

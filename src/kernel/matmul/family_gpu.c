@@ -55,8 +55,8 @@ static bool fits(const int16_t *values, const Target *target, bk_dtype dtype, in
     int size = (int)dtype_size(dtype), threads = group_size(values);
     int lines = values[TILE_ROWS] + values[TILE_COLUMNS] + 2 * padding;
     int longer = (int)max_i64(values[TILE_ROWS], values[TILE_COLUMNS]);
-    bool can_copy = values[IS_ASYNC] ? target->compute_capability >= AMPERE && size >= 4
-                                     : values[STAGES] == 2;
+    bool can_copy =
+        values[IS_ASYNC] ? target->compute_capability >= AMPERE && size >= 4 : values[STAGES] == 2;
     return target->shape == SHAPE_GPU && can_copy && threads >= WARP &&
            threads <= min_i64(target->max_group_size, LARGEST_GROUP) &&
            longer * values[TILE_DEPTH] <= MOST_COPIES * threads &&
