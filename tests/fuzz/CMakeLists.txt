@@ -1,0 +1,15 @@
+option(BECK_FUZZ "Link the fuzz targets with libFuzzer, as ./dev fuzz does" OFF)
+
+# A target is fuzz_NAME.c with a folder cases/NAME, and perhaps a dictionary NAME.dict.
+file(GLOB targets CONFIGURE_DEPENDS fuzz_*.c)
+foreach(target IN LISTS targets)
+  string(REGEX REPLACE ".*/fuzz_(.*)\\.c" "\\1" name ${target})
+  beck_test_program(fuzz_${name} SOURCES fuzzing.c array_files.c)
+  target_link_options(fuzz_${name} PRIVATE LINKER:--wrap=host_memory_bytes,--wrap=pages_allocate)
+  if(BECK_FUZZ)
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    target_sources(fuzz_${name} PRIVATE replay.c)
+    beck_add_test(fuzz_${name} fuzz_${name} ${CMAKE_CURRENT_SOURCE_DIR}/cases/${name})
+  endif()
+endforeach()
