@@ -1,0 +1,23 @@
+#!/usr/bin/env bash
+# A BECK_CC that misbehaves on the orders of FAULT_ variables, which docs/testing.md lists.
+set -euo pipefail
+
+if [[ -n ${FAULT_CURE:-} && $* == *"$FAULT_CURE"* ]]; then
+    miscompile=0 FAULT_BUILD='' FAULT_OPTIONS=''
+fi
+case ${FAULT_BUILD:-} in
+fail)
+    echo "error: the compiler was told to fail" >&2
+    exit 1
+    ;;
+hang) exec sleep 3600 ;;
+esac
+
+for argument; do
+    if [[ $argument == *.c && -n ${FAULT_REPLACE:-} ]]; then
+        source=$(<"$argument")
+        printf '%s\n' "${source//"$FAULT_REPLACE"/"${FAULT_WITH:-}"}" >"$argument"
+    fi
+done
+read -ra options <<<"${FAULT_OPTIONS:-}"
+exec cc "$@" -DMISCOMPILE="${miscompile:-1}" "${options[@]}"

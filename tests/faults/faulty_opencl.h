@@ -1,0 +1,20 @@
+/*
+ * An OpenCL layer that makes the driver under it misbehave, on the orders of FAULT_ variables,
+ * which docs/testing.md lists. A process that has loaded it can also steer it through this struct.
+ */
+#pragma once
+
+#include <stdatomic.h>
+
+#define FAULTY_OPENCL_SYMBOL "faulty_opencl"
+
+typedef struct {
+    /* Which one is to fail, counting from 1, or 0 for none. */
+    atomic_long failing_call, failing_allocation;
+    atomic_long losing_call; /* from it on, everything fails but queries and releases */
+
+    atomic_long calls, allocations; /* so far; releases cannot fail, and do not count */
+    atomic_long live_objects;       /* made and not yet released */
+    atomic_long hung_builds;        /* they go on when this is set to 0 */
+    _Atomic(const char *) first_failed;
+} FaultyOpencl;
