@@ -155,7 +155,8 @@ static cl_int EnqueueCopyBuffer(cl_command_queue queue, cl_mem from, cl_mem to, 
 }
 
 static cl_int EnqueueMigrateMemObjects(cl_command_queue queue, cl_uint buffer_count,
-                                       const cl_mem *buffers, cl_mem_migration_flags flags, EVENTS) {
+                                       const cl_mem *buffers, cl_mem_migration_flags flags,
+                                       EVENTS) {
     return ENQUEUE(clEnqueueMigrateMemObjects, queue, buffer_count, buffers, flags);
 }
 
@@ -187,10 +188,11 @@ static cl_int WaitForEvents(cl_uint count, const cl_event *events) {
     return CALL(clWaitForEvents, count, events);
 }
 
-#define RELEASED_TYPES(X)                                                                  \
-    X(ReleaseContext, cl_context)                                                          \
-    X(ReleaseCommandQueue, cl_command_queue) X(ReleaseMemObject, cl_mem)                   \
-        X(ReleaseProgram, cl_program) X(ReleaseKernel, cl_kernel) X(ReleaseEvent, cl_event)
+#define RELEASED_TYPES(X)                                                                 \
+    X(ReleaseContext, cl_context)                                                         \
+    X(ReleaseCommandQueue, cl_command_queue)                                              \
+    X(ReleaseMemObject, cl_mem) X(ReleaseProgram, cl_program) X(ReleaseKernel, cl_kernel) \
+        X(ReleaseEvent, cl_event)
 
 #define DEFINE_RELEASE(name, type)      \
     static cl_int name(type object) {   \

@@ -21,7 +21,8 @@ static void replay(void **state) {
 int main(int argc, char **argv) {
     char pattern[PATH_SIZE];
     glob_t cases;
-    if (argc != 2 || !path_format(pattern, "%s/*", argv[1]) || glob(pattern, 0, NULL, &cases) != 0) {
+    if (argc != 2 || !path_format(pattern, "%s/*", argv[1]) ||
+        glob(pattern, 0, NULL, &cases) != 0) {
         fprintf(stderr, "usage: %s FOLDER, which holds at least one case\n", argv[0]);
         return 2;
     }
