@@ -40,6 +40,14 @@ BK_API bk_array bk_fail(bk_context cx, bk_status status, const char *format, ...
 BK_API bk_scope bk_enter(bk_context cx);
 
 /*
+ * Sends work to a device, or to "auto", until the scope, which is the innermost, closes. Kept
+ * arrays from before are started first, and those that leave the scope are started as it closes.
+ * Other arrays that are still pending are computed wherever they come to be needed.
+ */
+#define bk_pin(scope, device) bk_pin_at(BK_HERE, scope, device)
+BK_API bk_status bk_pin_at(const char *site, bk_scope scope, const char *device);
+
+/*
  * Releases everything made in the scope but the listed arrays, and marks the end of an iteration.
  * Arrays of outer scopes may be listed too.
  */
@@ -78,6 +86,7 @@ typedef struct bk_stats {
     uint64_t peak_bytes;
     uint64_t fallbacks;
     uint64_t verify_failures;
+    uint64_t evictions; /* copies dropped from a device to make room */
 } bk_stats;
 
 BK_API bk_status bk_get_stats(bk_context cx, bk_stats *stats);

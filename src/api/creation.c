@@ -123,12 +123,13 @@ bk_array bk_from_at(const char *site, bk_context cx, bk_dtype dtype, const bk_sh
     call_context(&call, cx);
     if (call_check_shape(&call, shape) && shape_count(shape) > 0)
         call_check_pointer(&call, data, "the data");
+    if (dtype != BK_BOOL && call_check_dtype(&call, dtype))
+        return call_finish(&call, call_own(&call, session_import(call.context->session, dtype,
+                                                                 shape, data, &call.error)));
     void *elements = NULL;
     Node *node = build_data(&call, dtype, shape, &elements);
-    if (node && dtype == BK_BOOL)
+    if (node)
         ref_cast(BK_U8, BK_BOOL, data, elements, node->count);
-    else if (node && node->count > 0)
-        memcpy(elements, data, node_bytes(node));
     return call_finish(&call, node);
 }
 

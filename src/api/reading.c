@@ -1,6 +1,5 @@
 /* Computing arrays and bringing their values to the caller. */
 #include <math.h>
-#include <string.h>
 
 #include "api/call.h"
 #include "api/context.h"
@@ -44,11 +43,8 @@ bk_status bk_read_at(const char *site, int count, const bk_array *arrays,
     call_check_list(&call, count, destinations, "destinations");
     for (int i = 0; !call_failed(&call) && i < count; i++)
         check_destination(&call, nodes[i], destinations[i]);
-    const void **elements = (const void **)call_allocate(&call, count, sizeof(void *));
-    if (count > 0 && call_fetch_many(&call, count, nodes, elements))
-        for (int i = 0; i < count; i++)
-            if (destinations[i].bytes > 0)
-                memcpy(destinations[i].data, elements[i], destinations[i].bytes);
+    if (count > 0 && !call_failed(&call))
+        session_read(call.context->session, count, nodes, destinations, &call.error);
     return call_end(&call);
 }
 

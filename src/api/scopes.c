@@ -39,6 +39,34 @@ static bool is_list(Call *call, int count, const bk_array *arrays) {
     return count == 0 || (count > 0 && arrays);
 }
 
+bk_status bk_pin_at(const char *site, bk_scope scope, const char *device) {
+    Call call;
+    call_begin(&call, site, "pin");
+    call_context(&call, (bk_context){scope.id});
+    int depth = find_scope(&call, scope);
+    if (depth > 0 && depth != call.context->handles.depth)
+        call_fail(&call, BK_ERROR_HANDLE, "only the innermost scope can be pinned");
+    if (depth > 0 && call_check_pointer(&call, device, "the device"))
+        session_pin(call.context->session, depth, device, &call.error);
+    return call_end(&call);
+}
+
+static bool may_compute(const Call *call) {
+    return !call_failed(call) && call->context->error.status == BK_OK && call->context->has_device;
+}
+
+/* The scopes from `depth` on have closed. What outlives them is computed on their device. */
+static void end_pins(Call *call, int depth, int count, const bk_array *arrays) {
+    Session *session = call->context->session;
+    if (!session_is_pinned(session, depth))
+        return;
+    Node **nodes = (Node **)call_allocate(call, count, sizeof(Node *));
+    int found = resolve_listed(call, count, arrays, nodes);
+    if (may_compute(call))
+        session_submit(session, found, nodes, &call->error);
+    session_unpin(session, depth);
+}
+
 void bk_keep_at(const char *site, bk_scope scope, int count, const bk_array *arrays) {
     Call call;
     call_begin(&call, site, "keep");
@@ -47,10 +75,11 @@ void bk_keep_at(const char *site, bk_scope scope, int count, const bk_array *arr
         Node **kept = (Node **)call_allocate(&call, count, sizeof(Node *));
         int kept_count = resolve_listed(&call, count, arrays, kept);
         Context *context = call.context;
-        if (depth > 0)
+        if (depth > 0) {
             handles_unwind(&context->handles, depth, depth, count, arrays);
-        if (depth > 0 && !call_failed(&call) && context->error.status == BK_OK &&
-            context->has_device)
+            end_pins(&call, depth + 1, count, arrays);
+        }
+        if (depth > 0 && may_compute(&call))
             session_end_iteration(context->session, kept_count, kept, &call.error);
     }
     call_end(&call);
@@ -62,8 +91,10 @@ bk_array bk_leave_at(const char *site, bk_scope scope, int count, const bk_array
     int depth = find_scope(&call, scope);
     if (is_list(&call, count, arrays)) {
         resolve_listed(&call, count, arrays, NULL);
-        if (depth > 0)
+        if (depth > 0) {
             handles_unwind(&call.context->handles, depth, depth - 1, count, arrays);
+            end_pins(&call, depth, count, arrays);
+        }
     }
     if (call_failed(&call))
         return call_finish(&call, NULL);

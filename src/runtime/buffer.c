@@ -5,20 +5,29 @@
 
 #include "base/log.h"
 
-void store_free(Store *store) {
-    while (store->spare) {
-        Buffer *next = store->spare->next_spare;
-        free(store->spare);
-        store->spare = next;
-    }
+static void unlist(Buffer *buffer) {
+    Store *store = buffer->store;
+    if (!buffer->older && store->oldest != buffer)
+        return;
+    *(buffer->older ? &buffer->older->newer : &store->oldest) = buffer->newer;
+    *(buffer->newer ? &buffer->newer->older : &store->newest) = buffer->older;
+    buffer->older = buffer->newer = NULL;
 }
 
-static Block *take_block(const Buffer *buffer, Device *device, bk_error *error) {
-    Block *block = pool_take(device_is_host(device) ? NULL : device, buffer->bytes, error);
-    if (!block)
-        return NULL;
+static void mark_used(Buffer *buffer) {
+    Store *store = buffer->store;
+    buffer->used_in = store->step;
+    if (!buffer->remote[0] || store->newest == buffer)
+        return;
+    unlist(buffer);
+    buffer->older = store->newest;
+    *(store->newest ? &store->newest->newer : &store->oldest) = buffer;
+    store->newest = buffer;
+}
+
+static Block *count_in(const Buffer *buffer, Block *block) {
     bk_stats *stats = buffer->store->stats;
-    stats->live_bytes += buffer->bytes;
+    stats->live_bytes += block ? buffer->bytes : 0;
     if (stats->live_bytes > stats->peak_bytes)
         stats->peak_bytes = stats->live_bytes;
     return block;
@@ -32,7 +41,150 @@ static void drop_block(const Buffer *buffer, Block **block) {
     *block = NULL;
 }
 
-Buffer *buffer_new(Store *store, size_t bytes, Device *device, bk_error *error) {
+/* The place of a device's copy among the remote ones, or -1. */
+static int remote_place(const Buffer *buffer, const Device *device) {
+    for (int i = 0; i < MAX_REMOTE_COPIES && buffer->remote[i]; i++)
+        if (buffer->remote[i]->device == device)
+            return i;
+    return -1;
+}
+
+static Block *block_on(const Buffer *buffer, const Device *device) {
+    if (device_is_host(device))
+        return buffer->host;
+    int place = remote_place(buffer, device);
+    return place < 0 ? NULL : buffer->remote[place];
+}
+
+Memory *buffer_on(const Buffer *buffer, const Device *device) {
+    const Block *block = block_on(buffer, device);
+    return block && (block->device || !buffer->download) ? block->memory : NULL;
+}
+
+bool buffer_is_private(const Buffer *buffer, const Device *device) {
+    return block_on(buffer, device)->owners == 1;
+}
+
+bool buffer_check(const Buffer *buffer, bk_error *error) {
+    if (buffer->host && !buffer->download)
+        return true;
+    if (!buffer->remote[0])
+        return FAIL(error, BK_ERROR_DEVICE,
+                    "an array is gone: a step was overwriting its only copy, and failed");
+    /* Copies pass through the host, so without one there, this is the only one. */
+    const Device *device = buffer->remote[0]->device;
+    return !(devices_lost() & device_bit(device)) ||
+           FAIL(error, BK_ERROR_DEVICE, "an array lived only on %s, and %s", device->info.id,
+                device->loss);
+}
+
+/* A kernel's fault shows in the next copy, and nothing on the device can be trusted after it. */
+static bool fail_download(const Buffer *buffer, bk_error *error) {
+    if (error->status != BK_ERROR_DEVICE)
+        return false;
+    device_lose(buffer->remote[0]->device, error);
+    buffer_check(buffer, error);
+    return false;
+}
+
+static Download *start_download(const Buffer *buffer, void *to, bk_error *error) {
+    const Block *source = buffer->remote[0];
+    const Device *device = source->device;
+    log_line(LOG_COPIES, "copy %zu bytes from %s", buffer->bytes, device->info.id);
+    Download *download =
+        device->backend->download(device->driver, to, source->memory, buffer->bytes, error);
+    if (download)
+        buffer->store->stats->bytes_from_device += buffer->bytes;
+    else
+        fail_download(buffer, error);
+    return download;
+}
+
+static bool await(const Buffer *buffer, Download *download, bk_error *error) {
+    const Device *device = buffer->remote[0]->device;
+    return device->backend->await(device->driver, download, error) || fail_download(buffer, error);
+}
+
+static bool finish_host_copy(Buffer *buffer, bk_error *error) {
+    if (!buffer->download)
+        return true;
+    bool arrived = await(buffer, buffer->download, error);
+    buffer->download = NULL;
+    if (!arrived)
+        drop_block(buffer, &buffer->host);
+    return arrived;
+}
+
+static bool start_host_copy(Buffer *buffer, bk_error *error) {
+    if (buffer->host)
+        return true;
+    Block *block = buffer_check(buffer, error)
+                       ? count_in(buffer, pool_take(NULL, buffer->bytes, error))
+                       : NULL;
+    if (block && buffer->bytes > 0) {
+        buffer->download = start_download(buffer, block->memory, error);
+        if (!buffer->download)
+            drop_block(buffer, &block);
+    }
+    buffer->host = block;
+    return block != NULL;
+}
+
+static bool make_host_copy(Buffer *buffer, bk_error *error) {
+    return start_host_copy(buffer, error) && finish_host_copy(buffer, error);
+}
+
+static void abandon_host_copy(Buffer *buffer) {
+    if (buffer->download) {
+        bk_error ignored;
+        finish_host_copy(buffer, &ignored);
+    }
+}
+
+/* No download is under way. */
+static void drop_remote(Buffer *buffer, int place) {
+    drop_block(buffer, &buffer->remote[place]);
+    for (; place + 1 < MAX_REMOTE_COPIES; place++)
+        buffer->remote[place] = buffer->remote[place + 1];
+    buffer->remote[place] = NULL;
+    if (!buffer->remote[0])
+        unlist(buffer);
+}
+
+static Buffer *next_to_evict(const Store *store, const Device *device) {
+    Buffer *buffer = store->oldest;
+    while (buffer && (buffer->used_in == store->step || remote_place(buffer, device) < 0))
+        buffer = buffer->newer;
+    return buffer;
+}
+
+Block *store_take(Store *store, Device *device, size_t bytes, bk_error *error) {
+    if (device_is_host(device))
+        return pool_take(NULL, bytes, error);
+    store->devices |= device_bit(device);
+    for (;;) {
+        Block *block = pool_take(device, bytes, error);
+        if (block || error->status != BK_ERROR_MEMORY || bytes > pool_capacity(device))
+            return block;
+        Buffer *victim = next_to_evict(store, device);
+        if (!victim || !make_host_copy(victim, error))
+            return NULL;
+        log_line(LOG_COPIES, "evict %zu bytes from %s", victim->bytes, device->info.id);
+        drop_remote(victim, remote_place(victim, device));
+        store->stats->evictions++;
+        error->status = BK_OK;
+    }
+}
+
+void store_free(Store *store) {
+    while (store->spare) {
+        Buffer *next = store->spare->next_spare;
+        free(store->spare);
+        store->spare = next;
+    }
+}
+
+static Buffer *new_without_copies(Store *store, size_t bytes, bk_error *error) {
     Buffer *buffer = store->spare ? store->spare : calloc(1, sizeof *buffer);
     if (!buffer) {
         (void)FAIL_NO_MEMORY(error);
@@ -40,47 +192,59 @@ Buffer *buffer_new(Store *store, size_t bytes, Device *device, bk_error *error) 
     }
     store->spare = buffer->next_spare;
     *buffer = (Buffer){.store = store, .references = 1, .bytes = bytes};
-    Block *block = take_block(buffer, device, error);
+    return buffer;
+}
+
+Buffer *buffer_new(Store *store, size_t bytes, Device *device, bk_error *error) {
+    Buffer *buffer = new_without_copies(store, bytes, error);
+    Block *block = buffer ? count_in(buffer, store_take(store, device, bytes, error)) : NULL;
     if (!block) {
         buffer_release(buffer);
         return NULL;
     }
     *(block->device ? &buffer->remote[0] : &buffer->host) = block;
+    mark_used(buffer);
     return buffer;
 }
 
-static bool await_download(Buffer *buffer, bk_error *error) {
-    Download *download = buffer->download;
-    if (!download)
-        return true;
-    buffer->download = NULL;
-    const Device *device = buffer->remote[0]->device;
-    if (device->backend->await(device->driver, download, error))
-        return true;
-    drop_block(buffer, &buffer->host);
-    return false;
+Buffer *buffer_share(Buffer *buffer, Store *store, bk_error *error) {
+    if (!finish_host_copy(buffer, error) || !buffer_check(buffer, error))
+        return NULL;
+    Buffer *twin = new_without_copies(store, buffer->bytes, error);
+    if (!twin)
+        return NULL;
+    if (buffer->host)
+        twin->host = count_in(twin, pool_share(buffer->host));
+    for (int i = 0; i < MAX_REMOTE_COPIES && buffer->remote[i]; i++) {
+        twin->remote[i] = count_in(twin, pool_share(buffer->remote[i]));
+        store->devices |= device_bit(twin->remote[i]->device);
+    }
+    mark_used(twin);
+    return twin;
 }
 
 /* With a NULL device, drops them all. */
 static void drop_other_copies(Buffer *buffer, const Device *device) {
-    if (buffer->download) {
-        bk_error ignored;
-        await_download(buffer, &ignored);
-    }
+    abandon_host_copy(buffer);
     if (!device || !device_is_host(device))
         drop_block(buffer, &buffer->host);
-    for (int i = 0; i < MAX_REMOTE_COPIES && buffer->remote[i]; i++) {
-        Block *block = buffer->remote[i];
-        buffer->remote[i] = NULL;
-        if (block->device == device)
-            buffer->remote[0] = block;
-        else
-            drop_block(buffer, &block);
-    }
+    for (int i = MAX_REMOTE_COPIES - 1; i >= 0; i--)
+        if (buffer->remote[i] && buffer->remote[i]->device != device)
+            drop_remote(buffer, i);
 }
 
 void buffer_written(Buffer *buffer, const Device *device) {
-    drop_other_copies(buffer, device);
+    if (buffer->remote[0])
+        drop_other_copies(buffer, device);
+}
+
+void buffer_spoil(Buffer *buffer, const Device *device) {
+    abandon_host_copy(buffer);
+    if (device_is_host(device))
+        drop_other_copies(buffer, NULL);
+    else
+        drop_remote(buffer, remote_place(buffer, device));
+    buffer->store->has_spoiled |= !buffer->host;
 }
 
 void buffer_release(Buffer *buffer) {
@@ -91,31 +255,20 @@ void buffer_release(Buffer *buffer) {
     buffer->store->spare = buffer;
 }
 
-Memory *buffer_on(const Buffer *buffer, const Device *device) {
-    if (device_is_host(device))
-        return buffer->host && !buffer->download ? buffer->host->memory : NULL;
-    for (int i = 0; i < MAX_REMOTE_COPIES && buffer->remote[i]; i++)
-        if (buffer->remote[i]->device == device)
-            return buffer->remote[i]->memory;
-    return NULL;
+bool buffer_prefetch(Buffer *buffer, bk_error *error) {
+    return buffer->bytes >= DIRECT_BYTES || start_host_copy(buffer, error);
 }
 
-bool buffer_prefetch(Buffer *buffer, bk_error *error) {
-    if (buffer->host)
-        return true;
-    buffer->host = take_block(buffer, device_interpreter(), error);
-    if (!buffer->host || buffer->bytes == 0)
-        return buffer->host != NULL;
-    const Block *source = buffer->remote[0];
-    const Device *device = source->device;
-    log_line(LOG_COPIES, "copy %zu bytes from %s", buffer->bytes, device->info.id);
-    buffer->download = device->backend->download(device->driver, buffer->host->memory,
-                                                 source->memory, buffer->bytes, error);
-    if (!buffer->download) {
-        drop_block(buffer, &buffer->host);
-        return false;
+bool buffer_read(Buffer *buffer, void *destination, bk_error *error) {
+    if (!buffer->host && buffer->bytes >= DIRECT_BYTES) {
+        Download *download =
+            buffer_check(buffer, error) ? start_download(buffer, destination, error) : NULL;
+        return download && await(buffer, download, error);
     }
-    buffer->store->stats->bytes_from_device += buffer->bytes;
+    if (!make_host_copy(buffer, error))
+        return false;
+    if (buffer->bytes > 0)
+        memcpy(destination, buffer->host->memory, buffer->bytes);
     return true;
 }
 
@@ -130,23 +283,26 @@ static bool upload(const Buffer *buffer, const Block *to, const void *data, bk_e
     return true;
 }
 
-Memory *buffer_bring(Buffer *buffer, Device *device, bk_error *error) {
-    Memory *memory = buffer_on(buffer, device);
-    if (memory)
-        return memory;
-    if (!buffer_prefetch(buffer, error) || !await_download(buffer, error))
-        return NULL;
-    if (device_is_host(device))
-        return buffer->host->memory;
-
+static Memory *add_remote_copy(Buffer *buffer, Device *device, bk_error *error) {
     Block **slot = buffer->remote;
     while (*slot && slot < &buffer->remote[MAX_REMOTE_COPIES - 1])
         slot++;
     drop_block(buffer, slot);
-    *slot = take_block(buffer, device, error);
-    if (*slot && !upload(buffer, *slot, buffer->host->memory, error))
-        drop_block(buffer, slot);
-    return *slot ? (*slot)->memory : NULL;
+    Block *block = count_in(buffer, store_take(buffer->store, device, buffer->bytes, error));
+    if (block && !upload(buffer, block, buffer->host->memory, error))
+        drop_block(buffer, &block);
+    *slot = block;
+    return block ? block->memory : NULL;
+}
+
+Memory *buffer_bring(Buffer *buffer, Device *device, bk_error *error) {
+    Memory *memory = buffer_on(buffer, device);
+    if (!memory && make_host_copy(buffer, error))
+        memory =
+            device_is_host(device) ? buffer->host->memory : add_remote_copy(buffer, device, error);
+    buffer->is_fresh = false;
+    mark_used(buffer);
+    return memory;
 }
 
 Buffer *buffer_from(Store *store, const void *data, size_t bytes, Device *device, bk_error *error) {

@@ -20,3 +20,11 @@ typedef struct {
 } DeviceSettings;
 
 extern const DeviceSettings default_device_settings;
+
+/* Bit n stands for the n-th word that the file knows. */
+typedef unsigned WordSet;
+
+/* Takes one capability or `Key=value`, and adds it to `given`. */
+bool device_settings_assign(DeviceSettings *settings, WordSet *given, const char *token,
+                            bk_error *error);
+void device_settings_copy(DeviceSettings *to, const DeviceSettings *from, WordSet words);

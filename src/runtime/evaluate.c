@@ -29,10 +29,25 @@ static bool settle_trivial(Session *session, bk_error *error) {
     return true;
 }
 
+/* An array with no copy left fails for good, and so does whatever needs it, but nothing else. */
+static void fail_lost_inputs(Session *session) {
+    Outline *outline = &session->outline;
+    for (int i = 0; i < outline->entries.count; i++) {
+        Node *node = outline->entries.items[i].node;
+        bk_error loss;
+        if (node->kind == NODE_DATA && !buffer_check(node->buffer, &loss)) {
+            node_become_failed(&session->graph, node, &loss);
+            outline->has_trivial = true;
+        }
+    }
+}
+
 static bool trace(Session *session, int count, Node *const *wanted, bk_error *error) {
     Outline *outline = &session->outline;
     if (!outline_trace(outline, &session->graph, count, wanted, error))
         return false;
+    if (session->store.has_spoiled || (session->store.devices & devices_lost()))
+        fail_lost_inputs(session);
     return !outline->has_trivial || (settle_trivial(session, error) &&
                                      outline_trace(outline, &session->graph, count, wanted, error));
 }
@@ -47,10 +62,8 @@ static bool is_host_work(const Outline *outline, bool for_reading) {
     return is_suited;
 }
 
-static bool run_on(Session *session, Device *device, bool for_reading, bk_error *error) {
-    if (!device->backend)
-        return interpret_outline(session, error);
-    if (!device_suits(device, session, error) || !device_open(device, error))
+static bool load_and_execute(Session *session, Device *device, bool for_reading, bk_error *error) {
+    if (!device_open(device, error))
         return false;
     Target target = device_target(device, &session->settings);
     LoadedPlan *plan =
@@ -58,30 +71,65 @@ static bool run_on(Session *session, Device *device, bool for_reading, bk_error 
     return plan && execute_plan(session, plan, for_reading, error);
 }
 
-static bool is_fault_of_device(const Device *device, const bk_error *error) {
-    return device->backend &&
-           (error->status == BK_ERROR_COMPILE || error->status == BK_ERROR_DEVICE ||
-            (error->status == BK_ERROR_MEMORY && !device_is_host(device)));
+static bool run_on(Session *session, Device *device, bool for_reading, bk_error *error) {
+    if (!device->backend)
+        return interpret_outline(session, error);
+    device->occupants++;
+    bool done = load_and_execute(session, device, for_reading, error);
+    device->occupants--;
+    return done;
+}
+
+/* Whether the error is the device's own, so that another device might do better. */
+static bool is_fault_of(Device *device, const bk_error *error) {
+    if (!device->backend)
+        return false;
+    if (error->status == BK_ERROR_DEVICE && device->driver)
+        device_finish(device, &(bk_error){0}); /* to learn whether it is lost */
+    return error->status == BK_ERROR_COMPILE || error->status == BK_ERROR_DEVICE ||
+           (error->status == BK_ERROR_MEMORY && !device_is_host(device));
+}
+
+/* One attempt at the outline. If it fails, `excluded` has the devices that are not to get another.
+ */
+static bool attempt(Session *session, bool for_reading, DeviceSet *excluded, bool *may_retry,
+                    bk_error *error) {
+    Device *fixed = session_fixed_device(session), *device = fixed;
+    if (is_host_work(&session->outline, for_reading))
+        device = fixed = device_interpreter();
+    else if (!fixed)
+        device = place_outline(session, for_reading, *excluded, error);
+    else if (!device_suits(device, session, error))
+        return false;
+    if (!device)
+        return false;
+
+    DeviceSet sound = session->store.devices & ~devices_lost() & ~device_bit(device);
+    Hash key = session->outline.key;
+    if (run_on(session, device, for_reading, error))
+        return true;
+    if (sound & devices_lost()) {
+        *may_retry = true; /* an input was lost elsewhere, which the next trace finds */
+    } else if (is_fault_of(device, error) && !fixed) {
+        placement_failed(session, device, key, error);
+        *excluded |= device_bit(device);
+        *may_retry = true;
+    }
+    return false;
 }
 
 static bool compute(Session *session, int count, Node *const *wanted, bool for_reading,
                     bk_error *error) {
-    for (DeviceSet excluded = 0;;) {
-        if (!trace(session, count, wanted, error))
-            return false;
-        if (is_host_work(&session->outline, for_reading))
-            return interpret_outline(session, error);
-        if (session->named_device)
-            return run_on(session, session->named_device, for_reading, error);
-        Device *device = place_outline(session, excluded);
-        if (run_on(session, device, for_reading, error))
+    DeviceSet excluded = 0;
+    for (bool may_retry = true; may_retry;) {
+        may_retry = false;
+        if (trace(session, count, wanted, error) &&
+            attempt(session, for_reading, &excluded, &may_retry, error)) {
+            error->status = BK_OK;
             return true;
-        if (!is_fault_of_device(device, error))
-            return false;
-        log_line(LOG_WARNINGS, "moving work off %s: %s", device->info.id, error->message);
-        session->stats.fallbacks++;
-        excluded |= device_bit(device);
+        }
     }
+    return false;
 }
 
 bool evaluate(Session *session, int count, Node *const *wanted, bool for_reading, bk_error *error) {

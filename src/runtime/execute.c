@@ -37,10 +37,11 @@ static bool allocate_scratch(Run *run) {
                                            run->device, run->error)))
             return false;
     if (recipe->ticket_count > 0)
-        run->tickets =
-            signals_reserve(&run->use->tickets, run->device, recipe->ticket_count, run->error);
+        run->tickets = signals_reserve(&run->use->tickets, &run->session->store, run->device,
+                                       recipe->ticket_count, run->error);
     if (run->step->gathers.count > 0)
-        run->fault = signals_reserve(&run->use->fault, run->device, 1, run->error);
+        run->fault =
+            signals_reserve(&run->use->fault, &run->session->store, run->device, 1, run->error);
     return (recipe->ticket_count == 0 || run->tickets) &&
            (run->step->gathers.count == 0 || run->fault);
 }
@@ -88,9 +89,7 @@ static bool allocate_outputs(Run *run) {
     Buffer **outputs = run->loaded->outputs;
     claim_dying_inputs(run->loaded, run->step, &run->session->outline);
     for (int i = 0; i < run->step->outputs.count; i++) {
-        if (outputs[i])
-            buffer_written(outputs[i], run->device);
-        else
+        if (!outputs[i])
             outputs[i] = new_output(run, i);
         if (!outputs[i])
             return false;
@@ -134,7 +133,7 @@ static bool bind_arguments(Run *run, const Launch *launch) {
 
 static bool start_launch(Run *run, const Launch *launch) {
     Session *session = run->session;
-    const Device *device = run->device;
+    Device *device = run->device;
     Program *program = (run->next_launch++)->kernel->program;
     Dispatch dispatch = {
         .argument_count = launch->arguments.count,
@@ -150,16 +149,26 @@ static bool start_launch(Run *run, const Launch *launch) {
         return false;
     run->use->launches++;
     session->stats.launches++;
-    return !session->settings.sync || device_is_host(device) ||
-           device->backend->finish(device->driver, run->error);
+    return !session->settings.sync || device_finish(device, run->error);
 }
 
+/* All memory is found before the first launch, which may overwrite an input. */
 static bool start_launches(Run *run) {
     const Recipe *recipe = &run->step->recipe;
-    for (int i = 0; i < recipe->launches.count; i++)
-        if (recipe->launches.items[i]->groups > 0 && !start_launch(run, recipe->launches.items[i]))
+    for (int i = 1; i < recipe->launches.count; i++)
+        if (recipe->launches.items[i]->groups > 0 &&
+            !bind_arguments(run, recipe->launches.items[i]))
             return false;
-    return true;
+    uint64_t launched = run->use->launches;
+    bool started = true;
+    for (int i = 0; started && i < recipe->launches.count; i++)
+        started =
+            recipe->launches.items[i]->groups == 0 || start_launch(run, recipe->launches.items[i]);
+    if (!started && run->use->launches > launched) {
+        spoil_claimed_inputs(run->loaded, run->step);
+        signals_drop(&run->use->fault);
+    }
+    return started;
 }
 
 static bool check_gathers(Run *run) {
@@ -173,6 +182,7 @@ static bool check_gathers(Run *run) {
 
 static void commit_outputs(Run *run) {
     for (int i = 0; i < run->step->outputs.count; i++) {
+        buffer_written(run->loaded->outputs[i], run->device);
         node_become_data(&run->session->graph, node_at(run, run->step->outputs.items[i].node),
                          run->loaded->outputs[i]);
         run->loaded->outputs[i] = NULL;
@@ -210,7 +220,8 @@ bool execute_plan(Session *session, LoadedPlan *loaded, bool for_reading, bk_err
 
     for (int i = 0; i < loaded->plan.steps.count; i++) {
         run.step = &loaded->plan.steps.items[i];
-        bool done = allocate_scratch(&run) && bring_inputs(&run) && allocate_outputs(&run) &&
+        store_begin_step(&session->store);
+        bool done = bring_inputs(&run) && allocate_scratch(&run) && allocate_outputs(&run) &&
                     start_launches(&run) && check_gathers(&run);
         if (done)
             commit_outputs(&run);

@@ -1,10 +1,35 @@
-/* Choosing the device for an outline. */
+/* Choosing the device for an outline under `auto`. */
 #pragma once
 
-#include "runtime/state.h"
+#include "plan/outline.h"
+#include "runtime/device.h"
+
+typedef struct Session Session;
+
+/* Devices that failed at one outline, and are spared it for a while. */
+typedef struct {
+    uint64_t key;
+    DeviceSet devices;
+    uint64_t turns_left, patience;
+} Refusal;
+
+enum { REFUSAL_COUNT = 32 };
+
+/* What a session remembers of its choices. Starts zeroed. */
+typedef struct {
+    Device *last;
+    Device *host; /* the same, if it is cpu and none outranks it under `host_file` */
+    const DeviceFile *host_file;
+    /* The seconds that each device would have saved lately, had it been open and held the data. */
+    double credits[MAX_DEVICES];
+    Refusal refusals[REFUSAL_COUNT];
+    DeviceSet shunned;   /* they could not be opened */
+    DeviceSet announced; /* the user has heard that work is not going there */
+} Placer;
 
 /* Fails, with the reason, if the device cannot keep the numerical contract for the outline. */
 bool device_suits(const Device *device, const Session *session, bk_error *error);
-/* The best device for the session's outline under `auto`, but none of `excluded`. The interpreter
- * comes last, and always suits. */
-Device *place_outline(Session *session, DeviceSet excluded);
+/* The best device for the session's outline, but none of `excluded`. NULL if there is none. */
+Device *place_outline(Session *session, bool for_reading, DeviceSet excluded, bk_error *error);
+/* Counts a fallback, tells the user, and remembers that the outline with this key failed there. */
+void placement_failed(Session *session, const Device *device, Hash key, const bk_error *cause);

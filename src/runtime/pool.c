@@ -1,5 +1,6 @@
 #include "runtime/pool.h"
 
+#include <inttypes.h>
 #include <pthread.h>
 #include <stdlib.h>
 
@@ -17,6 +18,8 @@ typedef struct {
     size_t idle_bytes, used_bytes;
     size_t peak_bytes; /* in use at once, since the last trim */
 } Pool;
+
+void (*pool_observer)(const Block *block, size_t bytes);
 
 /* The host's pool has the interpreter's number. */
 static Pool pools[MAX_DEVICES];
@@ -97,9 +100,10 @@ static Block *create(Device *device, int size_class, bk_error *error) {
         (void)FAIL_NO_MEMORY(error);
         return NULL;
     }
-    *block = (Block){allocate(device, class_bytes(size_class), error), device, size_class, NULL};
+    *block = (Block){allocate(device, class_bytes(size_class), error), device, size_class, 1, NULL};
     if (!block->memory && error->status == BK_ERROR_MEMORY) {
         shrink(pool_of(device), 0);
+        error->status = BK_OK;
         block->memory = allocate(device, class_bytes(size_class), error);
     }
     if (block->memory)
@@ -108,19 +112,45 @@ static Block *create(Device *device, int size_class, bk_error *error) {
     return NULL;
 }
 
+/* The host's limit is the cpu device's. */
+static uint64_t limit_of(const Device *device) {
+    if (!devices_file())
+        return UINT64_MAX;
+    device = device ? device : device_of_backend(&cpu_backend, 0);
+    uint64_t limit = device_settings(device)->memory_limit;
+    return limit ? limit : UINT64_MAX;
+}
+
+uint64_t pool_capacity(const Device *device) {
+    uint64_t limit = limit_of(device), memory = device->info.memory_bytes;
+    return memory && memory < limit ? memory : limit;
+}
+
+static Block *refuse(const Device *device, size_t bytes, size_t used, bk_error *error) {
+    error_set(error, BK_ERROR_MEMORY,
+              "%s has no room for %zu bytes under its MemoryLimit of %" PRIu64 ", with %zu in use",
+              device ? device->info.id : "cpu", bytes, limit_of(device), used);
+    return NULL;
+}
+
 Block *pool_take(Device *device, size_t bytes, bk_error *error) {
     Pool *pool = pool_of(device);
     int size_class = class_of(bytes);
     size_t rounded = class_bytes(size_class);
+    uint64_t limit = limit_of(device);
 
     take_lock();
+    size_t used = pool->used_bytes + rounded;
+    if (used > limit) {
+        drop_lock();
+        return refuse(device, bytes, used - rounded, error);
+    }
     Block *block = pool->idle[size_class];
     if (block) {
         pool->idle[size_class] = block->next;
         pool->idle_bytes -= rounded;
     }
-    pool->used_bytes += rounded;
-    size_t used = pool->used_bytes;
+    pool->used_bytes = used;
     size_t peak = used > pool->peak_bytes ? used : pool->peak_bytes;
     if (block)
         pool->peak_bytes = peak;
@@ -129,7 +159,8 @@ Block *pool_take(Device *device, size_t bytes, bk_error *error) {
         return block;
 
     /* Blocks of sizes that are no longer asked for must not pile up. */
-    shrink(pool, peak + peak / 2 - used + IDLE_ALLOWANCE);
+    size_t allowance = peak + peak / 2 - used + IDLE_ALLOWANCE;
+    shrink(pool, allowance < limit - used ? allowance : limit - used);
     block = create(device, size_class, error);
     take_lock();
     if (!block)
@@ -140,7 +171,26 @@ Block *pool_take(Device *device, size_t bytes, bk_error *error) {
     return block;
 }
 
+Block *pool_share(Block *block) {
+    block->owners++;
+    return block;
+}
+
+/* An idle block counts as having one owner, which spares the usual case an atomic write. */
+static bool is_last_owner(Block *block) {
+    if (block->owners == 1)
+        return true;
+    if (--block->owners > 0)
+        return false;
+    block->owners = 1;
+    return true;
+}
+
 void pool_return(Block *block) {
+    if (!is_last_owner(block))
+        return;
+    if (pool_observer)
+        pool_observer(block, class_bytes(block->size_class));
     Pool *pool = pool_of(block->device);
     take_lock();
     block->next = pool->idle[block->size_class];

@@ -10,11 +10,20 @@ struct Block {
     Memory *memory; /* on the host, the address */
     Device *device; /* NULL for the host */
     int size_class;
+    atomic_int owners; /* more than one if contexts share it */
     Block *next;
 };
 
-/* `device` is open and has memory of its own, or is NULL. */
+/* `device` is open and has memory of its own, or is NULL. Past its MemoryLimit, the error is
+ * BK_ERROR_MEMORY as if it were full. */
 Block *pool_take(Device *device, size_t bytes, bk_error *error);
+/* Adds an owner, who must return it too. */
+Block *pool_share(Block *block);
 void pool_return(Block *block);
+/* No block on the device can be larger. */
+uint64_t pool_capacity(const Device *device);
 /* Hands most idle memory back to the system and the drivers. */
 void pool_trim(void);
+
+/* For tests, which fill stale memory with poison: sees each block that its last owner returns. */
+extern void (*pool_observer)(const Block *block, size_t bytes);

@@ -26,28 +26,30 @@ static void undo_rehearsal(Node **dying, int count) {
 }
 
 /* Claiming a buffer adds a reference, so none is claimed twice. */
-static Buffer *claim(const Node *input) {
-    if (input->kind != NODE_DATA || input->references > 0 || input->buffer->references > 1)
+static Buffer *claim(const Node *input, const Device *device) {
+    if (input->kind != NODE_DATA || input->references > 0 || input->buffer->references > 1 ||
+        !buffer_is_private(input->buffer, device))
         return NULL;
     input->buffer->references++;
     return input->buffer;
 }
 
-static Buffer *claim_base(const Step *step, const Outline *outline) {
+static Buffer *claim_base(const Step *step, const Outline *outline, const Device *device) {
     int base = step->inputs.items[0].node;
     for (int i = 1; i < step->inputs.count; i++)
         if (step->inputs.items[i].node == base)
             return NULL;
-    return claim(node_at(outline, base));
+    return claim(node_at(outline, base), device);
 }
 
-static Buffer *claim_for(const Node *output, const Step *step, const Outline *outline) {
+static Buffer *claim_for(const Node *output, const Step *step, const Outline *outline,
+                         const Device *device) {
     Buffer *buffer = NULL;
     for (int i = 0; i < step->inputs.count && !buffer; i++) {
         const Node *input = node_at(outline, step->inputs.items[i].node);
         if (step->inputs.items[i].is_read_in_place && input->count == output->count &&
             node_bytes(input) == node_bytes(output))
-            buffer = claim(input);
+            buffer = claim(input, device);
     }
     return buffer;
 }
@@ -63,10 +65,16 @@ void claim_dying_inputs(LoadedPlan *loaded, const Step *step, const Outline *out
 
     int count = rehearse_commit(loaded->dying, step, outline);
     if (step->recipe.updates_first_input)
-        loaded->outputs[0] = claim_base(step, outline);
+        loaded->outputs[0] = claim_base(step, outline, loaded->device);
     for (int i = 0; i < step->outputs.count; i++)
         if (step->outputs.items[i].may_overwrite)
-            loaded->outputs[i] =
-                claim_for(node_at(outline, step->outputs.items[i].node), step, outline);
+            loaded->outputs[i] = claim_for(node_at(outline, step->outputs.items[i].node), step,
+                                           outline, loaded->device);
     undo_rehearsal(loaded->dying, count);
+}
+
+void spoil_claimed_inputs(const LoadedPlan *loaded, const Step *step) {
+    for (int i = 0; i < step->outputs.count; i++)
+        if (loaded->outputs[i] && loaded->outputs[i]->references > 1)
+            buffer_spoil(loaded->outputs[i], loaded->device);
 }

@@ -6,3 +6,5 @@
 /* Sets each of the plan's `outputs` to a buffer that it may overwrite, with a reference of its own,
  * or leaves it NULL. It depends on which handles are alive, so it is settled anew on every run. */
 void claim_dying_inputs(LoadedPlan *loaded, const Step *step, const Outline *outline);
+/* For a step that has failed after a launch: the device's copy of each claimed input is void. */
+void spoil_claimed_inputs(const LoadedPlan *loaded, const Step *step);

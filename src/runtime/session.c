@@ -34,6 +34,7 @@ void session_free(Session *session) {
         signals_drop(&session->uses[number].tickets);
         signals_drop(&session->uses[number].fault);
     }
+    session_unpin(session, 0);
     plan_cache_clear(&session->plans);
     outline_free(&session->outline);
     graph_free(&session->graph);
@@ -51,47 +52,53 @@ const Settings *session_settings(const Session *session) {
     return &session->settings;
 }
 
+/* Sets `device` to NULL for "auto". */
+static bool open_named(const char *id, Device **device, bk_error *error) {
+    *device = NULL;
+    if (strcmp(id, "auto") == 0)
+        return true;
+    FpMode mode = fp_mode_enter();
+    *device = device_named(id, error);
+    bool ready = *device && device_open(*device, error);
+    fp_mode_leave(mode);
+    return ready;
+}
+
 bool session_configure(Session *session, const Settings *settings, bk_error *error) {
-    Device *device = NULL;
-    if (strcmp(settings->device, "auto") != 0) {
-        FpMode mode = fp_mode_enter();
-        device = device_named(settings->device, error);
-        bool ready = device && device_open(device, error);
-        fp_mode_leave(mode);
-        if (!ready)
-            return false;
-    }
+    Device *device;
+    bool is_opening = !session->settings.device[0];
+    if ((is_opening && !devices_follow_setting(settings->config, error)) ||
+        !open_named(settings->device, &device, error))
+        return false;
     session->settings = *settings;
     session->named_device = device;
     return true;
 }
 
-/* Takes over one reference to `buffer`. */
-static Node *new_data(Session *session, bk_dtype dtype, const bk_shape *shape, Buffer *buffer,
-                      bk_error *error) {
-    Node *node = node_new(&session->graph, NODE_DATA, dtype, shape, 0, NULL);
-    if (node) {
-        node->buffer = buffer;
-    } else {
-        buffer_release(buffer);
-        (void)FAIL_NO_MEMORY(error);
+bool session_pin(Session *session, int depth, const char *device, bk_error *error) {
+    Pin pin = {.depth = depth};
+    if (!open_named(device, &pin.device, error) || !session_submit(session, 0, NULL, error))
+        return false;
+    Pin *kept = malloc(sizeof *kept);
+    if (!kept)
+        return FAIL_NO_MEMORY(error);
+    session_unpin(session, depth);
+    pin.outer = session->pin;
+    *kept = pin;
+    session->pin = kept;
+    return true;
+}
+
+bool session_is_pinned(const Session *session, int depth) {
+    return session->pin && session->pin->depth >= depth;
+}
+
+void session_unpin(Session *session, int depth) {
+    while (session_is_pinned(session, depth)) {
+        Pin *outer = session->pin->outer;
+        free(session->pin);
+        session->pin = outer;
     }
-    return node;
-}
-
-Node *session_new_data(Session *session, bk_dtype dtype, const bk_shape *shape, void **elements,
-                       bk_error *error) {
-    size_t bytes = (size_t)shape_count(shape) * bk_dtype_size(dtype);
-    Buffer *buffer = buffer_new(&session->store, bytes, device_interpreter(), error);
-    if (!buffer)
-        return NULL;
-    *elements = buffer->host->memory;
-    return new_data(session, dtype, shape, buffer, error);
-}
-
-Node *session_alias_data(Session *session, Node *data, const bk_shape *shape, bk_error *error) {
-    data->buffer->references++;
-    return new_data(session, data->dtype, shape, data->buffer, error);
 }
 
 bool session_submit(Session *session, int count, Node *const *nodes, bk_error *error) {
@@ -147,14 +154,50 @@ bool session_end_iteration(Session *session, int count, Node *const *kept, bk_er
     return true;
 }
 
+/* A context that waits for a device is one that keeps it busy. */
+static Device *occupy_source(const Node *node) {
+    if (node->kind != NODE_DATA || !node->buffer->remote[0])
+        return NULL;
+    Device *device = node->buffer->remote[0]->device;
+    device->occupants++;
+    return device;
+}
+
+/* Into `destination` if there is one, and otherwise points `elements` at them. */
+static bool deliver(Node *node, const bk_destination *destination, const void **elements,
+                    bk_error *error) {
+    Device *awaited = occupy_source(node);
+    bool done;
+    if (destination && node->kind == NODE_DATA) {
+        done = buffer_read(node->buffer, destination->data, error);
+    } else {
+        *elements = host_elements(node, error);
+        done = *elements != NULL;
+        if (done && destination)
+            memcpy(destination->data, *elements, destination->bytes);
+    }
+    if (awaited)
+        awaited->occupants--;
+    return done;
+}
+
 bool session_fetch(Session *session, int count, Node *const *nodes, const void **elements,
                    bk_error *error) {
     FpMode mode = fp_mode_enter();
     bool done = evaluate(session, count, nodes, true, error);
-    for (int i = 0; done && i < count; i++) {
-        elements[i] = host_elements(nodes[i], error);
-        done = elements[i] != NULL;
-    }
+    for (int i = 0; done && i < count; i++)
+        done = deliver(nodes[i], NULL, &elements[i], error);
+    fp_mode_leave(mode);
+    return done;
+}
+
+bool session_read(Session *session, int count, Node *const *nodes,
+                  const bk_destination *destinations, bk_error *error) {
+    FpMode mode = fp_mode_enter();
+    bool done = evaluate(session, count, nodes, true, error);
+    const void *elements;
+    for (int i = 0; done && i < count; i++)
+        done = deliver(nodes[i], &destinations[i], &elements, error);
     fp_mode_leave(mode);
     return done;
 }
@@ -162,10 +205,13 @@ bool session_fetch(Session *session, int count, Node *const *nodes, const void *
 bool session_sync(Session *session, bk_error *error) {
     FpMode mode = fp_mode_enter();
     bool done = evaluate(session, 0, NULL, false, error);
-    for (int number = 0; done && number < MAX_DEVICES; number++) {
-        const Device *device = device_numbered(number);
-        if (session->uses[number].launches && !device_is_host(device))
-            done = device->backend->finish(device->driver, error);
+    DeviceSet busy = session->store.devices & ~session->mourned;
+    for (Device *device; done && (device = device_take(&busy));) {
+        device->occupants++;
+        done = device_finish(device, error);
+        device->occupants--;
+        if (!done)
+            session->mourned |= device_bit(device);
     }
     fp_mode_leave(mode);
     return done;

@@ -4,6 +4,7 @@
 #include "base/settings.h"
 #include "graph/graph.h"
 
+#include "beck/array.h"
 #include "beck/context.h"
 
 typedef struct Session Session;
@@ -20,6 +21,11 @@ bool session_configure(Session *session, const Settings *settings, bk_error *err
 /* A data node whose elements the caller writes at `*elements` before using it. */
 Node *session_new_data(Session *session, bk_dtype dtype, const bk_shape *shape, void **elements,
                        bk_error *error);
+/* A data node with a copy of these elements. */
+Node *session_import(Session *session, bk_dtype dtype, const bk_shape *shape, const void *elements,
+                     bk_error *error);
+/* A node of this session with the memory of another session's data or constant. */
+Node *session_share(Session *session, const Node *node, bk_error *error);
 /* A data node with the elements of another, in a new shape and without a copy. */
 Node *session_alias_data(Session *session, Node *data, const bk_shape *shape, bk_error *error);
 
@@ -34,8 +40,21 @@ bool session_submit(Session *session, int count, Node *const *nodes, bk_error *e
  * into the session or the graph. */
 bool session_fetch(Session *session, int count, Node *const *nodes, const void **elements,
                    bk_error *error);
+/* The same, but copies the elements to destinations of their size. */
+bool session_read(Session *session, int count, Node *const *nodes,
+                  const bk_destination *destinations, bk_error *error);
 /* Computes every kept node and waits for all that the session has started. */
 bool session_sync(Session *session, bk_error *error);
+
+/* Sends work to `device`, which may be "auto", until the scope at `depth` closes. */
+bool session_pin(Session *session, int depth, const char *device, bk_error *error);
+/* Whether a scope at this depth or a greater one is pinned. */
+bool session_is_pinned(const Session *session, int depth);
+void session_unpin(Session *session, int depth);
+
+/* Behind bk_location and bk_is_on. */
+const char *session_location(const Node *node);
+bool session_is_on(const Node *node, const char *device);
 
 void session_stats(const Session *session, bk_stats *stats);
 uint64_t session_launches_on(const Session *session, const char *device);

@@ -27,13 +27,14 @@ static bool clear(const Block *block, size_t bytes, bk_error *error) {
     return cleared;
 }
 
-Memory *signals_reserve(Signals *signals, Device *device, int64_t count, bk_error *error) {
+Memory *signals_reserve(Signals *signals, Store *store, Device *device, int64_t count,
+                        bk_error *error) {
     if (signals->count >= count)
         return signals->block->memory;
     signals_drop(signals);
     count = power_of_two_above(max_i64(count, LEAST_COUNT));
     size_t bytes = (size_t)count * sizeof(uint32_t);
-    signals->block = pool_take(device_is_host(device) ? NULL : device, bytes, error);
+    signals->block = store_take(store, device, bytes, error);
     if (!signals->block || !clear(signals->block, bytes, error)) {
         signals_drop(signals);
         return NULL;
@@ -43,7 +44,7 @@ Memory *signals_reserve(Signals *signals, Device *device, int64_t count, bk_erro
 }
 
 bool signals_take_first(Signals *signals, uint32_t *word, bk_error *error) {
-    const Device *device = signals->block->device;
+    Device *device = signals->block->device;
     bool taken = true;
     if (device) {
         Download *download = device->backend->download(device->driver, word, signals->block->memory,
@@ -52,6 +53,8 @@ bool signals_take_first(Signals *signals, uint32_t *word, bk_error *error) {
     } else {
         memcpy(word, signals->block->memory, sizeof *word);
     }
+    if (!taken && error->status == BK_ERROR_DEVICE)
+        device_lose(device, error);
     if (!taken || *word)
         signals_drop(signals);
     return taken;

@@ -2,7 +2,7 @@
  * between launches. */
 #pragma once
 
-#include "runtime/pool.h"
+#include "runtime/buffer.h"
 
 /* Starts zeroed. */
 typedef struct {
@@ -11,7 +11,8 @@ typedef struct {
 } Signals;
 
 /* At least `count` words on the device. */
-Memory *signals_reserve(Signals *signals, Device *device, int64_t count, bk_error *error);
+Memory *signals_reserve(Signals *signals, Store *store, Device *device, int64_t count,
+                        bk_error *error);
 /* Waits for the first word. If it is set, the words are dropped and so start anew. */
 bool signals_take_first(Signals *signals, uint32_t *word, bk_error *error);
 void signals_drop(Signals *signals);

@@ -1,6 +1,7 @@
 /* The inside of a session, for the files of the runtime. */
 #pragma once
 
+#include "runtime/placement.h"
 #include "runtime/plans.h"
 #include "runtime/session.h"
 #include "runtime/signals.h"
@@ -10,6 +11,15 @@ typedef struct {
     Signals tickets, fault;
 } DeviceUse;
 
+/* A scope's choice of device. */
+typedef struct Pin Pin;
+
+struct Pin {
+    int depth;
+    Device *device; /* NULL for `auto` */
+    Pin *outer;
+};
+
 struct Session {
     Graph graph;
     Settings settings;
@@ -17,6 +27,14 @@ struct Session {
     Store store;
     Outline outline;
     PlanCache plans;
-    Device *named_device; /* NULL under `auto` */
+    Device *named_device; /* by the settings; NULL under `auto` */
+    Pin *pin;             /* the innermost, which overrides that */
+    Placer placer;
+    DeviceSet mourned; /* lost, as a sync has reported */
     DeviceUse uses[MAX_DEVICES];
 };
+
+/* The device that work must go to, or NULL if the scheduler chooses. */
+static inline Device *session_fixed_device(const Session *session) {
+    return session->pin ? session->pin->device : session->named_device;
+}
