@@ -156,8 +156,8 @@ static void long_cases(const Rig *rig) {
 
 static void type_cases(const Rig *rig, bk_dtype dtype) {
     for (Fold fold = FOLD_SUM; fold <= FOLD_MAX; fold++) {
-        check_scan(rig, fold, (fold + dtype) % 2, dtype, BK_SHAPE(1, 70000, 1));
-        check_scan(rig, fold, (fold + dtype + 1) % 2, dtype, BK_SHAPE(2, 300, 10));
+        check_scan(rig, fold, (fold + (unsigned)dtype) % 2, dtype, BK_SHAPE(1, 70000, 1));
+        check_scan(rig, fold, (fold + (unsigned)dtype + 1) % 2, dtype, BK_SHAPE(2, 300, 10));
     }
     for (int form = 0; form <= (POSITIONS | DESCENDING); form++) {
         check_sort(rig, form, dtype, BK_SHAPE(40, 75), SAMPLE_EDGES);
@@ -258,12 +258,9 @@ static void nvrtc_compiles_them(bk_context cx) {
 int main(void) {
     unsigned costly = wants_large_tests() ? CONFIGS_COMPILED : CONFIGS_NATIVE;
     const DeviceTest tests[] = {
-        ON_COMPILED_CONFIGS(small_arrays_match),
-        ON_CONFIGS(long_arrays_match, costly),
-        ON_CONFIGS(small_variants_match, costly),
-        ON_EACH_KIND(every_type_matches),
-        ON_EACH_KIND(limits_of_the_device_change_nothing),
-        ON_REF(nvrtc_compiles_them),
+        ON_COMPILED_CONFIGS(small_arrays_match),           ON_CONFIGS(long_arrays_match, costly),
+        ON_CONFIGS(small_variants_match, costly),          ON_EACH_KIND(every_type_matches),
+        ON_EACH_KIND(limits_of_the_device_change_nothing), ON_REF(nvrtc_compiles_them),
     };
     return run_device_tests(tests);
 }

@@ -60,8 +60,8 @@ CompileJob float_job(Dialect dialect, const char *body) {
         [DIALECT_C] = "#define sqrt __builtin_sqrtf\n"
                       "void floats(float **arguments, long group, long groups) {\n"
                       "    float *x = arguments[0];",
-        [DIALECT_OPENCL] = "#pragma OPENCL FP_CONTRACT OFF\n"
-                           "__kernel void floats(__global float *x) {",
+        [DIALECT_OPENCL] = ("#pragma OPENCL FP_CONTRACT OFF\n"
+                            "__kernel void floats(__global float *x) {"),
         [DIALECT_CUDA] = "extern \"C\" __global__ void floats(float *x) {"};
     static char source[1024];
     snprintf(source, sizeof source, "%s\n%s\n}\n", heads[dialect], body);

@@ -36,7 +36,7 @@ static int clean_up(void **state) {
     (void)state;
     chmod(folder.text, 0700);
     remove_folder(&folder);
-    return bk_configure("cache_mib", NULL, NULL);
+    return bk_configure("cache_mib", NULL, NULL) != BK_OK;
 }
 
 /* Sixteen numbers in a row fall in different shares of the cache. */

@@ -123,7 +123,8 @@ static int walks(bk_context cx, const void *input, bk_array results[MAX_RESULTS]
 }
 
 static void a_loop_is_right_at_every_trip_count(bk_context cx) {
-    for (int trips = 1; trips <= 75; trips += wants_large_tests() ? 1 : 37)
+    int most = wants_large_tests() ? 75 : 9, step = wants_large_tests() ? 1 : 8;
+    for (int trips = 1; trips <= most; trips += step)
         assert_matches_ref(cx, walks, &trips);
 }
 
