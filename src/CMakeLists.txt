@@ -38,4 +38,37 @@ target_include_directories(beck_internal PUBLIC ${PROJECT_SOURCE_DIR}/include . 
                            PRIVATE ${XXHASH_INCLUDE_DIR} ${OPENCL_INCLUDE_DIR})
 target_compile_definitions(beck_internal PRIVATE BECK_VERSION="${PROJECT_VERSION}")
 target_compile_options(beck_internal PRIVATE ${BECK_SOURCE_WARNINGS})
-target_link_libraries(beck_internal PUBLIC Threads::Threads ZLIB::ZLIB ${CMAKE_DL_LIBS} m)
+set(system_libraries Threads::Threads ZLIB::ZLIB ${CMAKE_DL_LIBS} m)
+target_link_libraries(beck_internal PUBLIC ${system_libraries})
+
+# The libraries for users are made of the same objects, and show only the names marked BK_API.
+set(objects $<TARGET_OBJECTS:beck_internal>)
+add_library(beck_shared SHARED ${objects})
+target_link_libraries(beck_shared PRIVATE ${system_libraries})
+# Worker threads and exit handlers outlive dlclose, so the code must too.
+target_link_options(beck_shared PRIVATE LINKER:-z,nodelete,-Bsymbolic-functions,--exclude-libs,ALL)
+set_target_properties(beck_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+
+# Hidden names still clash in a static link, so the objects are merged and those names made local.
+add_custom_command(
+  OUTPUT beck.o
+  COMMAND ${CMAKE_LINKER} -r --whole-archive $<TARGET_FILE:beck_internal> -o merged.o
+  COMMAND ${CMAKE_OBJCOPY} --localize-hidden merged.o beck.o
+  BYPRODUCTS merged.o
+  DEPENDS beck_internal
+  COMMENT "Hiding the static library's internal names"
+  VERBATIM)
+add_library(beck_static STATIC beck.o)
+target_link_libraries(beck_static INTERFACE ${system_libraries})
+
+foreach(target beck_shared beck_static)
+  add_dependencies(${target} beck_internal)
+  target_include_directories(${target} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME beck LINKER_LANGUAGE C
+                        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
+                        ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endforeach()
+set_target_properties(beck_shared PROPERTIES EXPORT_NAME beck)
+set_target_properties(beck_static PROPERTIES EXPORT_NAME static)
+add_library(beck::beck ALIAS beck_shared)
+add_library(beck::static ALIAS beck_static)
