@@ -8,6 +8,7 @@ import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
+from fnmatch import fnmatch
 from pathlib import Path
 
 from count_tests import Outcome, Result, program_results, summarise
@@ -24,19 +25,31 @@ class Run:
     seconds: float
 
 
-def run(program: Path, timeout: float) -> Run:
+def listed_tests(folder: Path, patterns: list[str]) -> dict[str, list[str]]:
+    """The command of each test that the build listed in the folder."""
+    lines = (line.split() for line in (folder / "tests.txt").read_text().splitlines())
+    return {
+        name: [str(folder.absolute() / program), *arguments]
+        for name, program, *arguments in lines
+        if any(fnmatch(name, pattern) for pattern in patterns)
+    }
+
+
+def run(name: str, command: list[str], timeout: float) -> Run:
+    if not Path(command[0]).exists():
+        return Run(name, "skipped", "its program is not in the folder\n", 0)
     start = time.monotonic()
     # A file rather than a pipe, which a child that outlives the program would hold open.
     with tempfile.TemporaryFile("w+", errors="replace") as log:
         try:
             status = subprocess.call(
-                [program], stdin=subprocess.DEVNULL, stdout=log, stderr=log, timeout=timeout
+                command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, timeout=timeout
             )
             outcome, ending = OUTCOMES.get(status, "failed"), f"status {status}"
         except subprocess.TimeoutExpired:
             outcome, ending = "failed", f"stopped after {timeout:g} s"
         log.seek(0)
-        return Run(program.name, outcome, f"{log.read()}{ending}\n", time.monotonic() - start)
+        return Run(name, outcome, f"{log.read()}{ending}\n", time.monotonic() - start)
 
 
 def report(done: Run, logs: Path | None) -> None:
@@ -55,17 +68,17 @@ def main() -> int:
         description=__doc__, epilog="BECK_TEST_DEVICES chooses the configurations."
     )
     parser.add_argument("folder", type=Path, help="a copy of build/tests/bin")
-    parser.add_argument("patterns", nargs="*", default=["test_*"], help="which programs (test_*)")
+    parser.add_argument("patterns", nargs="*", default=["*"], help="which tests, as in '*field*'")
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--timeout", type=float, default=480, help="seconds for each program")
     parser.add_argument("--logs", type=Path, help="a folder for each program's whole output")
     options = parser.parse_args()
 
-    files = {file for pattern in options.patterns for file in options.folder.glob(pattern)}
-    programs = sorted(file.absolute() for file in files if file.is_file())
+    tests = listed_tests(options.folder, options.patterns)
     results: list[Result] = []
     with ThreadPoolExecutor(options.jobs) as pool:
-        for future in as_completed(pool.submit(run, file, options.timeout) for file in programs):
+        runs = [pool.submit(run, name, command, options.timeout) for name, command in tests.items()]
+        for future in as_completed(runs):
             done = future.result()
             report(done, options.logs)
             results += program_results(done.name, done.outcome, done.output)

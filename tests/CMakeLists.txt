@@ -22,6 +22,10 @@ function(beck_add_test name)
   endif()
   add_test(NAME ${name} COMMAND ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77)
+  if(TARGET ${ARGV1} AND NOT ARGN MATCHES "[/$]")
+    list(JOIN ARGN " " command)
+    set_property(GLOBAL APPEND_STRING PROPERTY BECK_PORTABLE_TESTS "${name} ${command}\n")
+  endif()
 endfunction()
 
 # beck_test_program(NAME [SOURCES ...] [LIBRARIES ...]) builds NAME.c of the calling folder.
@@ -53,3 +57,7 @@ foreach(suite IN LISTS suites)
   get_filename_component(folder ${suite} DIRECTORY)
   add_subdirectory(${folder})
 endforeach()
+
+# The tests that need no path, as a name and a command each, for scripts/run_binaries.py.
+get_property(portable_tests GLOBAL PROPERTY BECK_PORTABLE_TESTS)
+file(WRITE ${PROJECT_BINARY_DIR}/tests/bin/tests.txt "${portable_tests}")

@@ -78,15 +78,17 @@ class RunBinaries(InFolder):
             "test_cases": f"echo '{cmocka_output(2, a='OK', b='SKIPPED')}'",
             "test_fails": "echo the reason; exit 1",
             "test_hangs": "exec sleep 60",
-            "test_skips": "exit 77",
+            "test_skips": "exit $1",
             "other": "exit 1",
         }
         for name, text in scripts.items():
             self.write(name, f"#!/bin/sh\n{text}\n")
             (self.folder / name).chmod(0o755)
+        listed = ["a test_cases", "b test_fails", "c test_hangs", "d test_skips 77", "e absent"]
+        self.write("tests.txt", "\n".join(listed))
         done = run(sys.executable, SCRIPTS / "run_binaries.py", self.folder, "--timeout", "2")
         self.assertIn("the reason", done.stdout)
-        self.assertEqual(done.stdout.splitlines()[-1], "1 passed, 2 failed, 2 skipped")
+        self.assertEqual(done.stdout.splitlines()[-1], "1 passed, 2 failed, 3 skipped")
         self.assertEqual(done.returncode, 1)
 
 
