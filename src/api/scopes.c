@@ -94,6 +94,7 @@ bk_array bk_leave_at(const char *site, bk_scope scope, int count, const bk_array
         if (depth > 0) {
             handles_unwind(&call.context->handles, depth, depth - 1, count, arrays);
             end_pins(&call, depth, count, arrays);
+            session_released(call.context->session);
         }
     }
     if (call_failed(&call))

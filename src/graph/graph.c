@@ -46,7 +46,7 @@ static bool has_view(NodeKind kind) {
  * under this one than were made since the oldest of them. */
 static void weigh(Graph *graph, Node *node) {
     int64_t weight = 1;
-    node->oldest = ++graph->serial;
+    node->serial = node->oldest = ++graph->serial;
     node->footprint = 0;
     for (int i = 0; i < node->input_count; i++) {
         const Node *input = node->inputs[i];

@@ -158,6 +158,7 @@ struct Node {
 
     /* The runtime's. */
     int32_t weight;    /* an upper bound on the pending nodes under this one */
+    int64_t serial;    /* its own number, in order of making */
     int64_t oldest;    /* the serial number of the first of them */
     int64_t footprint; /* elements in the largest stored array under it */
     int32_t kept_at;   /* 1 + its place among the graph's kept nodes, or 0 */

@@ -1,6 +1,7 @@
 /* What the planner asks of the generator: several nodes, computed by one pass over a domain. */
 #pragma once
 
+#include "kernel/repeat.h"
 #include "kernel/step.h"
 
 typedef enum {
@@ -32,6 +33,7 @@ typedef struct {
     LIST(Member) members;
     /* By Node.number. Stored nodes other than the members are loaded, and the rest computed. */
     const bool *is_stored;
+    const Repeat *repeat; /* or NULL */
 } Fusion;
 
 /* The points over which a node is computed. Those of a NODE_UPDATE are its new values. */

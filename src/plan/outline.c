@@ -145,6 +145,27 @@ static void root_shared_temporaries(Outline *outline) {
     }
 }
 
+/* The number of trips stays out of the key, and with it the shape of the table. */
+static void add_loop(Outline *outline) {
+    const Repeat *repeat = outline->loop.repeat;
+    outline->loop.trips->number = repeat->trips;
+    outline->loop.table->number = repeat->table;
+    LIST_PUSH(&outline->arena, outline->entries, (OutlineEntry){.node = outline->loop.trips});
+    LIST_PUSH(&outline->arena, outline->entries, (OutlineEntry){.node = outline->loop.table});
+    outline->work *= (double)outline->loop.trips->bits;
+    add_word(outline, UINT64_MAX - (uint64_t)repeat->carry_count);
+    for (int i = 0; i < repeat->carry_count; i++)
+        add_word(outline,
+                 (uint64_t)repeat->carries[i].state << 32 | (uint32_t)repeat->carries[i].result);
+    for (int i = 0; i < repeat->scalar_count; i++)
+        add_word(outline,
+                 (uint64_t)repeat->scalars[i].node << 32 | (uint32_t)repeat->scalars[i].axis);
+}
+
+bool outline_refuse_repeat(bk_error *error) {
+    return FAIL(error, BK_ERROR_ARGUMENT, "the loop cannot run as one kernel");
+}
+
 static bool trace(void *state, bk_error *error) {
     (void)error;
     const Trace *job = state;
@@ -156,6 +177,8 @@ static bool trace(void *state, bk_error *error) {
         add_root(outline, job->graph->kept[i], false, visit);
     add_word(outline, UINT64_MAX);
     root_shared_temporaries(outline);
+    if (outline->loop.repeat)
+        add_loop(outline);
     outline->key =
         hash_bytes(outline->words.items, (size_t)outline->words.count * sizeof(uint64_t));
     return true;

@@ -4,6 +4,7 @@
 #include "base/arena.h"
 #include "base/hash.h"
 #include "graph/graph.h"
+#include "kernel/repeat.h"
 
 typedef struct {
     Node *node;
@@ -18,9 +19,16 @@ typedef struct {
     int next_input;
 } OutlineFrame;
 
+/* The loop of which an outline is one trip, with the two nodes that it numbers after all others. */
+typedef struct {
+    const Repeat *repeat;
+    Node *trips, *table;
+} OutlineLoop;
+
 /* Starts zeroed, and is traced again and again so that its memory is reused. */
 typedef struct {
     Arena arena;
+    OutlineLoop loop; /* set by the caller, and usually all NULL */
     /* Inputs come before their users, and Node.number is a node's place here. */
     LIST(OutlineEntry) entries;
     Hash key;         /* of the structure, shapes and roots, but not of any value */
@@ -36,6 +44,8 @@ typedef struct {
 /* Outlines the pending ones of `wanted` and the graph's kept nodes. */
 bool outline_trace(Outline *outline, Graph *graph, int count, Node *const *wanted, bk_error *error);
 void outline_free(Outline *outline);
+/* Fails with BK_ERROR_ARGUMENT, to say that the trips must be computed one by one. */
+bool outline_refuse_repeat(bk_error *error);
 
 static inline bool node_is_pointwise(const Node *node) {
     return node->kind == NODE_ELEMENTWISE || node->kind == NODE_CAST || node->kind == NODE_BITCAST;

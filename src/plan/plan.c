@@ -39,7 +39,23 @@ static bool fits_device(const Recipe *recipe) {
     return true;
 }
 
-static bool try_budget(Job *job, Size budget) {
+/* Each point must be able to run all its trips without hearing from any other. */
+static bool can_carry(Planner *planner, const Repeat *repeat) {
+    const Fusion *fusion = planner->groups.items;
+    for (int m = 0; planner->groups.count == 1 && m < fusion->members.count; m++) {
+        const Cone *cone = cone_of(planner, fusion->members.items[m].node);
+        for (int i = 0; i < cone->reads.count; i++)
+            for (int c = 0; c < repeat->carry_count; c++)
+                if (cone->reads.items[i].node == repeat->carries[c].state &&
+                    !cone->reads.items[i].is_aligned)
+                    return false;
+    }
+    return planner->groups.count == 1;
+}
+
+typedef enum { ATTEMPT_MADE, ATTEMPT_TOO_LARGE, ATTEMPT_CANNOT_REPEAT } Attempt;
+
+static Attempt try_budget(Job *job, Size budget) {
     Plan *plan = job->plan;
     int count = job->outline->entries.count;
     Planner planner = {.arena = &job->scratch,
@@ -49,6 +65,11 @@ static bool try_budget(Job *job, Size budget) {
                        .marks = ARENA_NEW(&job->scratch, int, count)};
     choose_stored(&planner);
     form_groups(&planner);
+    const Repeat *repeat = job->outline->loop.repeat;
+    if (repeat && !can_carry(&planner, repeat))
+        return ATTEMPT_CANNOT_REPEAT;
+    if (repeat)
+        planner.groups.items[0].repeat = repeat;
 
     plan->steps.count = 0;
     for (int i = 0; i < planner.groups.count; i++) {
@@ -59,10 +80,10 @@ static bool try_budget(Job *job, Size budget) {
         else
             fusion_generate(fusion, &job->scratch, &step);
         if (!fits_device(&step.recipe))
-            return false;
+            return ATTEMPT_TOO_LARGE;
         LIST_PUSH(&plan->arena, plan->steps, step);
     }
-    return true;
+    return ATTEMPT_MADE;
 }
 
 /* Only the generator knows how many strides and offsets a kernel needs. A quarter of the arguments
@@ -70,9 +91,12 @@ static bool try_budget(Job *job, Size budget) {
 static bool make(void *state, bk_error *error) {
     Job *job = state;
     int limit = argument_limit(&job->plan->target);
-    for (int arguments = (int)min_i64(limit, MAX_ARGUMENTS) * 3 / 4; arguments > 0; arguments /= 2)
-        if (try_budget(job, (Size){arguments, MAX_COST}))
-            return true;
+    for (int arguments = (int)min_i64(limit, MAX_ARGUMENTS) * 3 / 4; arguments > 0;
+         arguments /= 2) {
+        Attempt attempt = try_budget(job, (Size){arguments, MAX_COST});
+        if (attempt != ATTEMPT_TOO_LARGE)
+            return attempt == ATTEMPT_MADE || outline_refuse_repeat(error);
+    }
     return FAIL(error, BK_ERROR_COMPILE,
                 "an operation needs more than the %d arguments that the "
                 "device allows a kernel",

@@ -3,6 +3,7 @@
 #include "runtime/execute.h"
 #include "runtime/interpret.h"
 #include "runtime/placement.h"
+#include "runtime/rolled.h"
 
 static const Node *failed_input(const Node *node) {
     for (int i = 0; i < node->input_count; i++)
@@ -48,6 +49,8 @@ static bool trace(Session *session, int count, Node *const *wanted, bk_error *er
         return false;
     if (session->store.has_spoiled || (session->store.devices & devices_lost()))
         fail_lost_inputs(session);
+    if (outline->has_trivial && outline->loop.repeat)
+        return outline_refuse_repeat(error);
     return !outline->has_trivial || (settle_trivial(session, error) &&
                                      outline_trace(outline, &session->graph, count, wanted, error));
 }
@@ -133,6 +136,7 @@ static bool compute(Session *session, int count, Node *const *wanted, bool for_r
 }
 
 bool evaluate(Session *session, int count, Node *const *wanted, bool for_reading, bk_error *error) {
+    settle_roll(session);
     if (!compute(session, count, wanted, for_reading, error))
         return false;
     session->graph.kept_count = 0;

@@ -50,6 +50,8 @@ bool interpret_node(Session *session, Node *node, bk_error *error) {
 }
 
 bool interpret_outline(Session *session, bk_error *error) {
+    if (session->outline.loop.repeat)
+        return outline_refuse_repeat(error);
     /* Computing a node can free only those before it. */
     for (int i = 0; i < session->outline.entries.count; i++) {
         Node *node = session->outline.entries.items[i].node;

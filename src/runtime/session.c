@@ -7,6 +7,7 @@
 #include "base/fp_mode.h"
 #include "runtime/evaluate.h"
 #include "runtime/interpret.h"
+#include "runtime/rolled.h"
 
 enum {
     /* Iterations gather into one plan until this many nodes are pending. */
@@ -35,6 +36,8 @@ void session_free(Session *session) {
         signals_drop(&session->uses[number].fault);
     }
     session_unpin(session, 0);
+    drop_unwanted_roll(session);
+    free(session->roll);
     plan_cache_clear(&session->plans);
     outline_free(&session->outline);
     graph_free(&session->graph);
@@ -149,9 +152,18 @@ bool session_end_iteration(Session *session, int count, Node *const *kept, bk_er
         weight = kept[i]->weight > weight ? kept[i]->weight : weight;
         bytes = node_bytes(kept[i]) > bytes ? node_bytes(kept[i]) : bytes;
     }
-    if (weight >= ITERATION_WEIGHT || pins_too_much(session, bytes))
-        return session_submit(session, 0, NULL, error);
-    return true;
+    FpMode mode = fp_mode_enter();
+    IterationFate fate = roll_iteration(session, count, kept);
+    fp_mode_leave(mode);
+    if (fate == ITERATION_MAY_ROLL)
+        weight -= session->roll->last->count;
+    bool is_due = fate == ITERATION_FILLED_ROLL || pins_too_much(session, bytes) ||
+                  (fate != ITERATION_ROLLED && weight >= ITERATION_WEIGHT);
+    return !is_due || session_submit(session, 0, NULL, error);
+}
+
+void session_released(Session *session) {
+    drop_unwanted_roll(session);
 }
 
 /* A context that waits for a device is one that keeps it busy. */

@@ -33,6 +33,8 @@ Node *session_alias_data(Session *session, Node *data, const bk_shape *shape, bk
 bool session_recorded(Session *session, Node *node, bk_error *error);
 /* Call after bk_keep has released its handles, with the nodes it named. */
 bool session_end_iteration(Session *session, int count, Node *const *kept, bk_error *error);
+/* Call after closing a scope. */
+void session_released(Session *session);
 
 /* Starts computing the nodes, and every kept one. */
 bool session_submit(Session *session, int count, Node *const *nodes, bk_error *error);

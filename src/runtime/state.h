@@ -3,6 +3,7 @@
 
 #include "runtime/placement.h"
 #include "runtime/plans.h"
+#include "runtime/rolling.h"
 #include "runtime/session.h"
 #include "runtime/signals.h"
 
@@ -31,6 +32,7 @@ struct Session {
     Pin *pin;             /* the innermost, which overrides that */
     Placer placer;
     DeviceSet mourned; /* lost, as a sync has reported */
+    Roll *roll;           /* made at the first mark of an iteration */
     DeviceUse uses[MAX_DEVICES];
 };
 

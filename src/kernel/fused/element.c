@@ -1,5 +1,6 @@
 #include "kernel/fused/element.h"
 
+#include "base/dtype.h"
 #include "kernel/fused/edges.h"
 #include "kernel/fused/folds.h"
 
@@ -28,13 +29,55 @@ static Value *array_of(Body *body, const Node *node) {
     return ir_leaf(body, IR_ARRAY, node->dtype, node->number);
 }
 
+/* The word in this trip's row of the table, or NULL if the number is the same on every trip. */
+static Value *trip_word(const Lowering *lowering, const Node *node, int axis) {
+    Body *body = lowering->body;
+    const Repeat *repeat = lowering->fusion->repeat;
+    for (int i = 0; repeat && i < repeat->scalar_count; i++) {
+        if (repeat->scalars[i].node != node->number || repeat->scalars[i].axis != axis)
+            continue;
+        Value *trip = index_within(body, ir_leaf(body, IR_TRIP, body->index_type, 0), MAX_TRIPS);
+        return ir_binary(body, IR_LOAD, BK_U64, 0, ir_leaf(body, IR_ARRAY, BK_U64, repeat->table),
+                         index_linear(body, i, repeat->scalar_count, trip));
+    }
+    return NULL;
+}
+
+static Value *constant_of(const Lowering *lowering, const Node *node) {
+    Body *body = lowering->body;
+    Value *word = trip_word(lowering, node, WHOLE_CONSTANT);
+    if (!word)
+        return ir_leaf(body, IR_CONSTANT, node->dtype, node->number);
+    if (!dtype_is_float(node->dtype))
+        return ir_cast(body, word, node->dtype);
+    Value *bits = ir_cast(body, word, node->dtype == BK_F32 ? BK_U32 : BK_U64);
+    return ir_unary(body, IR_BITCAST, node->dtype, 0, bits);
+}
+
+int output_number(const Fusion *fusion, int node) {
+    int number = 0;
+    for (const Member *member = fusion->members.items; member->node->number != node; member++)
+        number += member->is_output;
+    return number;
+}
+
+static Value *load_of(const Lowering *lowering, const Node *node, Value *index) {
+    Body *body = lowering->body;
+    const Repeat *repeat = lowering->fusion->repeat;
+    for (int i = 0; repeat && i < repeat->carry_count; i++)
+        if (repeat->carries[i].state == node->number)
+            return ir_unary(body, IR_CARRIED, node->dtype,
+                            output_number(lowering->fusion, repeat->carries[i].result), index);
+    return ir_binary(body, IR_LOAD, node->dtype, 0, array_of(body, node), index);
+}
+
 /* A value that takes all the node's inputs and then an index. */
-static Value *generated(Body *body, Opcode opcode, const Node *node, Value *index) {
+static Value *generated(const Lowering *lowering, Opcode opcode, const Node *node, Value *index) {
+    Body *body = lowering->body;
     Value *operands[SPARSE_INPUT_COUNT + 1];
     for (int i = 0; i < node->input_count; i++) {
         const Node *input = node->inputs[i];
-        operands[i] = opcode == IR_RANDOM ? ir_leaf(body, IR_CONSTANT, input->dtype, input->number)
-                                          : array_of(body, input);
+        operands[i] = opcode == IR_RANDOM ? constant_of(lowering, input) : array_of(body, input);
     }
     operands[node->input_count] = index;
     return ir_intern(body, &(Value){.opcode = opcode,
@@ -91,6 +134,9 @@ static bool confine_coordinate(Lowering *lowering, const Node *view, const Posit
         return integer != NULL;
     }
     Value *index = linear_coordinate(lowering->body, rule, position);
+    Value *start = trip_word(lowering, view, axis);
+    if (start)
+        index = index_add(lowering->body, index, index_within(lowering->body, start, extent));
     if (lowering->may_narrow)
         narrow_to_one_course(edge, index, extent);
     *confined = confine_index(lowering->body, edge, index, extent);
@@ -162,10 +208,10 @@ static Value *compute(Lowering *lowering, const Node *node, const Position *posi
     case NODE_IOTA:
         return ir_cast(body, position->flat, node->dtype);
     case NODE_RANDOM:
-        return generated(body, IR_RANDOM, node,
+        return generated(lowering, IR_RANDOM, node,
                          index_linear(body, node->attributes.random.skip, 1, position->flat));
     case NODE_SPARSE_ROWS:
-        return generated(body, IR_SPARSE_ROW, node, position->flat);
+        return generated(lowering, IR_SPARSE_ROW, node, position->flat);
     case NODE_RESHAPE: {
         Position inner = position_from_flat(body, &node->inputs[0]->shape, position->flat);
         return need(lowering, node->inputs[0], &inner);
@@ -183,7 +229,7 @@ static Value *try_to_lower(Lowering *lowering, const Node *node, const Position 
     Body *body = lowering->body;
     const Fusion *fusion = lowering->fusion;
     if (node->kind == NODE_CONSTANT)
-        return ir_leaf(body, IR_CONSTANT, node->dtype, node->number);
+        return constant_of(lowering, node);
     if (!fusion->is_stored[node->number])
         return compute(lowering, node, position);
 
@@ -196,7 +242,7 @@ static Value *try_to_lower(Lowering *lowering, const Node *node, const Position 
             return fold_conclude(body, node, ir_leaf(body, IR_TOTAL, node->dtype, reductions));
         reductions += member->role == ROLE_REDUCTION;
     }
-    return ir_binary(body, IR_LOAD, node->dtype, 0, array_of(body, node), position->flat);
+    return load_of(lowering, node, position->flat);
 }
 
 Value *lower_element(Lowering *lowering, const Node *node, const Position *position) {

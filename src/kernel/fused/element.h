@@ -21,5 +21,7 @@ typedef struct {
 
 Value *lower_element(Lowering *lowering, const Node *node, const Position *position);
 
+/* Of a member that is an output. */
+int output_number(const Fusion *fusion, int node);
 /* Where a view or an update without index arrays or edges takes a position, in its first input. */
 Position position_through(Body *body, const Node *node, const Position *position);

@@ -126,6 +126,13 @@ Value *index_linear(Body *body, int64_t start, int64_t step, Value *index) {
     return finish(body, &sum);
 }
 
+Value *index_add(Body *body, Value *a, Value *b) {
+    Sum sum = {0};
+    add(&sum, 1, a);
+    add(&sum, 1, b);
+    return finish(body, &sum);
+}
+
 Value *index_within(Body *body, Value *integer, int64_t extent) {
     Value *index = ir_cast(body, integer, body->index_type);
     index->range.low = max_i64(index->range.low, 0);

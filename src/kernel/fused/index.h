@@ -16,6 +16,7 @@ Value *index_variable(Body *body, int axis, int64_t extent);
 Value *index_constant(Body *body, int64_t number);
 /* start + step * index */
 Value *index_linear(Body *body, int64_t start, int64_t step, Value *index);
+Value *index_add(Body *body, Value *a, Value *b);
 /* An integer of any type as an index, given that it lies from 0 to extent - 1. */
 Value *index_within(Body *body, Value *integer, int64_t extent);
 

@@ -105,6 +105,8 @@ void body_finish(Body *body) {
         value->varies = value->opcode == IR_VARIABLE ? 1U << value->number : 0;
         if (value->opcode == IR_TOTAL)
             value->varies = ~(AxisSet)0;
+        if (value->opcode == IR_TRIP)
+            value->varies = 1U << TRIP_AXIS;
         for (int k = 0; k < value->operand_count; k++)
             value->varies |= value->operands[k]->varies;
     }
@@ -120,6 +122,7 @@ int value_cost(const Value *value) {
         return SPARSE_ROW_COST;
     case IR_VARIABLE:
     case IR_SUM:
+    case IR_CARRIED:
         return 0;
     default:
         return 1;

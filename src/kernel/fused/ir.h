@@ -10,6 +10,7 @@
 typedef enum {
     /* Indices. index.h makes and simplifies them. */
     IR_VARIABLE,  /* the point's coordinate on axis `number` */
+    IR_TRIP,      /* of a rolled loop */
     IR_SUM,       /* `number` plus each operand times its factor */
     IR_QUOTIENT,  /* of an operand that is not negative, by `number` */
     IR_REMAINDER, /* likewise; the second operand is the quotient */
@@ -20,6 +21,7 @@ typedef enum {
     IR_TOTAL,    /* of reduction `number`, for this row */
 
     IR_LOAD,       /* array, index */
+    IR_CARRIED,    /* the point's index: what the trip before left for output `number` */
     IR_RANDOM,     /* seed, stream, first group, index */
     IR_SPARSE_ROW, /* the arrays of a NODE_SPARSE_ROWS, row */
     IR_OP,         /* the operands of attributes.elementwise */
@@ -28,6 +30,7 @@ typedef enum {
 
     /* Effects, which come last and keep all else alive. */
     IR_STORE, /* element, index: into output `number` */
+    IR_CARRY, /* element: what this trip leaves for output `number` */
     IR_TERM,  /* one operand, or two factors: into reduction `number` */
     IR_CHECK  /* a flag: if it is false, gather node `number` is at fault */
 } Opcode;
@@ -37,7 +40,7 @@ typedef struct {
     int64_t low, high;
 } Range;
 
-enum { MAX_OPERANDS = 32 };
+enum { MAX_OPERANDS = 32, TRIP_AXIS = BK_MAX_RANK };
 
 typedef struct Value Value;
 

@@ -2,7 +2,7 @@
 
 #include "kernel/fused/index.h"
 
-enum { BODY_COUNT = 3 };
+enum { BODY_COUNT = 5 };
 
 /* It leaves room for schedules to round counts up. */
 static const int64_t small_limit = INT32_MAX - (1 << 20);
@@ -89,7 +89,8 @@ static bool merge_axes(Kernel *kernel, Body *const *bodies, int outer) {
 }
 
 void kernel_simplify(Kernel *kernel) {
-    Body *const bodies[BODY_COUNT] = {&kernel->interior, &kernel->edge, &kernel->epilogue};
+    Body *const bodies[BODY_COUNT] = {&kernel->interior, &kernel->edge, &kernel->epilogue,
+                                      &kernel->entry, &kernel->exit};
     for (int b = 0; b < BODY_COUNT; b++)
         body_prune(bodies[b]);
     for (int outer = 0; outer < kernel->axis_count;)

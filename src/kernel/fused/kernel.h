@@ -25,6 +25,11 @@ typedef struct {
     Body edge;     /* right at any point */
     Body epilogue; /* for each row of a reduction */
 
+    /* With a rolled loop, the interior and the edge are one trip, and these come around it. */
+    Body entry, exit;
+    LIST(bk_dtype) carried; /* one for each output */
+    const Value *trips;
+
     LIST(const Node *) reductions;
     int lanes;
     IntList unaligned_arrays; /* nodes that are read anywhere but at the point's own element */

@@ -41,7 +41,10 @@ static void lower_store(Builder *builder, const Node *node, AxisSet skipped, int
     Value *element = lower_element(&builder->lowering, source, &position);
     if (node->kind == NODE_UPDATE)
         position = position_through(body, node, &position);
-    ir_binary(body, IR_STORE, node->dtype, output, element, position.flat);
+    if (builder->lowering.fusion->repeat)
+        ir_unary(body, IR_CARRY, node->dtype, output, element);
+    else
+        ir_binary(body, IR_STORE, node->dtype, output, element, position.flat);
 }
 
 static void lower_term(Builder *builder, const Node *node, int reduction) {
@@ -95,6 +98,32 @@ static void lower_rows(Builder *builder) {
     note_unaligned_reads(builder->kernel, builder->lowering.body, NULL);
 }
 
+static void lower_around_trips(Kernel *kernel, const Fusion *fusion) {
+    const Repeat *repeat = fusion->repeat;
+    Builder builder = begin_body(kernel, fusion, &kernel->exit);
+    Value *point = point_in(&builder, &fusion->domain.shape, 0).flat;
+    for (int i = 0; i < fusion->members.count; i++) {
+        bk_dtype dtype = fusion->members.items[i].node->dtype;
+        int output = kernel->carried.count;
+        if (!fusion->members.items[i].is_output)
+            continue;
+        Value *last = ir_unary(&kernel->exit, IR_CARRIED, dtype, output, point);
+        ir_binary(&kernel->exit, IR_STORE, dtype, output, last, point);
+        LIST_PUSH(kernel->arena, kernel->carried, dtype);
+    }
+
+    Body *entry = &kernel->entry;
+    builder = begin_body(kernel, fusion, entry);
+    point = point_in(&builder, &fusion->domain.shape, 0).flat;
+    for (int i = 0; i < repeat->carry_count; i++) {
+        int output = output_number(fusion, repeat->carries[i].result);
+        bk_dtype dtype = kernel->carried.items[output];
+        Value *array = ir_leaf(entry, IR_ARRAY, dtype, repeat->carries[i].state);
+        ir_unary(entry, IR_CARRY, dtype, output, ir_binary(entry, IR_LOAD, dtype, 0, array, point));
+    }
+    kernel->trips = ir_leaf(entry, IR_CONSTANT, BK_I32, repeat->trips);
+}
+
 static Kernel *new_kernel(const Fusion *fusion, Arena *arena, bk_dtype index_type) {
     const bk_shape *shape = &fusion->domain.shape;
     Kernel *kernel = ARENA_NEW(arena, Kernel, 1);
@@ -104,6 +133,8 @@ static Kernel *new_kernel(const Fusion *fusion, Arena *arena, bk_dtype index_typ
                        .term_count = 1,
                        .index_type = index_type,
                        .edge = {.arena = arena},
+                       .entry = {.arena = arena},
+                       .exit = {.arena = arena},
                        .lanes = fusion->lanes};
     for (int axis = 0; axis < kernel->axis_count; axis++) {
         int64_t extent = shape->rank > 0 ? shape->dims[axis] : 1;
@@ -132,6 +163,8 @@ static Kernel *lower_with(const Fusion *fusion, Arena *arena, bk_dtype index_typ
     }
     builder = begin_body(kernel, fusion, &kernel->epilogue);
     lower_rows(&builder);
+    if (fusion->repeat)
+        lower_around_trips(kernel, fusion);
     kernel_simplify(kernel);
     return kernel;
 }

@@ -45,6 +45,8 @@ void print_effect(Printer *printer, const Value *effect, const char *terms) {
     if (effect->opcode == IR_STORE) {
         text_line(out, "%s[%s] = %s;", print_output(printer, effect), index_of(effect)->name,
                   operand);
+    } else if (effect->opcode == IR_CARRY) {
+        text_line(out, "%s = %s;", print_value(printer, effect), operand);
     } else if (effect->opcode == IR_CHECK) {
         text_line(out, "fault = greater_word(fault, (u32)!%s * %d);", operand,
                   printer_blame(printer, effect));
@@ -77,6 +79,8 @@ static void print_straight(Printer *printer, Body *body, const char *name, const
 }
 
 void print_point_function(Printer *printer, Body *body, const char *name) {
+    printer->before_carried = "terms->c";
+    printer->after_carried = "";
     print_straight(printer, body, name, "Terms *terms");
 }
 

@@ -94,6 +94,8 @@ void print_pack_function(Printer *printer, Body *body, const char *name, int axi
     Value **values = body->values.items;
     PackPrinter pack = {printer, axis, width, ARENA_NEW(printer->arena, const char *, count),
                         ARENA_NEW(printer->arena, const char *, count)};
+    printer->before_carried = "terms[k].c";
+    printer->after_carried = "";
     print_function_start(printer, body, name, "Terms *terms");
     print_invariants(printer, body, axis);
     for (int i = 0; i < count; i++)

@@ -46,6 +46,7 @@ static Place place_of(const StripPrinter *strip, const Value *value) {
     switch (value->opcode) {
     case IR_VARIABLE:
     case IR_SUM:
+    case IR_CARRIED:
         return PLACE_AGAIN;
     case IR_LOAD:
         return index_is_contiguous(index_of(value), strip->axis) ? PLACE_AGAIN : PLACE_LOOP;
@@ -176,6 +177,8 @@ int print_strip_loops(Printer *printer, Body *body, const char *name, int axis) 
                           .loop_count = 1};
     assign_loops(&strip);
     find_needs(&strip);
+    printer->before_carried = "lanes->c";
+    printer->after_carried = "[k]";
     print_function_start(printer, body, name, "int count, Lanes *lanes, int lane");
     print_invariants(printer, body, axis);
     for (int i = 0; i < body->values.count; i++)

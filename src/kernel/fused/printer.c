@@ -287,6 +287,12 @@ const char *print_value(Printer *printer, const Value *value) {
     switch (value->opcode) {
     case IR_VARIABLE:
         return arena_format(arena, "s->i%d", (int)value->number);
+    case IR_TRIP:
+        return "s->trip";
+    case IR_CARRIED:
+    case IR_CARRY:
+        return arena_format(arena, "%s%d%s", printer->before_carried, (int)value->number,
+                            printer->after_carried);
     case IR_SUM:
         return print_index(printer, value, 0);
     case IR_QUOTIENT:

@@ -23,6 +23,8 @@ typedef struct {
     LIST(const char *) names;
     int value_count;
     const char *total; /* where an epilogue of several points finds its one total, or NULL */
+    /* What surrounds the number of a carried value, in the function being printed. */
+    const char *before_carried, *after_carried;
 } Printer;
 
 Printer printer_begin(Kernel *kernel, Step *step, Launch *launch);

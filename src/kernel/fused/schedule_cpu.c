@@ -4,6 +4,7 @@
 #include "kernel/embedded.h"
 #include "kernel/fused/print_body.h"
 #include "kernel/fused/print_folds.h"
+#include "kernel/fused/print_trips.h"
 #include "kernel/fused/schedule.h"
 #include "kernel/fusion.h"
 
@@ -15,12 +16,15 @@ enum {
     TILE_BYTES = 4 << 10,   /* of each entry in the stack that a tile of columns keeps */
     SHORTEST_TILE = 64,
     FREE_LANES = 256,
+    LIKELY_TRIPS = 16,
     /* Up to here, the work of folding a row's lanes outweighs that of filling them. */
     SHORT_ROW = 48
 };
 
 static int64_t work_of(const Kernel *kernel) {
     double points = (double)kernel->row_count * (double)kernel->term_count;
+    if (kernel->trips)
+        points *= LIKELY_TRIPS;
     double work = points * (1 + body_cost(&kernel->interior, ALL_AXES) / 8.0);
     return work < (double)MAX_ELEMENTS ? (int64_t)work : MAX_ELEMENTS;
 }
@@ -46,9 +50,10 @@ static void print_strips(Printer *printer, int axis) {
     Kernel *kernel = printer->kernel;
     print_seeks(printer);
     print_regions(printer, axis);
-    int64_t bytes = print_strip_loops(printer, &kernel->interior, "run_interior", axis);
+    Span span = {SPAN_STRIP, axis, 0};
+    int64_t bytes = print_span(printer, &kernel->interior, "run_interior", span);
     if (kernel->has_edges)
-        bytes = max_i64(bytes, print_strip_loops(printer, &kernel->edge, "run_edge", axis));
+        bytes = max_i64(bytes, print_span(printer, &kernel->edge, "run_edge", span));
     int strip = bytes == 0 ? 1 << 16 : LONGEST_STRIP;
     while (strip > SHORTEST_STRIP && strip * bytes > STRIP_BYTES)
         strip /= 2;
@@ -57,7 +62,7 @@ static void print_strips(Printer *printer, int axis) {
 
 static void schedule_map(Kernel *kernel, Step *step) {
     Printer printer = begin(kernel, step, "map", kernel->row_count, LONGEST_STRIP);
-    text_line(&printer.types, "typedef void Lanes;");
+    print_carried_type(&printer, SPAN_STRIP);
     print_strips(&printer, kernel->axis_count - 1);
     printer_end(&printer);
     launch_template(printer.launch, cpu_map_text);

@@ -5,6 +5,7 @@
 #include "kernel/fused/index.h"
 #include "kernel/fused/print_body.h"
 #include "kernel/fused/print_folds.h"
+#include "kernel/fused/print_trips.h"
 #include "kernel/fused/schedule.h"
 #include "kernel/fusion.h"
 
@@ -34,7 +35,8 @@ static int pack_width(const Kernel *kernel, int axis) {
     size_t widest = 0;
     for (int i = 0; i < body->values.count; i++) {
         const Value *value = body->values.items[i];
-        bool moves = value->opcode == IR_LOAD || value->opcode == IR_STORE;
+        bool moves =
+            value->opcode == IR_LOAD || value->opcode == IR_STORE || value->opcode == IR_CARRIED;
         if ((!moves && value->opcode != IR_RANDOM) || !index_is_contiguous(index_of(value), axis))
             continue;
         if (!moves && dtype_size(value->dtype) == 4)
@@ -55,13 +57,11 @@ static void print_bodies(Printer *printer, int axis, int width, bool has_loose_p
     print_seeks(printer);
     if (has_loose_points)
         print_regions(printer, axis);
-    if (width > 1)
-        print_pack_function(printer, &kernel->interior, "run_pack", axis, width);
-    else
-        print_point_function(printer, &kernel->interior, "run_pack");
+    print_span(printer, &kernel->interior, "run_pack",
+               (Span){width > 1 ? SPAN_PACK : SPAN_POINT, axis, width});
     if (has_loose_points)
-        print_point_function(printer, kernel->has_edges ? &kernel->edge : &kernel->interior,
-                             "run_point");
+        print_span(printer, kernel->has_edges ? &kernel->edge : &kernel->interior, "run_point",
+                   (Span){SPAN_POINT, axis, 1});
 }
 
 static void schedule_map(Kernel *kernel, Step *step) {
@@ -78,7 +78,7 @@ static void schedule_map(Kernel *kernel, Step *step) {
     Printer printer = printer_begin(kernel, step, launch);
     launch_define(launch, "HAS_LOOSE_POINTS", "%d", has_loose_points);
     printer_number(&printer, "point_count", kernel->index_type, kernel->row_count);
-    text_line(&printer.types, "typedef void Terms;");
+    print_carried_type(&printer, SPAN_PACK);
     print_bodies(&printer, axis, width, has_loose_points);
     printer_end(&printer);
     launch_template(launch, gpu_map_text);

@@ -9,6 +9,12 @@ typedef u64 Magic;
 #define HIGH_HALF hw_mul_hi_u64
 #endif
 
+#if GROUP_SIZE == 1
+#define ROLLED
+#else
+#define ROLLED _Pragma("unroll 1")
+#endif
+
 #define LEAST(a, b) ((a) < (b) ? (a) : (b))
 
 /* The host turns each divisor into a multiplier and a shift. */

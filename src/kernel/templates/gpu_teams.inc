@@ -3,14 +3,20 @@
 
 FN void fill_lanes(PARAMETERS, State *s, Index first, int count, LOCAL Totals *lanes,
                    LOCAL Terms *stage) {
-    _Pragma("unroll 1") for (int lane = MEMBER * WIDTH; lane < LANES; lane += TEAM * WIDTH) {
+    ROLLED for (int lane = MEMBER * WIDTH; lane < LANES; lane += TEAM * WIDTH) {
         Totals totals[WIDTH];
-        UNROLL for (int k = 0; k < WIDTH; k++) totals[k] = identity();
+        UNROLL
+        for (int k = 0; k < WIDTH; k++)
+            totals[k] = identity();
         UNROLL_TERMS for (int term = lane; term < count; term += LANES) {
             Terms terms[WIDTH];
             compute_terms(ARGUMENTS, s, first + term, terms);
-            UNROLL for (int k = 0; k < WIDTH; k++) totals[k] = accumulate(totals[k], terms[k]);
+            UNROLL
+            for (int k = 0; k < WIDTH; k++)
+                totals[k] = accumulate(totals[k], terms[k]);
         }
-        UNROLL for (int k = 0; k < WIDTH; k++) LANE(lane + k) = totals[k];
+        UNROLL
+        for (int k = 0; k < WIDTH; k++)
+            LANE(lane + k) = totals[k];
     }
 }

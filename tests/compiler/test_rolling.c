@@ -1,0 +1,118 @@
+/* C loops that become one kernel's loop, and loops that only look as if they could. */
+#include "support/samples.h"
+#include "support/support.h"
+
+enum { COUNT = 1100 };
+
+static bk_array vector(bk_context cx, uint64_t seed) {
+    return sample_array(cx, BK_F32, BK_SHAPE(COUNT), SAMPLE_MODERATE, seed);
+}
+
+/* Two states that feed each other, changing keys and scalars, a moving slice, an edge, a pending
+ * invariant, and a result that no trip reads. */
+static int coupled_walk(bk_context cx, const void *trips, bk_array results[MAX_RESULTS]) {
+    bk_array table = sample_array(cx, BK_F32, BK_SHAPE(COUNT + 600), SAMPLE_MODERATE, 1);
+    bk_array drift = bk_mul(vector(cx, 2), 0.25);
+    bk_scope scope = bk_enter(cx);
+    bk_array x = vector(cx, 3), v = bk_zeros_like(x), rose = bk_gt(x, 0);
+    for (int i = 0; i < *(const int *)trips; i++) {
+        bk_array noise =
+            bk_uniform(cx, bk_fold_in(bk_seed(4), (uint64_t)i), BK_F32, BK_SHAPE(COUNT));
+        bk_array push = bk_add(bk_slice(table, BK_RANGE(i, i + COUNT)), bk_roll(drift, 3, 0));
+        bk_array next = bk_add(x, bk_mul(v, 1.0 / (i + 2)));
+        v = bk_add(bk_mul(bk_sub(v, x), 0.5), bk_mul(noise, push));
+        rose = bk_gt(next, x);
+        x = next;
+        bk_keep(scope, x, v, rose);
+    }
+    results[0] = bk_leave(scope, x, v, rose);
+    results[1] = v;
+    results[2] = rose;
+    return 3;
+}
+
+static void small_loops_give_the_bits_of_ref(bk_context cx) {
+    assert_matches_ref(cx, coupled_walk, &(int){9});
+}
+
+static void any_number_of_trips_is_one_kernel(bk_context cx) {
+    assert_matches_ref(cx, coupled_walk, &(int){12});
+    assert_matches_ref(cx, coupled_walk, &(int){12});
+    bk_stats before = stats_of(cx);
+    const int counts[] = {5, 6, 7, 75, 256};
+    for (int i = 0; i < 5; i++)
+        assert_matches_ref(cx, coupled_walk, &counts[i]);
+    assert_int_equal(stats_of(cx).plans_made, before.plans_made);
+    assert_int_equal(stats_of(cx).launches - before.launches, 5 * 2); /* the start, and the loop */
+    assert_matches_ref(cx, coupled_walk, &(int){600});
+}
+
+static void a_rolled_loop_works_in_place(bk_context cx) {
+    bk_scope scope = bk_enter(cx);
+    bk_array x = bk_iota(cx, BK_I32, 1 << 20);
+    for (int i = 0; i < 1000; i++) {
+        x = bk_add(x, i);
+        bk_keep(scope, x);
+    }
+    assert_elements(bk_slice(x, BK_AT(7)), int32_t, 7 + 999 * 500);
+    assert_in_range(stats_of(cx).launches, 2, 8);
+    assert_in_range(stats_of(cx).peak_bytes, 4 << 20, 5 << 20);
+}
+
+typedef enum { HOLDS_STATE, HOLDS_TEMPORARY, READS, CHANGES, SHIFTS, SWAPS, QUIRK_COUNT } Quirk;
+
+static int quirky_loop(bk_context cx, const void *input, bk_array results[MAX_RESULTS]) {
+    Quirk quirk = *(const Quirk *)input;
+    bk_scope scope = bk_enter(cx);
+    bk_array x = vector(cx, 1), y = vector(cx, 2), held = x;
+    for (int i = 0; i < 40; i++) {
+        bk_array half = bk_mul(quirk == SHIFTS ? bk_roll(x, 1, 0) : x, 0.5);
+        x = quirk == CHANGES && i == 17 ? bk_sub(half, y) : bk_add(half, y);
+        y = bk_sub(y, i);
+        if (quirk == SWAPS && i % 3 == 0) {
+            bk_array other = x;
+            x = y;
+            y = other;
+        }
+        if (i == 20)
+            held = bk_hold(quirk == HOLDS_TEMPORARY ? half
+                           : quirk == HOLDS_STATE   ? x
+                                                    : vector(cx, 3));
+        bk_keep(scope, x, y);
+        if (quirk == READS && i == 9)
+            bk_eval(bk_neg(y));
+    }
+    results[0] = bk_leave(scope, x, y);
+    results[1] = y;
+    results[2] = held;
+    return 3;
+}
+
+static void whatever_breaks_the_pattern_changes_no_result(bk_context cx) {
+    for (Quirk quirk = 0; quirk < QUIRK_COUNT; quirk++)
+        assert_matches_ref(cx, quirky_loop, &quirk);
+}
+
+static void an_abandoned_loop_is_never_run(bk_context cx) {
+    bk_scope scope = bk_enter(cx);
+    bk_array x = vector(cx, 1);
+    for (int i = 0; i < 10; i++) {
+        x = bk_add(x, i);
+        bk_keep(scope, x);
+    }
+    bk_discard(scope);
+    assert_int_equal(stats_of(cx).live_bytes, 0);
+    bk_sync(cx);
+    assert_int_equal(stats_of(cx).launches, 0);
+}
+
+int main(void) {
+    const DeviceTest tests[] = {
+        ON_EACH_KIND(small_loops_give_the_bits_of_ref),
+        ON_EACH_KIND(any_number_of_trips_is_one_kernel),
+        ON_CONFIGS(a_rolled_loop_works_in_place, CONFIGS_NATIVE),
+        ON_CONFIGS(whatever_breaks_the_pattern_changes_no_result, CONFIGS_HOST),
+        ON_CONFIGS(an_abandoned_loop_is_never_run, CONFIGS_HOST),
+    };
+    return run_device_tests(tests);
+}
