@@ -10,6 +10,7 @@
 #include "beck/formula.h"
 #include "beck/indexing.h"
 #include "beck/io.h"
+#include "beck/kernels.h"
 #include "beck/linalg.h"
 #include "beck/ordering.h"
 #include "beck/random.h"

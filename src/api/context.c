@@ -38,6 +38,7 @@ static void context_free(Context *context) {
     if (context->session)
         session_free(context->session);
     registry_free(context->formulas);
+    arena_free(&context->kernels.arena);
     free((void *)context->temporaries);
     free(context);
 }

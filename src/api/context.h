@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 
 #include "api/handles.h"
+#include "api/kernels/catalogue.h"
 #include "runtime/session.h"
 
 typedef struct Context {
@@ -12,6 +13,7 @@ typedef struct Context {
     Graph *graph;
     Handles handles;
     struct Registry *formulas; /* NULL until the first */
+    Catalogue kernels;
 
     /* References that the calls in progress own. */
     Node **temporaries;

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/grid.h"
 #include "base/hash.h"
 #include "base/settings.h"
 #include "base/target.h"
@@ -53,6 +54,9 @@ typedef union {
     uint64_t bits; /* a number's bytes, then zeros */
 } Word;
 
+/* As the size of an argument: its `bits` are a number of bytes of OpenCL's local memory. */
+enum { LOCAL_ARGUMENT = UINT8_MAX };
+
 typedef struct {
     int argument_count;
     const Word *arguments;
@@ -60,6 +64,7 @@ typedef struct {
     int64_t groups;       /* from 1 to 2^31 - 1, in one dimension */
     int group_size;       /* 1 for a CPU-shaped kernel */
     int threads;          /* the most that the cpu back end may use */
+    const Grid *grid;     /* of a user's kernel, in place of the groups; or NULL */
 } Dispatch;
 
 typedef struct {

@@ -5,8 +5,14 @@
 
 #include "base/error.h"
 #include "base/numbers.h"
+#include "graph/kernel_call.h"
 
-enum { SLAB_NODES = 128 };
+enum {
+    SLAB_NODES = 128,
+    /* Nothing fuses across a user's kernel, so gathering iterations that have one would only keep
+     * their arrays alive. It weighs as much as enough nodes to be cut at once. */
+    KERNEL_WEIGHT = 96
+};
 
 struct NodeSlab {
     NodeSlab *previous;
@@ -93,6 +99,31 @@ Node *node_new(Graph *graph, NodeKind kind, bk_dtype dtype, const bk_shape *shap
     return node;
 }
 
+Node *node_new_kernel(Graph *graph, const KernelCall *call, const bk_shape *threads,
+                      int input_count, Node *const *inputs) {
+    KernelCall *copy = malloc(sizeof *copy);
+    Node *node = copy ? node_new(graph, NODE_KERNEL, BK_BOOL, threads, input_count, inputs) : NULL;
+    if (!node) {
+        free(copy);
+        return NULL;
+    }
+    *copy = *call;
+    node->call = copy;
+    node->weight += KERNEL_WEIGHT;
+    graph->serial += KERNEL_WEIGHT;
+    graph->user_kernels++;
+    return node;
+}
+
+Node *node_new_result(Graph *graph, Node *kernel, int argument, const bk_shape *shape) {
+    KernelCall *call = kernel->call;
+    Node *node = node_new(graph, NODE_RESULT, call->arguments[argument].dtype, shape, 1, &kernel);
+    if (node)
+        node->attributes.result.argument = argument;
+    call->results[argument] = node;
+    return node;
+}
+
 static void forget_kept(Graph *graph, Node *node) {
     if (node->kept_at)
         graph->kept[node->kept_at - 1] = NULL;
@@ -108,6 +139,11 @@ static Node *empty(Graph *graph, Node *node, Node *dead) {
         free(node->failure);
     else if (has_view(node->kind))
         free(node->view);
+    else if (node->kind == NODE_KERNEL)
+        free(node->call);
+    else if (node->kind == NODE_RESULT && node->inputs[0]->kind == NODE_KERNEL)
+        node->inputs[0]->call->results[node->attributes.result.argument] = NULL;
+    graph->user_kernels -= node->kind == NODE_KERNEL;
 
     for (int i = 0; i < node->input_count; i++) {
         Node *input = node->inputs[i];

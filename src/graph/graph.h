@@ -16,6 +16,7 @@ typedef struct {
     /* Pending nodes that bk_keep named, with NULL where one has since been computed or dropped. */
     Node **kept;
     int kept_count, kept_capacity;
+    int64_t user_kernels; /* that have yet to run */
 } Graph;
 
 /* Frees the graph's own memory, once every node is released. */
@@ -27,6 +28,11 @@ void graph_free(Graph *graph);
  */
 Node *node_new(Graph *graph, NodeKind kind, bk_dtype dtype, const bk_shape *shape, int input_count,
                Node *const *inputs);
+
+/* The same for a NODE_KERNEL with a copy of `call`, and for the result of one of its arguments. */
+Node *node_new_kernel(Graph *graph, const KernelCall *call, const bk_shape *threads,
+                      int input_count, Node *const *inputs);
+Node *node_new_result(Graph *graph, Node *kernel, int argument, const bk_shape *shape);
 
 static inline Node *node_retain(Node *node) {
     node->references++;

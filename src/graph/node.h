@@ -30,6 +30,10 @@ typedef enum {
     NODE_COMPACT, /* a bool mask, true `count` times; as many values, or else positions are kept */
     NODE_SCATTER, /* base; i32 or i64 row-major targets, -1 to drop; as many values, or one */
 
+    /* A user's kernel, with an element for each thread, and one of the arrays that it writes. */
+    NODE_KERNEL, /* what `call` reads; only its results refer to it, and it never becomes data */
+    NODE_RESULT, /* the kernel */
+
     /* A sparse matrix. Its inputs are data, and only the API looks into it. */
     NODE_SPARSE_MATRIX
 } NodeKind;
@@ -130,10 +134,14 @@ typedef union {
     struct {
         int64_t entries;
     } sparse_matrix;
-    uint64_t words[2];
+    struct {
+        int32_t argument;
+    } result;
+    uint64_t words[2]; /* of a NODE_KERNEL, the hash of its source and its call */
 } Attributes;
 
 typedef struct Buffer Buffer;
+typedef struct KernelCall KernelCall;
 typedef struct Node Node;
 
 enum { INLINE_INPUTS = 4, MAX_VIEW_INPUTS = BK_MAX_RANK + 2 };
@@ -147,6 +155,7 @@ struct Node {
     union {
         Buffer *buffer;
         bk_error *failure;
+        KernelCall *call;
         uint64_t bits; /* the element's bytes, then zeros */
         View *view;    /* of NODE_VIEW and NODE_UPDATE */
     };

@@ -49,7 +49,8 @@ static void declare_arrays(const Fusion *fusion, Step *step) {
         }
         bool may_overwrite = member->role == ROLE_BODY && node->kind != NODE_UPDATE;
         if (member->is_output)
-            LIST_PUSH(arena, step->outputs, (StepOutput){node->number, may_overwrite});
+            LIST_PUSH(arena, step->outputs,
+                      (StepOutput){.node = node->number, .may_overwrite = may_overwrite});
     }
 }
 

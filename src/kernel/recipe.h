@@ -1,6 +1,7 @@
 /* A recipe is the launches that compute one step of a plan. All kernels reach a device this way. */
 #pragma once
 
+#include "base/grid.h"
 #include "base/target.h"
 #include "base/text.h"
 #include "graph/node.h"
@@ -11,6 +12,7 @@ typedef enum {
     ARGUMENT_SCRATCH,  /* the recipe's scratch buffer number `index`, which starts undefined */
     ARGUMENT_TICKETS,  /* `ticket_count` u32 counters, zero before each launch and left so by it */
     ARGUMENT_FAULT,    /* a u32 that a kernel sets to report an index out of range */
+    ARGUMENT_LOCAL,    /* `bits` bytes of OpenCL's local memory */
     ARGUMENT_CONSTANT, /* the value of the step's input number `index`, a constant node */
     ARGUMENT_NUMBER    /* `bits` */
 } ArgumentKind;
@@ -39,6 +41,8 @@ typedef struct {
     int64_t groups; /* none at all is allowed */
     int group_size; /* 1 if CPU-shaped */
     int64_t work;   /* roughly the elements touched, to judge how many CPU threads would pay */
+    /* Only a user's kernel has this, in place of the groups. `definitions` is its whole source. */
+    const Grid *grid;
 } Launch;
 
 typedef struct {

@@ -22,7 +22,7 @@ Hash source_key(const Launch *launch, const Target *target) {
 }
 
 const char *source_entry(Arena *arena, const Launch *launch) {
-    return arena_format(arena, "beck_%s", launch->name);
+    return launch->grid ? launch->name : arena_format(arena, "beck_%s", launch->name);
 }
 
 /* The cpu back end passes every argument in a word of its own. */
@@ -41,6 +41,8 @@ static void add_c_entry(Text *text, const Launch *launch) {
 }
 
 const char *source_text(Arena *arena, const Launch *launch, const Target *target) {
+    if (launch->grid)
+        return launch->definitions.data;
     Text text = text_new(arena);
     text_line(&text, "#define KERNEL_NAME %s", source_entry(arena, launch));
     text_line(&text, "#define FAST_MATH %d", target->fast_math);

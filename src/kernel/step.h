@@ -13,6 +13,7 @@ typedef struct {
     int node;
     /* It may take the memory of an input of its size that is read in place. */
     bool may_overwrite;
+    int base; /* 1 + the input that it starts as, or 0; see step_base */
 } StepOutput;
 
 typedef struct {
@@ -21,3 +22,9 @@ typedef struct {
     LIST(StepOutput) outputs;
     IntList gathers; /* a fault word of n blames the n-th of these, counting from 1 */
 } Step;
+
+/* The input of which an output starts as a copy, or as the very memory if that is free; or -1. */
+static inline int step_base(const Step *step, int output) {
+    return output == 0 && step->recipe.updates_first_input ? 0
+                                                           : step->outputs.items[output].base - 1;
+}

@@ -26,6 +26,7 @@ int node_cost(const Node *node) {
     case NODE_SPARSE_ROWS:
         return SPARSE_ROW_COST;
     case NODE_SORT:
+    case NODE_KERNEL:
         return 64;
     case NODE_SCAN:
     case NODE_COMPACT:
@@ -71,6 +72,8 @@ static void measure(Outline *outline, Node *node) {
     outline->types |= 1U << node->dtype;
     outline->is_scalar &= node->shape.rank == 0 && node_is_pointwise(node);
     outline->has_trivial |= node->count == 0;
+    if (node->kind == NODE_KERNEL)
+        outline->kernel = node;
 
     /* Inputs may have been stored since this was recorded. */
     node->footprint = 0;
@@ -191,6 +194,7 @@ bool outline_trace(Outline *outline, Graph *graph, int count, Node *const *wante
     outline->types = 0;
     outline->is_scalar = true;
     outline->has_trivial = false;
+    outline->kernel = NULL;
     Trace job = {outline, graph, count, wanted};
     if (arena_run(&outline->arena, trace, &job, error))
         return true;

@@ -36,6 +36,9 @@ typedef struct {
     unsigned types;   /* bit t is set if an operation makes or takes type t */
     bool is_scalar;   /* every operation is elementwise and of rank 0 */
     bool has_trivial; /* a node is failed, or is pending and empty: nothing can be planned */
+    /* Its last NODE_KERNEL, or NULL. One that is planned has nothing else but that one's results.
+     */
+    const Node *kernel;
 
     LIST(OutlineFrame) stack;
     LIST(uint64_t) words;

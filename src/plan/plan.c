@@ -2,6 +2,7 @@
 
 #include "base/numbers.h"
 #include "kernel/algorithms.h"
+#include "kernel/user.h"
 #include "plan/planner.h"
 
 /* Larger kernels take long to compile, and gain next to nothing. */
@@ -17,7 +18,7 @@ static void generate_algorithm(const Node *node, Step *step) {
     Recipe *recipe = &step->recipe;
     for (int i = 0; i < node->input_count; i++)
         LIST_PUSH(recipe->arena, step->inputs, (StepInput){node->inputs[i]->number, false});
-    LIST_PUSH(recipe->arena, step->outputs, (StepOutput){node->number, false});
+    LIST_PUSH(recipe->arena, step->outputs, (StepOutput){.node = node->number});
     if (node->kind == NODE_SCAN)
         scan_recipe(recipe, node);
     else if (node->kind == NODE_SORT)
@@ -105,7 +106,13 @@ static bool make(void *state, bk_error *error) {
 
 static bool make_with_scratch(void *state, bk_error *error) {
     Job *job = state;
-    return arena_run(&job->scratch, make, job, error);
+    if (!job->outline->kernel)
+        return arena_run(&job->scratch, make, job, error);
+    Plan *plan = job->plan;
+    Step step = {.recipe = {.arena = &plan->arena, .target = &plan->target}};
+    user_kernel_step(job->outline->kernel, &step);
+    LIST_PUSH(&plan->arena, plan->steps, step);
+    return true;
 }
 
 bool plan_make(Plan *plan, const Outline *outline, const Target *target, bk_error *error) {

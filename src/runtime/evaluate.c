@@ -4,6 +4,7 @@
 #include "runtime/interpret.h"
 #include "runtime/placement.h"
 #include "runtime/rolled.h"
+#include "runtime/user_kernels.h"
 
 static const Node *failed_input(const Node *node) {
     for (int i = 0; i < node->input_count; i++)
@@ -109,11 +110,14 @@ static bool attempt(Session *session, bool for_reading, DeviceSet *excluded, boo
 
     DeviceSet sound = session->store.devices & ~devices_lost() & ~device_bit(device);
     Hash key = session->outline.key;
+    bool is_users = session->outline.kernel != NULL;
     if (run_on(session, device, for_reading, error))
         return true;
     if (sound & devices_lost()) {
         *may_retry = true; /* an input was lost elsewhere, which the next trace finds */
-    } else if (is_fault_of(device, error) && !fixed) {
+    } else if (is_fault_of(device, error) && !fixed &&
+               (!is_users ||
+                user_kernel_may_move(session, *excluded | device_bit(device), error))) {
         placement_failed(session, device, key, error);
         *excluded |= device_bit(device);
         *may_retry = true;
@@ -135,9 +139,18 @@ static bool compute(Session *session, int count, Node *const *wanted, bool for_r
     return false;
 }
 
+bool compute_alone(Session *session, int count, Node *const *wanted, bk_error *error) {
+    int kept_count = session->graph.kept_count;
+    session->graph.kept_count = 0;
+    bool done = compute(session, count, wanted, false, error);
+    session->graph.kept_count = kept_count;
+    return done;
+}
+
 bool evaluate(Session *session, int count, Node *const *wanted, bool for_reading, bk_error *error) {
     settle_roll(session);
-    if (!compute(session, count, wanted, for_reading, error))
+    if (!run_user_kernels(session, count, wanted, error) ||
+        !compute(session, count, wanted, for_reading, error))
         return false;
     session->graph.kept_count = 0;
     session->graph.pinned_bytes = 0;

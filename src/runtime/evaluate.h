@@ -5,3 +5,5 @@
 
 /* Computes `wanted` and the kept nodes. With `for_reading`, starts copying `wanted` to the host. */
 bool evaluate(Session *session, int count, Node *const *wanted, bool for_reading, bk_error *error);
+/* Computes `wanted` alone, as one outline. */
+bool compute_alone(Session *session, int count, Node *const *wanted, bk_error *error);

@@ -6,6 +6,7 @@
 #include "base/numbers.h"
 #include "runtime/interpret.h"
 #include "runtime/reuse.h"
+#include "runtime/user_kernels.h"
 
 typedef struct {
     Session *session;
@@ -76,11 +77,11 @@ static bool bring_inputs(Run *run) {
 
 static Buffer *new_output(const Run *run, int index) {
     const Step *step = run->step;
-    if (index > 0 || !step->recipe.updates_first_input)
+    if (step_base(step, index) < 0)
         return buffer_new(&run->session->store,
                           node_bytes(node_at(run, step->outputs.items[index].node)), run->device,
                           run->error);
-    const Node *base = node_at(run, step->inputs.items[0].node);
+    const Node *base = node_at(run, step->inputs.items[step_base(step, index)].node);
     return base->kind == NODE_DATA ? buffer_duplicate(base->buffer, run->device, run->error)
                                    : buffer_of_constant(run, base);
 }
@@ -119,6 +120,9 @@ static bool bind_arguments(Run *run, const Launch *launch) {
         run->loaded->sizes[i] = (uint8_t)dtype_size(argument->dtype);
         if (argument->kind == ARGUMENT_NUMBER) {
             word->bits = argument->bits;
+        } else if (argument->kind == ARGUMENT_LOCAL) {
+            run->loaded->sizes[i] = LOCAL_ARGUMENT;
+            word->bits = argument->bits;
         } else if (argument->kind == ARGUMENT_CONSTANT) {
             word->bits = node_at(run, run->step->inputs.items[argument->index].node)->bits;
         } else {
@@ -141,12 +145,13 @@ static bool start_launch(Run *run, const Launch *launch) {
         .sizes = run->loaded->sizes,
         .groups = launch->groups,
         .group_size = launch->group_size,
+        .grid = launch->grid,
         .threads = (int)min_i64(session->settings.threads, 1 + launch->work / WORK_PER_THREAD)};
     log_line(LOG_COPIES, "launch %s on %s: %" PRId64 " groups of %d", launch->name, device->info.id,
              launch->groups, launch->group_size);
     if (!bind_arguments(run, launch) ||
         !device->backend->launch(device->driver, program, &dispatch, run->error))
-        return false;
+        return launch->grid && blame_user_launch(device, run->error);
     run->use->launches++;
     session->stats.launches++;
     return !session->settings.sync || device_finish(device, run->error);

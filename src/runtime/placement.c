@@ -12,6 +12,7 @@
 #include "base/numbers.h"
 #include "runtime/costs.h"
 #include "runtime/state.h"
+#include "runtime/user_kernels.h"
 
 /* Changing devices drains a queue, whatever else it costs. */
 static const double CHANGE_SECONDS = 50e-6;
@@ -40,6 +41,8 @@ bool device_suits(const Device *device, const Session *session, bk_error *error)
     const char *obstacle = device_obstacle(device);
     if (obstacle)
         return FAIL(error, BK_ERROR_DEVICE, "%s cannot be used: %s", device->info.id, obstacle);
+    if (session->outline.kernel && !user_kernel_suits(device, session->outline.kernel, error))
+        return false;
     if ((types >> BK_F64 & 1U) && !device_runs_f64(device))
         return FAIL(error, BK_ERROR_DEVICE,
                     target->has_f64 ? "the device file does not give %s FP64, so it runs no f64"
@@ -193,6 +196,8 @@ static DeviceSet take_refusals(Placer *placer, Hash key) {
 }
 
 static Device *last_resort(const Session *session, DeviceSet excluded, bk_error *error) {
+    if (session->outline.kernel)
+        return user_kernel_refuse(session, error);
     Device *device = device_interpreter();
     if (!device_obstacle(device))
         return device;

@@ -34,10 +34,11 @@ static Buffer *claim(const Node *input, const Device *device) {
     return input->buffer;
 }
 
-static Buffer *claim_base(const Step *step, const Outline *outline, const Device *device) {
-    int base = step->inputs.items[0].node;
-    for (int i = 1; i < step->inputs.count; i++)
-        if (step->inputs.items[i].node == base)
+static Buffer *claim_base(const Step *step, int input, const Outline *outline,
+                          const Device *device) {
+    int base = step->inputs.items[input].node;
+    for (int i = 0; i < step->inputs.count; i++)
+        if (i != input && step->inputs.items[i].node == base)
             return NULL;
     return claim(node_at(outline, base), device);
 }
@@ -56,18 +57,19 @@ static Buffer *claim_for(const Node *output, const Step *step, const Outline *ou
 
 void claim_dying_inputs(LoadedPlan *loaded, const Step *step, const Outline *outline) {
     /* A step that may fail must leave its inputs as they were. */
-    bool is_worthwhile = step->recipe.updates_first_input;
+    bool is_worthwhile = false;
     for (int i = 0; i < step->outputs.count; i++)
-        is_worthwhile |= step->outputs.items[i].may_overwrite &&
-                         node_bytes(node_at(outline, step->outputs.items[i].node)) >= LEAST_BYTES;
+        is_worthwhile |= step_base(step, i) >= 0 ||
+                         (step->outputs.items[i].may_overwrite &&
+                          node_bytes(node_at(outline, step->outputs.items[i].node)) >= LEAST_BYTES);
     if (!is_worthwhile || step->gathers.count > 0)
         return;
 
     int count = rehearse_commit(loaded->dying, step, outline);
-    if (step->recipe.updates_first_input)
-        loaded->outputs[0] = claim_base(step, outline, loaded->device);
     for (int i = 0; i < step->outputs.count; i++)
-        if (step->outputs.items[i].may_overwrite)
+        if (step_base(step, i) >= 0)
+            loaded->outputs[i] = claim_base(step, step_base(step, i), outline, loaded->device);
+        else if (step->outputs.items[i].may_overwrite)
             loaded->outputs[i] = claim_for(node_at(outline, step->outputs.items[i].node), step,
                                            outline, loaded->device);
     undo_rehearsal(loaded->dying, count);

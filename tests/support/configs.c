@@ -34,9 +34,9 @@ static void add_device(const bk_device_info *device) {
         add(device, "threads", "7", CONFIGS_COMPILED);
     } else if (strcmp(device->backend, "opencl") == 0) {
         add(device, "opencl_shape", "cpu", device->is_gpu ? CONFIGS_COMPILED : kind);
-        add(device, "opencl_shape", "gpu", device->is_gpu ? native : once);
+        add(device, "opencl_shape", "gpu", (device->is_gpu ? native : once) | CONFIGS_DRIVERS);
     } else {
-        add(device, NULL, NULL, native);
+        add(device, NULL, NULL, native | CONFIGS_DRIVERS);
     }
 }
 

@@ -13,6 +13,7 @@ typedef enum {
     CONFIGS_NATIVE = 8,   /* cpu, and each GPU in GPU shape, for huge arrays */
     CONFIGS_DEVICES = 16, /* one for each device but ref, where kernel shapes play no part */
     CONFIGS_HOST = 32,    /* cpu alone, for what every device has in common */
+    CONFIGS_DRIVERS = 64, /* one for each OpenCL and CUDA device */
     CONFIGS_ALL = CONFIGS_REF | CONFIGS_COMPILED
 } ConfigList;
 

@@ -8,7 +8,7 @@
 #include "base/fp_mode.h"
 #include "base/numbers.h"
 
-enum { ARGUMENT_BYTES = 4096, USUAL_GROUP_SIZE = 256, ALLOCATION_STEP = 16 };
+enum { ARGUMENT_BYTES = 4096, USUAL_GROUP_SIZE = 256, MAX_GROUP_DEPTH = 64, ALLOCATION_STEP = 16 };
 
 typedef struct {
     CudaModule module;
@@ -187,6 +187,35 @@ static void cuda_unload_program(Driver *driver, Program *program) {
     free(program);
 }
 
+typedef struct {
+    unsigned groups[GRID_AXES], group[GRID_AXES], local_bytes;
+} CudaGrid;
+
+/* CUDA has no partial groups, so a group that is left open must divide the threads. */
+static bool find_grid(const Dispatch *dispatch, CudaGrid *found, bk_error *error) {
+    const Grid *grid = dispatch->grid;
+    *found = (CudaGrid){{(unsigned)dispatch->groups, 1, 1},
+                        {(unsigned)dispatch->group_size, 1, 1},
+                        grid ? (unsigned)grid->local_bytes : 0};
+    int64_t room = USUAL_GROUP_SIZE;
+    for (int axis = 0; grid && axis < GRID_AXES; axis++) {
+        int64_t size = grid->group[axis];
+        if (size == 0) {
+            for (size = min_i64(room, axis == 2 ? MAX_GROUP_DEPTH : room);
+                 grid->threads[axis] % size != 0;)
+                size--;
+            room /= size;
+        }
+        int64_t groups = grid->threads[axis] / size, limit = axis == 0 ? INT32_MAX : UINT16_MAX;
+        if (groups > limit)
+            return FAIL(error, BK_ERROR_ARGUMENT, "CUDA allows at most %d groups along %c",
+                        (int)limit, "xyz"[axis]);
+        found->groups[axis] = (unsigned)groups;
+        found->group[axis] = (unsigned)size;
+    }
+    return true;
+}
+
 static bool cuda_launch(Driver *driver, Program *program, const Dispatch *dispatch,
                         bk_error *error) {
     CudaDriver *cuda = cuda_of(driver);
@@ -194,14 +223,15 @@ static bool cuda_launch(Driver *driver, Program *program, const Dispatch *dispat
     if (dispatch->argument_count > COUNT_OF(arguments))
         return FAIL(error, BK_ERROR_ARGUMENT, "a CUDA kernel takes at most %d arguments, not %d",
                     COUNT_OF(arguments), dispatch->argument_count);
-    if (!queue_admit(&cuda->queue, error))
+    CudaGrid grid;
+    if (!find_grid(dispatch, &grid, error) || !queue_admit(&cuda->queue, error))
         return false;
     for (int i = 0; i < dispatch->argument_count; i++)
         arguments[i] = (void *)&dispatch->arguments[i];
-    CudaResult result = CUDA_CALL(cuda, cu.LaunchKernel(((CudaProgram *)program)->function,
-                                                        (unsigned)dispatch->groups, 1, 1,
-                                                        (unsigned)dispatch->group_size, 1, 1, 0,
-                                                        cuda->stream, arguments, NULL));
+    CudaResult result = CUDA_CALL(
+        cuda, cu.LaunchKernel(((CudaProgram *)program)->function, grid.groups[0], grid.groups[1],
+                              grid.groups[2], grid.group[0], grid.group[1], grid.group[2],
+                              grid.local_bytes, cuda->stream, arguments, NULL));
     return cuda_check(result, "launch a kernel", error);
 }
 

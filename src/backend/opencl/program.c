@@ -149,13 +149,28 @@ void opencl_unload_program(Driver *driver, Program *program) {
     free(loaded);
 }
 
+static cl_int enqueue_grid(OpenclDriver *opencl, cl_kernel kernel, const Grid *grid) {
+    size_t global[GRID_AXES], local[GRID_AXES];
+    for (int axis = 0; axis < GRID_AXES; axis++) {
+        global[axis] = (size_t)grid->threads[axis];
+        local[axis] = (size_t)grid->group[axis];
+    }
+    return cl.EnqueueNDRangeKernel(opencl->commands, kernel, (cl_uint)grid->rank, NULL, global,
+                                   local[0] ? local : NULL, 0, NULL, NULL);
+}
+
 static cl_int enqueue(OpenclDriver *opencl, cl_kernel kernel, const Dispatch *dispatch) {
     for (int i = 0; i < dispatch->argument_count; i++) {
         size_t bytes = dispatch->sizes[i] ? dispatch->sizes[i] : sizeof(cl_mem);
-        cl_int code = cl.SetKernelArg(kernel, (cl_uint)i, bytes, &dispatch->arguments[i]);
+        const Word *word = &dispatch->arguments[i];
+        cl_int code = bytes == LOCAL_ARGUMENT
+                          ? cl.SetKernelArg(kernel, (cl_uint)i, word->bits, NULL)
+                          : cl.SetKernelArg(kernel, (cl_uint)i, bytes, word);
         if (code != CL_SUCCESS)
             return code;
     }
+    if (dispatch->grid)
+        return enqueue_grid(opencl, kernel, dispatch->grid);
     size_t local = (size_t)dispatch->group_size, global = local * (size_t)dispatch->groups;
     return cl.EnqueueNDRangeKernel(opencl->commands, kernel, 1, NULL, &global, &local, 0, NULL,
                                    NULL);
