@@ -20,7 +20,7 @@ typedef struct {
     int64_t piece;  /* elements in one: the whole line, or a power of SCAN_RADIX */
     int64_t pieces; /* in a line */
     int group_size; /* GPU-shaped */
-    int band;       /* CPU-shaped */
+    int band;       /* CPU-shaped, or else 0 */
     Place carries;
 } Layout;
 
@@ -68,7 +68,7 @@ static Launch *launch_pieces(Recipe *recipe, const Scan *scan, const Layout *lay
                              const char *name) {
     int64_t lines = scan->outer * scan->inner;
     int64_t work = lines * scan->length;
-    if (!is_gpu_shaped(recipe)) {
+    if (layout->band > 0) {
         Launch *launch =
             launch_items(recipe, name, count_cpu_bands(scan, layout) * layout->pieces, work);
         define_number(launch, "BAND", layout->band);
