@@ -34,6 +34,8 @@ typedef int flag;
 #else
 #define VECTORIZE _Pragma("GCC ivdep")
 #endif
+/* Marks a loop that folds floats into one variable, which a vectoriser must not reorder. */
+#define IN_ORDER
 
 /* Raw bits, which show a NaN's sign and payload. */
 FN u32 hw_bits_f32(f32 value) {

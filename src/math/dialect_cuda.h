@@ -17,6 +17,7 @@ typedef int flag;
 
 #define UNROLL _Pragma("unroll")
 #define VECTORIZE
+#define IN_ORDER
 
 #define hw_bits_f32 __float_as_uint
 #define hw_bits_f64(a) ((u64)__double_as_longlong(a))

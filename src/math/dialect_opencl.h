@@ -25,6 +25,12 @@ typedef int flag;
 #else
 #define VECTORIZE
 #endif
+/* Intel's CPU runtime splits a sum over lanes unasked, and does not say what it compiles for. */
+#if defined(__clang__) && !defined(__NV_CL_C_VERSION)
+#define IN_ORDER _Pragma("clang loop vectorize(disable) interleave(disable)")
+#else
+#define IN_ORDER
+#endif
 
 #define hw_bits_f32(a) as_uint((f32)(a))
 #define hw_bits_f64(a) as_ulong((f64)(a))

@@ -36,5 +36,5 @@ FN i64 share_start(i64 count, i64 share, i64 shares) {
  * and takes ten times as long to compile it. */
 #if GPU_SHAPED && defined(__OPENCL_VERSION__) && (defined(__x86_64__) || defined(__aarch64__))
 #undef UNROLL
-#define UNROLL _Pragma("nounroll")
+#define UNROLL _Pragma("nounroll") IN_ORDER
 #endif

@@ -28,6 +28,7 @@ FN void scan_run(GLOBAL const SOURCE *source, GLOBAL T *result, int count, i64 s
                  Band *carry, int levels) {
     Band totals, run[RADIX];
     clear_band(totals, columns);
+    IN_ORDER
     for (int i = 0; i < count; i++)
         ADVANCE(totals, source + i * stride, run[i]);
     if (!ONLY_TOTALS) {

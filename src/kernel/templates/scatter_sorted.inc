@@ -42,6 +42,7 @@ FN i64 end_of_target(Sorted s, i64 place) {
 #define ADD_TERMS(sum, first, end, TERM)           \
     do {                                           \
         i64 at = first;                            \
+        IN_ORDER                                   \
         for (; at + BATCH <= (end); at += BATCH) { \
             T terms[BATCH];                        \
             UNROLL                                 \
@@ -51,6 +52,7 @@ FN i64 end_of_target(Sorted s, i64 place) {
             for (int i = 0; i < BATCH; i++)        \
                 sum = ADD(sum, terms[i]);          \
         }                                          \
+        IN_ORDER                                   \
         for (; at < (end); at++)                   \
             sum = ADD(sum, TERM(at));              \
     } while (0)
