@@ -45,7 +45,7 @@ typedef struct {
     const char *source;
     const char *entry;
     bool fast_math;
-    int watchdog_seconds; /* for a compiler that runs as a process */
+    int watchdog_seconds; /* for compiling, and again for loading; 0 for no limit */
 } CompileJob;
 
 /* The cpu back end's entry point is `void entry(const Word *arguments, i64 group, i64 groups)`. */

@@ -44,7 +44,6 @@ static bool compile(const Device *device, Compilation *compilation, bk_error *er
     CompileJob *job = &compilation->job;
     double start = clock_seconds();
     Binary binary;
-    job->watchdog_seconds = device_settings(device)->watchdog_seconds;
     if (!device->backend->compile(device->driver, job, &binary, error))
         return false;
     compilation->was_compiled = true;
@@ -74,6 +73,7 @@ bool compile_all(Device *device, int count, Compilation *compilations, bk_error 
     int missing = 0;
     for (int i = 0; i < count; i++) {
         log_line(LOG_SOURCE, "source for %s:\n%s", device->info.id, compilations[i].job.source);
+        compilations[i].job.watchdog_seconds = device_settings(device)->watchdog_seconds;
         missing += !load_from_disk(device, &compilations[i]);
     }
     if (missing == 0)

@@ -5,6 +5,7 @@
 
 #include "backend/common.h"
 #include "backend/cuda/driver.h"
+#include "backend/watchdog.h"
 #include "base/fp_mode.h"
 #include "base/numbers.h"
 
@@ -102,7 +103,7 @@ static bool drain(CudaDriver *cuda) {
 static void cuda_close(Driver *driver) {
     CudaDriver *cuda = cuda_of(driver);
     if (cuda->stream) {
-        if (!drain(cuda))
+        if (!drain(cuda) || errands_remain())
             return;
         queue_close(&cuda->queue);
         courier_close(cuda);
@@ -146,7 +147,7 @@ static Driver *cuda_open(const DeviceInfo *info, Hash *identity, bk_error *error
     return (Driver *)cuda;
 }
 
-static bool cuda_compile(Driver *driver, const CompileJob *job, Binary *binary, bk_error *error) {
+static bool compile(Driver *driver, const CompileJob *job, Binary *binary, bk_error *error) {
     CudaDriver *cuda = cuda_of(driver);
     return queue_is_ours(&cuda->queue, error) && nvrtc_compile(&cuda->nvrtc, job, binary, error);
 }
@@ -161,8 +162,7 @@ static CudaResult load_module(CudaProgram *program, const Binary *binary, const 
     return result;
 }
 
-static Program *cuda_load_program(Driver *driver, const CompileJob *job, const Binary *binary,
-                                  bk_error *error) {
+static Program *load(Driver *driver, const CompileJob *job, const Binary *binary, bk_error *error) {
     CudaDriver *cuda = cuda_of(driver);
     if (!queue_is_ours(&cuda->queue, error))
         return NULL;
@@ -214,6 +214,17 @@ static bool find_grid(const Dispatch *dispatch, CudaGrid *found, bk_error *error
         found->group[axis] = (unsigned)size;
     }
     return true;
+}
+
+static const CompilerCalls compiler = {"CUDA's compiler", compile, load, cuda_unload_program};
+
+static bool cuda_compile(Driver *driver, const CompileJob *job, Binary *binary, bk_error *error) {
+    return watched_compile(&compiler, driver, job, binary, error);
+}
+
+static Program *cuda_load_program(Driver *driver, const CompileJob *job, const Binary *binary,
+                                  bk_error *error) {
+    return watched_load(&compiler, driver, job, binary, error);
 }
 
 static bool cuda_launch(Driver *driver, Program *program, const Dispatch *dispatch,

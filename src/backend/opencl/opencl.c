@@ -5,6 +5,7 @@
 
 #include "backend/opencl/driver.h"
 #include "base/clock.h"
+#include "base/errand.h"
 #include "base/fp_mode.h"
 #include "base/threads.h"
 
@@ -107,7 +108,7 @@ static const QueueCalls queue_calls = {"OpenCL",    opencl_pin,  opencl_unpin, o
 
 static void opencl_close(Driver *driver) {
     OpenclDriver *opencl = opencl_of(driver);
-    if (!queue_is_ours(&opencl->queue, NULL))
+    if (!queue_is_ours(&opencl->queue, NULL) || errands_remain())
         return;
     if (opencl->commands) {
         cl.Finish(opencl->commands);

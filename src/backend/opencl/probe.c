@@ -6,7 +6,7 @@
 #include "backend/opencl/driver.h"
 #include "base/fp_mode.h"
 
-enum { CASES = 1 << 14, SUBNORMAL_EVERY = 8 };
+enum { CASES = 1 << 14, SUBNORMAL_EVERY = 8, WATCHDOG_SECONDS = 60 };
 
 typedef struct {
     float a, b, quotient, root, product, sum;
@@ -14,6 +14,7 @@ typedef struct {
 
 static const CompileJob job = {
     .entry = "probe",
+    .watchdog_seconds = WATCHDOG_SECONDS,
     .source = "#pragma OPENCL FP_CONTRACT OFF\n"
               "typedef struct { float a, b, quotient, root, product, sum; } Case;\n"
               "__kernel void probe(__global Case *cases) {\n"

@@ -4,6 +4,7 @@
 
 #include "backend/common.h"
 #include "backend/opencl/driver.h"
+#include "backend/watchdog.h"
 
 /* Contraction is turned off by a pragma in the source, as there is no option for it. Without -w,
  * some drivers count warnings on standard error. */
@@ -92,7 +93,7 @@ static bool extract_binary(cl_program program, Binary *binary, bk_error *error) 
     return true;
 }
 
-bool opencl_compile(Driver *driver, const CompileJob *job, Binary *binary, bk_error *error) {
+static bool compile(Driver *driver, const CompileJob *job, Binary *binary, bk_error *error) {
     OpenclDriver *opencl = (OpenclDriver *)driver;
     if (!queue_is_ours(&opencl->queue, error))
         return false;
@@ -120,8 +121,7 @@ static bool load_into(OpenclProgram *loaded, OpenclDriver *opencl, const Compile
     return check_build(code, "find a kernel's entry point", error);
 }
 
-Program *opencl_load_program(Driver *driver, const CompileJob *job, const Binary *binary,
-                             bk_error *error) {
+static Program *load(Driver *driver, const CompileJob *job, const Binary *binary, bk_error *error) {
     OpenclDriver *opencl = (OpenclDriver *)driver;
     if (!queue_is_ours(&opencl->queue, error))
         return NULL;
@@ -135,6 +135,17 @@ Program *opencl_load_program(Driver *driver, const CompileJob *job, const Binary
         return (Program *)loaded;
     opencl_unload_program(driver, (Program *)loaded);
     return NULL;
+}
+
+static const CompilerCalls compiler = {"OpenCL's compiler", compile, load, opencl_unload_program};
+
+bool opencl_compile(Driver *driver, const CompileJob *job, Binary *binary, bk_error *error) {
+    return watched_compile(&compiler, driver, job, binary, error);
+}
+
+Program *opencl_load_program(Driver *driver, const CompileJob *job, const Binary *binary,
+                             bk_error *error) {
+    return watched_load(&compiler, driver, job, binary, error);
 }
 
 void opencl_unload_program(Driver *driver, Program *program) {
