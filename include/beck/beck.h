@@ -6,6 +6,7 @@
 #include "beck/cache.h"
 #include "beck/context.h"
 #include "beck/devices.h"
+#include "beck/doctor.h"
 #include "beck/elementwise.h"
 #include "beck/formula.h"
 #include "beck/indexing.h"

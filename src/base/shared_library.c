@@ -112,3 +112,20 @@ const char *shared_library_holding(const void *address) {
     Dl_info info;
     return dladdr(address, &info) ? info.dli_fname : NULL;
 }
+
+typedef struct {
+    void (*visit)(const char *path, void *user);
+    void *user;
+} Visitor;
+
+static int visit_library(struct dl_phdr_info *library, size_t size, void *state) {
+    (void)size;
+    const Visitor *visitor = state;
+    if (strchr(library->dlpi_name, '/'))
+        visitor->visit(library->dlpi_name, visitor->user);
+    return 0;
+}
+
+void shared_libraries_visit(void (*visit)(const char *path, void *user), void *user) {
+    dl_iterate_phdr(visit_library, &(Visitor){visit, user});
+}

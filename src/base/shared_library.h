@@ -29,3 +29,5 @@ bool shared_library_find(const char *name, const char *const *folders, int count
 const char *shared_library_path(SharedLibrary *library);
 /* The file of the loaded library that holds an address, or NULL. */
 const char *shared_library_holding(const void *address);
+/* Calls `visit` with the file of each loaded library. It must not load or unload any. */
+void shared_libraries_visit(void (*visit)(const char *path, void *user), void *user);
