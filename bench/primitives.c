@@ -1,15 +1,11 @@
-/* A triad and matrix products. */
+/* A triad. */
 #include <math.h>
 
 #include "bench/workload.h"
 
-static void prepare_pair(Problem *problem, bk_dtype dtype, const bk_shape *shape) {
-    problem->in[0] = bk_uniform(problem->cx, bk_seed(1), dtype, *shape);
-    problem->in[1] = bk_uniform(problem->cx, bk_seed(2), dtype, *shape);
-}
-
 static void prepare_triad(Problem *problem) {
-    prepare_pair(problem, BK_F64, &BK_SHAPE(problem->size.n));
+    problem->in[0] = bk_uniform(problem->cx, bk_seed(1), BK_F64, BK_SHAPE(problem->size.n));
+    problem->in[1] = bk_uniform(problem->cx, bk_seed(2), BK_F64, BK_SHAPE(problem->size.n));
 }
 
 static void run_triad(const Problem *problem, bk_array *out) {
@@ -38,65 +34,4 @@ const Workload triad = {
     .run = run_triad,
     .error = triad_error,
     .tolerance = 1e-10,
-};
-
-static void prepare_sgemm(Problem *problem) {
-    prepare_pair(problem, BK_F32, &BK_SHAPE(problem->size.n, problem->size.n));
-}
-
-static void prepare_dgemm(Problem *problem) {
-    prepare_pair(problem, BK_F64, &BK_SHAPE(problem->size.n, problem->size.n));
-}
-
-static void run_gemm(const Problem *problem, bk_array *out) {
-    out[0] = bk_matmul(problem->in[0], problem->in[1]);
-}
-
-static double element(const void *data, bk_dtype dtype, int64_t at) {
-    return dtype == BK_F32 ? ((const float *)data)[at] : ((const double *)data)[at];
-}
-
-static double gemm_error(const Evidence *evidence, bk_dtype dtype) {
-    int64_t n = evidence->size.n;
-    double error = 0;
-    for (int64_t at = 0; at < n * n; at += sampling_stride(n * n, 500)) {
-        double sum = 0;
-        for (int64_t k = 0; k < n; k++)
-            sum += element(evidence->in[0], dtype, at / n * n + k) *
-                   element(evidence->in[1], dtype, k * n + at % n);
-        error = worse(error, fabs(element(evidence->out[0], dtype, at) / sum - 1));
-    }
-    return error;
-}
-
-static double sgemm_error(const Evidence *evidence) {
-    return gemm_error(evidence, BK_F32);
-}
-
-static double dgemm_error(const Evidence *evidence) {
-    return gemm_error(evidence, BK_F64);
-}
-
-const Workload sgemm = {
-    .name = "sgemm",
-    .summary = "The product of two n x n f32 matrices",
-    .sizes = {{70, 0}, {1536, 0}, {4096, 0}},
-    .inputs = 2,
-    .outputs = 1,
-    .prepare = prepare_sgemm,
-    .run = run_gemm,
-    .error = sgemm_error,
-    .tolerance = 1e-5,
-};
-
-const Workload dgemm = {
-    .name = "dgemm",
-    .summary = "The same in f64",
-    .sizes = {{70, 0}, {1024, 0}, {4096, 0}},
-    .inputs = 2,
-    .outputs = 1,
-    .prepare = prepare_dgemm,
-    .run = run_gemm,
-    .error = dgemm_error,
-    .tolerance = 1e-13,
 };

@@ -3,7 +3,8 @@
 #include "bench/workload.h"
 
 extern const Workload cg_dense_small, cg_dense_large, cg_sparse_small, cg_sparse_large, pi, option,
-    black_scholes, kirchhoff, heat, nbody, triad, sgemm, dgemm, sort, scan, record, tiny_plan;
+    black_scholes, kirchhoff, heat, nbody, triad, sgemm, dgemm, sgemm_1000, sgemm_4097, sgemm_deep,
+    sgemm_batched, sgemv, sort, scan, record, tiny_plan;
 
 const Workload *const workloads[] = {
     &cg_dense_small,
@@ -19,6 +20,11 @@ const Workload *const workloads[] = {
     &triad,
     &sgemm,
     &dgemm,
+    &sgemm_1000,
+    &sgemm_4097,
+    &sgemm_deep,
+    &sgemm_batched,
+    &sgemv,
     &sort,
     &scan,
     &record,

@@ -121,11 +121,18 @@ def triad(n: int, steps: int) -> Case:
     return Case(n, steps, [x, y], error, 1e-10)
 
 
-def gemm(n: int, dtype: Any, tolerance: float) -> Case:
-    a, b = (uniform(seed, (n, n), dtype=dtype) for seed in (1, 2))
-    i, j = np.divmod(sample(n * n, 500), n)
-    exact = (a[i].astype(np.float64) * b[:, j].T).sum(1)
-    return Case(n, 0, [a, b], lambda c: abs(c[i, j] / exact - 1).max(), tolerance)
+def product(n: int, left: tuple[int, ...], right: tuple[int, ...], dtype: Any = np.float32) -> Case:
+    a, b = uniform(1, left, dtype=dtype), uniform(2, right, dtype=dtype)
+    rows = a.reshape(-1, left[-1])
+    columns = b.reshape(math.prod(left[:-2]), left[-1], -1)
+    breadth = columns.shape[2]
+    at = sample(len(rows) * breadth, 500)
+    exact = [
+        rows[i].astype(np.float64) @ columns[i // left[-2], :, j]
+        for i, j in zip(*np.divmod(at, breadth), strict=True)
+    ]
+    tolerance = 1e-5 if dtype == np.float32 else 1e-13
+    return Case(n, 0, [a, b], lambda c: abs(c.reshape(-1)[at] / exact - 1).max(), tolerance)
 
 
 def sort(n: int, steps: int) -> Case:
@@ -158,8 +165,13 @@ WORKLOADS: dict[str, tuple[str, Callable[[int, int], Case]]] = {
     "heat": ("heat", heat),
     "nbody": ("nbody", nbody),
     "triad": ("triad", triad),
-    "sgemm": ("gemm", lambda n, _: gemm(n, np.float32, 1e-5)),
-    "dgemm": ("gemm", lambda n, _: gemm(n, np.float64, 1e-13)),
+    "sgemm": ("gemm", lambda n, _: product(n, (n, n), (n, n))),
+    "dgemm": ("gemm", lambda n, _: product(n, (n, n), (n, n), np.float64)),
+    "sgemm-1000": ("gemm", lambda n, _: product(n, (n, n), (n, n))),
+    "sgemm-4097": ("gemm", lambda n, _: product(n, (n, n), (n, n))),
+    "sgemm-deep": ("gemm", lambda n, _: product(n, (64, n), (n, 64))),
+    "sgemm-batched": ("gemm", lambda n, _: product(n, (n, 16, 16), (n, 16, 16))),
+    "sgemv": ("gemm", lambda n, _: product(n, (n, n), (n,))),
     "sort": ("sort", sort),
     "scan": ("scan", scan),
 }
