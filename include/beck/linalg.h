@@ -8,9 +8,23 @@
 #define bk_dot(a, b) bk_dot_at(BK_HERE, a, b)
 BK_API bk_array bk_dot_at(const char *site, bk_array a, bk_array b);
 
-/* NumPy's `a @ b`. `a` may be sparse if `b` is a vector. */
+/* NumPy's `a @ b`. `a` may be sparse. */
 #define bk_matmul(a, b) bk_matmul_at(BK_HERE, a, b)
 BK_API bk_array bk_matmul_at(const char *site, bk_array a, bk_array b);
+
+/*
+ * alpha * (a @ b) + beta * c, which is GEMV if `b` is a vector. `alpha` and `beta` are C scalars or
+ * arrays, and `c` broadcasts to the product's shape. Where beta is zero, `c` has no effect, even if
+ * it is NaN; with a C scalar zero it is not read at all.
+ */
+#define bk_gemm(alpha, a, b, beta, c) \
+    bk_gemm_at(BK_HERE, BK_OPERAND_REF(alpha), a, b, BK_OPERAND_REF(beta), c)
+BK_API bk_array bk_gemm_at(const char *site, const bk_operand *alpha, bk_array a, bk_array b,
+                           const bk_operand *beta, bk_array c);
+
+/* Swaps the last two axes. A product reads its operands through this without copying them. */
+#define bk_matrix_transpose(x) bk_matrix_transpose_at(BK_HERE, x)
+BK_API bk_array bk_matrix_transpose_at(const char *site, bk_array x);
 
 /* The main diagonal of a dense or sparse matrix. */
 #define bk_diagonal(matrix) bk_diagonal_at(BK_HERE, matrix)

@@ -66,11 +66,37 @@ static Node *multiply_matrices(Call *call, Node *a, Node *b) {
     return build_reshape(call, fold_matrices(call, a, flatten_batch(call, b, &batch)), &shape);
 }
 
+static Node *move_axis(Call *call, Node *x, int from, int to) {
+    if (call_failed(call))
+        return NULL;
+    int axes[BK_MAX_RANK];
+    for (int axis = 0, next = 0; axis < x->shape.rank; axis++) {
+        next += axis != to && next == from;
+        axes[axis] = axis == to ? from : next++;
+    }
+    return build_permute(call, x, x->shape.rank, axes);
+}
+
+/* The matrices of a batch are laid side by side, so that the sparse one is read once. */
+static Node *multiply_sparse(Call *call, Node *a, Node *b) {
+    if (call_failed(call) || b->shape.rank <= 2)
+        return build_sparse_product(call, a, b);
+    int inner = b->shape.rank - 2;
+    Node *moved = move_axis(call, b, inner, 0);
+    if (call_failed(call))
+        return NULL;
+    bk_shape shape = moved->shape, rest = shape_without(&shape, 1U << 0);
+    Node *wide = build_reshape(call, moved, &BK_SHAPE(shape.dims[0], shape_count(&rest)));
+    shape.dims[0] = a->shape.dims[0];
+    return move_axis(call, build_reshape(call, build_sparse_product(call, a, wide), &shape), 0,
+                     inner);
+}
+
 static bool check_factors(Call *call, const Node *a, const Node *b) {
     if (a->shape.rank == 0 || b->shape.rank == 0)
         return call_fail(call, BK_ERROR_SHAPE, "an operand has rank 0; use bk_mul");
-    if (b->kind == NODE_SPARSE_MATRIX || (a->kind == NODE_SPARSE_MATRIX && b->shape.rank != 1))
-        return call_fail(call, BK_ERROR_TYPE, "a sparse matrix can only multiply a vector");
+    if (b->kind == NODE_SPARSE_MATRIX)
+        return call_fail(call, BK_ERROR_TYPE, "only the left operand may be sparse");
     int64_t left = a->shape.dims[a->shape.rank - 1];
     int64_t right = b->shape.dims[b->shape.rank == 1 ? 0 : b->shape.rank - 2];
     if (left != right)
@@ -85,7 +111,7 @@ Node *build_matmul(Call *call, Node *a, Node *b) {
     bk_dtype dtype = product_type(a, b);
     b = build_cast(call, b, dtype);
     if (a->kind == NODE_SPARSE_MATRIX)
-        return build_sparse_product(call, a, b);
+        return multiply_sparse(call, a, b);
     a = build_cast(call, a, dtype);
     if (call_failed(call))
         return NULL;
@@ -95,6 +121,34 @@ Node *build_matmul(Call *call, Node *a, Node *b) {
         return build_fold_products(call, FOLD_DOT, build_expand_dims(call, a, 1), b,
                                    1U << (b->shape.rank - 2));
     return multiply_matrices(call, a, b);
+}
+
+static bool is_zero(const Term *term) {
+    const bk_operand *scalar = &term->scalar;
+    return term_is_scalar(term) &&
+           (scalar->kind == BK_OPERAND_FLOAT ? scalar->as.f == 0 : scalar->as.u == 0);
+}
+
+static Node *build_gemm(Call *call, Term alpha, Node *a, Node *b, Term beta, Node *c) {
+    Node *product = build_matmul(call, a, b);
+    if (call_failed(call) || !call_check_broadcast(call, c, &product->shape))
+        return NULL;
+    Node *scaled = APPLY(call, mul, alpha, product);
+    Node *sum = APPLY(call, add, scaled, APPLY(call, mul, beta, c));
+    if (call_failed(call))
+        return NULL;
+    /* Whatever beta's value, the result has one type. */
+    if (term_is_scalar(&beta))
+        return is_zero(&beta) ? build_cast(call, scaled, sum->dtype) : sum;
+    return APPLY(call, select, APPLY(call, eq, beta, 0), scaled, sum);
+}
+
+static Node *build_matrix_transpose(Call *call, Node *x) {
+    if (call_failed(call))
+        return NULL;
+    if (x->shape.rank < 2)
+        return call_fail(call, BK_ERROR_SHAPE, "the array has fewer than two axes");
+    return move_axis(call, x, x->shape.rank - 1, x->shape.rank - 2);
 }
 
 static Node *build_diagonal(Call *call, Node *matrix) {
@@ -123,6 +177,24 @@ bk_array bk_matmul_at(const char *site, bk_array a, bk_array b) {
     call_begin(&call, site, "matmul");
     Node *left = call_array_or_sparse(&call, a);
     return call_finish(&call, build_matmul(&call, left, call_array_or_sparse(&call, b)));
+}
+
+bk_array bk_gemm_at(const char *site, const bk_operand *alpha, bk_array a, bk_array b,
+                    const bk_operand *beta, bk_array c) {
+    Call call;
+    call_begin(&call, site, "gemm");
+    Node *left = call_array_or_sparse(&call, a);
+    Node *right = call_array_or_sparse(&call, b);
+    Node *addend = call_array(&call, c);
+    Term scale = call_operand(&call, alpha);
+    return call_finish(&call,
+                       build_gemm(&call, scale, left, right, call_operand(&call, beta), addend));
+}
+
+bk_array bk_matrix_transpose_at(const char *site, bk_array x) {
+    Call call;
+    call_begin(&call, site, "matrix_transpose");
+    return call_finish(&call, build_matrix_transpose(&call, call_array(&call, x)));
 }
 
 bk_array bk_diagonal_at(const char *site, bk_array matrix) {

@@ -43,6 +43,6 @@ typedef struct {
 } Csr;
 
 Node *build_sparse_matrix(Call *call, const Csr *csr);
-/* The vector has the product's type. */
+/* The vector has the product's type, and may be a matrix. */
 Node *build_sparse_product(Call *call, Node *matrix, Node *vector);
 Node *build_sparse_diagonal(Call *call, Node *matrix);

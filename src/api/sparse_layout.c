@@ -180,13 +180,14 @@ Node *build_sparse_matrix(Call *call, const Csr *csr) {
 }
 
 static Node *multiply_layout(Call *call, Node *const *parts, int64_t rows, Node *vector) {
-    if (parts[SPARSE_VALUES]->count == 0)
-        return build_full(call, vector->dtype, &BK_SHAPE(rows), TERM(0));
+    bk_shape shape = vector->shape;
+    shape.dims[0] = rows;
+    if (parts[SPARSE_VALUES]->count == 0 || vector->count == 0)
+        return build_full(call, vector->dtype, &shape, TERM(0));
     Node *inputs[SPARSE_INPUT_COUNT] = {parts[SPARSE_SLICES], parts[SPARSE_COLUMNS],
                                         build_cast(call, parts[SPARSE_VALUES], vector->dtype),
                                         vector};
-    return build_node(call, NODE_SPARSE_ROWS, vector->dtype, &BK_SHAPE(rows), SPARSE_INPUT_COUNT,
-                      inputs);
+    return build_node(call, NODE_SPARSE_ROWS, vector->dtype, &shape, SPARSE_INPUT_COUNT, inputs);
 }
 
 static Node *multiply_long_rows(Call *call, Node *matrix, Node *vector) {
@@ -202,10 +203,12 @@ static Node *multiply_long_rows(Call *call, Node *matrix, Node *vector) {
         bk_shape shape = BK_SHAPE(bucket_rows(matrix, i), bucket_runs(i));
         if (shape.dims[0] == 0)
             continue;
-        Node *bucket =
-            build_slice_axis(call, runs, 0, BK_RANGE(first, first + shape_count(&shape)));
+        int64_t end = first + shape_count(&shape);
+        Node *bucket = build_slice_axis(call, runs, 0, BK_RANGE(first, end));
+        if (vector->shape.rank == 2)
+            shape.dims[shape.rank++] = vector->shape.dims[1];
         sums[count++] = build_fold(call, FOLD_SUM, build_reshape(call, bucket, &shape), 1U << 1);
-        first += shape_count(&shape);
+        first = end;
     }
     return build_concatenate(call, 0, count, sums);
 }

@@ -88,6 +88,7 @@ enum { SCAN_RADIX = 16, SCATTER_RUN = 4096 };
  *   - columns[c + k] + r, if the slice is banded: slices[s + 1][1] - c == width;
  *   - columns[c + k * SPARSE_SLICE + l] otherwise, where -1 marks padding.
  * A slice is banded only if it is full and has no padding.
+ * If the vector is a matrix, so is the node, and each of their columns is such a product.
  */
 typedef enum {
     SPARSE_SLICES,  /* i64, (slice count + 1, 2) */

@@ -161,7 +161,9 @@ void ref_sparse_rows(const Node *node, const void *const *inputs, void *result) 
     size_t size = dtype_size(node->dtype);
     Run entries = {0};
     Run factors = {0};
-    for (int64_t row = 0; row < node->count; row++) {
+    int64_t breadth = node->shape.rank == 2 ? node->shape.dims[1] : 1;
+    for (int64_t at = 0; at < node->count; at++) {
+        int64_t row = at / breadth;
         const int64_t *slice = (const int64_t *)inputs[SPARSE_SLICES] + row / SPARSE_SLICE * 2;
         const int64_t *next = slice + 2;
         const int32_t *columns = (const int32_t *)inputs[SPARSE_COLUMNS] + slice[1];
@@ -176,9 +178,9 @@ void ref_sparse_rows(const Node *node, const void *const *inputs, void *result) 
                 break;
             copy_element(&entries, k, inputs[SPARSE_VALUES], (slice[0] + k) * SPARSE_SLICE + lane,
                          size);
-            copy_element(&factors, k, inputs[SPARSE_VECTOR], column, size);
+            copy_element(&factors, k, inputs[SPARSE_VECTOR], column * breadth + at % breadth, size);
         }
         Value total = plus_zero(node->dtype, chain(node->dtype, &entries, &factors, k));
-        copy_element(result, row, &total, 0, size);
+        copy_element(result, at, &total, 0, size);
     }
 }

@@ -180,10 +180,8 @@ static void only_products_take_a_sparse_matrix(bk_context cx) {
     assert_int_equal(bk_eval(matrix), BK_OK);
     bk_neg(matrix);
     assert_error(cx, BK_ERROR_TYPE, "neg of sparse f32 (2, 2): a sparse matrix is not allowed");
-    bk_matmul(matrix, bk_to_dense(matrix));
-    assert_error(cx, BK_ERROR_TYPE, "can only multiply a vector");
     bk_matmul(bk_iota(cx, BK_F32, 2), matrix);
-    assert_error(cx, BK_ERROR_TYPE, "can only multiply a vector");
+    assert_error(cx, BK_ERROR_TYPE, "only the left operand may be sparse");
     bk_sparse_entries(bk_to_dense(matrix));
     assert_error(cx, BK_ERROR_TYPE, "not a sparse matrix");
 }

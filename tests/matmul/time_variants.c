@@ -64,14 +64,10 @@ static void report(bk_context cx, const Trial *trial, const bk_array operands[2]
 }
 
 static bk_array random_operand(bk_context cx, const Trial *trial, int which) {
-    const ProductShape *shape = &trial->shape;
-    int64_t extents[] = {shape->rows, shape->depth, shape->columns};
-    int flips = (trial->transposed >> which) & 1;
-    bk_array x =
-        bk_uniform(cx, bk_seed((uint64_t)which), shape->dtype,
-                   BK_SHAPE(shape->batches, extents[which + flips], extents[which + 1 - flips]));
+    bk_array x = bk_uniform(cx, bk_seed((uint64_t)which), trial->shape.dtype,
+                            trial_stored_shape(trial, which));
     bk_eval(x);
-    return flips ? bk_permute(x, 0, 2, 1) : x;
+    return trial_orient(trial, which, x);
 }
 
 int main(int count, char **words) {

@@ -1,6 +1,7 @@
 #include "matmul/trials.h"
 
 #include "api/context.h"
+#include "base/dtype.h"
 #include "runtime/device.h"
 #include "support/checks.h"
 #include "support/configs.h"
@@ -23,15 +24,35 @@ void force_variant(bk_context cx, const Variant *variant) {
         fail_with("%s", error.message);
 }
 
-bk_array trial_operand(bk_context cx, const Trial *trial, int which) {
+int64_t valid_variants(FamilyId id, const Target *target, bk_dtype dtype, int64_t place,
+                       Variant *found) {
+    int64_t count = 0;
+    for (int64_t number = 0; number < family_size(id); number++) {
+        Variant variant = family_member(id, number);
+        if (variant_is_valid(&variant, target, dtype) && count++ == place)
+            *found = variant;
+    }
+    return count;
+}
+
+bk_shape trial_stored_shape(const Trial *trial, int which) {
     const ProductShape *shape = &trial->shape;
-    int64_t extents[] = {shape->rows, shape->depth, shape->columns};
-    int flips = (trial->transposed >> which) & 1;
-    bk_shape stored = BK_SHAPE(shape->batches, extents[which + flips], extents[which + 1 - flips]);
-    bool is_float = shape->dtype == BK_F32 || shape->dtype == BK_F64;
-    bk_array x = sample_array(cx, shape->dtype, stored, is_float ? SAMPLE_MODERATE : SAMPLE_BITS,
-                              (uint64_t)which + 1);
-    return flips ? bk_permute(x, 0, 2, 1) : x;
+    int64_t first = which ? shape->depth : shape->rows,
+            second = which ? shape->columns : shape->depth;
+    return (trial->transposed >> which) & 1 ? BK_SHAPE(shape->batches, second, first)
+                                            : BK_SHAPE(shape->batches, first, second);
+}
+
+bk_array trial_orient(const Trial *trial, int which, bk_array stored) {
+    return (trial->transposed >> which) & 1 ? bk_matrix_transpose(stored) : stored;
+}
+
+static bk_array trial_operand(bk_context cx, const Trial *trial, int which) {
+    bk_dtype dtype = trial->shape.dtype;
+    SampleKind kind = dtype_is_float(dtype) ? SAMPLE_MODERATE : SAMPLE_BITS;
+    return trial_orient(
+        trial, which,
+        sample_array(cx, dtype, trial_stored_shape(trial, which), kind, (uint64_t)which + 1));
 }
 
 bk_array trial_product(bk_context cx, const Trial *trial) {
@@ -50,4 +71,17 @@ bool trial_differs(bk_context cx, const Trial *trial, bk_error *how) {
     bk_discard(scope);
     bk_close(ref);
     return differs;
+}
+
+void assert_trial(bk_context cx, const Trial *trial) {
+    bk_error how;
+    if (!trial_differs(cx, trial, &how))
+        return;
+    const ProductShape *shape = &trial->shape;
+    Target target = target_of(cx);
+    Variant variant = variant_for(&target, shape);
+    char text[VARIANT_TEXT_SIZE];
+    fail_with("%s, on %d of %d x %d x %d with transposes %u: %s", variant_text(&variant, text),
+              (int)shape->batches, (int)shape->rows, (int)shape->depth, (int)shape->columns,
+              trial->transposed, how.message);
 }

@@ -90,14 +90,7 @@ static Value call_matmul(Evaluation *run, int variant, const Value *arguments) {
     (void)variant;
     bk_array a = value_to_array_or_sparse(run, &arguments[0]),
              b = value_to_array(run, &arguments[1]);
-    if (!bk_is_sparse(a) || bk_rank(b) == 1)
-        return value_of_array(bk_matmul_at(NULL, a, b));
-    /* Matrix Market files hold a vector as one column. */
-    if (bk_rank(b) == 2 && bk_extent(b, 1) == 1) {
-        bk_array product = bk_matmul_at(NULL, a, bk_reshape_at(NULL, b, &BK_SHAPE(-1)));
-        return value_of_array(bk_expand_dims_at(NULL, product, 1));
-    }
-    return value_of_array(bk_matmul_at(NULL, bk_to_dense_at(NULL, a), b));
+    return value_of_array(bk_matmul_at(NULL, a, b));
 }
 
 static Value call_dot(Evaluation *run, int variant, const Value *arguments) {

@@ -74,16 +74,19 @@ static Value *load_of(const Lowering *lowering, const Node *node, Value *index) 
 /* A value that takes all the node's inputs and then an index. */
 static Value *generated(const Lowering *lowering, Opcode opcode, const Node *node, Value *index) {
     Body *body = lowering->body;
-    Value *operands[SPARSE_INPUT_COUNT + 1];
+    Value *operands[SPARSE_INPUT_COUNT + 2];
     for (int i = 0; i < node->input_count; i++) {
         const Node *input = node->inputs[i];
         operands[i] = opcode == IR_RANDOM ? constant_of(lowering, input) : array_of(body, input);
     }
-    operands[node->input_count] = index;
+    int count = node->input_count;
+    if (opcode == IR_SPARSE_ROW && node->shape.rank == 2)
+        operands[count++] = index_constant(body, node->shape.dims[1]);
+    operands[count++] = index;
     return ir_intern(body, &(Value){.opcode = opcode,
                                     .dtype = node->dtype,
                                     .attributes = node->attributes,
-                                    .operand_count = node->input_count + 1,
+                                    .operand_count = count,
                                     .operands = operands});
 }
 

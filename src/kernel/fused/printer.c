@@ -234,16 +234,20 @@ const char *print_random_function(Printer *printer, const Value *value, const ch
         distributions[value->attributes.random.distribution], dtype_value_type(value->dtype));
 }
 
-static const char *print_sparse_function(Printer *printer, bk_dtype dtype, const char *form) {
+static const char *print_sparse_function(Printer *printer, const Value *value, const char *form) {
+    bk_dtype dtype = value->dtype;
     const char *type = dtype_value_type(dtype), **included = name_slot(printer, NAME_SPARSE, dtype);
     if (!*included) {
         *included = type;
         static const char *const typed_names[][2] = {
             {"FMA", "fma"},
             {"SELECT", "select"},
+            {"SPARSE_CHAIN", "sparse_chain"},
             {"SPARSE_ROW", "sparse_row"},
             {"SPARSE_SLICE", "sparse_slice"},
             {"SPARSE_STRIP", "sparse_strip"},
+            {"SPARSE_BROAD_ROW", "sparse_broad_row"},
+            {"SPARSE_BROAD_STRIP", "sparse_broad_strip"},
         };
         text_format(&printer->types, "#define SLICE %d\n#define T %s\n", SPARSE_SLICE, type);
         for (int i = 0; i < COUNT_OF(typed_names); i++)
@@ -251,7 +255,8 @@ static const char *print_sparse_function(Printer *printer, bk_dtype dtype, const
                       type);
         text_add(&printer->types, sparse_rows_text);
     }
-    return arena_format(printer->arena, "sparse_%s_%s", form, type);
+    bool is_broad = value->operand_count > SPARSE_INPUT_COUNT + 1;
+    return arena_format(printer->arena, "sparse_%s%s_%s", is_broad ? "broad_" : "", form, type);
 }
 
 static const char *print_function(Printer *printer, const Value *value) {
@@ -259,7 +264,7 @@ static const char *print_function(Printer *printer, const Value *value) {
     case IR_RANDOM:
         return print_random_function(printer, value, "element");
     case IR_SPARSE_ROW:
-        return print_sparse_function(printer, value->dtype, "row");
+        return print_sparse_function(printer, value, "row");
     case IR_OP:
         return arena_format(printer->arena, "%s_%s",
                             op_infos[value->attributes.elementwise.op].name,
@@ -275,7 +280,7 @@ const char *print_strip_function(Printer *printer, const Value *value) {
     if (value->opcode == IR_RANDOM)
         return print_random_function(printer, value, "strip");
     if (value->opcode == IR_SPARSE_ROW)
-        return print_sparse_function(printer, value->dtype, "strip");
+        return print_sparse_function(printer, value, "strip");
     return arena_format(printer->arena, "m_%s_strip_%s",
                         op_infos[value->attributes.elementwise.op].name,
                         dtype_value_type(value->attributes.elementwise.type));

@@ -56,7 +56,15 @@ Variant variant_default(const Target *target, const ProductShape *shape) {
     return (Variant){.family = NO_FAMILY};
 }
 
+Variant variant_for(const Target *target, const ProductShape *shape) {
+    if (variant_is_valid(&target->matmul_variant, target, shape->dtype))
+        return target->matmul_variant;
+    return variant_default(target, shape);
+}
+
 const char *variant_text(const Variant *variant, char text[VARIANT_TEXT_SIZE]) {
+    if (variant->family == NO_FAMILY)
+        return "none";
     const Family *family = family_of(variant);
     int length = snprintf(text, VARIANT_TEXT_SIZE, "%s", family->name);
     for (int i = 0; i < family->parameter_count && length < VARIANT_TEXT_SIZE; i++)

@@ -64,5 +64,7 @@ Variant family_member(FamilyId id, int64_t number);
 bool variant_is_valid(const Variant *variant, const Target *target, bk_dtype dtype);
 /* Of NO_FAMILY if the device is too small for any. */
 Variant variant_default(const Target *target, const ProductShape *shape);
-/* "family NAME=value ...". Returns `text`. */
+/* The one that the generator uses. */
+Variant variant_for(const Target *target, const ProductShape *shape);
+/* "family NAME=value ...", written in `text`, or "none". */
 const char *variant_text(const Variant *variant, char text[VARIANT_TEXT_SIZE]);

@@ -154,18 +154,12 @@ static void launch_sums(Kernel *kernel, Step *step, const Tiling *tiling, int pa
     launch_template(launch, matmul_runs_text);
 }
 
-static Variant choose_variant(const Target *target, const ProductShape *shape) {
-    if (variant_is_valid(&target->matmul_variant, target, shape->dtype))
-        return target->matmul_variant;
-    return variant_default(target, shape);
-}
-
 bool schedule_product(Kernel *kernel, Step *step) {
     Tiling tiling = {.target = step->recipe.target};
     const ProductShape *shape = &tiling.product.shape;
     if (!product_find(kernel, &tiling.product))
         return false;
-    tiling.variant = choose_variant(tiling.target, shape);
+    tiling.variant = variant_for(tiling.target, shape);
     if (tiling.variant.family == NO_FAMILY)
         return false;
 

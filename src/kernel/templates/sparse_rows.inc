@@ -7,7 +7,8 @@
 /* On a GPU, entries come in batches whose loads are all under way before the first is needed. */
 #define BATCH (GROUP_SIZE > 1 ? 6 : 1)
 
-FN T SPARSE_ROW(SPARSE_PARAMETERS, Index row) {
+/* The vector's elements lie `breadth` apart. */
+FN T SPARSE_CHAIN(SPARSE_PARAMETERS, Index row, i64 breadth) {
     GLOBAL const i64 *slice = slices + 2 * (i64)((Magic)row / SLICE);
     int lane = (int)((Magic)row % SLICE), width = (int)(slice[2] - slice[0]);
     flag is_banded = slice[3] - slice[1] == width;
@@ -23,11 +24,22 @@ FN T SPARSE_ROW(SPARSE_PARAMETERS, Index row) {
             column[k] = first + k < width ? columns[(first + k) * stride] + diagonal : -1;
             entry[k] = first + k < width ? values[(first + k) * SLICE] : 0;
         }
-        UNROLL for (int k = 0; k < BATCH; k++) element[k] = column[k] < 0 ? 0 : vector[column[k]];
+        UNROLL for (int k = 0; k < BATCH; k++) element[k] =
+            column[k] < 0 ? 0 : vector[column[k] * breadth];
         UNROLL for (int k = 0; k < BATCH; k++) total =
             column[k] < 0 ? total : FMA(entry[k], element[k], total);
     }
     return total + (T)0;
+}
+
+FN T SPARSE_ROW(SPARSE_PARAMETERS, Index row) {
+    return SPARSE_CHAIN(slices, columns, values, vector, row, 1);
+}
+
+/* An element of the product with a matrix of `breadth` columns. */
+FN T SPARSE_BROAD_ROW(SPARSE_PARAMETERS, Index breadth, Index at) {
+    Index row = (Index)((Magic)at / (Magic)breadth);
+    return SPARSE_CHAIN(slices, columns, values, vector + (at - row * breadth), row, breadth);
 }
 
 #if GROUP_SIZE == 1
@@ -70,11 +82,38 @@ FN void SPARSE_STRIP(SPARSE_PARAMETERS, Index row, T *out, int count) {
         }
     }
 }
+
+/* Each entry of a sparse row meets a whole row of the dense matrix. */
+FN void SPARSE_BROAD_STRIP(SPARSE_PARAMETERS, Index breadth, Index at, T *out, int count) {
+    for (Index row = at / breadth, first = at % breadth; count > 0; row++, first = 0) {
+        GLOBAL const i64 *slice = slices + 2 * (i64)((Magic)row / SLICE);
+        int lane = (int)((Magic)row % SLICE), width = (int)(slice[2] - slice[0]);
+        int length = (int)LEAST(breadth - first, count);
+        flag is_banded = slice[3] - slice[1] == width;
+        for (int j = 0; j < length; j++)
+            out[j] = 0;
+        for (int k = 0; k < width; k++) {
+            i64 column = is_banded ? columns[slice[1] + k] + row : columns[slice[1] + k * SLICE + lane];
+            if (column < 0)
+                break;
+            T entry = values[(slice[0] + k) * SLICE + lane];
+            GLOBAL const T *elements = vector + column * breadth + first;
+            VECTORIZE for (int j = 0; j < length; j++) out[j] = FMA(entry, elements[j], out[j]);
+        }
+        for (int j = 0; j < length; j++)
+            out[j] += (T)0;
+        out += length;
+        count -= length;
+    }
+}
 #endif
 
 #undef T
 #undef FMA
 #undef SELECT
+#undef SPARSE_CHAIN
 #undef SPARSE_ROW
+#undef SPARSE_BROAD_ROW
+#undef SPARSE_BROAD_STRIP
 #undef SPARSE_SLICE
 #undef SPARSE_STRIP
