@@ -72,9 +72,9 @@ static void transposes_and_epilogues_take_one_launch(bk_context cx) {
 }
 
 static void extents_are_arguments(bk_context cx) {
-    bk_eval(trial_product(cx, &(Trial){{BK_F32, 1, 47, 61, 53}, 0}));
+    bk_eval(trial_product(cx, &(ProductShape){BK_F32, 1, 47, 61, 53, 0}));
     uint64_t loaded = stats_of(cx).kernels_loaded;
-    bk_eval(trial_product(cx, &(Trial){{BK_F32, 1, 45, 59, 91}, 0}));
+    bk_eval(trial_product(cx, &(ProductShape){BK_F32, 1, 45, 59, 91, 0}));
     assert_int_equal(stats_of(cx).kernels_loaded, loaded);
 }
 
@@ -119,6 +119,10 @@ static int unusual_operands(bk_context cx, const void *input, bk_array *results)
         results[0] = bk_matmul(bk_broadcast(bk_slice(a, BK_RANGE(0, 1)), BK_SHAPE(9, 22)),
                                bk_ones(cx, BK_F32, BK_SHAPE(22, 6)));
         break;
+    case 6:
+        results[0] = bk_exp(bk_matmul(sample(cx, BK_F32, BK_SHAPE(2, 9, 9000), 5),
+                                      bk_div(sample(cx, BK_F32, BK_SHAPE(2, 9000, 1), 6), 99)));
+        break;
     default:
         results[0] = bk_matmul(bk_slice(a, BK_RANGE(2, 3)), bk_matmul(b, a));
     }
@@ -126,7 +130,7 @@ static int unusual_operands(bk_context cx, const void *input, bk_array *results)
 }
 
 static void unusual_operands_match_ref(bk_context cx) {
-    for (int form = 0; form < 7; form++)
+    for (int form = 0; form < 8; form++)
         assert_matches_ref(cx, unusual_operands, &form);
 }
 
@@ -136,7 +140,7 @@ static void every_type_matches_ref(bk_context cx) {
         bool is_sampled = dtype == BK_U8 || dtype == BK_I64;
         if ((is_cpu || is_sampled || wants_large_tests()) &&
             (dtype != BK_F64 || current_config()->has_f64))
-            assert_trial(cx, &(Trial){{dtype, 2, 19, 36, 28}, 0});
+            assert_trial(cx, &(ProductShape){dtype, 2, 19, 36, 28, 0});
     }
 }
 

@@ -27,15 +27,15 @@ static void assert_ones_add_up(bk_context cx, bk_dtype dtype, unsigned transpose
 /* The shapes and transposes take turns. */
 static void check_variant(bk_context cx, const Variant *variant, bk_dtype dtype, int turn) {
     force_variant(cx, variant);
-    Trial trial = {shapes[turn % COUNT_OF(shapes)],
-                   (unsigned)(turn + turn / COUNT_OF(shapes)) % TRANSPOSES};
-    trial.shape.dtype = dtype;
+    ProductShape trial = shapes[turn % COUNT_OF(shapes)];
+    trial.transposed = (unsigned)(turn + turn / COUNT_OF(shapes)) % TRANSPOSES;
+    trial.dtype = dtype;
     assert_trial(cx, &trial);
     for (unsigned transposed = 0; transposed < TRANSPOSES; transposed++) {
         if (!wants_large_tests() && (turn % 2 != 0 || transposed != trial.transposed))
             continue;
         assert_ones_add_up(cx, dtype, transposed);
-        assert_trial(cx, &(Trial){{dtype, 1, 37, 19, 53}, transposed});
+        assert_trial(cx, &(ProductShape){dtype, 1, 37, 19, 53, transposed});
     }
 }
 
@@ -58,17 +58,17 @@ static void variants_match_ref(bk_context cx) {
 
 /* These are few enough terms for Oclgrind. */
 static void small_products_match_ref(bk_context cx) {
-    static const Trial trials[] = {
-        {{BK_F32, 1, 37, 19, 53}, 1},
-        {{BK_F32, 2, 20, 36, 24}, 0},
-        {{BK_F32, 1, 3, 5, 4100}, 2},
+    static const ProductShape trials[] = {
+        {BK_F32, 1, 37, 19, 53, 1},
+        {BK_F32, 2, 20, 36, 24, 0},
+        {BK_F32, 1, 3, 5, 4100, 2},
     };
     for (int i = 0; i < COUNT_OF(trials); i++)
         assert_trial(cx, &trials[i]);
 }
 
 static void a_forced_variant_is_the_one_that_runs(bk_context cx) {
-    const Trial trial = {{BK_U32, 1, 9, 11, 13}, 3};
+    const ProductShape trial = {BK_U32, 1, 9, 11, 13, 3};
     Target target = target_of(cx);
     for (int i = 0; i < 2; i++) {
         Variant variant;
@@ -85,7 +85,8 @@ static void defaults_are_valid_and_junk_is_not(bk_context cx) {
     Target target = target_of(cx);
     for (bk_dtype dtype = BK_U8; dtype <= BK_F64; dtype++) {
         for (int64_t side = 1; side <= 4096; side *= 4) {
-            Variant variant = variant_default(&target, &(ProductShape){dtype, 1, side, side, 99});
+            Variant variant =
+                variant_default(&target, &(ProductShape){dtype, 1, side, side, 99, 0});
             assert_true(variant_is_valid(&variant, &target, dtype));
             variant.values[3] = 0;
             assert_false(variant_is_valid(&variant, &target, dtype));

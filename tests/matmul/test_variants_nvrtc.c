@@ -31,7 +31,8 @@ static bool compile_first_launch(void *state, bk_error *error) {
     return compiled;
 }
 
-static void assert_compiles(bk_context cx, int capability, const Trial *trial, const char *name) {
+static void assert_compiles(bk_context cx, int capability, const ProductShape *trial,
+                            const char *name) {
     bk_error error;
     if (!nvrtc_find(&(Nvrtc){0}, ANY_DRIVER, capability, &error))
         skip_because("%s", error.message);
@@ -57,10 +58,10 @@ static void assert_compiles(bk_context cx, int capability, const Trial *trial, c
 }
 
 static void defaults_compile(bk_context cx) {
-    assert_compiles(cx, 90, &(Trial){{BK_F64, 1, 256, 256, 64}, 0}, "matmul_tensor");
-    assert_compiles(cx, 80, &(Trial){{BK_F64, 1, 37, 19, 4099}, 3}, "matmul_tensor");
-    assert_compiles(cx, 90, &(Trial){{BK_F32, 1, 256, 256, 64}, 0}, "matmul_tiled");
-    assert_compiles(cx, 75, &(Trial){{BK_F64, 1, 37, 19, 53}, 1}, "matmul_tiled");
+    assert_compiles(cx, 90, &(ProductShape){BK_F64, 1, 256, 256, 64, 0}, "matmul_tensor");
+    assert_compiles(cx, 80, &(ProductShape){BK_F64, 1, 37, 19, 4099, 3}, "matmul_tensor");
+    assert_compiles(cx, 90, &(ProductShape){BK_F32, 1, 256, 256, 64, 0}, "matmul_tiled");
+    assert_compiles(cx, 75, &(ProductShape){BK_F64, 1, 37, 19, 53, 1}, "matmul_tiled");
 }
 
 int main(void) {

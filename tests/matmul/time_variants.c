@@ -47,9 +47,9 @@ static double least_seconds(bk_context cx, bk_array a, bk_array b) {
     return least;
 }
 
-static void report(bk_context cx, const Trial *trial, const bk_array operands[2], bk_array first) {
-    const ProductShape *shape = &trial->shape;
-    double terms = (double)(shape->batches * shape->rows * shape->columns * shape->depth);
+static void report(bk_context cx, const ProductShape *trial, const bk_array operands[2],
+                   bk_array first) {
+    double terms = (double)(trial->batches * trial->rows * trial->columns * trial->depth);
     double seconds = least_seconds(cx, operands[0], operands[1]);
     bk_error how = {.message = "differs from the first"};
     bk_scope scope = bk_enter(cx);
@@ -63,9 +63,9 @@ static void report(bk_context cx, const Trial *trial, const bk_array operands[2]
            differs ? how.message : "same");
 }
 
-static bk_array random_operand(bk_context cx, const Trial *trial, int which) {
-    bk_array x = bk_uniform(cx, bk_seed((uint64_t)which), trial->shape.dtype,
-                            trial_stored_shape(trial, which));
+static bk_array random_operand(bk_context cx, const ProductShape *trial, int which) {
+    bk_array x =
+        bk_uniform(cx, bk_seed((uint64_t)which), trial->dtype, trial_stored_shape(trial, which));
     bk_eval(x);
     return trial_orient(trial, which, x);
 }
@@ -81,17 +81,17 @@ int main(int count, char **words) {
     bk_on_error(cx, NULL, NULL);
     int64_t n[5];
     read_numbers(words[3], 5, n);
-    Trial trial = {{strcmp(words[2], "f64") ? BK_F32 : BK_F64, n[0], n[1], n[2], n[3]},
-                   (unsigned)n[4]};
+    ProductShape trial = {
+        strcmp(words[2], "f64") ? BK_F32 : BK_F64, n[0], n[1], n[2], n[3], (unsigned)n[4]};
     Target target = target_of(cx);
     bk_array operands[] = {random_operand(cx, &trial, 0), random_operand(cx, &trial, 1)};
     bk_array first = bk_matmul(operands[0], operands[1]);
     for (int i = 4; i < count; i++) {
-        Variant variant = read_variant(words[i], &target, &trial.shape);
+        Variant variant = read_variant(words[i], &target, &trial);
         printf("%s %s %s %d", words[1], words[2], words[3], variant.family);
         for (int k = 0; k < VARIANT_VALUES && variant.values[k]; k++)
             printf(",%d", variant.values[k]);
-        if (!variant_is_valid(&variant, &target, trial.shape.dtype)) {
+        if (!variant_is_valid(&variant, &target, trial.dtype)) {
             puts(" is not valid");
             continue;
         }

@@ -35,31 +35,30 @@ int64_t valid_variants(FamilyId id, const Target *target, bk_dtype dtype, int64_
     return count;
 }
 
-bk_shape trial_stored_shape(const Trial *trial, int which) {
-    const ProductShape *shape = &trial->shape;
-    int64_t first = which ? shape->depth : shape->rows,
-            second = which ? shape->columns : shape->depth;
-    return (trial->transposed >> which) & 1 ? BK_SHAPE(shape->batches, second, first)
-                                            : BK_SHAPE(shape->batches, first, second);
+bk_shape trial_stored_shape(const ProductShape *trial, int which) {
+    int64_t first = which ? trial->depth : trial->rows,
+            second = which ? trial->columns : trial->depth;
+    return (trial->transposed >> which) & 1 ? BK_SHAPE(trial->batches, second, first)
+                                            : BK_SHAPE(trial->batches, first, second);
 }
 
-bk_array trial_orient(const Trial *trial, int which, bk_array stored) {
+bk_array trial_orient(const ProductShape *trial, int which, bk_array stored) {
     return (trial->transposed >> which) & 1 ? bk_matrix_transpose(stored) : stored;
 }
 
-static bk_array trial_operand(bk_context cx, const Trial *trial, int which) {
-    bk_dtype dtype = trial->shape.dtype;
+static bk_array trial_operand(bk_context cx, const ProductShape *trial, int which) {
+    bk_dtype dtype = trial->dtype;
     SampleKind kind = dtype_is_float(dtype) ? SAMPLE_MODERATE : SAMPLE_BITS;
     return trial_orient(
         trial, which,
         sample_array(cx, dtype, trial_stored_shape(trial, which), kind, (uint64_t)which + 1));
 }
 
-bk_array trial_product(bk_context cx, const Trial *trial) {
+bk_array trial_product(bk_context cx, const ProductShape *trial) {
     return bk_matmul(trial_operand(cx, trial, 0), trial_operand(cx, trial, 1));
 }
 
-bool trial_differs(bk_context cx, const Trial *trial, bk_error *how) {
+bool trial_differs(bk_context cx, const ProductShape *trial, bk_error *how) {
     bk_context ref = open_ref();
     bk_scope scope = bk_enter(cx);
     HostArray copies[2];
@@ -73,15 +72,14 @@ bool trial_differs(bk_context cx, const Trial *trial, bk_error *how) {
     return differs;
 }
 
-void assert_trial(bk_context cx, const Trial *trial) {
+void assert_trial(bk_context cx, const ProductShape *trial) {
     bk_error how;
     if (!trial_differs(cx, trial, &how))
         return;
-    const ProductShape *shape = &trial->shape;
     Target target = target_of(cx);
-    Variant variant = variant_for(&target, shape);
+    Variant variant = variant_for(&target, trial);
     char text[VARIANT_TEXT_SIZE];
     fail_with("%s, on %d of %d x %d x %d with transposes %u: %s", variant_text(&variant, text),
-              (int)shape->batches, (int)shape->rows, (int)shape->depth, (int)shape->columns,
+              (int)trial->batches, (int)trial->rows, (int)trial->depth, (int)trial->columns,
               trial->transposed, how.message);
 }

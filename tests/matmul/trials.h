@@ -4,11 +4,6 @@
 #include "kernel/matmul/family.h"
 #include "support/samples.h"
 
-typedef struct {
-    ProductShape shape;
-    unsigned transposed; /* bit 0 for the left operand and bit 1 for the right */
-} Trial;
-
 /* That of the device which the context names. */
 Target target_of(bk_context cx);
 void force_variant(bk_context cx, const Variant *variant);
@@ -17,9 +12,9 @@ int64_t valid_variants(FamilyId id, const Target *target, bk_dtype dtype, int64_
                        Variant *found);
 
 /* The shape in which operand 0 or 1 is stored, and that operand from an array of that shape. */
-bk_shape trial_stored_shape(const Trial *trial, int which);
-bk_array trial_orient(const Trial *trial, int which, bk_array stored);
-bk_array trial_product(bk_context cx, const Trial *trial);
+bk_shape trial_stored_shape(const ProductShape *trial, int which);
+bk_array trial_orient(const ProductShape *trial, int which, bk_array stored);
+bk_array trial_product(bk_context cx, const ProductShape *trial);
 /* Whether the product differs from the interpreter's, or fails. If so, `how` says how. */
-bool trial_differs(bk_context cx, const Trial *trial, bk_error *how);
-void assert_trial(bk_context cx, const Trial *trial);
+bool trial_differs(bk_context cx, const ProductShape *trial, bk_error *how);
+void assert_trial(bk_context cx, const ProductShape *trial);

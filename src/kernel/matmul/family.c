@@ -22,14 +22,14 @@ int64_t family_size(FamilyId id) {
 Variant family_member(FamilyId id, int64_t number) {
     Variant variant = {.family = (int16_t)id};
     for (int i = 0; i < families[id]->parameter_count; i++) {
-        const Parameter *parameter = &families[id]->parameters[i];
+        const FamilyParameter *parameter = &families[id]->parameters[i];
         variant.values[i] = parameter->candidates[number % parameter->count];
         number /= parameter->count;
     }
     return variant;
 }
 
-static bool is_candidate(const Parameter *parameter, int value) {
+static bool is_candidate(const FamilyParameter *parameter, int value) {
     for (int i = 0; i < parameter->count; i++)
         if (parameter->candidates[i] == value)
             return true;

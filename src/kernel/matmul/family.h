@@ -12,7 +12,7 @@ typedef struct {
     const char *name; /* as its templates know it */
     int count;
     int16_t candidates[MAX_CANDIDATES];
-} Parameter;
+} FamilyParameter;
 
 #define PARAMETER(name, ...)                                        \
     {                                                               \
@@ -40,7 +40,7 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    const Parameter *parameters;
+    const FamilyParameter *parameters;
     int parameter_count;
 
     /* Whether these candidates go together, and fit the device. */

@@ -4,19 +4,29 @@
 #include "kernel/embedded.h"
 #include "kernel/matmul/family.h"
 
-enum { VECTOR_BYTES, REGISTER_ROWS, REGISTER_VECTORS, BLOCK_ROWS, BLOCK_COLUMNS, BLOCK_DEPTH };
+enum {
+    VECTOR_BYTES,
+    REGISTER_ROWS,
+    REGISTER_VECTORS,
+    BLOCK_ROWS,
+    BLOCK_COLUMNS,
+    BLOCK_DEPTH,
+    PACKS_LEFT
+};
 
-static const Parameter parameters[] = {
+static const FamilyParameter parameters[] = {
     [VECTOR_BYTES] = PARAMETER("VECTOR_BYTES", 16, 32, 64),
     [REGISTER_ROWS] = PARAMETER("REGISTER_ROWS", 1, 4, 6, 8, 12),
     [REGISTER_VECTORS] = PARAMETER("REGISTER_VECTORS", 1, 2, 3, 4),
     [BLOCK_ROWS] = PARAMETER("BLOCK_ROWS", 96, 288, 576, 1152),
     [BLOCK_COLUMNS] = PARAMETER("BLOCK_COLUMNS", 128, 256, 512, 1024),
-    [BLOCK_DEPTH] = PARAMETER("BLOCK_DEPTH", 64, 128, 256, 512),
+    [BLOCK_DEPTH] = PARAMETER("BLOCK_DEPTH", 128, 256, 512, 2048),
+    [PACKS_LEFT] = PARAMETER("PACKS_LEFT", 0, 1),
 };
 
 enum {
     MOST_LANES = 16, /* OpenCL's limit */
+    MOST_SLIVER_BYTES = 32 << 10,
     GROUPS_PER_UNIT = 2,
     LEAST_TILE_WORK = 1 << 20,
     LINE_BYTES = 64
@@ -36,11 +46,16 @@ static int register_count(const Target *target) {
 #endif
 }
 
+static bool fits_registers(const Target *target, int rows, int vectors) {
+    return (rows + 1) * vectors + 1 <= register_count(target);
+}
+
 static bool is_valid(const int16_t *values, const Target *target, bk_dtype dtype) {
-    (void)dtype;
-    int registers = (values[REGISTER_ROWS] + 1) * values[REGISTER_VECTORS] + 1;
+    int sliver_bytes =
+        values[PACKS_LEFT] * values[REGISTER_ROWS] * values[BLOCK_DEPTH] * (int)dtype_size(dtype);
     return target->shape == SHAPE_CPU && values[VECTOR_BYTES] <= target->vector_bytes &&
-           registers <= register_count(target);
+           fits_registers(target, values[REGISTER_ROWS], values[REGISTER_VECTORS]) &&
+           sliver_bytes <= MOST_SLIVER_BYTES;
 }
 
 /* The share of a tile's work that lies inside the result, over the time that loads add to it. */
@@ -50,28 +65,36 @@ static double merit(const ProductShape *shape, int rows, int vectors, int lanes)
     return 1 / (padded * (1 + (double)(rows + vectors) / (rows * vectors)));
 }
 
-static bool suggest(const Target *target, const ProductShape *shape, int16_t *values) {
+static void suggest_registers(const Target *target, const ProductShape *shape, int16_t *values) {
     static const int16_t tiles[][2] = {{6, 4}, {8, 2}, {6, 2}, {4, 2}, {8, 1}, {1, 4}};
-    bool has_large_cache = target->vector_bytes == 64;
-    values[VECTOR_BYTES] = (int16_t)target->vector_bytes;
-    values[BLOCK_ROWS] = 576;
-    values[BLOCK_COLUMNS] = has_large_cache ? 512 : 256;
-    values[BLOCK_DEPTH] = dtype_size(shape->dtype) == 8 ? 128 : 256;
-
-    int best = -1, lanes = lanes_of(target->vector_bytes, shape->dtype);
+    int lanes = lanes_of(values[VECTOR_BYTES], shape->dtype);
+    double best = 0;
     for (int i = 0; i < COUNT_OF(tiles); i++) {
-        values[REGISTER_ROWS] = tiles[i][0];
-        values[REGISTER_VECTORS] = tiles[i][1];
-        if (is_valid(values, target, shape->dtype) &&
-            (best < 0 || merit(shape, tiles[i][0], tiles[i][1], lanes) >
-                             merit(shape, tiles[best][0], tiles[best][1], lanes)))
-            best = i;
+        double worth = merit(shape, tiles[i][0], tiles[i][1], lanes);
+        if (fits_registers(target, tiles[i][0], tiles[i][1]) && worth > best) {
+            best = worth;
+            values[REGISTER_ROWS] = tiles[i][0];
+            values[REGISTER_VECTORS] = tiles[i][1];
+        }
     }
-    if (best < 0)
-        return false;
-    values[REGISTER_ROWS] = tiles[best][0];
-    values[REGISTER_VECTORS] = tiles[best][1];
-    return true;
+}
+
+static bool suggest(const Target *target, const ProductShape *shape, int16_t *values) {
+    /* Processors with AVX-512 have the larger caches, in both bytes and ways. */
+    bool has_large_caches = target->vector_bytes == 64;
+    bool is_wide = dtype_size(shape->dtype) == 8,
+         is_row_major = !(shape->transposed & LEFT_TRANSPOSED);
+    values[VECTOR_BYTES] = (int16_t)target->vector_bytes;
+    suggest_registers(target, shape, values);
+    int64_t panel =
+        (int64_t)values[REGISTER_VECTORS] * lanes_of(target->vector_bytes, shape->dtype);
+    bool is_narrow = shape->columns <= panel;
+
+    values[BLOCK_ROWS] = 576;
+    values[BLOCK_COLUMNS] = is_wide && !has_large_caches ? 128 : 256;
+    values[BLOCK_DEPTH] = (int16_t)(!is_narrow ? 256 : is_row_major ? 2048 : 128);
+    values[PACKS_LEFT] = (int16_t)(!is_narrow && !(has_large_caches && is_row_major));
+    return is_valid(values, target, shape->dtype);
 }
 
 /* The blocks are upper limits. Tiles are of one size, and smaller if threads would be left idle. */
@@ -116,7 +139,8 @@ static void print(Printer *printer, const Tiling *tiling) {
     /* Each group has a packed block, the tile's totals and, if it takes several runs, their sums.
      */
     int64_t size = (int64_t)dtype_size(shape->dtype);
-    int64_t rows = values[BLOCK_DEPTH] + tiling->tile_rows * (tiling->runs > 1 ? 2 : 1);
+    int64_t depth = min_i64(shape->depth, values[BLOCK_DEPTH]);
+    int64_t rows = depth + tiling->tile_rows * (tiling->runs > 1 ? 2 : 1);
     int64_t room = round_up(rows * tiling->tile_columns, LINE_BYTES);
     printer_number(printer, "tile_rows", BK_I32, tiling->tile_rows);
     printer_number(printer, "tile_columns", BK_I32, tiling->tile_columns);

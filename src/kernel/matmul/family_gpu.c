@@ -9,7 +9,7 @@
 
 enum { TILE_ROWS, TILE_COLUMNS, TILE_DEPTH, THREAD_ROWS, THREAD_COLUMNS, STAGES, IS_ASYNC, COUNT };
 
-static const Parameter tiled_parameters[COUNT] = {
+static const FamilyParameter tiled_parameters[COUNT] = {
     [TILE_ROWS] = PARAMETER("TILE_ROWS", 16, 32, 64, 128, 256),
     [TILE_COLUMNS] = PARAMETER("TILE_COLUMNS", 16, 32, 64, 128, 256),
     [TILE_DEPTH] = PARAMETER("TILE_DEPTH", 8, 16, 32),
@@ -19,7 +19,7 @@ static const Parameter tiled_parameters[COUNT] = {
     [IS_ASYNC] = PARAMETER("IS_ASYNC", 0, 1),
 };
 
-static const Parameter tensor_parameters[COUNT] = {
+static const FamilyParameter tensor_parameters[COUNT] = {
     [TILE_ROWS] = PARAMETER("TILE_ROWS", 16, 32, 64, 128),
     [TILE_COLUMNS] = PARAMETER("TILE_COLUMNS", 16, 32, 64, 128),
     [TILE_DEPTH] = PARAMETER("TILE_DEPTH", 8, 16, 32),

@@ -23,6 +23,15 @@ static Operand describe_operand(const Kernel *kernel, const Value *load, int lin
                      .depth_stride = index_factor(index_of(load), kernel_last_axis(kernel, true))};
 }
 
+static void set_operands(Product *product, Operand left, Operand right) {
+    product->left = left;
+    product->right = right;
+    product->shape.rows = left.lines;
+    product->shape.columns = right.lines;
+    product->shape.transposed = (operand_runs_deep(&left) ? 0U : LEFT_TRANSPOSED) |
+                                (operand_runs_deep(&right) ? RIGHT_TRANSPOSED : 0U);
+}
+
 static int axis_before(const Kernel *kernel, int axis) {
     axis--;
     while (axis > NO_AXIS && kernel->axes[axis].is_reduced)
@@ -46,15 +55,16 @@ bool product_find(const Kernel *kernel, Product *product) {
     int rows = axis_before(kernel, columns);
     if (rows != NO_AXIS && axis_in(right->varies, rows))
         rows = NO_AXIS;
-    *product = (Product){.row_axis = rows,
-                         .column_axis = columns,
-                         .depth_axis = kernel_last_axis(kernel, true),
-                         .left = describe_operand(kernel, left, rows),
-                         .right = describe_operand(kernel, right, columns)};
-    int64_t batches = kernel->row_count / (product->left.lines * product->right.lines);
-    product->shape = (ProductShape){term->dtype, batches, product->left.lines, product->right.lines,
-                                    kernel->term_count};
+    *product = (Product){.shape = {.dtype = term->dtype, .depth = kernel->term_count},
+                         .depth_axis = kernel_last_axis(kernel, true)};
+    set_operands(product, describe_operand(kernel, left, rows),
+                 describe_operand(kernel, right, columns));
+    product->shape.batches = kernel->row_count / (product->shape.rows * product->shape.columns);
     return true;
+}
+
+void product_stand_up(Product *product) {
+    set_operands(product, product->right, product->left);
 }
 
 bool operand_has_packs(const Product *product, const Operand *operand, int width) {

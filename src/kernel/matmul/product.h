@@ -3,29 +3,34 @@
 
 #include "kernel/fused/kernel.h"
 
+enum { LEFT_TRANSPOSED = 1, RIGHT_TRANSPOSED = 2 };
+
 /* All that the choice of a variant depends on. */
 typedef struct {
     bk_dtype dtype;
     int64_t batches, rows, columns, depth;
+    unsigned transposed; /* which operands are not row-major */
 } ProductShape;
 
 /* An operand is a set of lines, which are the left one's rows or the right one's columns. */
 typedef struct {
     const Value *load;
-    int line_axis;
+    int line_axis; /* NO_AXIS if there is one line */
     int64_t lines;
     int64_t line_stride, depth_stride;
 } Operand;
 
 typedef struct {
     ProductShape shape;
-    int row_axis; /* NO_AXIS if there is one row */
-    int column_axis, depth_axis;
+    int depth_axis;
     Operand left, right;
 } Product;
 
 /* False if the kernel is anything but one chain over two strided loads, with its epilogue. */
 bool product_find(const Kernel *kernel, Product *product);
+
+/* Makes a product with one row into one with one column, whose result is the same in memory. */
+void product_stand_up(Product *product);
 
 /* Whether neighbours in memory are along a line, rather than across lines. */
 static inline bool operand_runs_deep(const Operand *operand) {

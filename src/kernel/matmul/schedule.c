@@ -42,10 +42,10 @@ static Printer begin(Kernel *kernel, Step *step, Launch *launch, const Tiling *t
 /* The epilogue as `finish`: for a strip of totals on a CPU, and for a pack of them on a GPU. */
 static void print_finish(Printer *printer, const Tiling *tiling, int width) {
     Body *epilogue = &printer->kernel->epilogue;
-    int axis = tiling->product.column_axis;
+    int axis = tiling->product.right.line_axis;
     if (tiling->target->shape == SHAPE_CPU) {
         text_line(&printer->types, "typedef GLOBAL T Lanes;");
-        printer->total = "lanes[lane + k]";
+        printer->total = axis == NO_AXIS ? "lanes[lane]" : "lanes[lane + k]";
         int bytes = print_strip_loops(printer, epilogue, "finish", axis);
         launch_define(printer->launch, "STRIP", "%d",
                       bytes > LONG_STRIP_BYTES ? SHORT_STRIP : LONG_STRIP);
@@ -86,9 +86,10 @@ static void print_operands_and_axes(Printer *printer, const Product *product) {
 
     Text *out = &printer->functions;
     text_line(out, "FN void seek_in_batch(State *s, Index row, Index column) {");
-    if (product->row_axis != NO_AXIS)
-        text_line(out, "s->i%d = row;", product->row_axis);
-    text_line(out, "s->i%d = column;", product->column_axis);
+    if (product->left.line_axis != NO_AXIS)
+        text_line(out, "s->i%d = row;", product->left.line_axis);
+    if (product->right.line_axis != NO_AXIS)
+        text_line(out, "s->i%d = column;", product->right.line_axis);
     text_line(out, "}\n");
 }
 
@@ -159,6 +160,10 @@ bool schedule_product(Kernel *kernel, Step *step) {
     const ProductShape *shape = &tiling.product.shape;
     if (!product_find(kernel, &tiling.product))
         return false;
+    /* A CPU would spend longer turning this operand on its side than multiplying it. */
+    if (tiling.target->shape == SHAPE_CPU && shape->rows == 1 &&
+        operand_runs_deep(&tiling.product.right))
+        product_stand_up(&tiling.product);
     tiling.variant = variant_for(tiling.target, shape);
     if (tiling.variant.family == NO_FAMILY)
         return false;

@@ -5,31 +5,51 @@
  */
 #define PANEL (REGISTER_VECTORS * LANES)
 
+#if PACKS_LEFT
+typedef struct __attribute__((aligned(64))) {
+    T at[REGISTER_ROWS * BLOCK_DEPTH];
+} Sliver;
+
 /* A sliver keeps its operand's orientation, so that packing it is a plain copy. */
 #if left_runs_deep
-#define SLIVER_AT(row, k) ((row)*BLOCK_DEPTH + (k))
+#define SLIVER_AT(row, k) sliver->at[(row)*BLOCK_DEPTH + (k)]
 #else
-#define SLIVER_AT(row, k) ((k)*REGISTER_ROWS + (row))
+#define SLIVER_AT(row, k) sliver->at[(k)*REGISTER_ROWS + (row)]
 #endif
 
 /* Rows past the last repeat it, and their results are dropped. */
-FN void pack_sliver(PARAMETERS, GLOBAL const T *from, int rows, int depth, T *sliver) {
+FN void take_sliver(PARAMETERS, GLOBAL const T *from, int rows, int depth, Sliver *sliver) {
     if (left_runs_deep) {
         for (int row = 0; row < REGISTER_ROWS; row++) {
             GLOBAL const T *line = from + (i64)LEAST(row, rows - 1) * left_line_stride;
             int k = 0;
             for (; k + LANES <= depth; k += LANES)
-                store_vector(sliver + SLIVER_AT(row, k), load_vector(line + k));
+                store_vector(&SLIVER_AT(row, k), load_vector(line + k));
             for (; k < depth; k++)
-                sliver[SLIVER_AT(row, k)] = line[k];
+                SLIVER_AT(row, k) = line[k];
         }
         return;
     }
     for (int k = 0; k < depth; k++, from += left_depth_stride) {
-        UNROLL for (int row = 0; row < REGISTER_ROWS; row++) sliver[SLIVER_AT(row, k)] =
+        UNROLL for (int row = 0; row < REGISTER_ROWS; row++) SLIVER_AT(row, k) =
             from[(i64)LEAST(row, rows - 1) * left_line_stride];
     }
 }
+#else
+/* With few panels to meet, a sliver is better left where it is. */
+typedef struct {
+    GLOBAL const T *lines[REGISTER_ROWS];
+    i64 stride;
+} Sliver;
+
+#define SLIVER_AT(row, k) sliver->lines[row][(k)*sliver->stride]
+
+FN void take_sliver(PARAMETERS, GLOBAL const T *from, int rows, int depth, Sliver *sliver) {
+    UNROLL for (int row = 0; row < REGISTER_ROWS; row++) sliver->lines[row] =
+        from + (i64)LEAST(row, rows - 1) * left_line_stride;
+    sliver->stride = left_depth_stride;
+}
+#endif
 
 /* Any columns, at any strides. A few terms at a time, so that the lines being read stay cached. */
 FN void gather_panel(PARAMETERS, GLOBAL const T *from, int columns, int depth, GLOBAL T *panel) {
@@ -64,7 +84,7 @@ FN void pack_panels(PARAMETERS, GLOBAL const T *from, int columns, int depth, GL
     UNROLL for (int v = 0; v < REGISTER_VECTORS; v++)
 
 /* `chains` has a register tile, in rows of `stride`. */
-FN void multiply_panel(const T *sliver, GLOBAL const T *panel, int depth, flag resumes,
+FN void multiply_panel(const Sliver *sliver, GLOBAL const T *panel, int depth, flag resumes,
                        GLOBAL T *chains, int stride) {
     Vector totals[REGISTER_ROWS][REGISTER_VECTORS];
     EACH_REGISTER totals[row][v] =
@@ -73,7 +93,7 @@ FN void multiply_panel(const T *sliver, GLOBAL const T *panel, int depth, flag r
         Vector right[REGISTER_VECTORS];
         UNROLL for (int v = 0; v < REGISTER_VECTORS; v++) right[v] = load_vector(panel + v * LANES);
         EACH_REGISTER totals[row][v] =
-            multiply_add_vector(spread(sliver[SLIVER_AT(row, k)]), right[v], totals[row][v]);
+            multiply_add_vector(spread(SLIVER_AT(row, k)), right[v], totals[row][v]);
     }
     EACH_REGISTER store_vector(chains + row * stride + v * LANES, totals[row][v]);
 }
@@ -100,8 +120,9 @@ FN void conclude_row(PARAMETERS, State *s, const Item *item, Index run, int row,
 }
 
 FN void multiply_run(PARAMETERS, State *s, const Item *item, Index run, GLOBAL T *panels) {
-    T sliver[REGISTER_ROWS * BLOCK_DEPTH] __attribute__((aligned(64)));
-    GLOBAL T *chains = panels + BLOCK_DEPTH * tile_columns, *sums = chains + tile_rows * tile_columns;
+    Sliver sliver;
+    GLOBAL T *chains = panels + LEAST(term_count, BLOCK_DEPTH) * tile_columns;
+    GLOBAL T *sums = chains + tile_rows * tile_columns;
     int rows = (int)LEAST(row_count - item->row, tile_rows);
     int columns = (int)LEAST(column_count - item->column, tile_columns);
     int terms = (int)LEAST(term_count - run * RUN, RUN);
@@ -113,10 +134,10 @@ FN void multiply_run(PARAMETERS, State *s, const Item *item, Index run, GLOBAL T
         for (int top = 0; top < rows; top += REGISTER_ROWS) {
             /* Chains that never pause can all use the same few rows. */
             GLOBAL T *own = chains + (terms > BLOCK_DEPTH ? top * tile_columns : 0);
-            pack_sliver(ARGUMENTS, item->left + (i64)top * left_line_stride + k * left_depth_stride,
-                        rows - top, depth, sliver);
+            take_sliver(ARGUMENTS, item->left + (i64)top * left_line_stride + k * left_depth_stride,
+                        rows - top, depth, &sliver);
             for (int column = 0; column < columns; column += PANEL)
-                multiply_panel(sliver, panels + column * depth, depth, done > 0, own + column,
+                multiply_panel(&sliver, panels + column * depth, depth, done > 0, own + column,
                                tile_columns);
             for (int row = top; done + depth == terms && row < LEAST(top + REGISTER_ROWS, rows); row++)
                 conclude_row(ARGUMENTS, s, item, run, row, columns,
