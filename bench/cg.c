@@ -28,6 +28,29 @@ static void run_dense(const Problem *problem, bk_array *out) {
     out[0] = bk_leave(s, x);
 }
 
+enum { X, R, P, RR, STATE_COUNT };
+
+static bk_array has_residual(const bk_array *state, void *unused) {
+    (void)unused;
+    return bk_gt(state[RR], 0);
+}
+
+static void dense_step(bk_array *s, void *matrix) {
+    bk_array Ap = bk_matmul(*(const bk_array *)matrix, s[P]), old = s[RR];
+    bk_array alpha = bk_div(old, bk_dot(s[P], Ap));
+    s[X] = bk_add(s[X], bk_mul(alpha, s[P]));
+    s[R] = bk_sub(s[R], bk_mul(alpha, Ap));
+    s[RR] = bk_dot(s[R], s[R]);
+    s[P] = bk_add(s[R], bk_mul(bk_div(s[RR], old), s[P]));
+}
+
+static void run_dense_loop(const Problem *problem, bk_array *out) {
+    bk_array A = problem->in[MATRIX], b = problem->in[RIGHT_SIDE];
+    bk_array state[STATE_COUNT] = {bk_zeros_like(b), b, b, bk_dot(b, b)};
+    bk_while(has_residual, dense_step, &A, STATE_COUNT, state, problem->size.steps);
+    out[0] = state[X];
+}
+
 /* The largest residual in a sample of rows. */
 static double dense_error(const Evidence *evidence) {
     int64_t n = evidence->size.n;
@@ -58,7 +81,7 @@ static bk_array multiply(bk_array x, void *matrix) {
 static void run_sparse(const Problem *problem, bk_array *out) {
     bk_array matrix = problem->in[MATRIX];
     bk_cg_options options = {.tolerance = 0, .max_iterations = problem->size.steps};
-    out[0] = bk_cg_operator(&(bk_operator){multiply, &matrix, NULL}, problem->in[RIGHT_SIDE],
+    out[0] = bk_cg_operator(&(bk_operator){multiply, &matrix, NULL, true}, problem->in[RIGHT_SIDE],
                             &options, NULL);
 }
 
@@ -90,9 +113,20 @@ const Workload cg_dense_small = {
     .tolerance = 1e-6,
 };
 
+const Workload cg_dense_loop = {
+    .name = "cg-dense-loop",
+    .summary = "The same with bk_while",
+    .sizes = {{100, 30}, {1024, 100}, {1024, 100}},
+    CG_WORKLOAD,
+    .prepare = prepare_dense,
+    .run = run_dense_loop,
+    .error = dense_error,
+    .tolerance = 1e-6,
+};
+
 const Workload cg_dense_large = {
     .name = "cg-dense-large",
-    .summary = "The same, with a matrix that no cache holds",
+    .summary = "The C loop, with a matrix that no cache holds",
     .sizes = {{200, 30}, {4096, 50}, {16384, 50}},
     DENSE,
     .tolerance = 1e-6,

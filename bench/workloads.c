@@ -2,12 +2,13 @@
 
 #include "bench/workload.h"
 
-extern const Workload cg_dense_small, cg_dense_large, cg_sparse_small, cg_sparse_large, pi, option,
-    black_scholes, kirchhoff, heat, nbody, triad, sgemm, dgemm, sgemm_1000, sgemm_4097, sgemm_deep,
-    sgemm_batched, sgemv, sort, scan, record, tiny_plan;
+extern const Workload cg_dense_small, cg_dense_loop, cg_dense_large, cg_sparse_small,
+    cg_sparse_large, pi, option, black_scholes, kirchhoff, heat, nbody, triad, sgemm, dgemm,
+    sgemm_1000, sgemm_4097, sgemm_deep, sgemm_batched, sgemv, sort, scan, record, tiny_plan;
 
 const Workload *const workloads[] = {
     &cg_dense_small,
+    &cg_dense_loop,
     &cg_dense_large,
     &cg_sparse_small,
     &cg_sparse_large,

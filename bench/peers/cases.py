@@ -155,6 +155,7 @@ def scan(n: int, steps: int) -> Case:
 # For each workload, the method of a peer that has it, and the maker of its case.
 WORKLOADS: dict[str, tuple[str, Callable[[int, int], Case]]] = {
     "cg-dense-small": ("cg_dense", cg_dense),
+    "cg-dense-loop": ("cg_dense", cg_dense),
     "cg-dense-large": ("cg_dense", cg_dense),
     "cg-sparse-small": ("cg_sparse", cg_sparse),
     "cg-sparse-large": ("cg_sparse", cg_sparse),

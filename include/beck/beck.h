@@ -13,6 +13,7 @@
 #include "beck/io.h"
 #include "beck/kernels.h"
 #include "beck/linalg.h"
+#include "beck/loops.h"
 #include "beck/ordering.h"
 #include "beck/random.h"
 #include "beck/reduce.h"

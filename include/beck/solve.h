@@ -55,6 +55,8 @@ typedef struct bk_operator {
     bk_array (*apply)(bk_array x, void *user);
     void *user;
     const bk_array *diagonal; /* for Jacobi, which does nothing if this is NULL */
+    /* `apply` could be a callback of bk_while, and so need not be called for each iteration. */
+    bool is_traceable;
 } bk_operator;
 
 /* The same for an operator. The type is f32 if that of `b` is, and otherwise f64. */

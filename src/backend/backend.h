@@ -65,6 +65,7 @@ typedef struct {
     int group_size;       /* 1 for a CPU-shaped kernel */
     int threads;          /* the most that the cpu back end may use */
     const Grid *grid;     /* of a user's kernel, in place of the groups; or NULL */
+    bool is_cooperative;  /* all groups must run at once; CUDA only */
 } Dispatch;
 
 typedef struct {

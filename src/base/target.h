@@ -27,5 +27,6 @@ typedef struct {
     bool has_exact_f32; /* subnormals, and correctly rounded divide and square root */
     bool has_atomics_64;
     bool fast_math;
-    char f64_extension[32]; /* OpenCL only */
+    bool joins_steps;       /* into one launch, if they suit; CUDA only */
+    char f64_extension[31]; /* OpenCL only */
 } Target;

@@ -124,6 +124,24 @@ Node *node_new_result(Graph *graph, Node *kernel, int argument, const bk_shape *
     return node;
 }
 
+Node *node_clone(Graph *graph, const Node *node, Node *const *inputs) {
+    if (node->kind == NODE_RESULT)
+        return node_new_result(graph, inputs[0], node->attributes.result.argument, &node->shape);
+    bool is_kernel = node->kind == NODE_KERNEL;
+    Node *copy =
+        is_kernel
+            ? node_new_kernel(graph, node->call, &node->shape, node->input_count, inputs)
+            : node_new(graph, node->kind, node->dtype, &node->shape, node->input_count, inputs);
+    if (!copy)
+        return NULL;
+    copy->attributes = node->attributes;
+    if (has_view(node->kind))
+        *copy->view = *node->view;
+    if (is_kernel)
+        memset((void *)copy->call->results, 0, sizeof copy->call->results);
+    return copy;
+}
+
 static void forget_kept(Graph *graph, Node *node) {
     if (node->kept_at)
         graph->kept[node->kept_at - 1] = NULL;

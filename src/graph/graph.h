@@ -33,6 +33,8 @@ Node *node_new(Graph *graph, NodeKind kind, bk_dtype dtype, const bk_shape *shap
 Node *node_new_kernel(Graph *graph, const KernelCall *call, const bk_shape *threads,
                       int input_count, Node *const *inputs);
 Node *node_new_result(Graph *graph, Node *kernel, int argument, const bk_shape *shape);
+/* The same for a node that does what a pending one does, or for a constant, over these inputs. */
+Node *node_clone(Graph *graph, const Node *node, Node *const *inputs);
 
 static inline Node *node_retain(Node *node) {
     node->references++;

@@ -11,6 +11,7 @@ typedef enum {
     ARGUMENT_OUTPUT,   /* the memory of its output number `index` */
     ARGUMENT_SCRATCH,  /* the recipe's scratch buffer number `index`, which starts undefined */
     ARGUMENT_TICKETS,  /* `ticket_count` u32 counters, zero before each launch and left so by it */
+    ARGUMENT_BARRIER,  /* a u32 whose low 31 bits are likewise zero */
     ARGUMENT_FAULT,    /* a u32 that a kernel sets to report an index out of range */
     ARGUMENT_LOCAL,    /* `bits` bytes of OpenCL's local memory */
     ARGUMENT_CONSTANT, /* the value of the step's input number `index`, a constant node */
@@ -43,6 +44,10 @@ typedef struct {
     int64_t work;   /* roughly the elements touched, to judge how many CPU threads would pay */
     /* Only a user's kernel has this, in place of the groups. `definitions` is its whole source. */
     const Grid *grid;
+    /* It may become a stage of a joined kernel, where its local memory adds to the others'. */
+    bool can_be_stage;
+    int local_bytes;
+    bool is_cooperative; /* its groups wait for each other, so all must run at once */
 } Launch;
 
 typedef struct {

@@ -76,7 +76,8 @@ static bool find_role(const Fusion *fusion, const Node *node, const Domain *doma
 }
 
 /* A member can use another only at its own point, or in an epilogue at its own row. */
-static bool can_read_members(const Grouping *grouping, const Cone *cone, const Offer *offer) {
+static bool can_read_members(const Grouping *grouping, const Node *node, const Cone *cone,
+                             const Offer *offer) {
     bool reads_any = false;
     for (int i = 0; i < cone->reads.count; i++) {
         const Read *read = &cone->reads.items[i];
@@ -87,7 +88,8 @@ static bool can_read_members(const Grouping *grouping, const Cone *cone, const O
             return false;
         reads_any = true;
     }
-    return reads_any || offer->role != ROLE_EPILOGUE;
+    /* An epilogue is a slow place for anything else, but it saves a scalar its launch. */
+    return reads_any || offer->role != ROLE_EPILOGUE || node->count == 1;
 }
 
 static void weigh(const Grouping *grouping, const Node *node, const Cone *cone, Offer *offer) {
@@ -116,7 +118,7 @@ static bool make_offer(const Grouping *grouping, const Node *node, const Domain 
     if (tally->is_closed || !find_role(fusion, node, domain, &offer->role) ||
         (is_root(grouping, node) && tally->roots == MAX_ROOTS) ||
         (offer->role == ROLE_REDUCTION && tally->reductions == MAX_REDUCTIONS) ||
-        !can_read_members(grouping, cone, offer) || node_is_product(node) ||
+        !can_read_members(grouping, node, cone, offer) || node_is_product(node) ||
         (node_is_product(fusion->members.items[0].node) && offer->role != ROLE_EPILOGUE))
         return false;
     weigh(grouping, node, cone, offer);

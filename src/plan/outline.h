@@ -6,6 +6,9 @@
 #include "graph/graph.h"
 #include "kernel/repeat.h"
 
+/* Below this much work, a GPU spends longer starting and reporting than computing. */
+enum { SMALL_WORK = 40 * 1000 * 1000 };
+
 typedef struct {
     Node *node;
     int uses;       /* by other nodes of the outline */

@@ -2,6 +2,7 @@
 
 #include "base/numbers.h"
 #include "kernel/algorithms.h"
+#include "kernel/joining.h"
 #include "kernel/user.h"
 #include "plan/planner.h"
 
@@ -104,10 +105,32 @@ static bool make(void *state, bk_error *error) {
                 limit);
 }
 
+/* Steps that prove not to suit are made again, as they would have been had nobody asked. */
+static bool make_joined(void *state, bk_error *error) {
+    Plan *plan = ((Job *)state)->plan;
+    Target usual = plan->target;
+    plan->target.group_size = JOINED_GROUP_SIZE;
+    Step joined = {.recipe = {.arena = &plan->arena, .target = &plan->target}};
+    if (make(state, error) && join_steps(plan->steps.count, plan->steps.items, &joined)) {
+        plan->steps.items[0] = joined;
+        plan->steps.count = 1;
+        return true;
+    }
+    plan->target = usual;
+    plan->target.joins_steps = false;
+    return make(state, error);
+}
+
+bool plan_might_join(const Plan *plan, const Outline *outline) {
+    return plan->target.dialect == DIALECT_CUDA && plan->steps.count > 1 &&
+           plan->steps.count <= MAX_JOINED_STEPS && outline->work < SMALL_WORK;
+}
+
 static bool make_with_scratch(void *state, bk_error *error) {
     Job *job = state;
     if (!job->outline->kernel)
-        return arena_run(&job->scratch, make, job, error);
+        return arena_run(&job->scratch, job->plan->target.joins_steps ? make_joined : make, job,
+                         error);
     Plan *plan = job->plan;
     Step step = {.recipe = {.arena = &plan->arena, .target = &plan->target}};
     user_kernel_step(job->outline->kernel, &step);

@@ -12,4 +12,6 @@ typedef struct {
 } Plan;
 
 bool plan_make(Plan *plan, const Outline *outline, const Target *target, bk_error *error);
+/* Whether a plan for the same outline with `joins_steps` is worth making. */
+bool plan_might_join(const Plan *plan, const Outline *outline);
 void plan_free(Plan *plan);

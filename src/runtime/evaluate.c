@@ -6,6 +6,9 @@
 #include "runtime/rolled.h"
 #include "runtime/user_kernels.h"
 
+/* A joined kernel serves one plan alone, so only a plan that recurs repays compiling it. */
+enum { RUNS_BEFORE_JOINING = 2 };
+
 static const Node *failed_input(const Node *node) {
     for (int i = 0; i < node->input_count; i++)
         if (node->inputs[i]->kind == NODE_FAILED)
@@ -72,6 +75,12 @@ static bool load_and_execute(Session *session, Device *device, bool for_reading,
     Target target = device_target(device, &session->settings);
     LoadedPlan *plan =
         plan_cache_get(&session->plans, &session->outline, device, &target, &session->stats, error);
+    if (plan && ++plan->runs > RUNS_BEFORE_JOINING &&
+        plan_might_join(&plan->plan, &session->outline)) {
+        target.joins_steps = true;
+        plan = plan_cache_get(&session->plans, &session->outline, device, &target, &session->stats,
+                              error);
+    }
     return plan && execute_plan(session, plan, for_reading, error);
 }
 
@@ -148,6 +157,10 @@ bool compute_alone(Session *session, int count, Node *const *wanted, bk_error *e
 }
 
 bool evaluate(Session *session, int count, Node *const *wanted, bool for_reading, bk_error *error) {
+    if (session->is_tracing)
+        return FAIL(error, BK_ERROR_ARGUMENT,
+                    "nothing can be read or computed in a callback of bk_while, which is called "
+                    "once to record all trips");
     settle_roll(session);
     if (!run_user_kernels(session, count, wanted, error) ||
         !compute(session, count, wanted, for_reading, error))

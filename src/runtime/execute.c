@@ -106,6 +106,9 @@ static Memory *memory_for(Run *run, const Argument *argument) {
         return buffer_on(run->loaded->outputs[argument->index], run->device);
     case ARGUMENT_SCRATCH:
         return buffer_on(run->loaded->temporaries[argument->index], run->device);
+    case ARGUMENT_BARRIER:
+        return signals_reserve(&run->use->barrier, &run->session->store, run->device, 1,
+                               run->error);
     case ARGUMENT_TICKETS:
         return run->tickets;
     default:
@@ -146,6 +149,7 @@ static bool start_launch(Run *run, const Launch *launch) {
         .groups = launch->groups,
         .group_size = launch->group_size,
         .grid = launch->grid,
+        .is_cooperative = launch->is_cooperative,
         .threads = (int)min_i64(session->settings.threads, 1 + launch->work / WORK_PER_THREAD)};
     log_line(LOG_COPIES, "launch %s on %s: %" PRId64 " groups of %d", launch->name, device->info.id,
              launch->groups, launch->group_size);

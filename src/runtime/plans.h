@@ -9,6 +9,7 @@
 typedef struct {
     Plan plan;
     Device *device;
+    int64_t runs;
     LIST(KernelRequest) launches; /* of all steps, in order */
 
     /* The executor's room, enough for any step. */

@@ -288,12 +288,7 @@ static Node *clone(Graph *graph, const Node *node, Node *const *copies) {
     Node *inputs[MAX_VIEW_INPUTS];
     for (int k = 0; k < node->input_count; k++)
         inputs[k] = copies[node->inputs[k]->number];
-    Node *copy = node_new(graph, node->kind, node->dtype, &node->shape, node->input_count, inputs);
-    if (copy)
-        copy->attributes = node->attributes;
-    if (copy && node->kind == NODE_VIEW)
-        *copy->view = *node->view;
-    return copy;
+    return node_clone(graph, node, inputs);
 }
 
 static void set_numbers(Roll *roll, Node *const *nodes, int trip) {

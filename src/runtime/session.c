@@ -33,6 +33,7 @@ void session_free(Session *session) {
     FpMode mode = fp_mode_enter();
     for (int number = 0; number < MAX_DEVICES; number++) {
         signals_drop(&session->uses[number].tickets);
+        signals_drop(&session->uses[number].barrier);
         signals_drop(&session->uses[number].fault);
     }
     session_unpin(session, 0);
@@ -132,6 +133,8 @@ bool session_recorded(Session *session, Node *node, bk_error *error) {
         fp_mode_leave(mode);
         return done;
     }
+    if (session->is_tracing)
+        return true;
     bool is_overdue = node->weight > 2 * BACKSTOP_WEIGHT;
     bool is_due = node->weight > BACKSTOP_WEIGHT ||
                   (session->graph.pinned_bytes > PINNED_BYTES && node->weight > 1 &&
@@ -142,6 +145,8 @@ bool session_recorded(Session *session, Node *node, bk_error *error) {
 }
 
 bool session_end_iteration(Session *session, int count, Node *const *kept, bk_error *error) {
+    if (session->is_tracing)
+        return true;
     int weight = 0;
     size_t bytes = 0;
     for (int i = 0; i < count; i++) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/settings.h"
-#include "graph/graph.h"
+#include "graph/function.h"
 
 #include "beck/array.h"
 #include "beck/context.h"
@@ -47,6 +47,17 @@ bool session_read(Session *session, int count, Node *const *nodes,
                   const bk_destination *destinations, bk_error *error);
 /* Computes every kept node and waits for all that the session has started. */
 bool session_sync(Session *session, bk_error *error);
+
+/* The callbacks of bk_while. The condition gives one bool of rank 0. */
+typedef struct {
+    GraphFunction condition, body;
+} LoopFunctions;
+
+/* While callbacks are traced, nothing is computed unasked, and asking is an error. */
+void session_set_tracing(Session *session, bool is_tracing);
+/* Replaces each reference in `state`. After a failure some may be NULL. */
+bool session_iterate(Session *session, const LoopFunctions *functions, Node **state, int64_t most,
+                     int64_t *trips, bk_error *error);
 
 /* Sends work to `device`, which may be "auto", until the scope at `depth` closes. */
 bool session_pin(Session *session, int depth, const char *device, bk_error *error);

@@ -9,7 +9,7 @@
 
 typedef struct {
     uint64_t launches;
-    Signals tickets, fault;
+    Signals tickets, barrier, fault;
 } DeviceUse;
 
 /* A scope's choice of device. */
@@ -31,8 +31,9 @@ struct Session {
     Device *named_device; /* by the settings; NULL under `auto` */
     Pin *pin;             /* the innermost, which overrides that */
     Placer placer;
+    bool is_tracing;
     DeviceSet mourned; /* lost, as a sync has reported */
-    Roll *roll;           /* made at the first mark of an iteration */
+    Roll *roll;        /* made at the first mark of an iteration */
     DeviceUse uses[MAX_DEVICES];
 };
 

@@ -98,42 +98,81 @@ static bk_array refuse_curvature(const Solver *solver) {
                    solver->iterations);
 }
 
+/* The state of a round. NEWS tells of both progress and breakdown: it is r'r, or else -1. */
+enum { CORRECTION, RESIDUAL, DIRECTION, RZ, NEWS, STATE_COUNT };
+
+typedef struct {
+    Solver *solver;
+    double goal; /* for r'r */
+} Round;
+
+static void iterate(bk_array *state, void *round) {
+    const Solver *solver = ((const Round *)round)->solver;
+    bk_array p = state[DIRECTION], Ap = multiply(solver, p), pAp = bk_dot(p, Ap);
+    bk_array alpha = bk_div(state[RZ], pAp);
+    bk_array r = bk_sub(state[RESIDUAL], bk_mul(alpha, Ap)), z = precondition(solver, r);
+    bk_array rz = bk_dot(r, z);
+    state[CORRECTION] = bk_add(state[CORRECTION], bk_mul(alpha, p));
+    state[RESIDUAL] = r;
+    state[DIRECTION] = bk_add(z, bk_mul(bk_div(rz, state[RZ]), p));
+    state[RZ] = rz;
+    state[NEWS] = bk_select(bk_le(pAp, 0), -1, solver->is_preconditioned ? bk_dot(r, r) : rz);
+}
+
+static bk_array is_unfinished(const bk_array *state, void *round) {
+    return bk_logical_and(bk_gt(state[NEWS], ((const Round *)round)->goal),
+                          bk_isfinite(state[NEWS]));
+}
+
+static bool is_sound(double news) {
+    return news >= 0 && isfinite(news);
+}
+
+/* The same trips as bk_while's, with the host taking part in each. */
+static void iterate_on_host(Round *round, bk_array *state, const bk_array *x,
+                            const Measured *residual) {
+    Solver *solver = round->solver;
+    bk_scope scope = bk_enter(solver->cx);
+    double news;
+    do {
+        iterate(state, round);
+        bk_keep_at(BK_HERE, scope, STATE_COUNT, state);
+        news = bk_value(state[NEWS]);
+        solver->iterations++;
+        if (solver->options.monitor && is_sound(news)) {
+            bk_scope call = bk_enter(solver->cx);
+            bk_cg_progress progress = {solver->iterations, relative(solver, residual, sqrt(news)),
+                                       corrected(x, residual, state[CORRECTION])};
+            solver->stopped = !solver->options.monitor(&progress, solver->options.user);
+            bk_discard(call);
+        }
+    } while (news > round->goal && is_sound(news) && may_continue(solver));
+    bk_leave_at(BK_HERE, scope, STATE_COUNT, state);
+}
+
 /* Improves x, whose true residual is given, until the recurrence has cut that by `reduction`. */
 static bk_array run_round(Solver *solver, const bk_array *x, const Measured *residual,
                           double reduction) {
     bk_scope scope = bk_enter(solver->cx);
-    bk_array r = residual->scaled, d = bk_zeros_like(r), p = precondition(solver, r);
-    bk_array rz = bk_dot(r, p);
+    double goal = reduction * residual->length * reduction * residual->length;
+    Round round = {solver, solver->dtype == BK_F32 ? (float)goal : goal};
+    bk_array r = residual->scaled, p = precondition(solver, r);
+    bk_array state[STATE_COUNT] = {bk_zeros_like(r), r, p, bk_dot(r, p),
+                                   bk_scalar(solver->cx, solver->dtype, 2 * round.goal + 1)};
     /* So that the first iteration needs no kernels of its own. */
-    bk_eval(d, p, rz, solver->is_preconditioned ? solver->inverse_diagonal : r);
-    double length;
-    do {
-        bk_array Ap = multiply(solver, p), pAp = bk_dot(p, Ap), alpha = bk_div(rz, pAp), old = rz;
-        d = bk_add(d, bk_mul(alpha, p));
-        r = bk_sub(r, bk_mul(alpha, Ap));
-        bk_array z = precondition(solver, r);
-        rz = bk_dot(r, z);
-        p = bk_add(z, bk_mul(bk_div(rz, old), p));
-        /* One number tells the host of both progress and breakdown. */
-        bk_array news = bk_select(bk_le(pAp, 0), -1, solver->is_preconditioned ? bk_dot(r, r) : rz);
-        bk_keep(scope, d, r, p, rz, news);
+    bk_eval(state[CORRECTION], p, state[RZ],
+            solver->is_preconditioned ? solver->inverse_diagonal : r);
+    if (solver->options.monitor || !solver->matrix->is_traceable)
+        iterate_on_host(&round, state, x, residual);
+    else
+        solver->iterations += bk_while(is_unfinished, iterate, &round, STATE_COUNT, state,
+                                       solver->options.max_iterations - solver->iterations);
 
-        double rr = bk_value(news);
-        solver->iterations++;
-        if (rr < 0 || !isfinite(rr)) {
-            bk_discard(scope);
-            return rr < 0 ? refuse_curvature(solver) : refuse_overflow(solver);
-        }
-        length = sqrt(rr);
-        if (solver->options.monitor) {
-            bk_scope call = bk_enter(solver->cx);
-            bk_cg_progress progress = {solver->iterations, relative(solver, residual, length),
-                                       corrected(x, residual, d)};
-            solver->stopped = !solver->options.monitor(&progress, solver->options.user);
-            bk_discard(call);
-        }
-    } while (length > reduction * residual->length && may_continue(solver));
-    return bk_leave(scope, corrected(x, residual, d));
+    double news = bk_value(state[NEWS]);
+    if (is_sound(news))
+        return bk_leave(scope, corrected(x, residual, state[CORRECTION]));
+    bk_discard(scope);
+    return news < 0 ? refuse_curvature(solver) : refuse_overflow(solver);
 }
 
 static Measured residual_of(const Solver *solver, bk_array x) {
@@ -259,8 +298,9 @@ bk_array bk_cg(bk_array matrix, bk_array b, const bk_cg_options *options, bk_cg_
         bk_fail(cx, BK_ERROR_HANDLE, "the right-hand side is not an array of the matrix's context");
     else if (check_square(matrix) && check_vector(b, "the right-hand side", bk_extent(matrix, 0)) &&
              check_entries(matrix))
-        b = solve(&(bk_operator){apply_matrix, &matrix, BK_ITEMS(bk_array, bk_diagonal(matrix))}, b,
-                  dtype, options, &outcome);
+        b = solve(
+            &(bk_operator){apply_matrix, &matrix, BK_ITEMS(bk_array, bk_diagonal(matrix)), true}, b,
+            dtype, options, &outcome);
     return finish(cx, scope, b, outcome, result);
 }
 

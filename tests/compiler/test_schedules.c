@@ -41,6 +41,11 @@ static void small_columns_keep_their_order(bk_context cx) {
     check_cases(cx, fold_along_axis, cases, COUNT(cases));
 }
 
+static void small_lone_rows_keep_their_order(bk_context cx) {
+    const Case cases[] = {{BK_F32, BK_SHAPE(9001), 0}, {BK_F64, BK_SHAPE(4100), 0}};
+    check_cases(cx, fold_along_axis, cases, COUNT(cases));
+}
+
 static void many_blocks_keep_their_order(bk_context cx) {
     const Case cases[] = {{BK_F32, BK_SHAPE(70, 8196), 1}, {BK_F64, BK_SHAPE(9000, 70), 0}};
     check_cases(cx, fold_along_axis, cases, COUNT(cases));
@@ -89,6 +94,7 @@ int main(void) {
     const DeviceTest tests[] = {
         ON_EACH_KIND(small_rows_keep_their_order),
         ON_EACH_KIND(small_columns_keep_their_order),
+        ON_EACH_KIND(small_lone_rows_keep_their_order),
         ON_EACH_KIND(many_blocks_keep_their_order),
         ON_EACH_KIND(three_levels_keep_their_order),
         ON_EACH_KIND(small_stencils_agree_at_every_edge),

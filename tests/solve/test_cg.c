@@ -37,7 +37,7 @@ static void solves_sparse_dense_and_operator_systems(bk_context cx) {
     assert_solves(bk_cg(dense, b, NULL, &result), wanted, &result);
     assert_solves(bk_cg(bk_cast(dense, BK_I32), bk_cast(b, BK_I64), NULL, &result), wanted,
                   &result);
-    bk_operator action = {multiply, &sparse, NULL};
+    bk_operator action = {multiply, &sparse, NULL, false};
     assert_solves(bk_cg_operator(&action, b, NULL, &result), wanted, &result);
     action.diagonal = &diagonal;
     assert_same_array(bk_cg_operator(&action, b, NULL, NULL), bk_cg(sparse, b, NULL, NULL));

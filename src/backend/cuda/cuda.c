@@ -239,10 +239,16 @@ static bool cuda_launch(Driver *driver, Program *program, const Dispatch *dispat
         return false;
     for (int i = 0; i < dispatch->argument_count; i++)
         arguments[i] = (void *)&dispatch->arguments[i];
-    CudaResult result = CUDA_CALL(
-        cuda, cu.LaunchKernel(((CudaProgram *)program)->function, grid.groups[0], grid.groups[1],
-                              grid.groups[2], grid.group[0], grid.group[1], grid.group[2],
-                              grid.local_bytes, cuda->stream, arguments, NULL));
+    CudaFunction function = ((CudaProgram *)program)->function;
+    if (dispatch->is_cooperative)
+        return cuda_check(CUDA_CALL(cuda, cu.LaunchCooperativeKernel(function, grid.groups[0], 1, 1,
+                                                                     grid.group[0], 1, 1, 0,
+                                                                     cuda->stream, arguments)),
+                          "launch a cooperative kernel", error);
+    CudaResult result =
+        CUDA_CALL(cuda, cu.LaunchKernel(function, grid.groups[0], grid.groups[1], grid.groups[2],
+                                        grid.group[0], grid.group[1], grid.group[2],
+                                        grid.local_bytes, cuda->stream, arguments, NULL));
     return cuda_check(result, "launch a kernel", error);
 }
 

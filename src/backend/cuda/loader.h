@@ -26,40 +26,42 @@ typedef struct CUfunc_st *CudaFunction;
     X(CUDA_MAPPED, CU_MEMHOSTALLOC_DEVICEMAP, 2)
 
 /* X(name, the suffix of its symbol, parameters) */
-#define CUDA_FUNCTIONS(X)                                                                       \
-    X(Init, , unsigned)                                                                         \
-    X(DriverGetVersion, , int *)                                                                \
-    X(GetErrorName, , CudaResult, const char **)                                                \
-    X(GetErrorString, , CudaResult, const char **)                                              \
-    X(DeviceGetCount, , int *)                                                                  \
-    X(DeviceGet, , int *, int)                                                                  \
-    X(DeviceGetName, , char *, int, int)                                                        \
-    X(DeviceGetAttribute, , int *, unsigned, int)                                               \
-    X(DeviceTotalMem, _v2, size_t *, int)                                                       \
-    X(DevicePrimaryCtxRetain, , CudaContext *, int)                                             \
-    X(DevicePrimaryCtxRelease, _v2, int)                                                        \
-    X(CtxPushCurrent, _v2, CudaContext)                                                         \
-    X(CtxPopCurrent, _v2, CudaContext *)                                                        \
-    X(StreamCreate, , CudaStream *, unsigned)                                                   \
-    X(StreamQuery, , CudaStream)                                                                \
-    X(StreamSynchronize, , CudaStream)                                                          \
-    X(StreamDestroy, _v2, CudaStream)                                                           \
-    X(EventCreate, , CudaEvent *, unsigned)                                                     \
-    X(EventRecord, , CudaEvent, CudaStream)                                                     \
-    X(EventSynchronize, , CudaEvent)                                                            \
-    X(EventDestroy, _v2, CudaEvent)                                                             \
-    X(MemAlloc, _v2, CudaAddress *, size_t)                                                     \
-    X(MemFree, _v2, CudaAddress)                                                                \
-    X(MemHostAlloc, , void **, size_t, unsigned)                                                \
-    X(MemHostGetDevicePointer, _v2, CudaAddress *, void *, unsigned)                            \
-    X(MemFreeHost, , void *)                                                                    \
-    X(MemcpyHtoDAsync, _v2, CudaAddress, const void *, size_t, CudaStream)                      \
-    X(MemcpyDtoHAsync, _v2, void *, CudaAddress, size_t, CudaStream)                            \
-    X(MemcpyDtoDAsync, _v2, CudaAddress, CudaAddress, size_t, CudaStream)                       \
-    X(ModuleLoadData, , CudaModule *, const void *)                                             \
-    X(ModuleGetFunction, , CudaFunction *, CudaModule, const char *)                            \
-    X(ModuleUnload, , CudaModule)                                                               \
-    X(LaunchKernel, , CudaFunction, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, \
+#define CUDA_FUNCTIONS(X)                                                                        \
+    X(Init, , unsigned)                                                                          \
+    X(DriverGetVersion, , int *)                                                                 \
+    X(GetErrorName, , CudaResult, const char **)                                                 \
+    X(GetErrorString, , CudaResult, const char **)                                               \
+    X(DeviceGetCount, , int *)                                                                   \
+    X(DeviceGet, , int *, int)                                                                   \
+    X(DeviceGetName, , char *, int, int)                                                         \
+    X(DeviceGetAttribute, , int *, unsigned, int)                                                \
+    X(DeviceTotalMem, _v2, size_t *, int)                                                        \
+    X(DevicePrimaryCtxRetain, , CudaContext *, int)                                              \
+    X(DevicePrimaryCtxRelease, _v2, int)                                                         \
+    X(CtxPushCurrent, _v2, CudaContext)                                                          \
+    X(CtxPopCurrent, _v2, CudaContext *)                                                         \
+    X(StreamCreate, , CudaStream *, unsigned)                                                    \
+    X(StreamQuery, , CudaStream)                                                                 \
+    X(StreamSynchronize, , CudaStream)                                                           \
+    X(StreamDestroy, _v2, CudaStream)                                                            \
+    X(EventCreate, , CudaEvent *, unsigned)                                                      \
+    X(EventRecord, , CudaEvent, CudaStream)                                                      \
+    X(EventSynchronize, , CudaEvent)                                                             \
+    X(EventDestroy, _v2, CudaEvent)                                                              \
+    X(MemAlloc, _v2, CudaAddress *, size_t)                                                      \
+    X(MemFree, _v2, CudaAddress)                                                                 \
+    X(MemHostAlloc, , void **, size_t, unsigned)                                                 \
+    X(MemHostGetDevicePointer, _v2, CudaAddress *, void *, unsigned)                             \
+    X(MemFreeHost, , void *)                                                                     \
+    X(MemcpyHtoDAsync, _v2, CudaAddress, const void *, size_t, CudaStream)                       \
+    X(MemcpyDtoHAsync, _v2, void *, CudaAddress, size_t, CudaStream)                             \
+    X(MemcpyDtoDAsync, _v2, CudaAddress, CudaAddress, size_t, CudaStream)                        \
+    X(ModuleLoadData, , CudaModule *, const void *)                                              \
+    X(ModuleGetFunction, , CudaFunction *, CudaModule, const char *)                             \
+    X(ModuleUnload, , CudaModule)                                                                \
+    X(LaunchCooperativeKernel, , CudaFunction, unsigned, unsigned, unsigned, unsigned, unsigned, \
+      unsigned, unsigned, CudaStream, void **)                                                   \
+    X(LaunchKernel, , CudaFunction, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,  \
       unsigned, CudaStream, void **, void **)
 
 #define DECLARE(name, theirs, value) name = (value),

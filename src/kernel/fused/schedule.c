@@ -98,32 +98,38 @@ static int64_t fan_in(const Kernel *kernel) {
     return kernel->lanes == 1 ? 1 << 30 : FOLD_BLOCK;
 }
 
-static void add_levels(Printer *printer, int64_t tile_count) {
+void print_levels(Printer *printer, int64_t parcels, int64_t tickets) {
     const Kernel *kernel = printer->kernel;
     Recipe *recipe = &printer->step->recipe;
-    int64_t partials = 0;
-    for (int64_t count = block_count(kernel); count > 1;) {
-        partials += count;
-        count = divide_up(count, fan_in(kernel));
-        recipe->ticket_count += count * tile_count;
-    }
-    size_t bytes = (size_t)(partials * kernel->row_count * totals_bytes(kernel));
+    launch_define(printer->launch, "HAS_LEVELS", "%d", tickets > 0);
+    if (tickets == 0)
+        return;
+    recipe->ticket_count = tickets;
     launch_define(printer->launch, "FAN_IN", "%d", (int)fan_in(kernel));
     printer_number(printer, "block_count", kernel->index_type, block_count(kernel));
-    printer_words(printer, "partials", ARGUMENT_SCRATCH, recipe_scratch(recipe, bytes));
+    printer_words(printer, "partials", ARGUMENT_SCRATCH,
+                  recipe_scratch(recipe, (size_t)(parcels * totals_bytes(kernel))));
     printer_words(printer, "tickets", ARGUMENT_TICKETS, 0);
+}
+
+void print_lane_order(Printer *printer, int lanes, int64_t tile_count) {
+    const Kernel *kernel = printer->kernel;
+    launch_define(printer->launch, "BLOCK", "%d", FOLD_BLOCK);
+    launch_define(printer->launch, "LANES", "%d", lanes);
+    printer_number(printer, "row_count", kernel->index_type, kernel->row_count);
+    printer_number(printer, "term_count", kernel->index_type, kernel->term_count);
+    printer_number(printer, "tile_count", kernel->index_type, tile_count);
+    print_folds(printer);
 }
 
 void print_order(Printer *printer, int lanes, int64_t tile_count) {
     const Kernel *kernel = printer->kernel;
-    bool has_levels = block_count(kernel) > 1;
-    launch_define(printer->launch, "BLOCK", "%d", FOLD_BLOCK);
-    launch_define(printer->launch, "LANES", "%d", lanes);
-    launch_define(printer->launch, "HAS_LEVELS", "%d", has_levels);
-    printer_number(printer, "row_count", kernel->index_type, kernel->row_count);
-    printer_number(printer, "term_count", kernel->index_type, kernel->term_count);
-    printer_number(printer, "tile_count", kernel->index_type, tile_count);
-    if (has_levels)
-        add_levels(printer, tile_count);
-    print_folds(printer);
+    int64_t parcels = 0, tickets = 0;
+    for (int64_t count = block_count(kernel); count > 1;) {
+        parcels += count * kernel->row_count;
+        count = divide_up(count, fan_in(kernel));
+        tickets += count * tile_count;
+    }
+    print_lane_order(printer, lanes, tile_count);
+    print_levels(printer, parcels, tickets);
 }

@@ -23,6 +23,7 @@ enum {
     BLOCKS_PER_UNIT = 16,
     LEAST_STAGED_TERMS = 1024,
     LARGEST_GROUP = 512,
+    SPREAD_BLOCKS = 32,
     LOCAL_BYTES = 32 << 10
 };
 
@@ -67,7 +68,12 @@ static void print_bodies(Printer *printer, int axis, int width, bool has_loose_p
 static void schedule_map(Kernel *kernel, Step *step) {
     const Target *target = step->recipe.target;
     int axis = kernel->axis_count - 1;
-    int width = has_points_for_packs(kernel, target) ? pack_width(kernel, axis) : 1;
+    /* A stage of one group needs no barrier across the grid. */
+    bool packs_into_one =
+        target->joins_steps && kernel->row_count > target->group_size &&
+        kernel->row_count <= (int64_t)pack_width(kernel, axis) * target->group_size;
+    int width =
+        packs_into_one || has_points_for_packs(kernel, target) ? pack_width(kernel, axis) : 1;
     while (axis > 0 && kernel->axes[axis].extent % width != 0)
         width /= 2;
     bool has_loose_points = kernel->has_edges || kernel->row_count % width != 0;
@@ -82,6 +88,7 @@ static void schedule_map(Kernel *kernel, Step *step) {
     print_bodies(&printer, axis, width, has_loose_points);
     printer_end(&printer);
     launch_template(launch, gpu_map_text);
+    launch->can_be_stage = true;
 }
 
 /* A group is `teams` teams of `team` threads, each on a row of its own. */
@@ -109,7 +116,7 @@ static void fit_group(const Kernel *kernel, const Target *target, Teams *teams) 
     teams->team = (int)min_i64(teams->team, largest_group(target));
     while (teams->teams > 1 &&
            (teams->team * teams->teams > largest_group(target) ||
-            teams->teams / 2 >= kernel->row_count ||
+            (teams->teams / 2 >= kernel->row_count && !target->joins_steps) ||
             teams->lanes * teams->teams * totals_bytes(kernel) > local_bytes(target)))
         teams->teams /= 2;
 }
@@ -124,15 +131,26 @@ static Teams teams_across_rows(const Kernel *kernel, const Target *target) {
     return teams;
 }
 
-static Teams teams_along_rows(const Kernel *kernel, const Target *target) {
+static int row_pack_width(const Kernel *kernel, int lanes) {
     int axis = kernel_last_axis(kernel, true);
+    int width = kernel->has_edges ? 1 : pack_width(kernel, axis);
+    while (kernel->axes[axis].extent % width != 0 || width > lanes)
+        width /= 2;
+    return width;
+}
+
+static Teams teams_along_rows(const Kernel *kernel, const Target *target) {
     Teams teams = {"reduce_rows", gpu_teams_text, lanes_in_use(kernel, FREE_LANES), 1, 0, 1, false};
-    if (has_points_for_packs(kernel, target) && !kernel->has_edges)
-        teams.width = pack_width(kernel, axis);
-    while (kernel->axes[axis].extent % teams.width != 0 || teams.width > teams.lanes)
-        teams.width /= 2;
+    /* The large groups of a stage would leave half the device idle, if their teams were smaller. */
+    bool needs_threads =
+        target->joins_steps && kernel->row_count * block_count(kernel) * teams.lanes <=
+                                   (int64_t)target->compute_units * target->group_size;
+    if (has_points_for_packs(kernel, target) && !needs_threads)
+        teams.width = row_pack_width(kernel, teams.lanes);
     teams.team = teams.lanes / teams.width;
-    if (kernel->term_count < LEAST_STAGED_TERMS || teams.team < WARP)
+    if (target->joins_steps)
+        teams.teams = target->group_size / teams.team;
+    else if (kernel->term_count < LEAST_STAGED_TERMS || teams.team < WARP)
         teams.teams = SHORT_ROWS_GROUP / teams.team;
     fit_group(kernel, target, &teams);
     return teams;
@@ -143,19 +161,24 @@ static void consider_staging(const Kernel *kernel, const Target *target, Teams *
     double blocks = (double)kernel->row_count * (double)block_count(kernel);
     bool waits_on_each_term =
         body_has(&kernel->interior, IR_SPARSE_ROW) || body_has(&kernel->interior, IR_STORE);
-    int enough = waits_on_each_term ? 2 * BLOCKS_PER_UNIT : BLOCKS_PER_UNIT / 4;
-    if (kernel->term_count < LEAST_STAGED_TERMS || teams->lanes == 1 ||
+    int enough = target->joins_steps  ? 1
+                 : waits_on_each_term ? 2 * BLOCKS_PER_UNIT
+                                      : BLOCKS_PER_UNIT / 4;
+    int least_terms = waits_on_each_term ? 2 * teams->lanes : LEAST_STAGED_TERMS;
+    if (kernel->term_count < least_terms || teams->lanes == 1 ||
         blocks >= (double)target->compute_units * enough)
         return;
     int group = blocks > 2.0 * target->compute_units
                     ? (int)min_i64(target->group_size, largest_group(target))
                     : largest_group(target);
+    if (!target->joins_steps)
+        group = (int)min_i64(group, power_of_two_above(kernel->term_count));
+    int width = kernel->term_count > group ? row_pack_width(kernel, teams->lanes) : 1;
     int spare = local_bytes(target) - teams->lanes * totals_bytes(kernel);
-    while (group * teams->width * terms_bytes(kernel) > spare && group >= teams->lanes)
+    while (group * width * terms_bytes(kernel) > spare && group >= teams->lanes)
         group /= 2;
     if (group >= teams->lanes)
-        *teams =
-            (Teams){"reduce_staged", gpu_staged_text, teams->lanes, teams->width, group, 1, false};
+        *teams = (Teams){"reduce_staged", gpu_staged_text, teams->lanes, width, group, 1, false};
 }
 
 static int unroll_count(const Kernel *kernel, const Teams *teams) {
@@ -166,6 +189,48 @@ static int unroll_count(const Kernel *kernel, const Teams *teams) {
     return count;
 }
 
+static Printer begin_reduction(Kernel *kernel, Step *step, const Teams *teams, int64_t groups) {
+    Launch *launch = recipe_launch(&step->recipe, teams->name, groups, teams->team * teams->teams,
+                                   kernel->row_count);
+    launch->can_be_stage = true;
+    launch_define(launch, "TEAM", "%d", teams->team);
+    launch_define(launch, "TEAMS", "%d", teams->teams);
+    launch_define(launch, "IS_INTERLEAVED", "%d", teams->is_interleaved);
+    launch_template(launch, fused_levels_text);
+    launch_template(launch, gpu_lanes_text);
+    launch_template(launch, teams->text);
+    return printer_begin(kernel, step, launch);
+}
+
+static void end_reduction(Printer *printer, const Teams *teams) {
+    const Kernel *kernel = printer->kernel;
+    print_bodies(printer, kernel_last_axis(kernel, true), teams->width, kernel->has_edges);
+    print_epilogue(printer);
+    printer_end(printer);
+}
+
+/* For a lone row that one group would need several rounds for, but that is still short. */
+static bool try_spreading(Kernel *kernel, Step *step) {
+    const Target *target = step->recipe.target;
+    int lanes = lanes_in_use(kernel, FREE_LANES / 2), group = largest_group(target);
+    int64_t room = power_of_two_above(block_count(kernel));
+    int64_t bytes = (int64_t)group * terms_bytes(kernel) + lanes * room * totals_bytes(kernel);
+    if (kernel->row_count > 1 || lanes * group < FOLD_BLOCK || room > SPREAD_BLOCKS ||
+        kernel->term_count <= 2 * group * row_pack_width(kernel, lanes) ||
+        bytes > local_bytes(target))
+        return false;
+
+    Teams teams = {"reduce_spread", gpu_spread_text, lanes, 1, group, 1, false};
+    Printer printer =
+        begin_reduction(kernel, step, &teams, block_count(kernel) * FOLD_BLOCK / group);
+    printer.launch->local_bytes = (int)bytes + (int)sizeof(int64_t);
+    launch_define(printer.launch, "BLOCK_ROOM", "%d", (int)room);
+    print_lane_order(&printer, lanes, 1);
+    print_levels(&printer, lanes * room, 1);
+    end_reduction(&printer, &teams);
+    return true;
+}
+
 static void schedule_reduction(Kernel *kernel, Step *step) {
     const Target *target = step->recipe.target;
     bool is_across = runs_across_rows(kernel);
@@ -174,26 +239,20 @@ static void schedule_reduction(Kernel *kernel, Step *step) {
         consider_staging(kernel, target, &teams);
 
     int64_t tiles = divide_up(kernel->row_count, teams.teams);
-    Launch *launch = recipe_launch(&step->recipe, teams.name, tiles * block_count(kernel),
-                                   teams.team * teams.teams, kernel->row_count);
-    Printer printer = printer_begin(kernel, step, launch);
-    launch_define(launch, "TEAM", "%d", teams.team);
-    launch_define(launch, "TEAMS", "%d", teams.teams);
-    launch_define(launch, "IS_INTERLEAVED", "%d", teams.is_interleaved);
-    launch_define(launch, "UNROLL_TERMS", "_Pragma(\"unroll %d\")", unroll_count(kernel, &teams));
+    Printer printer = begin_reduction(kernel, step, &teams, tiles * block_count(kernel));
+    int staged = teams.text == gpu_staged_text ? teams.team * teams.width : 1;
+    printer.launch->local_bytes = teams.lanes * teams.teams * totals_bytes(kernel) +
+                                  staged * terms_bytes(kernel) + (int)sizeof(int64_t);
+    launch_define(printer.launch, "UNROLL_TERMS", "_Pragma(\"unroll %d\")",
+                  unroll_count(kernel, &teams));
     print_order(&printer, teams.lanes, tiles);
-    print_bodies(&printer, kernel_last_axis(kernel, true), teams.width, kernel->has_edges);
-    print_epilogue(&printer);
-    printer_end(&printer);
-    launch_template(launch, fused_levels_text);
-    launch_template(launch, gpu_lanes_text);
-    launch_template(launch, teams.text);
-    launch_template(launch, gpu_reduce_text);
+    end_reduction(&printer, &teams);
+    launch_template(printer.launch, gpu_reduce_text);
 }
 
 void schedule_for_gpu(Kernel *kernel, Step *step) {
-    if (kernel->reductions.count > 0)
-        schedule_reduction(kernel, step);
-    else
+    if (kernel->reductions.count == 0)
         schedule_map(kernel, step);
+    else if (!try_spreading(kernel, step))
+        schedule_reduction(kernel, step);
 }

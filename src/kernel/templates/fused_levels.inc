@@ -1,7 +1,7 @@
 /*
- * A row of several blocks is folded in one launch. Each group publishes its block's totals and takes
- * a ticket; whichever draws the last of a run folds that run, and carries the result a level up. So
- * the order is fixed although the group is not, and no group ever waits for another.
+ * A row of several blocks is folded in one launch. Each group publishes its block's totals and
+ * takes a ticket; whichever draws the last of a run folds that run, and carries the result a level
+ * up. So the order is fixed although the group is not, and no group ever waits for another.
  */
 #if HAS_LEVELS
 #define TOTALS_WORDS ((int)(sizeof(Totals) + 3) / 4)
@@ -10,6 +10,32 @@ typedef union {
     Totals totals;
     u32 words[TOTALS_WORDS];
 } Parcel;
+
+FN void publish_parcel(GLOBAL u32 *parcels, i64 place, Totals totals) {
+    Parcel parcel;
+    parcel.totals = totals;
+    UNROLL
+    for (int i = 0; i < TOTALS_WORDS; i++)
+        publish_u32(parcels + place * TOTALS_WORDS + i, parcel.words[i]);
+}
+
+FN Totals collect_parcel(GLOBAL u32 *parcels, i64 place) {
+    Parcel parcel;
+    UNROLL
+    for (int i = 0; i < TOTALS_WORDS; i++)
+        parcel.words[i] = collect_u32(parcels + place * TOTALS_WORDS + i);
+    return parcel.totals;
+}
+
+/* Announces that `count` more parcels of `expected` are published. */
+FN flag draws_last_ticket(GLOBAL u32 *ticket, int count, int expected) {
+    device_fence();
+    if ((int)atomic_add_u32(ticket, (u32)count) + count != expected)
+        return 0;
+    atomic_swap_u32(ticket, 0U);
+    device_fence();
+    return 1;
+}
 
 typedef struct {
     GLOBAL u32 *partials; /* `count` for each row */
@@ -43,29 +69,17 @@ FN Level level_above(PARAMETERS, Level level) {
 }
 
 FN void publish_totals(Level level, Index row, Totals totals) {
-    GLOBAL u32 *words = level.partials + ((i64)row * level.count + level.block) * TOTALS_WORDS;
-    Parcel parcel;
-    parcel.totals = totals;
-    UNROLL for (int i = 0; i < TOTALS_WORDS; i++) publish_u32(words + i, parcel.words[i]);
+    publish_parcel(level.partials, (i64)row * level.count + level.block, totals);
 }
 
 /* The totals at a place in the run. */
 FN Totals collect_totals(Level level, Index row, int place) {
-    GLOBAL u32 *words =
-        level.partials + ((i64)row * level.count + run_start(level) + place) * TOTALS_WORDS;
-    Parcel parcel;
-    UNROLL for (int i = 0; i < TOTALS_WORDS; i++) parcel.words[i] = collect_u32(words + i);
-    return parcel.totals;
+    return collect_parcel(level.partials, (i64)row * level.count + run_start(level) + place);
 }
 
 /* Announces some published blocks of a run. True if they complete it. */
 FN flag completes_run(Level level, Index tile, int blocks) {
-    GLOBAL u32 *ticket = level.tickets + (i64)tile * run_count(level) + level.block / FAN_IN;
-    device_fence();
-    if ((int)atomic_add_u32(ticket, (u32)blocks) + blocks != run_length(level))
-        return 0;
-    atomic_swap_u32(ticket, 0U);
-    device_fence();
-    return 1;
+    return draws_last_ticket(level.tickets + (i64)tile * run_count(level) + level.block / FAN_IN,
+                             blocks, run_length(level));
 }
 #endif

@@ -1,0 +1,59 @@
+/*
+ * A reducing kernel for GPUs, for one row of so few blocks that a group to each would leave the
+ * device idle. A group takes a few lanes of a block, with a thread for each of their terms, and the
+ * last group to finish folds all lanes of all blocks.
+ */
+#define OWN_LANES (LANES * GROUP_SIZE / BLOCK)
+#define PARTS (LANES / OWN_LANES)
+/* Lane l of block b has slot l * BLOCK_ROOM + b, so halving the slots folds lanes and then blocks.
+ */
+#define SLOTS (LANES * BLOCK_ROOM)
+
+KERNEL(PARAMETERS) {
+    SHARED Terms stage[GROUP_SIZE];
+    SHARED Totals slots[SLOTS];
+    SHARED flag is_last;
+    int block = (int)GROUP_ID / PARTS;
+    int lane = (int)GROUP_ID % PARTS * OWN_LANES + THREAD_ID % OWN_LANES;
+    Index first = block * BLOCK + lane, term = first + THREAD_ID / OWN_LANES * LANES;
+
+    State state;
+    begin(ARGUMENTS, &state);
+    seek_row(ARGUMENTS, &state, 0);
+    if (term < term_count) {
+        Terms terms;
+        compute_terms(ARGUMENTS, &state, term, &terms);
+        stage[THREAD_ID] = terms;
+    }
+    group_barrier();
+    if (THREAD_ID < OWN_LANES) {
+        Totals totals = identity();
+        int count = (int)LEAST((term_count - first + LANES - 1) / LANES, BLOCK / LANES);
+        _Pragma("unroll 16") for (int i = 0; i < count; i++) totals =
+            accumulate(totals, stage[i * OWN_LANES + THREAD_ID]);
+        publish_parcel(partials, lane * BLOCK_ROOM + block, totals);
+        device_fence();
+    }
+    group_barrier_global();
+    if (THREAD_ID == 0)
+        is_last = draws_last_ticket(tickets, 1, block_count * PARTS);
+    group_barrier_global();
+    if (!is_last)
+        return;
+
+    UNROLL
+    for (int slot = THREAD_ID; slot < SLOTS; slot += GROUP_SIZE) {
+        Totals totals = identity();
+        if (slot % BLOCK_ROOM < block_count)
+            totals = collect_parcel(partials, slot);
+        slots[slot] = totals;
+    }
+    UNROLL
+    for (int upper = SLOTS / 2; upper > 0; upper /= 2) {
+        group_barrier();
+        for (int slot = THREAD_ID; slot < upper; slot += GROUP_SIZE)
+            slots[slot] = combine(slots[slot], slots[slot + upper]);
+    }
+    if (THREAD_ID == 0)
+        finish_row(ARGUMENTS, &state, slots[0]);
+}

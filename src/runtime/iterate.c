@@ -1,0 +1,185 @@
+/*
+ * Behind bk_while. The host records each trip from the traced callbacks, so trips are ordinary
+ * plans. At first it reads the condition after each. Once trips prove small and on a GPU, they are
+ * predicated instead: each keeps the old state if the condition has failed, so the host can run
+ * ahead and look at the condition only now and then, and late.
+ */
+#include <string.h>
+
+#include "base/fp_mode.h"
+#include "base/numbers.h"
+#include "runtime/evaluate.h"
+#include "runtime/interpret.h"
+
+#include "beck/loops.h"
+
+enum {
+    /* A shorter loop would not repay the kernels that predication needs. */
+    PLAIN_TRIPS = 16,
+    /* The host looks this often at most, and never wastes more than an eighth of the trips. */
+    LONGEST_STRIDE = 16,
+    STRIDE_SHARE = 16
+};
+
+typedef struct {
+    Session *session;
+    Graph *graph;
+    const LoopFunctions *functions;
+    bk_error *error;
+    int count;
+    /* The loop holds a reference to each of these that is not NULL. */
+    Node **state;
+    Node *goes_on; /* whether another trip is due */
+    Node *trips;   /* a counter, once trips are predicated */
+    Node *awaited; /* an earlier `goes_on`, on its way to the host */
+} Loop;
+
+static void replace(Loop *loop, Node **slot, Node *node) {
+    node_release(loop->graph, *slot);
+    *slot = node;
+}
+
+/* Takes over a reference to the last operand. NULL if that is, or if memory ran out. */
+static Node *apply(Loop *loop, Op op, Node *first, Node *middle, Node *last) {
+    Node *inputs[] = {first, middle ? middle : last, last};
+    Node *node = last ? node_new(loop->graph, NODE_ELEMENTWISE, last->dtype, &last->shape,
+                                 op_infos[op].arity, inputs)
+                      : NULL;
+    if (node) {
+        node->attributes.elementwise.op = op;
+        node->attributes.elementwise.type = last->dtype;
+    }
+    node_release(loop->graph, last);
+    return node;
+}
+
+static bool submit(Loop *loop, bool prefetches) {
+    bool is_kept = true;
+    for (int i = 0; i <= loop->count; i++) {
+        Node *node = i < loop->count ? loop->state[i] : loop->trips;
+        if (node && node_is_pending(node))
+            is_kept &= graph_keep(loop->graph, node);
+    }
+    if (!is_kept)
+        return FAIL_NO_MEMORY(loop->error);
+    return evaluate(loop->session, 1, &loop->goes_on, prefetches, loop->error);
+}
+
+static bool read_scalar(Loop *loop, Node *node, void *value) {
+    const void *elements = host_elements(node, loop->error);
+    if (elements)
+        memcpy(value, elements, node_bytes(node));
+    return elements != NULL;
+}
+
+static bool test_state(Loop *loop, bool *goes_on) {
+    replace(loop, &loop->goes_on, NULL);
+    if (!function_apply(&loop->functions->condition, loop->graph, loop->state, &loop->goes_on))
+        return FAIL_NO_MEMORY(loop->error);
+    return submit(loop, true) && read_scalar(loop, loop->goes_on, goes_on);
+}
+
+static bool record_plain_trip(Loop *loop) {
+    Node *next[BK_MAX_LOOP_STATE];
+    if (!function_apply(&loop->functions->body, loop->graph, loop->state, next))
+        return FAIL_NO_MEMORY(loop->error);
+    for (int i = 0; i < loop->count; i++)
+        replace(loop, &loop->state[i], next[i]);
+    return true;
+}
+
+static bool record_predicated_trip(Loop *loop) {
+    Node *next[BK_MAX_LOOP_STATE], *holds = NULL, *due = loop->goes_on;
+    if (!function_apply(&loop->functions->body, loop->graph, loop->state, next))
+        return FAIL_NO_MEMORY(loop->error);
+    bool is_whole = function_apply(&loop->functions->condition, loop->graph, next, &holds);
+    for (int i = 0; i < loop->count; i++) {
+        if (next[i] != loop->state[i]) {
+            loop->state[i] = apply(loop, OP_select, due, next[i], loop->state[i]);
+            is_whole &= loop->state[i] != NULL;
+        }
+        node_release(loop->graph, next[i]);
+    }
+    Node *one_or_none = node_new(loop->graph, NODE_CAST, BK_I64, &due->shape, 1, &due);
+    replace(loop, &loop->trips, apply(loop, OP_add, loop->trips, NULL, one_or_none));
+    replace(loop, &loop->goes_on, apply(loop, OP_logical_and, due, NULL, holds));
+    return (is_whole && loop->trips && loop->goes_on) || FAIL_NO_MEMORY(loop->error);
+}
+
+static bool run_predicated(Loop *loop, int64_t most, int64_t *trips) {
+    loop->trips = session_import(loop->session, BK_I64, &(bk_shape){0}, trips, loop->error);
+    if (!loop->trips)
+        return false;
+    bool goes_on = true;
+    for (int64_t issued = *trips, next_look = issued; goes_on && issued < most; issued++) {
+        bool looks = issued == next_look;
+        if (!record_predicated_trip(loop) || !submit(loop, looks))
+            return false;
+        if (!looks)
+            continue;
+        if (loop->awaited && !read_scalar(loop, loop->awaited, &goes_on))
+            return false;
+        replace(loop, &loop->awaited, node_retain(loop->goes_on));
+        next_look += min_i64(issued / STRIDE_SHARE, LONGEST_STRIDE);
+    }
+    return read_scalar(loop, loop->trips, trips);
+}
+
+/* A trip past the end must do no harm, so it may check no index and run no kernel of a user's. */
+static bool can_overrun(const GraphFunction *function) {
+    for (int i = function->parameter_count; i < function->nodes.count; i++) {
+        const Node *node = function->nodes.items[i];
+        if (node->kind > NODE_SCATTER ||
+            (node->kind == NODE_VIEW && node->attributes.view.edge == EDGE_ERROR))
+            return false;
+    }
+    return true;
+}
+
+/* The session's outline is that of the last trip. */
+static bool repays_predication(const Loop *loop) {
+    const Node *flag = loop->goes_on;
+    const Block *remote = flag->kind == NODE_DATA ? flag->buffer->remote[0] : NULL;
+    return remote && device_target(remote->device, &loop->session->settings).shape == SHAPE_GPU &&
+           loop->session->outline.work < SMALL_WORK && can_overrun(&loop->functions->body) &&
+           can_overrun(&loop->functions->condition);
+}
+
+static bool run(Loop *loop, int64_t most, int64_t *trips) {
+    for (*trips = 0; *trips < most; ++*trips) {
+        bool goes_on = false;
+        if (!test_state(loop, &goes_on))
+            return false;
+        if (!goes_on)
+            break;
+        if (*trips >= PLAIN_TRIPS && repays_predication(loop))
+            return run_predicated(loop, most, trips);
+        if (!record_plain_trip(loop))
+            return false;
+    }
+    /* The last trip's condition is not needed, but leaving it out would take other kernels. */
+    if (*trips == most && can_overrun(&loop->functions->condition))
+        return test_state(loop, &(bool){false});
+    return evaluate(loop->session, loop->count, loop->state, false, loop->error);
+}
+
+bool session_iterate(Session *session, const LoopFunctions *functions, Node **state, int64_t most,
+                     int64_t *trips, bk_error *error) {
+    Loop loop = {.session = session,
+                 .graph = &session->graph,
+                 .functions = functions,
+                 .error = error,
+                 .count = functions->body.parameter_count,
+                 .state = state};
+    FpMode mode = fp_mode_enter();
+    bool done = run(&loop, most, trips);
+    replace(&loop, &loop.goes_on, NULL);
+    replace(&loop, &loop.trips, NULL);
+    replace(&loop, &loop.awaited, NULL);
+    fp_mode_leave(mode);
+    return done;
+}
+
+void session_set_tracing(Session *session, bool is_tracing) {
+    session->is_tracing = is_tracing;
+}

@@ -1,0 +1,132 @@
+/* bk_while against the C loop that it stands for, and small plans that run as one launch. */
+#include <string.h>
+
+#include "support/samples.h"
+#include "support/support.h"
+
+enum { X, SIZE, STEP, STATE_COUNT };
+
+typedef struct {
+    int64_t count, most;
+    float limit;
+    bool is_plain;
+    int calls;
+} Growth;
+
+static bk_array is_small(const bk_array *state, void *user) {
+    return bk_lt(state[SIZE], ((const Growth *)user)->limit);
+}
+
+static void grow(bk_array *state, void *user) {
+    ((Growth *)user)->calls++;
+    bk_array pull = bk_div(bk_dot(state[X], bk_flip(state[X], 0)), bk_mul(state[SIZE], 64));
+    state[X] = bk_mul(state[X], bk_add(bk_abs(pull), 1.01));
+    state[SIZE] = bk_dot(state[X], state[X]);
+    state[STEP] = bk_add(state[STEP], 1);
+}
+
+static void run_growth(bk_context cx, Growth growth, bk_array results[STATE_COUNT]) {
+    results[X] = sample_array(cx, BK_F32, BK_SHAPE(growth.count), SAMPLE_MODERATE, 1);
+    results[SIZE] = bk_dot(results[X], results[X]);
+    results[STEP] = bk_scalar(cx, BK_I32, 0);
+    int64_t trips = 0;
+    if (growth.is_plain) {
+        for (; trips < growth.most && bk_true(is_small(results, &growth)); trips++)
+            grow(results, &growth);
+    } else {
+        trips = bk_while(is_small, grow, &growth, STATE_COUNT, results, growth.most);
+        assert_int_equal(growth.calls, 1);
+    }
+    assert_int_equal(bk_integer(results[STEP]), trips);
+}
+
+static void check_growth(bk_context cx, Growth growth) {
+    bk_array actual[STATE_COUNT], expected[STATE_COUNT];
+    run_growth(cx, growth, actual);
+    bk_context ref = open_ref();
+    growth.is_plain = true;
+    run_growth(ref, growth, expected);
+    for (int i = 0; i < STATE_COUNT; i++)
+        assert_same_array(actual[i], expected[i]);
+    bk_close(ref);
+}
+
+static void it_stops_where_the_plain_loop_does(bk_context cx) {
+    const float limits[] = {0, 6e4F, 2e5F, 1e7F, 1e9F};
+    for (int i = 0; i < 5; i++)
+        check_growth(cx, (Growth){.count = 9000, .most = 1000, .limit = limits[i]});
+}
+
+static void it_stops_at_the_limit_on_trips(bk_context cx) {
+    const int64_t limits[] = {0, 1, 17, 50};
+    for (int i = 0; i < 4; i++)
+        check_growth(cx, (Growth){.count = 9000, .most = limits[i], .limit = 1e30F});
+}
+
+static void the_host_runs_ahead_of_a_gpu(bk_context cx) {
+    check_growth(cx, (Growth){.count = 9000, .most = 400, .limit = 1e30F});
+    assert_true(stats_of(cx).bytes_from_device < 9000 * sizeof(float) + 150);
+    if (strncmp(current_config()->device, "cuda", 4) == 0)
+        assert_true(stats_of(cx).launches < 450);
+}
+
+static bk_array is_inside(const bk_array *state, void *table) {
+    return bk_lt(state[0], bk_size(*(const bk_array *)table));
+}
+
+static void add_next(bk_array *state, void *table) {
+    state[1] = bk_add(state[1], bk_take(*(const bk_array *)table, state[0], 0));
+    state[0] = bk_add(state[0], 1);
+}
+
+static void no_index_is_checked_past_the_last_trip(bk_context cx) {
+    bk_array table = bk_iota(cx, BK_I32, 40), zero = bk_scalar(cx, BK_I32, 0),
+             state[] = {zero, zero};
+    assert_int_equal(bk_while(is_inside, add_next, &table, 2, state, 1000), 40);
+    assert_elements(state[1], int32_t, 39 * 20);
+    assert_elements(zero, int32_t, 0);
+}
+
+static bk_array always(const bk_array *state, void *user) {
+    (void)user;
+    return bk_eq(bk_sum(state[0]), bk_sum(state[0]));
+}
+
+static bk_array itself(const bk_array *state, void *user) {
+    (void)user;
+    return state[0];
+}
+
+static void peek(bk_array *state, void *user) {
+    (void)user;
+    state[0] = bk_add(state[0], bk_value(bk_sum(state[0])));
+}
+
+static void shrink(bk_array *state, void *user) {
+    (void)user;
+    state[0] = bk_slice(state[0], BK_RANGE(1, BK_END));
+}
+
+static void misuse_is_named_and_loses_nothing(bk_context cx) {
+    bk_array x = bk_iota(cx, BK_F32, 3);
+    bk_while(always, peek, NULL, 1, (bk_array[]){x}, 5);
+    assert_error(cx, BK_ERROR_ARGUMENT, "in a callback of bk_while");
+    bk_while(always, shrink, NULL, 1, (bk_array[]){x}, 5);
+    assert_error(cx, BK_ERROR_SHAPE, "turns state 0 from f32 (3) into f32 (2)");
+    bk_while(itself, shrink, NULL, 1, (bk_array[]){x}, 5);
+    assert_error(cx, BK_ERROR_SHAPE, "one element");
+    bk_while(NULL, shrink, NULL, 1, (bk_array[]){x}, 5);
+    assert_error(cx, BK_ERROR_ARGUMENT, "NULL");
+    assert_elements(bk_add(x, 1), float, 1, 2, 3);
+}
+
+int main(void) {
+    const DeviceTest tests[] = {
+        ON_CONFIGS(it_stops_where_the_plain_loop_does, CONFIGS_REF | CONFIGS_DEVICES),
+        ON_CONFIGS(it_stops_at_the_limit_on_trips, CONFIGS_REF | CONFIGS_DEVICES),
+        ON_CONFIGS(the_host_runs_ahead_of_a_gpu, CONFIGS_DEVICES),
+        ON_CONFIGS(no_index_is_checked_past_the_last_trip, CONFIGS_REF | CONFIGS_DEVICES),
+        ON_REF(misuse_is_named_and_loses_nothing),
+    };
+    return run_device_tests(tests);
+}
