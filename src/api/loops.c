@@ -83,14 +83,14 @@ static int64_t iterate(Trace *trace, bk_array *state, int64_t most) {
     if (!call_failed(&call)) {
         Graph *graph = call.context->graph;
         LoopFunctions functions = {0};
-        if (function_capture(&functions.condition, graph, trace->count, trace->parameters, 1,
-                             &trace->verdict, &call.error) &&
-            function_capture(&functions.body, graph, trace->count, trace->parameters, trace->count,
-                             trace->results, &call.error))
+        if (graph_function_capture(&functions.condition, graph, trace->count, trace->parameters, 1,
+                                   &trace->verdict, &call.error) &&
+            graph_function_capture(&functions.body, graph, trace->count, trace->parameters,
+                                   trace->count, trace->results, &call.error))
             session_iterate(call.context->session, &functions, trace->state, most, &trips,
                             &call.error);
-        function_free(&functions.condition);
-        function_free(&functions.body);
+        graph_function_free(&functions.condition);
+        graph_function_free(&functions.body);
     }
     return call_finish_many(&call, trace->count, trace->state, state) == BK_OK ? trips : 0;
 }

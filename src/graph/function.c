@@ -68,17 +68,17 @@ static bool capture_all(void *state, bk_error *error) {
     return true;
 }
 
-bool function_capture(GraphFunction *function, Graph *graph, int parameter_count,
-                      Node *const *parameters, int result_count, Node *const *results,
-                      bk_error *error) {
+bool graph_function_capture(GraphFunction *function, Graph *graph, int parameter_count,
+                            Node *const *parameters, int result_count, Node *const *results,
+                            bk_error *error) {
     function->parameter_count = parameter_count;
     function->result_nodes = results;
     Capture capture = {function, ++graph->visit, parameters, result_count, {0}};
     return arena_run(&function->arena, capture_all, &capture, error);
 }
 
-bool function_apply(const GraphFunction *function, Graph *graph, Node *const *arguments,
-                    Node **results) {
+bool graph_function_apply(const GraphFunction *function, Graph *graph, Node *const *arguments,
+                          Node **results) {
     Node **copies = function->copies, **inputs = copies + function->nodes.count;
     const int *place = function->inputs.items;
     int made = 0;
@@ -103,6 +103,6 @@ bool function_apply(const GraphFunction *function, Graph *graph, Node *const *ar
     return is_whole;
 }
 
-void function_free(GraphFunction *function) {
+void graph_function_free(GraphFunction *function) {
     arena_free(&function->arena);
 }

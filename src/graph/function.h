@@ -17,10 +17,10 @@ typedef struct {
 } GraphFunction;
 
 /* The parameters are pending nodes, made before everything that depends on them. */
-bool function_capture(GraphFunction *function, Graph *graph, int parameter_count,
-                      Node *const *parameters, int result_count, Node *const *results,
-                      bk_error *error);
+bool graph_function_capture(GraphFunction *function, Graph *graph, int parameter_count,
+                            Node *const *parameters, int result_count, Node *const *results,
+                            bk_error *error);
 /* Gives a reference to each result. False, with none, if memory ran out. */
-bool function_apply(const GraphFunction *function, Graph *graph, Node *const *arguments,
-                    Node **results);
-void function_free(GraphFunction *function);
+bool graph_function_apply(const GraphFunction *function, Graph *graph, Node *const *arguments,
+                          Node **results);
+void graph_function_free(GraphFunction *function);

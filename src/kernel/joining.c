@@ -97,7 +97,7 @@ static void add_stage(Joiner *joiner, const Step *stage, int number) {
 
     for (int i = 0; i < stage->outputs.count; i++)
         LIST_PUSH(recipe->arena, joiner->step->outputs,
-                  (StepOutput){stage->outputs.items[i].node, false});
+                  (StepOutput){.node = stage->outputs.items[i].node});
     for (int i = 0; i < stage->recipe.scratch_bytes.count; i++)
         recipe_scratch(recipe, stage->recipe.scratch_bytes.items[i]);
     recipe->ticket_count = max_i64(recipe->ticket_count, stage->recipe.ticket_count);

@@ -74,14 +74,15 @@ static bool read_scalar(Loop *loop, Node *node, void *value) {
 
 static bool test_state(Loop *loop, bool *goes_on) {
     replace(loop, &loop->goes_on, NULL);
-    if (!function_apply(&loop->functions->condition, loop->graph, loop->state, &loop->goes_on))
+    if (!graph_function_apply(&loop->functions->condition, loop->graph, loop->state,
+                              &loop->goes_on))
         return FAIL_NO_MEMORY(loop->error);
     return submit(loop, true) && read_scalar(loop, loop->goes_on, goes_on);
 }
 
 static bool record_plain_trip(Loop *loop) {
     Node *next[BK_MAX_LOOP_STATE];
-    if (!function_apply(&loop->functions->body, loop->graph, loop->state, next))
+    if (!graph_function_apply(&loop->functions->body, loop->graph, loop->state, next))
         return FAIL_NO_MEMORY(loop->error);
     for (int i = 0; i < loop->count; i++)
         replace(loop, &loop->state[i], next[i]);
@@ -90,9 +91,9 @@ static bool record_plain_trip(Loop *loop) {
 
 static bool record_predicated_trip(Loop *loop) {
     Node *next[BK_MAX_LOOP_STATE], *holds = NULL, *due = loop->goes_on;
-    if (!function_apply(&loop->functions->body, loop->graph, loop->state, next))
+    if (!graph_function_apply(&loop->functions->body, loop->graph, loop->state, next))
         return FAIL_NO_MEMORY(loop->error);
-    bool is_whole = function_apply(&loop->functions->condition, loop->graph, next, &holds);
+    bool is_whole = graph_function_apply(&loop->functions->condition, loop->graph, next, &holds);
     for (int i = 0; i < loop->count; i++) {
         if (next[i] != loop->state[i]) {
             loop->state[i] = apply(loop, OP_select, due, next[i], loop->state[i]);

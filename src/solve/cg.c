@@ -120,8 +120,7 @@ static void iterate(bk_array *state, void *round) {
 }
 
 static bk_array is_unfinished(const bk_array *state, void *round) {
-    return bk_logical_and(bk_gt(state[NEWS], ((const Round *)round)->goal),
-                          bk_isfinite(state[NEWS]));
+    return bk_and(bk_gt(state[NEWS], ((const Round *)round)->goal), bk_isfinite(state[NEWS]));
 }
 
 static bool is_sound(double news) {
