@@ -53,7 +53,7 @@ int print_span(Printer *printer, Body *body, const char *name, Span span) {
     text_line(out, "State state = *s;");
     text_line(out, "%s carried[%s];", forms[span.kind].type, forms[span.kind].count);
     text_line(out, "%s_entry(ARGUMENTS, s, %s);", name, passed);
-    text_line(out, "ROLLED for (state.trip = 0; state.trip < %s; state.trip++)", trips);
+    text_line(out, "IN_ORDER ROLLED for (state.trip = 0; state.trip < %s; state.trip++)", trips);
     text_line(out, "    %s_trip(ARGUMENTS, &state, %s);", name, passed);
     text_line(out, "%s_exit(ARGUMENTS, s, %s);", name, passed);
     text_line(out, "}\n");

@@ -6,6 +6,7 @@ FN Totals fold_run(Level level, Index row) {
     int count = run_length(level), used = lanes_for(count);
     for (int lane = 0; lane < used; lane++)
         lanes[lane] = identity();
+    IN_ORDER
     for (int i = 0; i < count; i++)
         lanes[i & (LANES - 1)] = combine(lanes[i & (LANES - 1)], collect_totals(level, row, i));
     for (int upper = used / 2; upper > 0; upper /= 2)
@@ -42,7 +43,8 @@ KERNEL(PARAMETERS) {
     for (int unannounced = 1; item < end; item++, unannounced++) {
         Index row = tile * tile_rows, first = block * BLOCK;
         int rows = (int)LEAST(row_count - row, tile_rows);
-        fold_tile(ARGUMENTS, &state, row, rows, first, (int)LEAST(term_count - first, BLOCK), lanes);
+        fold_tile(ARGUMENTS, &state, row, rows, first, (int)LEAST(term_count - first, BLOCK),
+                  lanes);
 #if HAS_LEVELS
         Level level = first_level(ARGUMENTS, block);
         for (int i = 0; i < rows; i++)

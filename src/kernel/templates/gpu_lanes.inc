@@ -9,6 +9,8 @@
 #define LANE(lane) lanes[TEAM_ID * LANES + (lane)]
 #endif
 
+#define UNROLL_SOME _Pragma("unroll 8")
+
 /* Gives WIDTH terms. A kernel with edges has packs of one. */
 FN void compute_terms(PARAMETERS, State *s, Index first, Terms *terms) {
     seek_term(ARGUMENTS, s, first);
@@ -23,7 +25,8 @@ FN void compute_terms(PARAMETERS, State *s, Index first, Terms *terms) {
 
 /* Leaves the totals in lane 0, for member 0. */
 FN void halve_lanes(LOCAL Totals *lanes) {
-    UNROLL for (int upper = LANES / 2; upper > 0; upper /= 2) {
+    UNROLL
+    for (int upper = LANES / 2; upper > 0; upper /= 2) {
         group_barrier();
         for (int lane = MEMBER; lane < upper; lane += TEAM)
             LANE(lane) = combine(LANE(lane), LANE(lane + upper));

@@ -8,7 +8,8 @@ KERNEL(PARAMETERS) {
     seek_row(ARGUMENTS, &state, first);
 #if HAS_LOOSE_POINTS
     if (!is_interior(ARGUMENTS, &state) || room(ARGUMENTS, &state) < WIDTH) {
-        ROLLED for (Index at = first; at < LEAST(first + WIDTH, point_count); at++) {
+        ROLLED
+        for (Index at = first; at < LEAST(first + WIDTH, point_count); at++) {
             seek_row(ARGUMENTS, &state, at);
             run_point(ARGUMENTS, &state, 0);
         }

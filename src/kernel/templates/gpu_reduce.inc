@@ -4,8 +4,10 @@
 FN void collect_run(Level level, Index row, int count, LOCAL Totals *lanes) {
     for (int lane = MEMBER; lane < LANES; lane += TEAM) {
         Totals totals = identity();
-        _Pragma("unroll 8") for (int i = lane; i < count; i += LANES) totals =
-            combine(totals, collect_totals(level, row, i));
+        IN_ORDER
+        UNROLL_SOME
+        for (int i = lane; i < count; i += LANES)
+            totals = combine(totals, collect_totals(level, row, i));
         LANE(lane) = totals;
     }
 }
@@ -22,7 +24,7 @@ KERNEL(PARAMETERS) {
 #endif
     Index tile = (Index)GROUP_ID - block * tile_count, row = tile * TEAMS + TEAM_ID;
     Index first = block * BLOCK;
-    flag has_row = row < row_count, leads = has_row && MEMBER == 0;
+    flag has_row = row < row_count;
 
     State state;
     begin(ARGUMENTS, &state);
@@ -32,23 +34,26 @@ KERNEL(PARAMETERS) {
     halve_lanes(lanes);
 
 #if HAS_LEVELS
+    flag goes_on = 1;
     for (Level level = first_level(ARGUMENTS, block); level.count > 1;
          level = level_above(ARGUMENTS, level)) {
-        if (leads) {
+        if (has_row && MEMBER == 0) {
             publish_totals(level, row, LANE(0));
             if (TEAMS > 1)
                 device_fence();
         }
         group_barrier_global();
         if (THREAD_ID == 0)
-            is_last = completes_run(level, tile, 1);
+            is_last = goes_on && completes_run(level, tile, 1);
         group_barrier_global();
-        if (!is_last)
+        goes_on = is_last;
+        has_row &= goes_on;
+        if (!goes_on && MAY_SKIP_BARRIERS)
             return;
         collect_run(level, row, has_row ? run_length(level) : 0, lanes);
         halve_lanes(lanes);
     }
 #endif
-    if (leads)
+    if (has_row && MEMBER == 0)
         finish_row(ARGUMENTS, &state, LANE(0));
 }

@@ -29,8 +29,10 @@ KERNEL(PARAMETERS) {
     if (THREAD_ID < OWN_LANES) {
         Totals totals = identity();
         int count = (int)LEAST((term_count - first + LANES - 1) / LANES, BLOCK / LANES);
-        _Pragma("unroll 16") for (int i = 0; i < count; i++) totals =
-            accumulate(totals, stage[i * OWN_LANES + THREAD_ID]);
+        IN_ORDER
+        UNROLL_SOME
+        for (int i = 0; i < count; i++)
+            totals = accumulate(totals, stage[i * OWN_LANES + THREAD_ID]);
         publish_parcel(partials, lane * BLOCK_ROOM + block, totals);
         device_fence();
     }
@@ -38,13 +40,14 @@ KERNEL(PARAMETERS) {
     if (THREAD_ID == 0)
         is_last = draws_last_ticket(tickets, 1, block_count * PARTS);
     group_barrier_global();
-    if (!is_last)
+    flag goes_on = is_last;
+    if (!goes_on && MAY_SKIP_BARRIERS)
         return;
 
     UNROLL
     for (int slot = THREAD_ID; slot < SLOTS; slot += GROUP_SIZE) {
         Totals totals = identity();
-        if (slot % BLOCK_ROOM < block_count)
+        if (goes_on && slot % BLOCK_ROOM < block_count)
             totals = collect_parcel(partials, slot);
         slots[slot] = totals;
     }
@@ -54,6 +57,6 @@ KERNEL(PARAMETERS) {
         for (int slot = THREAD_ID; slot < upper; slot += GROUP_SIZE)
             slots[slot] = combine(slots[slot], slots[slot + upper]);
     }
-    if (THREAD_ID == 0)
+    if (goes_on && THREAD_ID == 0)
         finish_row(ARGUMENTS, &state, slots[0]);
 }

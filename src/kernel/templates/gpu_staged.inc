@@ -13,12 +13,16 @@ FN void fill_lanes(PARAMETERS, State *s, Index first, int count, LOCAL Totals *l
             compute_terms(ARGUMENTS, s, first + done + own, terms);
         group_barrier();
         if (own < staged) {
-            UNROLL for (int k = 0; k < WIDTH; k++) stage[own + k] = terms[k];
+            UNROLL
+            for (int k = 0; k < WIDTH; k++)
+                stage[own + k] = terms[k];
         }
         group_barrier();
-        if (THREAD_ID < LANES)
+        if (THREAD_ID < LANES) {
+            IN_ORDER
             for (int i = THREAD_ID; i < staged; i += LANES)
                 totals = accumulate(totals, stage[i]);
+        }
     }
     if (THREAD_ID < LANES)
         LANE(THREAD_ID) = totals;

@@ -3,12 +3,15 @@
 
 FN void fill_lanes(PARAMETERS, State *s, Index first, int count, LOCAL Totals *lanes,
                    LOCAL Terms *stage) {
-    ROLLED for (int lane = MEMBER * WIDTH; lane < LANES; lane += TEAM * WIDTH) {
+    ROLLED
+    for (int lane = MEMBER * WIDTH; lane < LANES; lane += TEAM * WIDTH) {
         Totals totals[WIDTH];
         UNROLL
         for (int k = 0; k < WIDTH; k++)
             totals[k] = identity();
-        UNROLL_TERMS for (int term = lane; term < count; term += LANES) {
+        IN_ORDER
+        UNROLL_TERMS
+        for (int term = lane; term < count; term += LANES) {
             Terms terms[WIDTH];
             compute_terms(ARGUMENTS, s, first + term, terms);
             UNROLL

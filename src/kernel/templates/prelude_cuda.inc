@@ -13,6 +13,8 @@
 /* Every thread of the group must reach a barrier. The second orders global memory too. */
 #define group_barrier() __syncthreads()
 #define group_barrier_global() __syncthreads()
+/* Whether a whole group may return ahead of some barriers. PoCL miscompiles that. */
+#define MAY_SKIP_BARRIERS 1
 
 #define atomic_add_u32(address, value) atomicAdd(address, (u32)(value))
 #define atomic_swap_u32(address, value) atomicExch(address, (u32)(value))

@@ -15,11 +15,13 @@
 #define atomic_swap_u32(address, value) atomic_xchg(address, (u32)(value))
 
 #ifdef __NV_CL_C_VERSION
+#define MAY_SKIP_BARRIERS 1
 /* NVIDIA's mem_fence reaches no further than the group. */
 #define device_fence() asm volatile("membar.gl;" ::: "memory")
 #define publish_u32(address, value) (*(volatile __global u32 *)(address) = (value))
 #define collect_u32(address) (*(volatile __global u32 *)(address))
 #else
+#define MAY_SKIP_BARRIERS 0
 /* Between groups, OpenCL 1.2 promises coherence for atomics alone. */
 #define device_fence() mem_fence(CLK_GLOBAL_MEM_FENCE)
 #define publish_u32(address, value) atomic_xchg(address, value)
