@@ -1,0 +1,103 @@
+/* Plans for a large NVIDIA card, and that NVRTC takes their text. No GPU is needed. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "api/context.h"
+#include "backend/cuda/compiler.h"
+#include "kernel/source.h"
+#include "plan/plan.h"
+#include "support/samples.h"
+#include "support/support.h"
+
+static const Target large_card = {.dialect = DIALECT_CUDA,
+                                  .shape = SHAPE_GPU,
+                                  .compute_units = 132,
+                                  .max_group_size = 1024,
+                                  .group_size = 256,
+                                  .local_bytes = 48 << 10,
+                                  .argument_bytes = 4096,
+                                  .vector_bytes = 16,
+                                  .compute_capability = 90,
+                                  .has_f64 = true,
+                                  .has_exact_f32 = true};
+
+static Nvrtc nvrtc;
+
+static bool compile_plan(void *state, bk_error *error) {
+    Plan *plan = state;
+    for (int i = 0; i < plan->steps.count; i++) {
+        const Launch *launch = plan->steps.items[i].recipe.launches.items[0];
+        CompileJob job = {.source = source_text(&plan->arena, launch, &plan->target),
+                          .entry = source_entry(&plan->arena, launch)};
+        Binary binary;
+        if (!nvrtc_compile(&nvrtc, &job, &binary, error))
+            return false;
+        free(binary.data);
+    }
+    return true;
+}
+
+/* `kernels` is their names in order, each followed by a space. */
+static void check_plan(bk_context cx, bool joins, int count, const bk_array *arrays,
+                       const char *kernels) {
+    bk_error error = {0};
+    if (!nvrtc.capability && !nvrtc_find(&nvrtc, 99000, 90, &error))
+        skip();
+    Context *context = context_find(cx.id);
+    Node *roots[MAX_RESULTS];
+    for (int i = 0; i < count; i++)
+        roots[i] = handles_find(&context->handles, arrays[i].id);
+    Outline outline = {0};
+    Plan plan = {0};
+    Target target = large_card;
+    target.joins_steps = joins;
+    if (!outline_trace(&outline, context->graph, count, roots, &error) ||
+        !plan_make(&plan, &outline, &target, &error) ||
+        !arena_run(&plan.arena, compile_plan, &plan, &error))
+        fail_msg("%s", error.message);
+
+    char names[256] = "";
+    for (int i = 0, length = 0; i < plan.steps.count; i++)
+        length += snprintf(names + length, sizeof names - (size_t)length, "%s ",
+                           plan.steps.items[i].recipe.launches.items[0]->name);
+    assert_string_equal(names, kernels);
+    plan_free(&plan);
+    outline_free(&outline);
+}
+
+static bk_array stored(bk_context cx, bk_shape shape) {
+    return sample_array(cx, BK_F64, shape, SAMPLE_MODERATE, 1);
+}
+
+static void check_cg(bk_context cx, bk_array matrix, int64_t n, bool joins, const char *kernels) {
+    bk_array p = stored(cx, BK_SHAPE(n)), old = stored(cx, BK_SCALAR_SHAPE);
+    bk_array Ap = bk_matmul(matrix, p), alpha = bk_div(old, bk_dot(p, Ap));
+    bk_array r = bk_sub(stored(cx, BK_SHAPE(n)), bk_mul(alpha, Ap)), rr = bk_dot(r, r);
+    bk_array results[] = {rr, r, bk_add(stored(cx, BK_SHAPE(n)), bk_mul(alpha, p)),
+                          bk_add(r, bk_mul(bk_div(rr, old), p))};
+    check_plan(cx, joins, 4, results, kernels);
+}
+
+static void a_small_dense_iteration_is_one_kernel(bk_context cx) {
+    check_cg(cx, stored(cx, BK_SHAPE(1024, 1024)), 1024, true, "joined ");
+}
+
+static void a_small_sparse_iteration_is_spread_out_and_one_kernel(bk_context cx) {
+    bk_array matrix = sample_sparse(cx, BK_F64, 16384, 16384, 16384, 2);
+    check_cg(cx, matrix, 16384, false, "reduce_spread reduce_spread map ");
+    check_cg(cx, matrix, 16384, true, "joined ");
+}
+
+static void steps_with_more_groups_than_units_stay_apart(bk_context cx) {
+    bk_array matrix = sample_sparse(cx, BK_F64, 200000, 200000, 200000, 2);
+    check_cg(cx, matrix, 200000, true, "reduce_staged reduce_staged map ");
+}
+
+int main(void) {
+    const DeviceTest tests[] = {
+        ON_REF(a_small_dense_iteration_is_one_kernel),
+        ON_REF(a_small_sparse_iteration_is_spread_out_and_one_kernel),
+        ON_REF(steps_with_more_groups_than_units_stay_apart),
+    };
+    return run_device_tests(tests);
+}
