@@ -87,7 +87,8 @@ static Program *build(const Rig *rig, const CompileJob *job) {
 void run_on_floats(const Rig *rig, const CompileJob *job, float *x, size_t count) {
     Program *program = build(rig, job);
     Memory *memory = rig_allocate(rig, x, count * sizeof *x);
-    Dispatch dispatch = {1, &(Word){memory}, (uint8_t[]){0}, 1, 1, 1};
+    Dispatch dispatch = {1,           &(Word){memory}, (uint8_t[]){0},
+                         .groups = 1, .group_size = 1, .threads = 1};
     bk_error error;
     assert_succeeds(rig->backend->launch(rig->driver, program, &dispatch, &error), &error);
     rig->backend->unload(rig->driver, program); /* while it may be running */

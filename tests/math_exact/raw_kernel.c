@@ -72,7 +72,8 @@ void raw_kernel_run(const RawKernel *kernel, int which, const Cases *cases, Host
     words[POINTER_COUNT].bits = (uint64_t)out->count;
     words[POINTER_COUNT + 1].bits = (uint64_t)which;
     const uint8_t sizes[POINTER_COUNT + 2] = {[POINTER_COUNT] = 8, 8};
-    Dispatch dispatch = {POINTER_COUNT + 2, words, sizes, 1, 1, 1};
+    Dispatch dispatch = {POINTER_COUNT + 2, words,           sizes,
+                         .groups = 1,       .group_size = 1, .threads = 1};
     bk_error error;
     require(backend->launch(driver, kernel->program, &dispatch, &error), &error);
     if (backend->runs_on_host)
