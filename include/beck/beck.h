@@ -10,6 +10,7 @@
 #include "beck/elementwise.h"
 #include "beck/formula.h"
 #include "beck/indexing.h"
+#include "beck/interop.h"
 #include "beck/io.h"
 #include "beck/kernels.h"
 #include "beck/linalg.h"

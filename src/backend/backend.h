@@ -35,6 +35,8 @@ typedef struct Memory Memory;
 typedef struct Program Program;
 typedef struct Download Download;
 
+typedef struct Sharing Sharing;
+
 /* Compiled code, from malloc. */
 typedef struct {
     void *data;
@@ -99,6 +101,7 @@ typedef struct {
     bool (*await)(Driver *driver, Download *download, bk_error *error);
     /* Waits for everything issued so far. */
     bool (*finish)(Driver *driver, bk_error *error);
+    const Sharing *sharing;
 } Backend;
 
 extern const Backend cpu_backend, opencl_backend, cuda_backend;

@@ -49,7 +49,7 @@ static int remote_place(const Buffer *buffer, const Device *device) {
     return -1;
 }
 
-static Block *block_on(const Buffer *buffer, const Device *device) {
+Block *buffer_block_on(const Buffer *buffer, const Device *device) {
     if (device_is_host(device))
         return buffer->host;
     int place = remote_place(buffer, device);
@@ -57,12 +57,13 @@ static Block *block_on(const Buffer *buffer, const Device *device) {
 }
 
 Memory *buffer_on(const Buffer *buffer, const Device *device) {
-    const Block *block = block_on(buffer, device);
+    const Block *block = buffer_block_on(buffer, device);
     return block && (block->device || !buffer->download) ? block->memory : NULL;
 }
 
 bool buffer_is_private(const Buffer *buffer, const Device *device) {
-    return block_on(buffer, device)->owners == 1;
+    const Block *block = buffer_block_on(buffer, device);
+    return block->owners == 1 && !block->give_back;
 }
 
 bool buffer_check(const Buffer *buffer, bk_error *error) {
@@ -195,16 +196,21 @@ static Buffer *new_without_copies(Store *store, size_t bytes, bk_error *error) {
     return buffer;
 }
 
-Buffer *buffer_new(Store *store, size_t bytes, Device *device, bk_error *error) {
+Buffer *buffer_of_block(Store *store, Block *block, size_t bytes, bk_error *error) {
     Buffer *buffer = new_without_copies(store, bytes, error);
-    Block *block = buffer ? count_in(buffer, store_take(store, device, bytes, error)) : NULL;
-    if (!block) {
-        buffer_release(buffer);
+    if (!buffer) {
+        pool_return(block);
         return NULL;
     }
-    *(block->device ? &buffer->remote[0] : &buffer->host) = block;
+    *(block->device ? &buffer->remote[0] : &buffer->host) = count_in(buffer, block);
+    store->devices |= block->device ? device_bit(block->device) : 0;
     mark_used(buffer);
     return buffer;
+}
+
+Buffer *buffer_new(Store *store, size_t bytes, Device *device, bk_error *error) {
+    Block *block = store_take(store, device, bytes, error);
+    return block ? buffer_of_block(store, block, bytes, error) : NULL;
 }
 
 Buffer *buffer_share(Buffer *buffer, Store *store, bk_error *error) {

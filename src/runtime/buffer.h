@@ -46,6 +46,8 @@ void store_free(Store *store);
 
 /* A buffer with one reference, whose only copy, of undefined contents, is on `device`. */
 Buffer *buffer_new(Store *store, size_t bytes, Device *device, bk_error *error);
+/* The same with the contents of `block`, which it takes over whatever the outcome. */
+Buffer *buffer_of_block(Store *store, Block *block, size_t bytes, bk_error *error);
 /* A new buffer on `device` with the same contents. */
 Buffer *buffer_duplicate(Buffer *buffer, Device *device, bk_error *error);
 /* A new buffer on `device` with these contents. */
@@ -57,6 +59,7 @@ void buffer_release(Buffer *buffer);
 
 /* The copy that `device` can use, or NULL. */
 Memory *buffer_on(const Buffer *buffer, const Device *device);
+Block *buffer_block_on(const Buffer *buffer, const Device *device);
 /* The same, made if there is none. */
 Memory *buffer_bring(Buffer *buffer, Device *device, bk_error *error);
 /* Starts bringing it to the host, so that reading it need not wait for later work. */

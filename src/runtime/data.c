@@ -4,8 +4,7 @@
 #include "base/fp_mode.h"
 #include "runtime/state.h"
 
-/* Takes over one reference to `buffer`, which is NULL after an error. */
-static Node *new_data(Session *session, bk_dtype dtype, const bk_shape *shape, Buffer *buffer,
+Node *session_data_of(Session *session, bk_dtype dtype, const bk_shape *shape, Buffer *buffer,
                       bk_error *error) {
     if (!buffer)
         return NULL;
@@ -41,7 +40,7 @@ Node *session_new_data(Session *session, bk_dtype dtype, const bk_shape *shape, 
         buffer->is_fresh = true;
         *elements = buffer->host->memory;
     }
-    return new_data(session, dtype, shape, buffer, error);
+    return session_data_of(session, dtype, shape, buffer, error);
 }
 
 /* NULL if the host is the better place, or the device has trouble that its next step will report.
@@ -62,7 +61,7 @@ Node *session_import(Session *session, bk_dtype dtype, const bk_shape *shape, co
     size_t bytes = bytes_of(dtype, shape);
     Buffer *uploaded = upload_directly(session, elements, bytes);
     if (uploaded)
-        return new_data(session, dtype, shape, uploaded, error);
+        return session_data_of(session, dtype, shape, uploaded, error);
     void *copy = NULL;
     Node *node = session_new_data(session, dtype, shape, &copy, error);
     if (node && bytes > 0)
@@ -72,7 +71,7 @@ Node *session_import(Session *session, bk_dtype dtype, const bk_shape *shape, co
 
 Node *session_alias_data(Session *session, Node *data, const bk_shape *shape, bk_error *error) {
     data->buffer->references++;
-    return new_data(session, data->dtype, shape, data->buffer, error);
+    return session_data_of(session, data->dtype, shape, data->buffer, error);
 }
 
 Node *session_share(Session *session, const Node *node, bk_error *error) {
@@ -80,7 +79,7 @@ Node *session_share(Session *session, const Node *node, bk_error *error) {
         FpMode mode = fp_mode_enter();
         Buffer *twin = buffer_share(node->buffer, &session->store, error);
         fp_mode_leave(mode);
-        return new_data(session, node->dtype, &node->shape, twin, error);
+        return session_data_of(session, node->dtype, &node->shape, twin, error);
     }
     Node *constant = node_new(&session->graph, NODE_CONSTANT, node->dtype, &node->shape, 0, NULL);
     if (constant)

@@ -100,7 +100,8 @@ static Block *create(Device *device, int size_class, bk_error *error) {
         (void)FAIL_NO_MEMORY(error);
         return NULL;
     }
-    *block = (Block){allocate(device, class_bytes(size_class), error), device, size_class, 1, NULL};
+    *block = (Block){
+        allocate(device, class_bytes(size_class), error), device, size_class, 1, NULL, NULL};
     if (!block->memory && error->status == BK_ERROR_MEMORY) {
         shrink(pool_of(device), 0);
         error->status = BK_OK;
@@ -189,6 +190,10 @@ static bool is_last_owner(Block *block) {
 void pool_return(Block *block) {
     if (!is_last_owner(block))
         return;
+    if (block->give_back) {
+        block->give_back(block);
+        return;
+    }
     if (pool_observer)
         pool_observer(block, class_bytes(block->size_class));
     Pool *pool = pool_of(block->device);

@@ -12,6 +12,7 @@ struct Block {
     int size_class;
     atomic_int owners; /* more than one if contexts share it */
     Block *next;
+    void (*give_back)(Block *block); /* if it is borrowed, and not the pool's */
 };
 
 /* `device` is open and has memory of its own, or is NULL. Past its MemoryLimit, the error is

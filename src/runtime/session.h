@@ -18,6 +18,9 @@ const Settings *session_settings(const Session *session);
 /* Fails, changing nothing, if the settings name a device that cannot be used. */
 bool session_configure(Session *session, const Settings *settings, bk_error *error);
 
+/* A data node that takes over one reference to `buffer`, which is NULL after an error. */
+Node *session_data_of(Session *session, bk_dtype dtype, const bk_shape *shape, Buffer *buffer,
+                      bk_error *error);
 /* A data node whose elements the caller writes at `*elements` before using it. */
 Node *session_new_data(Session *session, bk_dtype dtype, const bk_shape *shape, void **elements,
                        bk_error *error);

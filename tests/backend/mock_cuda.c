@@ -28,6 +28,7 @@ typedef struct {
 
 struct CUevent_st {
     uint64_t position;
+    CUstream stream;
 };
 
 struct CUfunc_st {
@@ -259,6 +260,15 @@ CUresult cuStreamSynchronize(CUstream hStream) {
     return mock_cuda.lost ? CUDA_ERROR_ILLEGAL_ADDRESS : CUDA_SUCCESS;
 }
 
+/* All streams share one queue here, so a wait is only noted. */
+CUresult cuStreamWaitEvent(CUstream hStream, CUevent hEvent, unsigned Flags) {
+    BEGIN(IN_CONTEXT);
+    require(!Flags, "an unusual wait");
+    mock_cuda.awaited_stream = hEvent->stream;
+    mock_cuda.waiting_stream = hStream;
+    return CUDA_SUCCESS;
+}
+
 CUresult cuStreamDestroy(CUstream hStream) {
     BEGIN(RELEASING);
     return destroy(hStream);
@@ -276,6 +286,7 @@ CUresult cuEventRecord(CUevent hEvent, CUstream hStream) {
     BEGIN(IN_CONTEXT);
     require(hStream, "the default stream");
     hEvent->position = issued;
+    hEvent->stream = hStream;
     return CUDA_SUCCESS;
 }
 
@@ -300,6 +311,13 @@ CUresult cuMemAlloc(CUdeviceptr *dptr, size_t bytesize) {
 CUresult cuMemFree(CUdeviceptr dptr) {
     BEGIN(RELEASING);
     return destroy_region((void *)dptr, false);
+}
+
+CUresult cuPointerGetAttribute(void *data, CUpointer_attribute attribute, CUdeviceptr ptr) {
+    BEGIN(IN_CONTEXT);
+    require(attribute == CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, "another attribute");
+    *(int *)data = 0;
+    return region_of((void *)ptr, 1) ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
 
 CUresult cuMemHostAlloc(void **pp, size_t bytesize, unsigned Flags) {

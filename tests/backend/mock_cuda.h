@@ -20,6 +20,7 @@ typedef struct {
     int alive;   /* of those */
     int queued, most_queued;
     int pageable_copies;
+    void *awaited_stream, *waiting_stream; /* of the last wait between streams */
 } MockCuda;
 
 extern MockCuda mock_cuda;

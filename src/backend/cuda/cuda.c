@@ -5,6 +5,7 @@
 
 #include "backend/common.h"
 #include "backend/cuda/driver.h"
+#include "backend/sharing.h"
 #include "backend/watchdog.h"
 #include "base/fp_mode.h"
 #include "base/numbers.h"
@@ -297,4 +298,5 @@ const Backend cuda_backend = {
     .download = queue_download,
     .await = queue_await,
     .finish = cuda_finish,
+    .sharing = &cuda_sharing,
 };

@@ -21,6 +21,7 @@ typedef struct CUfunc_st *CudaFunction;
     X(CUDA_PROCESSORS, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16)        \
     X(CUDA_MAJOR, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75)         \
     X(CUDA_MINOR, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)         \
+    X(CUDA_POINTER_DEVICE, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, 9)          \
     X(CUDA_NON_BLOCKING, CU_STREAM_NON_BLOCKING, 1)                         \
     X(CUDA_NO_TIMING, CU_EVENT_DISABLE_TIMING, 2)                           \
     X(CUDA_MAPPED, CU_MEMHOSTALLOC_DEVICEMAP, 2)
@@ -43,6 +44,7 @@ typedef struct CUfunc_st *CudaFunction;
     X(StreamCreate, , CudaStream *, unsigned)                                                    \
     X(StreamQuery, , CudaStream)                                                                 \
     X(StreamSynchronize, , CudaStream)                                                           \
+    X(StreamWaitEvent, , CudaStream, CudaEvent, unsigned)                                        \
     X(StreamDestroy, _v2, CudaStream)                                                            \
     X(EventCreate, , CudaEvent *, unsigned)                                                      \
     X(EventRecord, , CudaEvent, CudaStream)                                                      \
@@ -50,6 +52,7 @@ typedef struct CUfunc_st *CudaFunction;
     X(EventDestroy, _v2, CudaEvent)                                                              \
     X(MemAlloc, _v2, CudaAddress *, size_t)                                                      \
     X(MemFree, _v2, CudaAddress)                                                                 \
+    X(PointerGetAttribute, , void *, unsigned, CudaAddress)                                      \
     X(MemHostAlloc, , void **, size_t, unsigned)                                                 \
     X(MemHostGetDevicePointer, _v2, CudaAddress *, void *, unsigned)                             \
     X(MemFreeHost, , void *)                                                                     \

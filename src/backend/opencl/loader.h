@@ -6,18 +6,18 @@
 
 #include "base/error.h"
 
-#define OPENCL_FUNCTIONS(X)                                                                   \
-    X(BuildProgram)                                                                           \
-    X(CreateBuffer) X(CreateCommandQueue) X(CreateContext) X(CreateKernel)                    \
-        X(CreateProgramWithBinary) X(CreateProgramWithSource) X(EnqueueCopyBuffer)            \
-            X(EnqueueMapBuffer) X(EnqueueMarkerWithWaitList) X(EnqueueMigrateMemObjects)      \
-                X(EnqueueNDRangeKernel) X(EnqueueReadBuffer) X(EnqueueUnmapMemObject)         \
-                    X(EnqueueWriteBuffer) X(Finish) X(Flush) X(GetDeviceIDs) X(GetDeviceInfo) \
-                        X(GetEventInfo) X(GetPlatformIDs) X(GetPlatformInfo)                  \
-                            X(GetProgramBuildInfo) X(GetProgramInfo) X(ReleaseCommandQueue)   \
-                                X(ReleaseContext) X(ReleaseEvent) X(ReleaseKernel)            \
-                                    X(ReleaseMemObject) X(ReleaseProgram) X(SetKernelArg)     \
-                                        X(WaitForEvents)
+/* clang-format off */
+#define OPENCL_FUNCTIONS(X)                                                                  \
+    X(BuildProgram) X(CreateBuffer) X(CreateCommandQueue) X(CreateContext) X(CreateKernel)   \
+    X(CreateProgramWithBinary) X(CreateProgramWithSource) X(EnqueueBarrierWithWaitList)      \
+    X(EnqueueCopyBuffer) X(EnqueueMapBuffer) X(EnqueueMarkerWithWaitList)                    \
+    X(EnqueueMigrateMemObjects) X(EnqueueNDRangeKernel) X(EnqueueReadBuffer)                 \
+    X(EnqueueUnmapMemObject) X(EnqueueWriteBuffer) X(Finish) X(Flush) X(GetCommandQueueInfo) \
+    X(GetDeviceIDs) X(GetDeviceInfo) X(GetEventInfo) X(GetMemObjectInfo) X(GetPlatformIDs)   \
+    X(GetPlatformInfo) X(GetProgramBuildInfo) X(GetProgramInfo) X(ReleaseCommandQueue)       \
+    X(ReleaseContext) X(ReleaseEvent) X(ReleaseKernel) X(ReleaseMemObject) X(ReleaseProgram) \
+    X(SetKernelArg) X(WaitForEvents)
+/* clang-format on */
 
 typedef struct {
 #define DECLARE(name) __typeof__(cl##name) *(name);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "backend/opencl/driver.h"
+#include "backend/sharing.h"
 #include "base/clock.h"
 #include "base/errand.h"
 #include "base/fp_mode.h"
@@ -212,4 +213,5 @@ const Backend opencl_backend = {
     .download = queue_download,
     .await = queue_await,
     .finish = opencl_finish,
+    .sharing = &opencl_sharing,
 };

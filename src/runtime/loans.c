@@ -1,0 +1,166 @@
+#include "runtime/loans.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "backend/sharing.h"
+#include "base/dtype.h"
+#include "base/fp_mode.h"
+#include "runtime/state.h"
+
+/* The interpreter stands for the host. */
+static Device *open_memory_of(const char *id, bk_error *error) {
+    if (strcmp(id, "host") == 0 || strcmp(id, "cpu") == 0)
+        return device_interpreter();
+    Device *device = device_named(id, error);
+    return device && device_open(device, error) ? device : NULL;
+}
+
+static void *own_queue(const Device *device) {
+    return device->backend->sharing->native(device->driver).queue;
+}
+
+static bool follow_queue(const Device *device, void *queue, bk_error *error) {
+    return device_is_host(device) || queue == BK_NO_QUEUE || queue == own_queue(device) ||
+           device->backend->sharing->order(device->driver, queue, own_queue(device), error);
+}
+
+static bool precede_queue(Device *device, void *queue, bk_error *error) {
+    if (device_is_host(device) || queue == BK_NO_QUEUE)
+        return device_finish(device, error);
+    return queue == own_queue(device) ||
+           device->backend->sharing->order(device->driver, own_queue(device), queue, error);
+}
+
+typedef struct {
+    Block block;
+    bk_memory memory;
+} Borrowed;
+
+/* The owner may reuse the memory on any queue, or on the host, so every read must be over. */
+static void give_back(Block *block) {
+    Borrowed *borrowed = (Borrowed *)block;
+    if (block->device) {
+        FpMode mode = fp_mode_enter();
+        bk_error reported_by_the_next_use;
+        device_finish(block->device, &reported_by_the_next_use);
+        fp_mode_leave(mode);
+    }
+    memory_release(&borrowed->memory);
+    free(borrowed);
+}
+
+static bool admit(const Device *device, bk_dtype dtype, void *data, size_t bytes, size_t *lead,
+                  bk_error *error) {
+    bool is_host = device_is_host(device);
+    if (!data)
+        return FAIL(error, BK_ERROR_ARGUMENT, "the data is NULL");
+    if (!is_host && !device->backend->sharing->admit(device->driver, data, bytes, lead, error))
+        return false;
+    return (is_host ? (uintptr_t)data : *lead) % dtype_size(dtype) == 0 ||
+           FAIL(error, BK_ERROR_ARGUMENT, "%s elements must be aligned to %zu bytes",
+                bk_dtype_name(dtype), dtype_size(dtype));
+}
+
+static Node *borrow(Session *session, bk_dtype dtype, int64_t count, const bk_memory *memory,
+                    void *queue, bk_error *error) {
+    size_t bytes = (size_t)count * dtype_size(dtype), lead = 0;
+    Device *device = open_memory_of(memory->device, error);
+    bool is_ready = device && admit(device, dtype, memory->data, bytes, &lead, error) &&
+                    follow_queue(device, queue, error);
+    Borrowed *borrowed = is_ready ? malloc(sizeof *borrowed) : NULL;
+    if (!borrowed) {
+        if (is_ready)
+            (void)FAIL_NO_MEMORY(error);
+        memory_release(memory);
+        return NULL;
+    }
+    *borrowed = (Borrowed){{.memory = (Memory *)((char *)memory->data - lead),
+                            .device = device_is_host(device) ? NULL : device,
+                            .owners = 1,
+                            .give_back = give_back},
+                           *memory};
+    Buffer *buffer = buffer_of_block(&session->store, &borrowed->block, lead + bytes, error);
+    bk_shape shape = {1, {count + (int64_t)(lead / dtype_size(dtype))}};
+    return session_data_of(session, dtype, &shape, buffer, error);
+}
+
+Node *session_borrow(Session *session, bk_dtype dtype, int64_t count, const bk_memory *memory,
+                     void *queue, bk_error *error) {
+    FpMode mode = fp_mode_enter();
+    Node *node = borrow(session, dtype, count, memory, queue, error);
+    fp_mode_leave(mode);
+    return node;
+}
+
+typedef struct {
+    Block *block;
+    Device *device;
+    void *queue;
+} Lent;
+
+/* The borrower's queue may still be reading. If that cannot be awaited, the block is never reused.
+ */
+static void take_back(void *owner) {
+    Lent *lent = owner;
+    FpMode mode = fp_mode_enter();
+    bk_error ignored;
+    if (follow_queue(lent->device, lent->queue, &ignored))
+        pool_return(lent->block);
+    fp_mode_leave(mode);
+    free(lent);
+}
+
+/* Returns one share of the block. */
+static Block *share_block(Session *session, Node *node, Device *device, void *queue,
+                          bk_error *error) {
+    store_begin_step(&session->store);
+    bool is_data = node->kind == NODE_DATA;
+    Buffer *buffer =
+        is_data ? node->buffer
+                : buffer_from(&session->store, &node->bits, node_bytes(node), device, error);
+    Block *block =
+        buffer && buffer_bring(buffer, device, error) && precede_queue(device, queue, error)
+            ? pool_share(buffer_block_on(buffer, device))
+            : NULL;
+    if (!is_data)
+        buffer_release(buffer);
+    return block;
+}
+
+static bool lend(Session *session, Node *node, const char *id, void *queue, bk_memory *memory,
+                 bk_error *error) {
+    Lent *lent = malloc(sizeof *lent);
+    if (!lent)
+        return FAIL_NO_MEMORY(error);
+    Device *device = open_memory_of(id, error);
+    *lent = (Lent){device ? share_block(session, node, device, queue, error) : NULL, device, queue};
+    if (!lent->block) {
+        free(lent);
+        return false;
+    }
+    *memory = (bk_memory){device_is_host(device) ? "host" : device->info.id, lent->block->memory,
+                          take_back, lent};
+    return true;
+}
+
+bool session_lend(Session *session, Node *node, const char *device, void *queue, bk_memory *memory,
+                  bk_error *error) {
+    FpMode mode = fp_mode_enter();
+    bool lent = (node->kind != NODE_DATA || buffer_check(node->buffer, error)) &&
+                lend(session, node, device ? device : session_location(node), queue, memory, error);
+    fp_mode_leave(mode);
+    return lent;
+}
+
+bool device_native(const char *id, bk_native *native, bk_error *error) {
+    FpMode mode = fp_mode_enter();
+    const Device *device = open_memory_of(id, error);
+    fp_mode_leave(mode);
+    if (!device)
+        return false;
+    if (device_is_host(device))
+        return FAIL(error, BK_ERROR_ARGUMENT, "%s has no driver", id);
+    *native = device->backend->sharing->native(device->driver);
+    return true;
+}
