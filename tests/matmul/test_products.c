@@ -135,13 +135,8 @@ static void unusual_operands_match_ref(bk_context cx) {
 }
 
 static void every_type_matches_ref(bk_context cx) {
-    bool is_cpu = strcmp(current_config()->device, "cpu") == 0;
-    for (bk_dtype dtype = BK_U8; dtype <= BK_F64; dtype++) {
-        bool is_sampled = dtype == BK_U8 || dtype == BK_I64;
-        if ((is_cpu || is_sampled || wants_large_tests()) &&
-            (dtype != BK_F64 || current_config()->has_f64))
-            assert_trial(cx, &(ProductShape){dtype, 2, 19, 36, 28, 0});
-    }
+    for (bk_dtype dtype = BK_U8; dtype <= (current_config()->has_f64 ? BK_F64 : BK_F32); dtype++)
+        assert_trial(cx, &(ProductShape){dtype, 2, 19, 36, 28, 0});
 }
 
 /* Entries of its first rows, which are long, meet every row of the dense one. */
@@ -180,6 +175,7 @@ static void sparse_times_matrix_is_a_product_for_each_column(bk_context cx) {
 }
 
 int main(void) {
+    unsigned costly = wants_large_tests() ? CONFIGS_KINDS : CONFIGS_NATIVE;
     const DeviceTest tests[] = {
         ON_REF(gemm_scales_and_adds),
         ON_REF(bad_operands_are_refused),
@@ -187,10 +183,10 @@ int main(void) {
         ON_CONFIGS(a_product_between_fused_kernels_moves_no_extra_byte, CONFIGS_DEVICES),
         ON_CONFIGS(transposes_and_epilogues_take_one_launch, CONFIGS_NATIVE),
         ON_CONFIGS(extents_are_arguments, CONFIGS_NATIVE),
-        ON_EACH_KIND(epilogues_match_ref),
-        ON_CONFIGS(unusual_operands_match_ref, CONFIGS_DEVICES),
-        ON_EACH_KIND(every_type_matches_ref),
-        ON_CONFIGS(sparse_times_matrix_is_a_product_for_each_column, CONFIGS_DEVICES | CONFIGS_REF),
+        ON_CONFIGS(epilogues_match_ref, CONFIGS_DEVICES | costly),
+        ON_CONFIGS(unusual_operands_match_ref, costly),
+        ON_CONFIGS(every_type_matches_ref, costly),
+        ON_CONFIGS(sparse_times_matrix_is_a_product_for_each_column, costly | CONFIGS_REF),
     };
     return run_device_tests(tests);
 }

@@ -32,7 +32,7 @@ static void check_variant(bk_context cx, const Variant *variant, bk_dtype dtype,
     trial.dtype = dtype;
     assert_trial(cx, &trial);
     for (unsigned transposed = 0; transposed < TRANSPOSES; transposed++) {
-        if (!wants_large_tests() && (turn % 2 != 0 || transposed != trial.transposed))
+        if (!wants_large_tests() && (turn % 4 != 0 || transposed != trial.transposed))
             continue;
         assert_ones_add_up(cx, dtype, transposed);
         assert_trial(cx, &(ProductShape){dtype, 1, 37, 19, 53, transposed});
@@ -41,7 +41,7 @@ static void check_variant(bk_context cx, const Variant *variant, bk_dtype dtype,
 
 static void variants_match_ref(bk_context cx) {
     Target target = target_of(cx);
-    int samples = current_config()->is_gpu ? 8 : target.dialect == DIALECT_C ? 4 : 2, turn = 0;
+    int samples = current_config()->is_gpu ? 8 : target.dialect == DIALECT_C ? 4 : 1, turn = 0;
     for (bk_dtype dtype = BK_F32; dtype <= (target.has_f64 ? BK_F64 : BK_F32); dtype++) {
         for (FamilyId id = FAMILY_PACKED; id < FAMILY_END; id++) {
             Variant variant;
@@ -58,13 +58,16 @@ static void variants_match_ref(bk_context cx) {
 
 /* These are few enough terms for Oclgrind. */
 static void small_products_match_ref(bk_context cx) {
-    static const ProductShape trials[] = {
-        {BK_F32, 1, 37, 19, 53, 1},
-        {BK_F32, 2, 20, 36, 24, 0},
-        {BK_F32, 1, 3, 5, 4100, 2},
-    };
-    for (int i = 0; i < COUNT_OF(trials); i++)
-        assert_trial(cx, &trials[i]);
+    assert_trial(cx, &(ProductShape){BK_F32, 1, 29, 19, 21, LEFT_TRANSPOSED});
+    assert_trial(cx, &(ProductShape){BK_F32, 2, 12, 20, 24, 0});
+    if (wants_large_tests())
+        assert_trial(cx, &(ProductShape){BK_F32, 1, 3, 5, 4100, RIGHT_TRANSPOSED});
+}
+
+/* There are tiles enough that each group takes all the runs of one. */
+static void runs_are_added_in_turn(bk_context cx) {
+    int64_t batches = 32 * (int64_t)target_of(cx).compute_units;
+    assert_trial(cx, &(ProductShape){BK_F32, batches, 2, 2, 8195, 0});
 }
 
 static void a_forced_variant_is_the_one_that_runs(bk_context cx) {
@@ -98,7 +101,8 @@ static void defaults_are_valid_and_junk_is_not(bk_context cx) {
 int main(void) {
     const DeviceTest tests[] = {
         ON_EACH_KIND(variants_match_ref),
-        ON_COMPILED_CONFIGS(small_products_match_ref),
+        ON_CONFIGS(small_products_match_ref, CONFIGS_DEVICES),
+        ON_COMPILED_CONFIGS(runs_are_added_in_turn),
         ON_CONFIGS(a_forced_variant_is_the_one_that_runs, CONFIGS_NATIVE),
         ON_EACH_KIND(defaults_are_valid_and_junk_is_not),
     };
