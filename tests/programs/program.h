@@ -32,6 +32,7 @@ typedef struct {
     bool is_decided;
     int count;
     Step steps[MAX_STEPS];
+    void (*before_step)(bk_context cx); /* or NULL */
 } Program;
 
 typedef struct {

@@ -111,6 +111,8 @@ void program_run(Program *program, bk_context cx, int pass, Listing *listing, Tr
         Dice values = dice_for(run.step->seed, 1 + (uint64_t)pass);
         run.dice = &dice;
         run.values = &values;
+        if (program->before_step)
+            program->before_step(cx);
         if (!run.step->is_dropped)
             run_step(&run);
     }

@@ -1,0 +1,36 @@
+/* Updating a large array does not take twice its memory. */
+#include "support/support.h"
+
+#include <stdlib.h>
+
+enum { COUNT = 1 << 28, STEPS = 40 };
+
+static void a_gibibyte_is_updated_in_place(bk_context cx) {
+    const size_t bytes = COUNT * sizeof(float);
+    float *data = must_allocate(COUNT, sizeof *data);
+    data[COUNT - 1] = 1;
+    bk_scope scope = bk_enter(cx);
+    bk_array x = bk_from(cx, BK_F32, BK_SHAPE(COUNT), data);
+    for (int i = 0; i < STEPS; i++) {
+        x = bk_add(bk_mul(x, -1), i);
+        bk_keep(scope, x);
+        if (i % 20 == 0)
+            bk_sync(cx);
+    }
+    bk_read(x, data, bytes);
+    float first = data[0], last = data[COUNT - 1];
+    free(data);
+    assert_no_error(cx);
+    assert_true(first == 20 && last == 21);
+    assert_true(stats_of(cx).launches >= 3);
+    /* The count covers the host and the device, from the upload to the read. */
+    assert_in_range(stats_of(cx).peak_bytes, bytes, bytes + bytes / 10);
+}
+
+int main(void) {
+    const DeviceTest tests[] = {
+        ON_CONFIGS(a_gibibyte_is_updated_in_place,
+                   wants_large_tests() ? CONFIGS_KINDS : CONFIGS_NATIVE),
+    };
+    return run_device_tests(tests);
+}
