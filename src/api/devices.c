@@ -2,9 +2,9 @@
 
 #include "api/build.h"
 #include "api/context.h"
-#include "base/fp_mode.h"
 #include "base/pages.h"
 #include "runtime/device.h"
+#include "runtime/gate.h"
 
 static bk_device_settings settings_of(const Device *device) {
     const DeviceSettings *own = device_settings(device);
@@ -46,13 +46,13 @@ static bk_device_info describe(const Device *device) {
 }
 
 bool bk_device_at(int index, bk_device_info *info) {
-    FpMode mode = fp_mode_enter();
+    FpMode mode = gate_enter();
     Settings settings;
     bk_error reported_by_bk_open;
     settings_get(&settings, &reported_by_bk_open);
     devices_follow_setting(settings.config, &reported_by_bk_open);
     const Device *device = device_at(index);
-    fp_mode_leave(mode);
+    gate_leave(mode);
     if (device && info)
         *info = describe(device);
     return device != NULL;

@@ -4,6 +4,7 @@
 #include <sched.h>
 #include <signal.h>
 #include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/numbers.h"
@@ -34,6 +35,29 @@ bool thread_start(pthread_t *thread, void *(*run)(void *), void *argument) {
 
 void thread_yield(void) {
     sched_yield();
+}
+
+void thread_nap(double seconds) {
+    time_t whole = (time_t)seconds;
+    nanosleep(&(struct timespec){whole, (long)((seconds - (double)whole) * 1e9)}, NULL);
+}
+
+/* glibc's hook for the destructors of C++'s thread-local objects, which `exit` runs first. */
+extern int add_thread_destructor(void (*destructor)(void *), void *object,
+                                 void *library) __asm__("__cxa_thread_atexit_impl")
+    __attribute__((weak));
+
+static void (*main_exit_handler)(void);
+
+static void call_main_exit_handler(void *unused) {
+    (void)unused;
+    main_exit_handler();
+}
+
+void run_when_main_exits(void (*handler)(void)) {
+    main_exit_handler = handler;
+    if (add_thread_destructor && syscall(SYS_gettid) == getpid())
+        add_thread_destructor(call_main_exit_handler, NULL, (void *)&main_exit_handler);
 }
 
 void thread_sleep_on(atomic_uint *word, unsigned value) {

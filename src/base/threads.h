@@ -8,6 +8,10 @@
 /* The thread has a stack of at least 2 MiB, and leaves the program's signals to other threads. */
 bool thread_start(pthread_t *thread, void *(*run)(void *), void *argument);
 void thread_yield(void);
+void thread_nap(double seconds);
+/* Runs ahead of every atexit handler, if this is the main thread and it is the one to exit. There
+ * is room for one handler. */
+void run_when_main_exits(void (*handler)(void));
 
 /* For each turn of a loop that waits for another core. */
 static inline void thread_relax(void) {

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/fp_mode.h"
 #include "base/numbers.h"
+#include "runtime/gate.h"
 #include "runtime/probe.h"
 
 static const Backend *const backends[] = {&cuda_backend, &opencl_backend, &cpu_backend};
@@ -190,24 +190,14 @@ Device *device_named(const char *id, bk_error *error) {
     return NULL;
 }
 
-/* A driver's own destructors can crash on work that is still under way. */
-static void finish_at_exit(void) {
-    FpMode mode = fp_mode_enter();
-    for (Device *device = devices; device < devices + MAX_DEVICES; device++)
-        if (device->driver && !device_settings(device)->shutdown_nop)
-            device_finish(device, &(bk_error){0});
-    fp_mode_leave(mode);
-}
-
 bool device_open(Device *device, bk_error *error) {
     if (!device->backend || device->driver)
         return true;
     take_lock();
     if (!device->driver) {
         device->driver = device->backend->open(&device->info, &device->identity, error);
-        /* Once for each, to run before any handlers that this driver has just added. */
         if (device->driver && !device_is_host(device))
-            (void)atexit(finish_at_exit);
+            gate_watch_exit();
     }
     drop_lock();
     return device->driver != NULL;

@@ -71,6 +71,8 @@ static bool bring_inputs(Run *run) {
             is_data ? buffer_bring(node->buffer, run->device, run->error) : NULL;
         if (is_data && !run->loaded->inputs[i])
             return false;
+        if (is_data)
+            shed_spare_copies(&run->session->outline, node, run->device);
     }
     return true;
 }

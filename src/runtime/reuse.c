@@ -2,6 +2,8 @@
 
 /* A pooled buffer this small is had for less than it takes to find a dying one. */
 enum { LEAST_BYTES = 4096 };
+/* A smaller copy is worth keeping, in case the device fails. */
+enum { LEAST_SHED_BYTES = 1 << 20 };
 
 static Node *node_at(const Outline *outline, int number) {
     return outline->entries.items[number].node;
@@ -79,4 +81,11 @@ void spoil_claimed_inputs(const LoadedPlan *loaded, const Step *step) {
     for (int i = 0; i < step->outputs.count; i++)
         if (loaded->outputs[i] && loaded->outputs[i]->references > 1)
             buffer_spoil(loaded->outputs[i], loaded->device);
+}
+
+void shed_spare_copies(const Outline *outline, const Node *input, const Device *device) {
+    Buffer *buffer = input->buffer;
+    if (buffer->bytes >= LEAST_SHED_BYTES && buffer->references == 1 &&
+        input->references <= outline->entries.items[input->number].uses)
+        buffer_written(buffer, device);
 }

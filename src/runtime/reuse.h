@@ -8,3 +8,6 @@
 void claim_dying_inputs(LoadedPlan *loaded, const Step *step, const Outline *outline);
 /* For a step that has failed after a launch: the device's copy of each claimed input is void. */
 void spoil_claimed_inputs(const LoadedPlan *loaded, const Step *step);
+
+/* Drops the other copies of a large input that is on `device` and that only this outline needs. */
+void shed_spare_copies(const Outline *outline, const Node *input, const Device *device);

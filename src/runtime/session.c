@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/fp_mode.h"
 #include "runtime/evaluate.h"
+#include "runtime/gate.h"
 #include "runtime/interpret.h"
 #include "runtime/rolled.h"
 
@@ -30,7 +30,7 @@ Session *session_new(void) {
 }
 
 void session_free(Session *session) {
-    FpMode mode = fp_mode_enter();
+    FpMode mode = gate_enter();
     for (int number = 0; number < MAX_DEVICES; number++) {
         signals_drop(&session->uses[number].tickets);
         signals_drop(&session->uses[number].barrier);
@@ -45,7 +45,7 @@ void session_free(Session *session) {
     store_free(&session->store);
     free(session);
     pool_trim();
-    fp_mode_leave(mode);
+    gate_leave(mode);
 }
 
 Graph *session_graph(Session *session) {
@@ -61,10 +61,10 @@ static bool open_named(const char *id, Device **device, bk_error *error) {
     *device = NULL;
     if (strcmp(id, "auto") == 0)
         return true;
-    FpMode mode = fp_mode_enter();
+    FpMode mode = gate_enter();
     *device = device_named(id, error);
     bool ready = *device && device_open(*device, error);
-    fp_mode_leave(mode);
+    gate_leave(mode);
     return ready;
 }
 
@@ -106,9 +106,9 @@ void session_unpin(Session *session, int depth) {
 }
 
 bool session_submit(Session *session, int count, Node *const *nodes, bk_error *error) {
-    FpMode mode = fp_mode_enter();
+    FpMode mode = gate_enter();
     bool done = evaluate(session, count, nodes, false, error);
-    fp_mode_leave(mode);
+    gate_leave(mode);
     return done;
 }
 
@@ -157,9 +157,9 @@ bool session_end_iteration(Session *session, int count, Node *const *kept, bk_er
         weight = kept[i]->weight > weight ? kept[i]->weight : weight;
         bytes = node_bytes(kept[i]) > bytes ? node_bytes(kept[i]) : bytes;
     }
-    FpMode mode = fp_mode_enter();
+    FpMode mode = gate_enter();
     IterationFate fate = roll_iteration(session, count, kept);
-    fp_mode_leave(mode);
+    gate_leave(mode);
     if (fate == ITERATION_MAY_ROLL)
         weight -= session->roll->last->count;
     bool is_due = fate == ITERATION_FILLED_ROLL || pins_too_much(session, bytes) ||
@@ -200,27 +200,27 @@ static bool deliver(Node *node, const bk_destination *destination, const void **
 
 bool session_fetch(Session *session, int count, Node *const *nodes, const void **elements,
                    bk_error *error) {
-    FpMode mode = fp_mode_enter();
+    FpMode mode = gate_enter();
     bool done = evaluate(session, count, nodes, true, error);
     for (int i = 0; done && i < count; i++)
         done = deliver(nodes[i], NULL, &elements[i], error);
-    fp_mode_leave(mode);
+    gate_leave(mode);
     return done;
 }
 
 bool session_read(Session *session, int count, Node *const *nodes,
                   const bk_destination *destinations, bk_error *error) {
-    FpMode mode = fp_mode_enter();
+    FpMode mode = gate_enter();
     bool done = evaluate(session, count, nodes, true, error);
     const void *elements;
     for (int i = 0; done && i < count; i++)
         done = deliver(nodes[i], &destinations[i], &elements, error);
-    fp_mode_leave(mode);
+    gate_leave(mode);
     return done;
 }
 
 bool session_sync(Session *session, bk_error *error) {
-    FpMode mode = fp_mode_enter();
+    FpMode mode = gate_enter();
     bool done = evaluate(session, 0, NULL, false, error);
     DeviceSet busy = session->store.devices & ~session->mourned;
     for (Device *device; done && (device = device_take(&busy));) {
@@ -230,7 +230,7 @@ bool session_sync(Session *session, bk_error *error) {
         if (!done)
             session->mourned |= device_bit(device);
     }
-    fp_mode_leave(mode);
+    gate_leave(mode);
     return done;
 }
 

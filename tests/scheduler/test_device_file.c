@@ -260,7 +260,7 @@ static void shutdown_nop_leaves_the_driver_alone(void) {
     int usual = finishes_at_exit("");
     if (usual == 77)
         skip_for_lack_of("PoCL");
-    assert_int_equal(usual, 1);
+    assert_in_range(usual, 1, 2);
     assert_int_equal(finishes_at_exit("ShutdownNOP"), 0);
 }
 

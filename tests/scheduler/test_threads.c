@@ -1,7 +1,8 @@
 /* Sixteen threads over cpu and two PoCL devices. CI also runs this under ThreadSanitizer. */
+#include "base/threads.h"
 #include "scheduler/pocl.h"
 
-#include <pthread.h>
+#include <stdlib.h>
 
 enum { THREADS = 16, ROUNDS = 30, COUNT = 1 << 15 };
 
@@ -90,10 +91,32 @@ static void auto_spreads_threads_over_devices(void) {
     close_expecting_launches(workers, 1);
 }
 
+static atomic_int threads_at_work;
+
+static void *work_for_ever(void *device) {
+    bk_array x = advance(host_floats(open_quietly(device), COUNT, 0));
+    threads_at_work++;
+    while (bk_is_valid(x))
+        x = advance(x);
+    abort();
+}
+
+static void the_process_may_exit_while_threads_compute(void) {
+    const char *ids[] = {pocl_device(0)->info.id, pocl_device(1)->info.id, "cpu"};
+    for (int i = 0; i < THREADS / 2; i++) {
+        pthread_t thread;
+        assert_int_equal(pthread_create(&thread, NULL, work_for_ever, (void *)ids[i % 3]), 0);
+        pthread_detach(thread);
+    }
+    while (threads_at_work < THREADS / 2)
+        thread_nap(1e-3);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         ISOLATED(threads_hop_between_devices),
         ISOLATED(auto_spreads_threads_over_devices),
+        ISOLATED(the_process_may_exit_while_threads_compute),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

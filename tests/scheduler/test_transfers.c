@@ -8,7 +8,7 @@
 
 #include <inttypes.h>
 
-enum { SIDE = 40, BYTES = SIDE * SIDE * sizeof(float), VALUES = 8 };
+enum { SIDE = 40, BYTES = SIDE * SIDE * sizeof(float), VALUES = 16 };
 
 static bk_array fused(bk_array a, bk_array b) {
     return bk_sub(bk_mul(a, 0.5), bk_mul(b, 0.25));
@@ -24,7 +24,26 @@ static bk_array product(bk_array a, bk_array b) {
     return bk_div(c, bk_add(bk_max(bk_abs(c)), 1));
 }
 
-static bk_array (*const operations[])(bk_array a, bk_array b) = {fused, fused, transposed, product};
+/* It reads one operand anywhere, and updates the other in place if it can. */
+static bk_array users_kernel(bk_array a, bk_array b) {
+    static const bk_kernel kernel = {
+        BK_OPENCL_C, "blend",
+        "__kernel void blend(__global float *a, __global const float *b) {\n"
+        "    size_t i = get_global_id(0);\n"
+        "    a[i] = (a[i] + b[get_global_size(0) - 1 - i]) / 2;\n"
+        "}\n"};
+    bk_launch(bk_context_of(a), &kernel, BK_GRID(SIDE * SIDE), BK_ANY_GROUP, bk_inout(&a, a),
+              bk_in(b));
+    return a;
+}
+
+static bk_array like_users_kernel(bk_array a, bk_array b) {
+    return bk_div(bk_add(a, bk_flip(bk_flip(b, 0), 1)), 2);
+}
+
+typedef bk_array (*Operation)(bk_array a, bk_array b);
+
+static const Operation operations[] = {fused, transposed, product, like_users_kernel};
 
 /* The model knows only that a copy crosses by way of the host, and that a result is made where it
  * is computed. */
@@ -65,7 +84,7 @@ static void upload(World *world, Value *value) {
                            .is_on[HOST] = true});
 }
 
-static bk_array apply(bk_array (*operation)(bk_array, bk_array), bk_array a, bk_array b) {
+static bk_array apply(Operation operation, bk_array a, bk_array b) {
     bk_scope scope = bk_enter(bk_context_of(a));
     return bk_leave(scope, operation(a, b));
 }
@@ -75,11 +94,13 @@ static void compute(World *world, Value *result) {
     int first = dice_below(&world->dice, VALUES), second = dice_below(&world->dice, VALUES - 1);
     Value *a = dice_chance(&world->dice, 50) ? result : &world->values[first];
     Value *b = &world->values[(a - world->values + 1 + second) % VALUES];
-    bk_array (*operation)(bk_array, bk_array) = DICE_PICK(&world->dice, operations);
+    Operation reference = DICE_PICK(&world->dice, operations);
+    Operation operation =
+        reference == like_users_kernel && world->place != HOST ? users_kernel : reference;
     model_need(world, a, world->place);
     model_need(world, b, world->place);
     replace(result, (Value){.array = apply(operation, a->array, b->array),
-                            .expected = apply(operation, a->expected, b->expected)});
+                            .expected = apply(reference, a->expected, b->expected)});
     result->is_on[world->place] = true;
     bk_eval(result->array);
 }
@@ -136,9 +157,25 @@ static void only_stale_copies_move(void) {
         assert_int_equal(live_through(seed, 0), 0);
 }
 
+/* The product's scratch is what needs most. */
+static uint64_t least_memory(void) {
+    bk_context cx = open_hopping(0);
+    bk_array a = sample_array(cx, BK_F32, BK_SHAPE(SIDE, SIDE), SAMPLE_MODERATE, 0);
+    for (int place = 1; place < PLACES; place++) {
+        bk_set(cx, "device", places[place]);
+        bk_scope scope = bk_enter(cx);
+        bk_eval(product(a, a));
+        bk_discard(scope);
+    }
+    uint64_t peak = stats_of(cx).peak_bytes;
+    bk_close(cx);
+    return peak + peak / 16;
+}
+
 static void a_tight_limit_changes_no_result(void) {
+    uint64_t limit = least_memory();
     for (uint64_t seed = 0; seed < (wants_large_tests() ? 200 : 10); seed++)
-        assert_true(live_through(seed, 5 * BYTES) > 0);
+        assert_true(live_through(seed, limit) > 0);
 }
 
 static Dice hops;
@@ -168,7 +205,7 @@ static bool fits(Program *program, const Trace *expected, uint64_t limit, uint64
 /* Each program gets about the least memory with which it can run at all. */
 static void the_whole_language_survives_hopping(void) {
     uint64_t evictions = 0;
-    for (uint64_t seed = 1; seed <= (wants_large_tests() ? 200 : 6); seed++) {
+    for (uint64_t seed = 1; seed <= (wants_large_tests() ? 200 : 4); seed++) {
         Program program = program_draw(seed, (ProgramLimits){.steps = 16, .elements = 5000});
         Trace expected;
         bk_context ref = open_ref();

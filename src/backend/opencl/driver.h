@@ -9,9 +9,20 @@ typedef struct {
     OpenclDevice device;
     cl_context context;
     cl_command_queue commands;
+    pthread_mutex_t enqueue_lock;
     bool is_nvidia, is_gpu;
     atomic_bool refuses_exact_option;
 } OpenclDriver;
+
+static inline cl_int opencl_unlock(OpenclDriver *opencl, cl_int code) {
+    pthread_mutex_unlock(&opencl->enqueue_lock);
+    return code;
+}
+
+/* One thread enqueues at a time: a kernel holds its arguments until it is enqueued, and PoCL's
+ * basic device deadlocks otherwise. */
+#define ENQUEUE(opencl, call) \
+    (pthread_mutex_lock(&(opencl)->enqueue_lock), opencl_unlock(opencl, call))
 
 /* program.c */
 Hash opencl_options_identity(Hash hash);

@@ -67,23 +67,29 @@ static bool signal_by(cl_event event, cl_int code, Driver *driver, Signal **done
 /* Copies of the caller's own memory block, so that no error can leave one under way. */
 static bool opencl_write(Driver *driver, const Transfer *transfer, Signal **done, bk_error *error) {
     cl_event event = NULL;
-    cl_int code = cl.EnqueueWriteBuffer(opencl_of(driver)->commands, (cl_mem)transfer->memory,
-                                        !transfer->pinned, transfer->offset, transfer->bytes,
-                                        transfer->host, 0, NULL, &event);
+    cl_int code =
+        ENQUEUE(opencl_of(driver),
+                cl.EnqueueWriteBuffer(opencl_of(driver)->commands, (cl_mem)transfer->memory,
+                                      !transfer->pinned, transfer->offset, transfer->bytes,
+                                      transfer->host, 0, NULL, &event));
     return signal_by(event, code, driver, done, "copy to the device", error);
 }
 
 static bool opencl_read(Driver *driver, const Transfer *transfer, Signal **done, bk_error *error) {
     cl_event event = NULL;
-    cl_int code = cl.EnqueueReadBuffer(opencl_of(driver)->commands, (cl_mem)transfer->memory,
-                                       !transfer->pinned, transfer->offset, transfer->bytes,
-                                       transfer->host, 0, NULL, &event);
+    cl_int code =
+        ENQUEUE(opencl_of(driver),
+                cl.EnqueueReadBuffer(opencl_of(driver)->commands, (cl_mem)transfer->memory,
+                                     !transfer->pinned, transfer->offset, transfer->bytes,
+                                     transfer->host, 0, NULL, &event));
     return signal_by(event, code, driver, done, "copy from the device", error);
 }
 
 static bool opencl_mark(Driver *driver, Signal **done, bk_error *error) {
     cl_event event = NULL;
-    cl_int code = cl.EnqueueMarkerWithWaitList(opencl_of(driver)->commands, 0, NULL, &event);
+    cl_int code =
+        ENQUEUE(opencl_of(driver),
+                cl.EnqueueMarkerWithWaitList(opencl_of(driver)->commands, 0, NULL, &event));
     return signal_by(event, code, driver, done, "mark its queue", error);
 }
 
@@ -118,6 +124,7 @@ static void opencl_close(Driver *driver) {
     }
     if (opencl->context)
         cl.ReleaseContext(opencl->context);
+    pthread_mutex_destroy(&opencl->enqueue_lock);
     free(opencl);
 }
 
@@ -140,6 +147,7 @@ static Driver *opencl_open(const DeviceInfo *info, Hash *identity, bk_error *err
         (void)FAIL_NO_MEMORY(error);
         return NULL;
     }
+    pthread_mutex_init(&opencl->enqueue_lock, NULL);
     opencl->is_gpu = info->is_gpu;
     opencl->is_nvidia = strcmp(info->platform, "NVIDIA") == 0;
     FpMode mode = fp_mode_enter(); /* drivers load more libraries now */
@@ -161,8 +169,9 @@ static Memory *opencl_allocate(Driver *driver, size_t bytes, bk_error *error) {
     cl_mem buffer = cl.CreateBuffer(opencl->context, CL_MEM_READ_WRITE, bytes, NULL, &code);
     /* Drivers put off finding the memory until its first use, when it is too late to make room. */
     if (code == CL_SUCCESS && !opencl->device.shares_host_memory)
-        code = cl.EnqueueMigrateMemObjects(opencl->commands, 1, &buffer,
-                                           CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0, NULL, NULL);
+        code = ENQUEUE(opencl, cl.EnqueueMigrateMemObjects(opencl->commands, 1, &buffer,
+                                                           CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED,
+                                                           0, NULL, NULL));
     if (opencl_check(code, "allocate memory", error))
         return (Memory *)buffer;
     if (buffer)
@@ -185,9 +194,10 @@ static void opencl_release(Driver *driver, Memory *memory) {
 static bool opencl_copy(Driver *driver, Memory *to, Memory *from, size_t bytes, bk_error *error) {
     OpenclDriver *opencl = opencl_of(driver);
     return queue_admit(&opencl->queue, error) &&
-           opencl_check(cl.EnqueueCopyBuffer(opencl->commands, (cl_mem)from, (cl_mem)to, 0, 0,
-                                             bytes, 0, NULL, NULL),
-                        "copy on the device", error);
+           opencl_check(
+               ENQUEUE(opencl, cl.EnqueueCopyBuffer(opencl->commands, (cl_mem)from, (cl_mem)to, 0,
+                                                    0, bytes, 0, NULL, NULL)),
+               "copy on the device", error);
 }
 
 static bool opencl_finish(Driver *driver, bk_error *error) {

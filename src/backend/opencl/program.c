@@ -18,7 +18,6 @@ static const char fast_options[] = COMMON_OPTIONS " -cl-mad-enable";
 typedef struct {
     cl_program program;
     cl_kernel kernel;
-    pthread_mutex_t lock; /* a kernel holds its arguments until it is enqueued */
 } OpenclProgram;
 
 Hash opencl_options_identity(Hash hash) {
@@ -130,7 +129,6 @@ static Program *load(Driver *driver, const CompileJob *job, const Binary *binary
         (void)FAIL_NO_MEMORY(error);
         return NULL;
     }
-    pthread_mutex_init(&loaded->lock, NULL);
     if (load_into(loaded, opencl, job, binary, error))
         return (Program *)loaded;
     opencl_unload_program(driver, (Program *)loaded);
@@ -155,7 +153,6 @@ void opencl_unload_program(Driver *driver, Program *program) {
             cl.ReleaseKernel(loaded->kernel);
         if (loaded->program)
             cl.ReleaseProgram(loaded->program);
-        pthread_mutex_destroy(&loaded->lock);
     }
     free(loaded);
 }
@@ -192,9 +189,7 @@ bool opencl_launch(Driver *driver, Program *program, const Dispatch *dispatch, b
     OpenclProgram *loaded = (OpenclProgram *)program;
     if (!queue_admit(&opencl->queue, error))
         return false;
-    pthread_mutex_lock(&loaded->lock);
-    cl_int code = enqueue(opencl, loaded->kernel, dispatch);
-    pthread_mutex_unlock(&loaded->lock);
+    cl_int code = ENQUEUE(opencl, enqueue(opencl, loaded->kernel, dispatch));
     /* Without a flush, a driver may leave the device idle until the host waits. */
     return opencl_check(code == CL_SUCCESS ? cl.Flush(opencl->commands) : code, "launch a kernel",
                         error);
