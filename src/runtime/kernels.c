@@ -6,6 +6,7 @@
 #include "base/threads.h"
 #include "kernel/source.h"
 #include "runtime/compile.h"
+#include "runtime/turns.h"
 
 enum {
     BUCKET_COUNT = 1024,
@@ -152,7 +153,11 @@ static bool load_missing(void *state, bk_error *error) {
 bool kernels_acquire(Device *device, const Target *target, int count, KernelRequest *requests,
                      bk_stats *stats, bk_error *error) {
     Batch batch = {device, target, count, requests, stats, {0}};
+    Hash turn = count > 0 ? source_key(requests[count - 1].launch, target) : (Hash){0};
+    turn.low += (uint64_t)device->number;
+    turn_begin(turn);
     bool loaded = arena_run(&batch.arena, load_missing, &batch, error);
+    turn_end(turn);
     arena_free(&batch.arena);
     return loaded;
 }

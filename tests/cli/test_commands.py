@@ -86,6 +86,18 @@ class Usage(CommandTest):
             self.assertEqual(set(device), {"id", "backend", "name", "vendor", "enabled", "reason"})
             self.assertTrue(device["enabled"] or device["reason"])
 
+    def test_device_file(self):
+        (self.folder / "all.cfg").write_text(self.beck("devices --print-config").stdout)
+        self.assertEqual(self.beck("devices --config all.cfg").stdout, self.beck("devices").stdout)
+
+        (self.folder / "cpu.cfg").write_text("@c@HOST\n@c Images MemoryLimit=2G DisableInterpreter")
+        self.assertIn("MemoryLimit=2G", self.beck("devices --config cpu.cfg").stdout)
+        devices = self.json("devices --config cpu.cfg")
+        self.assertEqual([device["id"] for device in devices if device["enabled"]], ["cpu"])
+
+        (self.folder / "bad.cfg").write_text("@c@HOST\n@c Imagse")
+        self.assertIn("bad.cfg:2: unknown word", self.beck("devices --config bad.cfg", 2).stderr)
+
 
 class Solve(CommandTest):
     def solution(self):

@@ -68,10 +68,13 @@ static void close_expecting_launches(Worker workers[THREADS], int first_device) 
             launches += bk_launches_on(workers[i].cx, devices[d]);
         assert_true(launches > 0);
     }
+    uint64_t loaded = 0;
     for (int i = 0; i < THREADS; i++) {
         assert_int_equal(stats_of(workers[i].cx).fallbacks, 0);
+        loaded += stats_of(workers[i].cx).kernels_loaded;
         bk_close(workers[i].cx);
     }
+    assert_in_range(loaded, 1, 3 * 3); /* each kernel once for each device */
 }
 
 static void threads_hop_between_devices(void) {
