@@ -72,9 +72,9 @@ static void transposes_and_epilogues_take_one_launch(bk_context cx) {
 }
 
 static void extents_are_arguments(bk_context cx) {
-    bk_eval(trial_product(cx, &(ProductShape){BK_F32, 1, 47, 61, 53, 0}));
+    bk_eval(trial_product(cx, &(ProductShape){BK_F32, 0, 1, 47, 61, 53}));
     uint64_t loaded = stats_of(cx).kernels_loaded;
-    bk_eval(trial_product(cx, &(ProductShape){BK_F32, 1, 45, 59, 91, 0}));
+    bk_eval(trial_product(cx, &(ProductShape){BK_F32, 0, 1, 45, 59, 91}));
     assert_int_equal(stats_of(cx).kernels_loaded, loaded);
 }
 
@@ -136,7 +136,7 @@ static void unusual_operands_match_ref(bk_context cx) {
 
 static void every_type_matches_ref(bk_context cx) {
     for (bk_dtype dtype = BK_U8; dtype <= (current_config()->has_f64 ? BK_F64 : BK_F32); dtype++)
-        assert_trial(cx, &(ProductShape){dtype, 2, 19, 36, 28, 0});
+        assert_trial(cx, &(ProductShape){dtype, 0, 2, 19, 36, 28});
 }
 
 /* Entries of its first rows, which are long, meet every row of the dense one. */

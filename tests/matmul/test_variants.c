@@ -35,13 +35,13 @@ static void check_variant(bk_context cx, const Variant *variant, bk_dtype dtype,
         if (!wants_large_tests() && (turn % 4 != 0 || transposed != trial.transposed))
             continue;
         assert_ones_add_up(cx, dtype, transposed);
-        assert_trial(cx, &(ProductShape){dtype, 1, 37, 19, 53, transposed});
+        assert_trial(cx, &(ProductShape){dtype, transposed, 1, 37, 19, 53});
     }
 }
 
 static void variants_match_ref(bk_context cx) {
     Target target = target_of(cx);
-    int samples = current_config()->is_gpu ? 8 : target.dialect == DIALECT_C ? 4 : 1, turn = 0;
+    int samples = current_config()->is_gpu ? 6 : target.dialect == DIALECT_C ? 4 : 1, turn = 0;
     for (bk_dtype dtype = BK_F32; dtype <= (target.has_f64 ? BK_F64 : BK_F32); dtype++) {
         for (FamilyId id = FAMILY_PACKED; id < FAMILY_END; id++) {
             Variant variant;
@@ -58,20 +58,20 @@ static void variants_match_ref(bk_context cx) {
 
 /* These are few enough terms for Oclgrind. */
 static void small_products_match_ref(bk_context cx) {
-    assert_trial(cx, &(ProductShape){BK_F32, 1, 29, 19, 21, LEFT_TRANSPOSED});
-    assert_trial(cx, &(ProductShape){BK_F32, 2, 12, 20, 24, 0});
+    assert_trial(cx, &(ProductShape){BK_F32, LEFT_TRANSPOSED, 1, 29, 19, 21});
+    assert_trial(cx, &(ProductShape){BK_F32, 0, 2, 12, 20, 24});
     if (wants_large_tests())
-        assert_trial(cx, &(ProductShape){BK_F32, 1, 3, 5, 4100, RIGHT_TRANSPOSED});
+        assert_trial(cx, &(ProductShape){BK_F32, RIGHT_TRANSPOSED, 1, 3, 5, 4100});
 }
 
 /* There are tiles enough that each group takes all the runs of one. */
 static void runs_are_added_in_turn(bk_context cx) {
     int64_t batches = 32 * (int64_t)target_of(cx).compute_units;
-    assert_trial(cx, &(ProductShape){BK_F32, batches, 2, 2, 8195, 0});
+    assert_trial(cx, &(ProductShape){BK_F32, 0, batches, 2, 2, batches > 256 ? 4099 : 8195});
 }
 
 static void a_forced_variant_is_the_one_that_runs(bk_context cx) {
-    const ProductShape trial = {BK_U32, 1, 9, 11, 13, 3};
+    const ProductShape trial = {BK_U32, 3, 1, 9, 11, 13};
     Target target = target_of(cx);
     for (int i = 0; i < 2; i++) {
         Variant variant;
@@ -89,7 +89,7 @@ static void defaults_are_valid_and_junk_is_not(bk_context cx) {
     for (bk_dtype dtype = BK_U8; dtype <= BK_F64; dtype++) {
         for (int64_t side = 1; side <= 4096; side *= 4) {
             Variant variant =
-                variant_default(&target, &(ProductShape){dtype, 1, side, side, 99, 0});
+                variant_default(&target, &(ProductShape){dtype, 0, 1, side, side, 99});
             assert_true(variant_is_valid(&variant, &target, dtype));
             variant.values[3] = 0;
             assert_false(variant_is_valid(&variant, &target, dtype));

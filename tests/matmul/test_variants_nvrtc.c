@@ -58,10 +58,10 @@ static void assert_compiles(bk_context cx, int capability, const ProductShape *t
 }
 
 static void defaults_compile(bk_context cx) {
-    assert_compiles(cx, 90, &(ProductShape){BK_F64, 1, 256, 256, 64, 0}, "matmul_tensor");
-    assert_compiles(cx, 80, &(ProductShape){BK_F64, 1, 37, 19, 4099, 3}, "matmul_tensor");
-    assert_compiles(cx, 90, &(ProductShape){BK_F32, 1, 256, 256, 64, 0}, "matmul_tiled");
-    assert_compiles(cx, 75, &(ProductShape){BK_F64, 1, 37, 19, 53, 1}, "matmul_tiled");
+    assert_compiles(cx, 90, &(ProductShape){BK_F64, 0, 1, 256, 256, 64}, "matmul_tensor");
+    assert_compiles(cx, 80, &(ProductShape){BK_F64, 3, 1, 37, 19, 4099}, "matmul_tensor");
+    assert_compiles(cx, 90, &(ProductShape){BK_F32, 0, 1, 256, 256, 64}, "matmul_tiled");
+    assert_compiles(cx, 75, &(ProductShape){BK_F64, 1, 1, 37, 19, 53}, "matmul_tiled");
 }
 
 int main(void) {

@@ -81,8 +81,8 @@ int main(int count, char **words) {
     bk_on_error(cx, NULL, NULL);
     int64_t n[5];
     read_numbers(words[3], 5, n);
-    ProductShape trial = {
-        strcmp(words[2], "f64") ? BK_F32 : BK_F64, n[0], n[1], n[2], n[3], (unsigned)n[4]};
+    bk_dtype dtype = strcmp(words[2], "f64") == 0 ? BK_F64 : BK_F32;
+    ProductShape trial = {dtype, (unsigned)n[4], n[0], n[1], n[2], n[3]};
     Target target = target_of(cx);
     bk_array operands[] = {random_operand(cx, &trial, 0), random_operand(cx, &trial, 1)};
     bk_array first = bk_matmul(operands[0], operands[1]);

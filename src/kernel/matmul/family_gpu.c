@@ -77,22 +77,23 @@ static bool tensor_is_valid(const int16_t *values, const Target *target, bk_dtyp
            values[TILE_COLUMNS] >= 4 * values[THREAD_COLUMNS] && fits(values, target, dtype, 0);
 }
 
-/* A variant that does well on some shapes, with its speed on a large product in any one unit. */
+/* A variant that does well on some shapes, with its TFLOP/s on a large product on an H200. The
+ * speed of each list's last is an estimate. */
 typedef struct {
     int16_t values[COUNT];
     double speed;
 } Choice;
 
 static const Choice tiled_choices[] = {
-    {{128, 128, 16, 8, 8, 2, 0}, 42}, {{64, 64, 16, 8, 4, 2, 0}, 33}, {{64, 64, 8, 4, 4, 2, 0}, 26},
-    {{32, 32, 16, 4, 4, 2, 0}, 20},   {{16, 16, 16, 2, 2, 2, 0}, 10},
+    {{64, 128, 16, 8, 8, 3, 1}, 49.8}, {{128, 128, 16, 8, 8, 2, 0}, 47.5},
+    {{64, 64, 16, 8, 4, 2, 0}, 42.2},  {{32, 32, 16, 4, 4, 2, 0}, 33.5},
+    {{16, 16, 16, 2, 4, 2, 0}, 15.5},
 };
 
 static const Choice tensor_choices[] = {
-    {{128, 128, 8, 8, 8, 3, 1}, 48},
-    {{64, 64, 16, 4, 8, 3, 1}, 40},
-    {{32, 32, 16, 2, 4, 4, 1}, 22},
-    {{16, 16, 16, 2, 4, 4, 1}, 11},
+    {{128, 128, 8, 8, 8, 3, 1}, 57.6}, {{128, 64, 8, 8, 8, 4, 1}, 55.0},
+    {{64, 64, 16, 4, 8, 3, 1}, 52.7},  {{32, 32, 16, 2, 4, 4, 1}, 40.6},
+    {{16, 16, 16, 2, 4, 4, 1}, 20},
 };
 
 /* The busiest unit sets the time, and it needs some threads to spare to reach its speed. */
@@ -125,9 +126,16 @@ static bool tiled_suggest(const Target *target, const ProductShape *shape, int16
 /* Cards for graphics have the instructions, but run them no faster than an fma. */
 static bool tensor_suggest(const Target *target, const ProductShape *shape, int16_t *values) {
     int capability = target->compute_capability;
-    return target->dialect == DIALECT_CUDA &&
-           (capability == AMPERE || capability == HOPPER || capability == BLACKWELL) &&
+    return (capability == AMPERE || capability == HOPPER || capability == BLACKWELL) &&
            pick(&tensor_family, tensor_choices, COUNT_OF(tensor_choices), target, shape, values);
+}
+
+/* A thread gets twice the registers that its totals take. */
+static int resident_groups(const Tiling *tiling) {
+    const int16_t *values = tiling->variant.values;
+    int words = dtype_size(tiling->product.shape.dtype) == 8 ? 2 : 1;
+    int registers = 2 * words * values[THREAD_ROWS] * values[THREAD_COLUMNS];
+    return (int)(UNIT_REGISTERS / (max_i64(registers, LEAST_REGISTERS) * tiling->group_size));
 }
 
 static void choose_tiles(Tiling *tiling) {
@@ -136,8 +144,7 @@ static void choose_tiles(Tiling *tiling) {
     tiling->tile_columns = values[TILE_COLUMNS];
     tiling->group_size = group_size(values);
     tiling->most_groups = INT64_MAX;
-    tiling->enough_tiles =
-        (int64_t)tiling->target->compute_units * 4 * LARGEST_GROUP / tiling->group_size;
+    tiling->enough_tiles = 2 * (int64_t)tiling->target->compute_units * resident_groups(tiling);
     tiling->finish_width =
         (int)min_i64(pack_of(tiling->product.shape.dtype), values[THREAD_COLUMNS]);
 }
@@ -148,14 +155,6 @@ static int copy_width(const Tiling *tiling, const Operand *operand) {
     bool turns = tiling->variant.family == FAMILY_TILED && operand_runs_deep(operand);
     bool is_allowed = !(turns && tiling->variant.values[IS_ASYNC]);
     return is_allowed && operand_has_packs(&tiling->product, operand, pack) ? pack : 1;
-}
-
-/* A thread gets twice the registers that its totals take. */
-static int resident_groups(const Tiling *tiling) {
-    const int16_t *values = tiling->variant.values;
-    int words = dtype_size(tiling->product.shape.dtype) == 8 ? 2 : 1;
-    int registers = 2 * words * values[THREAD_ROWS] * values[THREAD_COLUMNS];
-    return (int)(UNIT_REGISTERS / (max_i64(registers, LEAST_REGISTERS) * tiling->group_size));
 }
 
 static void print(Printer *printer, const Tiling *tiling) {

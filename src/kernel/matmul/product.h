@@ -8,8 +8,8 @@ enum { LEFT_TRANSPOSED = 1, RIGHT_TRANSPOSED = 2 };
 /* All that the choice of a variant depends on. */
 typedef struct {
     bk_dtype dtype;
-    int64_t batches, rows, columns, depth;
     unsigned transposed; /* which operands are not row-major */
+    int64_t batches, rows, columns, depth;
 } ProductShape;
 
 /* An operand is a set of lines, which are the left one's rows or the right one's columns. */
