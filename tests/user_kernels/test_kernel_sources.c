@@ -16,6 +16,7 @@ static void assert_signature(const char *source, const char *expected) {
     for (int i = 0, used = 0; signature.is_known && i < signature.count; i++) {
         const Parameter *parameter = &signature.parameters[i];
         bool is_array = parameter->kind == PARAMETER_ARRAY;
+        assert_true(is_array || !parameter->is_read_only);
         used += snprintf(text + used, sizeof text - (size_t)used, "%s%s%s%s", i ? ", " : "",
                          is_array && parameter->is_read_only ? "const " : "",
                          parameter->kind == PARAMETER_LOCAL ? "local"
@@ -34,8 +35,9 @@ static void signatures_are_read_from_the_source(bk_context cx) {
                      "u64, u32, u8, u64");
     assert_signature("void k(double *const a, double const *__restrict__ b, int c[]){}",
                      "f64*, const f64*, i32*");
-    assert_signature("void k(real a, float2 b, unsigned short c, SPACE float *d, const T *e){}",
-                     "?, ?, ?, ?, const ?*");
+    assert_signature(
+        "void k(const real a, float2 b, unsigned short c, SPACE float *d, const T *e){}",
+        "?, ?, ?, ?, const ?*");
     assert_signature("// void k(int a){}\n/* void k(int a){} */ #define K \\\r\n void k(int a){}\n"
                      "void kk(int a){ printf(\"void k(int a){\\\"\"); }\n"
                      "void k(float);\nvoid k(float /* , */ a){}\nvoid j(){ if (1) k(2.f); }",

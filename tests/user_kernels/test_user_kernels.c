@@ -193,6 +193,31 @@ static void a_bad_index_before_a_kernel_is_reported(bk_context cx) {
     }
 }
 
+static bk_array is_below_100(const bk_array *state, void *unused) {
+    (void)unused;
+    return bk_lt(bk_sum(state[0]), 100);
+}
+
+static void add_step(bk_array *state, void *step) {
+    state[0] = saxpy(2, *(bk_array *)step, state[0]);
+}
+
+static void a_loops_body_may_launch(bk_context cx) {
+    bk_array x = floats(cx, 0, 0), step = updated(&kernels()->negate, floats(cx, -0.5F, -1.5F));
+    assert_int_equal(bk_while(is_below_100, add_step, &step, 1, &x, 1000), 25);
+    assert_elements(x, float, 25, 75);
+}
+
+static void a_rolled_loop_may_use_a_pending_result(bk_context cx) {
+    bk_array x = floats(cx, 0, 0), step = updated(&kernels()->square, floats(cx, 2, 3));
+    bk_scope scope = bk_enter(cx);
+    for (int i = 0; i < 100; i++) {
+        x = bk_add(x, step);
+        bk_keep(scope, x);
+    }
+    assert_elements(updated(&kernels()->negate, x), float, -400, -900);
+}
+
 static void another_back_end_refuses_until_the_device_changes(bk_context cx) {
     bk_array y = updated(&kernels()->negate, floats(cx, 2, 3));
     for (int i = 0; i < 2; i++) {
@@ -234,6 +259,8 @@ int main(void) {
         ON_CONFIGS(a_compile_error_has_the_log_and_loses_nothing, CONFIGS_DRIVERS),
         ON_CONFIGS(hidden_parameters_are_left_to_the_driver, CONFIGS_DRIVERS),
         ON_CONFIGS(a_bad_index_before_a_kernel_is_reported, CONFIGS_DRIVERS),
+        ON_CONFIGS(a_loops_body_may_launch, CONFIGS_DRIVERS),
+        ON_CONFIGS(a_rolled_loop_may_use_a_pending_result, CONFIGS_DRIVERS),
         ON_CONFIGS(another_back_end_refuses_until_the_device_changes, CONFIGS_DRIVERS),
         ON_CONFIGS(auto_places_only_the_kernel_on_its_back_end, CONFIGS_DRIVERS),
     };

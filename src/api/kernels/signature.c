@@ -126,6 +126,7 @@ static Parameter conclude(const Declaration *declaration) {
     else if (!declaration->is_pointer && is_plain && parameter.has_dtype && !declaration->is_vector)
         parameter.kind = PARAMETER_VALUE;
     parameter.has_dtype &= is_plain && parameter.kind != PARAMETER_UNKNOWN;
+    parameter.is_read_only &= parameter.kind == PARAMETER_ARRAY; /* a typedef may be a pointer */
     return parameter;
 }
 
