@@ -94,7 +94,7 @@ static bool launch(Session *session, Node *node, bk_error *error) {
 
 /* Inputs come first, so running one kernel frees none that is later in the list. */
 static Node **list_kernels(const Outline *outline) {
-    Node **kernels = (Node **)calloc((size_t)outline->entries.count + 1, sizeof *kernels);
+    Node **kernels = (Node **)calloc((size_t)outline->entries.count + 1, sizeof(Node *));
     for (int i = 0, count = 0; kernels && i < outline->entries.count; i++)
         if (outline->entries.items[i].node->kind == NODE_KERNEL)
             kernels[count++] = outline->entries.items[i].node;
