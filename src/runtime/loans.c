@@ -5,7 +5,7 @@
 
 #include "backend/sharing.h"
 #include "base/dtype.h"
-#include "base/fp_mode.h"
+#include "runtime/gate.h"
 #include "runtime/state.h"
 
 /* The interpreter stands for the host. */
@@ -41,10 +41,10 @@ typedef struct {
 static void give_back(Block *block) {
     Borrowed *borrowed = (Borrowed *)block;
     if (block->device) {
-        FpMode mode = fp_mode_enter();
+        FpMode mode = gate_enter();
         bk_error reported_by_the_next_use;
         device_finish(block->device, &reported_by_the_next_use);
-        fp_mode_leave(mode);
+        gate_leave(mode);
     }
     memory_release(&borrowed->memory);
     free(borrowed);
@@ -87,9 +87,9 @@ static Node *borrow(Session *session, bk_dtype dtype, int64_t count, const bk_me
 
 Node *session_borrow(Session *session, bk_dtype dtype, int64_t count, const bk_memory *memory,
                      void *queue, bk_error *error) {
-    FpMode mode = fp_mode_enter();
+    FpMode mode = gate_enter();
     Node *node = borrow(session, dtype, count, memory, queue, error);
-    fp_mode_leave(mode);
+    gate_leave(mode);
     return node;
 }
 
@@ -103,11 +103,11 @@ typedef struct {
  */
 static void take_back(void *owner) {
     Lent *lent = owner;
-    FpMode mode = fp_mode_enter();
+    FpMode mode = gate_enter();
     bk_error ignored;
     if (follow_queue(lent->device, lent->queue, &ignored))
         pool_return(lent->block);
-    fp_mode_leave(mode);
+    gate_leave(mode);
     free(lent);
 }
 
@@ -146,17 +146,17 @@ static bool lend(Session *session, Node *node, const char *id, void *queue, bk_m
 
 bool session_lend(Session *session, Node *node, const char *device, void *queue, bk_memory *memory,
                   bk_error *error) {
-    FpMode mode = fp_mode_enter();
+    FpMode mode = gate_enter();
     bool lent = (node->kind != NODE_DATA || buffer_check(node->buffer, error)) &&
                 lend(session, node, device ? device : session_location(node), queue, memory, error);
-    fp_mode_leave(mode);
+    gate_leave(mode);
     return lent;
 }
 
 bool device_native(const char *id, bk_native *native, bk_error *error) {
-    FpMode mode = fp_mode_enter();
+    FpMode mode = gate_enter();
     const Device *device = open_memory_of(id, error);
-    fp_mode_leave(mode);
+    gate_leave(mode);
     if (!device)
         return false;
     if (device_is_host(device))

@@ -62,17 +62,18 @@ static bool check_queue(const OpenclDriver *opencl, cl_command_queue queue, bk_e
 }
 
 static bool opencl_order(Driver *driver, void *earlier, void *later, bk_error *error) {
-    const OpenclDriver *opencl = (OpenclDriver *)driver;
+    OpenclDriver *opencl = (OpenclDriver *)driver;
     const char *action = "order two queues";
     cl_event event = NULL;
     if (!queue_is_ours(&opencl->queue, error) || !check_queue(opencl, earlier, error) ||
         !check_queue(opencl, later, error) ||
-        !opencl_check(cl.EnqueueMarkerWithWaitList(earlier, 0, NULL, &event), action, error))
+        !opencl_check(ENQUEUE(opencl, cl.EnqueueMarkerWithWaitList(earlier, 0, NULL, &event)),
+                      action, error))
         return false;
     /* An event of a queue that is not flushed may never come. */
     cl_int code = cl.Flush(earlier);
     if (code == CL_SUCCESS)
-        code = cl.EnqueueBarrierWithWaitList(later, 1, &event, NULL);
+        code = ENQUEUE(opencl, cl.EnqueueBarrierWithWaitList(later, 1, &event, NULL));
     cl.ReleaseEvent(event);
     return opencl_check(code, action, error);
 }
