@@ -53,7 +53,7 @@ static void *made(void *object) {
 }
 
 static cl_int enqueued(cl_int code, const cl_event *event) {
-    faulty_opencl.live_objects += code == CL_SUCCESS && event;
+    faulty_opencl.live_events += code == CL_SUCCESS && event;
     return code;
 }
 
@@ -192,7 +192,7 @@ static cl_int WaitForEvents(cl_uint count, const cl_event *events) {
     X(ReleaseContext, cl_context)                                                         \
     X(ReleaseCommandQueue, cl_command_queue)                                              \
     X(ReleaseMemObject, cl_mem) X(ReleaseProgram, cl_program) X(ReleaseKernel, cl_kernel) \
-        X(ReleaseEvent, cl_event)
+       
 
 #define DEFINE_RELEASE(name, type)      \
     static cl_int name(type object) {   \
@@ -200,6 +200,11 @@ static cl_int WaitForEvents(cl_uint count, const cl_event *events) {
         return driver.cl##name(object); \
     }
 RELEASED_TYPES(DEFINE_RELEASE)
+
+static cl_int ReleaseEvent(cl_event event) {
+    faulty_opencl.live_events--;
+    return driver.clReleaseEvent(event);
+}
 
 /* Miscompiling */
 
@@ -275,7 +280,7 @@ static void take_over(void) {
     TAKE(GetProgramInfo) TAKE(SetKernelArg) TAKE(EnqueueNDRangeKernel) TAKE(EnqueueWriteBuffer)
     TAKE(EnqueueReadBuffer) TAKE(EnqueueCopyBuffer) TAKE(EnqueueMigrateMemObjects)
     TAKE(EnqueueMarkerWithWaitList) TAKE(EnqueueMapBuffer) TAKE(Flush) TAKE(Finish)
-    TAKE(WaitForEvents) RELEASED_TYPES(TAKE_RELEASE)
+    TAKE(WaitForEvents) TAKE(ReleaseEvent) RELEASED_TYPES(TAKE_RELEASE)
     // clang-format on
 }
 
