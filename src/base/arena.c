@@ -83,7 +83,8 @@ char *arena_format(Arena *arena, const char *format, ...) {
 void *arena_grow(Arena *arena, void *items, int count, int *capacity, size_t item_bytes) {
     if (count < *capacity)
         return items;
-    *capacity = count ? 2 * count : 8;
-    void *larger = arena_allocate(arena, (size_t)*capacity * item_bytes);
+    int wanted = count ? 2 * count : 8;
+    void *larger = arena_allocate(arena, (size_t)wanted * item_bytes);
+    *capacity = wanted; /* only now: the list may outlive a run that found no memory */
     return count ? memcpy(larger, items, (size_t)count * item_bytes) : larger;
 }

@@ -12,8 +12,9 @@ Text text_new(Arena *arena) {
 static void reserve(Text *text, size_t more) {
     if (text->length + more < text->capacity)
         return;
-    text->capacity = 2 * (text->length + more);
-    text->data = memcpy(arena_allocate(text->arena, text->capacity), text->data, text->length);
+    size_t capacity = 2 * (text->length + more);
+    text->data = memcpy(arena_allocate(text->arena, capacity), text->data, text->length);
+    text->capacity = capacity;
 }
 
 void text_append(Text *text, const char *data, size_t length) {
