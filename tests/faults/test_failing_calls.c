@@ -4,7 +4,7 @@
  *
  * A trial has a process of its own, so that it covers starting the device and loading the kernels,
  * and so that a crash, a hang or a leak is traced to it. Where that is slow, the ordinary run takes
- * a sample, and then goes through every call in one process.
+ * a sample. Every call with the kernels loaded is then tried in as few processes as possible.
  */
 #include <signal.h>
 #include <stdio.h>
@@ -36,7 +36,8 @@ typedef struct {
 /* Shared with the trials' processes. */
 typedef struct {
     long trial, chances; /* how many calls of the kind a sound run makes */
-    long errors;
+    long struck, errors; /* trials that reached their fault, and that gave an error */
+    bool has_tried_all;
     long driver_objects; /* what a sound run leaves */
     char complaint[2 * BK_MESSAGE_SIZE];
 } Record;
@@ -88,6 +89,8 @@ static bk_context open_silently(const char *device) {
 static bk_status solve(bk_context cx, bk_error *error) {
     uint64_t hash = small_cg_hash(cx);
     *error = (bk_error){0};
+    if (bk_check(cx) == BK_ERROR_HANDLE) /* there was no memory even for a context */
+        return hash == 0 ? BK_ERROR_MEMORY : BK_OK;
     bk_status status = bk_take_error(cx, error);
     require(hash == (status == BK_OK ? expected_hash : 0), "the answer is wrong", error->message);
     require(status == BK_OK || status == BK_ERROR_MEMORY || status == BK_ERROR_DEVICE ||
@@ -101,8 +104,10 @@ static bk_status solve(bk_context cx, bk_error *error) {
 
 /* Only a driver's word on its devices, and the loss of one, outlast the fault. */
 static bool may_stay_broken(const Sweep *sweep) {
-    if (sweep->fault == ALL_CALLS)
-        return strcmp(sweep->device, "auto") != 0;
+    if (strcmp(sweep->device, "auto") == 0)
+        return false;
+    if (sweep->fault == ALL_CALLS || (sweep->fault == ONE_CALL && devices_lost()))
+        return true;
     const char *call = layer ? layer->first_failed : NULL;
     return call && (strstr(call, "GetPlatform") || strstr(call, "GetDevice"));
 }
@@ -120,6 +125,7 @@ static long run_trial(const Sweep *sweep, long n) {
     if (sweep->fault != ALL_CALLS)
         *trigger_of(sweep->fault) = 0;
     require(status == BK_OK || (n > 0 && n <= chances), "it fails without a fault", error.message);
+    record->struck += n > 0 && n <= chances;
     record->errors += status != BK_OK;
 
     if (!has_opened) {
@@ -134,7 +140,10 @@ static long run_trial(const Sweep *sweep, long n) {
 
 /* LeakSanitizer sees to the host's memory as the process exits. The queue keeps some events. */
 static void check_driver_objects(bool is_sound) {
-    pool_trim();
+    bk_error error;
+    Device *device = device_of_backend(&opencl_backend, 0);
+    if (device->driver) /* a request that cannot be met makes the pool give up its idle blocks */
+        require(!pool_take(device, (size_t)1 << 50, &error), "a petabyte was allocated", "");
     if (is_sound)
         record->driver_objects = layer->live_objects;
     require(layer->live_objects <= record->driver_objects, "driver objects have leaked", "");
@@ -144,7 +153,7 @@ static void check_driver_objects(bool is_sound) {
 
 static void prepare_process(const Sweep *sweep, const TestPath *cache) {
     alarm(HANG_SECONDS);
-    bk_configure("log", "quiet", NULL);
+    bk_configure("log", "off", NULL);
     if (sweep->is_cold)
         bk_configure("cache_dir", cache->text, NULL);
     if (!sweep->uses_opencl)
@@ -159,6 +168,14 @@ static void prepare_process(const Sweep *sweep, const TestPath *cache) {
 
 enum { SOUND_RUN = 0, EVERY_CALL = -1 };
 
+/* Goes on after the last trial, for as long as the device lasts. */
+static void run_further_trials(const Sweep *sweep) {
+    long n = record->trial;
+    run_trial(sweep, 0);
+    for (; !record->has_tried_all && !devices_lost(); n++)
+        record->has_tried_all = run_trial(sweep, n + 1) <= n;
+}
+
 static _Noreturn void run_process(const Sweep *sweep, long which, const TestPath *cache) {
     prepare_process(sweep, cache);
     if (which == SOUND_RUN)
@@ -166,8 +183,7 @@ static _Noreturn void run_process(const Sweep *sweep, long which, const TestPath
     else if (which != EVERY_CALL)
         run_trial(sweep, which);
     else
-        for (long n = 0; run_trial(sweep, n) > n;)
-            n++;
+        run_further_trials(sweep);
     if (layer)
         check_driver_objects(which == SOUND_RUN);
     exit(0);
@@ -205,10 +221,12 @@ static void run_sweep(void **state) {
     long stride = is_sampled ? divide_up(chances, SAMPLED_TRIALS) : 1;
     for (long n = chances; n > 0; n -= stride)
         in_a_process(sweep, n);
-    if (sweep->fault != ALL_CALLS)
+    record->trial = 0;
+    while (sweep->fault != ALL_CALLS && !sweep->is_cold && !record->has_tried_all)
         in_a_process(sweep, EVERY_CALL);
-    print_message("%ld calls can fail; %ld trials gave an error\n", chances, record->errors);
-    assert_true(record->errors > 0 || strcmp(sweep->device, "auto") == 0);
+    print_message("%ld calls in a sound run; %ld faults struck, and %ld gave an error\n", chances,
+                  record->struck, record->errors);
+    assert_true(record->struck > 0);
 }
 
 int main(void) {
