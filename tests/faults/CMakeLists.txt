@@ -9,8 +9,9 @@ target_compile_definitions(beck_faults PRIVATE FAULTY_OPENCL_PATH="$<TARGET_FILE
                            FAULTY_CC_PATH="${CMAKE_CURRENT_SOURCE_DIR}/faulty_cc.sh")
 
 beck_test(test_hung_compiler LIBRARIES beck_faults)
+beck_test(test_shared_cache)
 
-beck_test(test_failing_calls SOURCES faulty_heap.c small_cg.c LIBRARIES beck_faults)
+beck_test(test_failing_calls SOURCES faulty_heap.c subjects.c LIBRARIES beck_faults)
 foreach(function malloc calloc realloc aligned_alloc posix_memalign pthread_create)
   target_link_options(test_failing_calls PRIVATE LINKER:--wrap=${function})
 endforeach()

@@ -188,11 +188,10 @@ static cl_int WaitForEvents(cl_uint count, const cl_event *events) {
     return CALL(clWaitForEvents, count, events);
 }
 
-#define RELEASED_TYPES(X)                                                                 \
-    X(ReleaseContext, cl_context)                                                         \
-    X(ReleaseCommandQueue, cl_command_queue)                                              \
-    X(ReleaseMemObject, cl_mem) X(ReleaseProgram, cl_program) X(ReleaseKernel, cl_kernel) \
-       
+#define RELEASED_TYPES(X)                    \
+    X(ReleaseContext, cl_context)            \
+    X(ReleaseCommandQueue, cl_command_queue) \
+    X(ReleaseMemObject, cl_mem) X(ReleaseProgram, cl_program) X(ReleaseKernel, cl_kernel)
 
 #define DEFINE_RELEASE(name, type)      \
     static cl_int name(type object) {   \

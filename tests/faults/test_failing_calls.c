@@ -19,7 +19,7 @@
 #include "faults/faults.h"
 #include "faulty_heap.h"
 #include "runtime/pool.h"
-#include "small_cg.h"
+#include "subjects.h"
 #include "support/support.h"
 
 enum { HANG_SECONDS = 600, SAMPLED_TRIALS = 6, NO_OPENCL = 77 };
@@ -28,6 +28,7 @@ typedef enum { ONE_ALLOCATION, ALL_ALLOCATIONS, ONE_CALL, ONE_BUFFER, ALL_CALLS 
 
 typedef struct {
     const char *name, *device;
+    Subject *subject;
     Fault fault;
     bool uses_opencl;
     bool is_cold; /* each process starts with an empty kernel cache */
@@ -53,8 +54,8 @@ static const char opencl_first[] = "#device_definition\n@First@POCL\n@Second@HOS
 static void require(bool holds, const char *what, const char *message) {
     if (holds)
         return;
-    snprintf(record->complaint, sizeof record->complaint, "%s; %s; the failed driver call: %s", what,
-             message, layer && layer->first_failed ? layer->first_failed : "none");
+    snprintf(record->complaint, sizeof record->complaint, "%s; %s; the failed driver call: %s",
+             what, message, layer && layer->first_failed ? layer->first_failed : "none");
     _exit(1);
 }
 
@@ -86,8 +87,8 @@ static bk_context open_silently(const char *device) {
 }
 
 /* Returns the status, having checked that there is either the right answer or a clean error. */
-static bk_status solve(bk_context cx, bk_error *error) {
-    uint64_t hash = small_cg_hash(cx);
+static bk_status solve(const Sweep *sweep, bk_context cx, bk_error *error) {
+    uint64_t hash = sweep->subject(cx);
     *error = (bk_error){0};
     if (bk_check(cx) == BK_ERROR_HANDLE) /* there was no memory even for a context */
         return hash == 0 ? BK_ERROR_MEMORY : BK_OK;
@@ -120,7 +121,7 @@ static long run_trial(const Sweep *sweep, long n) {
     bk_context cx = open_silently(sweep->device);
     bool has_opened = bk_check(cx) == BK_OK;
     bk_error error;
-    bk_status status = solve(cx, &error);
+    bk_status status = solve(sweep, cx, &error);
     long chances = *counter_of(sweep->fault);
     if (sweep->fault != ALL_CALLS)
         *trigger_of(sweep->fault) = 0;
@@ -132,7 +133,7 @@ static long run_trial(const Sweep *sweep, long n) {
         bk_close(cx);
         cx = open_silently(sweep->device);
     }
-    status = solve(cx, &error);
+    status = solve(sweep, cx, &error);
     require(status == BK_OK || may_stay_broken(sweep), "the second try fails", error.message);
     bk_close(cx);
     return chances;
@@ -211,6 +212,9 @@ static void in_a_process(const Sweep *sweep, long which) {
 
 static void run_sweep(void **state) {
     const Sweep *sweep = *state;
+    bk_context reference = open_ref();
+    expected_hash = sweep->subject(reference);
+    assert_int_equal(bk_close(reference), BK_OK);
     *record = (Record){0};
     if (!sweep->is_cold)
         in_a_process(sweep, SOUND_RUN); /* fills the cache */
@@ -231,21 +235,22 @@ static void run_sweep(void **state) {
 
 int main(void) {
     static Sweep sweeps[] = {
-        {"each allocation [ref]", "ref", ONE_ALLOCATION, false, false},
-        {"each allocation [cpu]", "cpu", ONE_ALLOCATION, false, false},
-        {"each allocation, compiling [cpu]", "cpu", ONE_ALLOCATION, false, true},
-        {"all further allocations [cpu]", "cpu", ALL_ALLOCATIONS, false, false},
-        {"each allocation [opencl]", "opencl:0", ONE_ALLOCATION, true, false},
-        {"each buffer [opencl]", "opencl:0", ONE_BUFFER, true, false},
-        {"each call [opencl]", "opencl:0", ONE_CALL, true, false},
-        {"each call, compiling [opencl]", "opencl:0", ONE_CALL, true, true},
-        {"each call [auto]", "auto", ONE_CALL, true, false},
-        {"a lost device [opencl]", "opencl:0", ALL_CALLS, true, false},
-        {"a lost device [auto]", "auto", ALL_CALLS, true, false},
+        {"each allocation [ref]", "ref", small_cg, ONE_ALLOCATION, false, false},
+        {"each allocation [cpu]", "cpu", small_cg, ONE_ALLOCATION, false, false},
+        {"each allocation, compiling [cpu]", "cpu", small_cg, ONE_ALLOCATION, false, true},
+        {"all further allocations [cpu]", "cpu", small_cg, ALL_ALLOCATIONS, false, false},
+        {"each allocation of a medley [ref]", "ref", medley, ONE_ALLOCATION, false, false},
+        {"each allocation of a medley [cpu]", "cpu", medley, ONE_ALLOCATION, false, false},
+        {"each allocation [opencl]", "opencl:0", small_cg, ONE_ALLOCATION, true, false},
+        {"each buffer [opencl]", "opencl:0", small_cg, ONE_BUFFER, true, false},
+        {"each call [opencl]", "opencl:0", small_cg, ONE_CALL, true, false},
+        {"each call, compiling [opencl]", "opencl:0", small_cg, ONE_CALL, true, true},
+        {"each call [auto]", "auto", small_cg, ONE_CALL, true, false},
+        {"a lost device [opencl]", "opencl:0", small_cg, ALL_CALLS, true, false},
+        {"a lost device [auto]", "auto", small_cg, ALL_CALLS, true, false},
     };
     record = mmap(NULL, sizeof *record, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    expected_hash = small_cg_expected();
-    if (record == MAP_FAILED || !expected_hash)
+    if (record == MAP_FAILED)
         return 1;
     struct CMUnitTest tests[COUNT_OF(sweeps)];
     for (int i = 0; i < COUNT_OF(sweeps); i++)

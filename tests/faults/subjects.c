@@ -1,4 +1,4 @@
-#include "small_cg.h"
+#include "subjects.h"
 
 enum { UNKNOWNS = 40, ITERATIONS = 3 };
 
@@ -16,7 +16,7 @@ static bk_array tridiagonal(bk_context cx) {
     return bk_sparse_from_triplets(cx, BK_F64, UNKNOWNS, UNKNOWNS, count, rows, columns, values);
 }
 
-uint64_t small_cg_hash(bk_context cx) {
+uint64_t small_cg(bk_context cx) {
     double b[UNKNOWNS];
     for (int i = 0; i < UNKNOWNS; i++)
         b[i] = 1.0 / (1 + i);
@@ -29,9 +29,18 @@ uint64_t small_cg_hash(bk_context cx) {
     return hash;
 }
 
-uint64_t small_cg_expected(void) {
-    bk_context cx = bk_open("ref");
-    uint64_t hash = small_cg_hash(cx);
-    bk_close(cx);
+uint64_t medley(bk_context cx) {
+    bk_scope outer = bk_enter(cx);
+    bk_array x = bk_formula_in(cx, "uniform(1, n, f32)", 96);
+    bk_scope loop = bk_enter(cx);
+    for (int step = 0; step < 20; step++) {
+        x = bk_formula("x * 0.75 + k", x, 1.0 / (5 + step));
+        bk_keep(loop, x);
+    }
+    x = bk_formula("i = argsort(x); m = reshape(cumsum(x[i]), 8, 12);"
+                   "scatter_add(ravel(m @ m.T), i % 64, x) + sum(x[x > 0.2])",
+                   x);
+    uint64_t hash = bk_hash(x);
+    bk_discard(outer);
     return hash;
 }
