@@ -34,11 +34,25 @@ static void admit(Ward *ward, const char *id, const char *reason) {
     snprintf(patient->reason, sizeof patient->reason, "%s", reason);
 }
 
+static bool is_enabled(const char *id) {
+    bk_device_info info;
+    for (int i = 0; bk_device_at(i, &info); i++)
+        if (strcmp(info.id, id) == 0)
+            return info.enabled;
+    return false;
+}
+
+static bool opens(const char *id) {
+    bk_context cx = bk_open(id);
+    bk_on_error(cx, NULL, NULL);
+    return bk_close(cx) == BK_OK;
+}
+
+/* A device that is offered and yet fails to open has a fault, which its examination reports. */
 static void list_patients(void *state) {
     Ward *ward = state;
-    bk_context cx = bk_open(ward->only ? ward->only : "ref");
-    bk_on_error(cx, NULL, NULL);
-    ward->is_refused = bk_close(cx) != BK_OK;
+    ward->is_refused =
+        !opens("ref") || (ward->only && !opens(ward->only) && !is_enabled(ward->only));
     if (ward->only)
         admit(ward, ward->only, strcmp(ward->only, "ref") ? "" : "it is the reference");
     bk_device_info info;
@@ -201,8 +215,7 @@ static ExitStatus run_doctor(const Invocation *invocation) {
         return EXIT_FAILED;
     }
     if (ward->is_refused) {
-        if (can_open(ward->only ? ward->only : "ref"))
-            complain("the device could be opened only at the second try");
+        can_open(ward->only ? ward->only : "ref"); /* to say why */
         return EXIT_USAGE;
     }
     for (Patient *patient = ward->patients; patient < ward->patients + ward->count; patient++) {
