@@ -7,15 +7,6 @@
 /* An invariant is stored before the loop, unless it is this many times larger than the state. */
 enum { INVARIANT_GROWTH = 8 };
 
-/* The loop's results are among the kept nodes, and must not be computed as they stand. */
-static bool evaluate_alone(Session *session, int count, Node *const *wanted, bk_error *error) {
-    int kept_count = session->graph.kept_count;
-    session->graph.kept_count = 0;
-    bool done = evaluate(session, count, wanted, false, error);
-    session->graph.kept_count = kept_count;
-    return done;
-}
-
 static bool store_leaves(Session *session, const Iteration *trip, bk_error *error) {
     Node *pending[MAX_ROLLED_NODES];
     int count = 0;
@@ -27,7 +18,7 @@ static bool store_leaves(Session *session, const Iteration *trip, bk_error *erro
             return outline_refuse_repeat(error);
         pending[count++] = node;
     }
-    return count == 0 || evaluate_alone(session, count, pending, error);
+    return count == 0 || evaluate(session, count, pending, false, error);
 }
 
 static int find_changing_numbers(Roll *roll, int *columns) {
@@ -77,11 +68,23 @@ static bool run_trips(Session *session, Roll *roll, bk_error *error) {
     if (done) {
         trips->bits = (uint64_t)roll->trips;
         session->outline.loop = (OutlineLoop){&repeat, trips, table};
-        done = evaluate_alone(session, trip->result_count, results, error);
+        done = evaluate(session, trip->result_count, results, false, error);
         session->outline.loop = (OutlineLoop){0};
     }
     node_release(&session->graph, trips);
     node_release(&session->graph, table);
+    return done;
+}
+
+/* The loop's results are among the kept nodes, and must not be computed as they stand: not by the
+ * evaluations here, nor by an allocation that wants to make room. */
+static bool run_roll(Session *session, Roll *roll, bk_error *error) {
+    int kept_count = session->graph.kept_count;
+    session->graph.kept_count = 0;
+    session->roll = NULL;
+    bool done = store_leaves(session, roll->last, error) && run_trips(session, roll, error);
+    session->roll = roll;
+    session->graph.kept_count = kept_count;
     return done;
 }
 
@@ -97,9 +100,7 @@ void settle_roll(Session *session) {
         return;
     if (roll->trips > 1) {
         bk_error error;
-        session->roll = NULL; /* out of the way of the evaluations that run it */
-        bool done = store_leaves(session, roll->last, &error) && run_trips(session, roll, &error);
-        session->roll = roll;
+        bool done = run_roll(session, roll, &error);
         if (done || error.status == BK_ERROR_ARGUMENT)
             roll_remember(roll, done);
         if (!done && node_is_pending(roll->last->nodes[roll->last->results[0]]))
