@@ -76,6 +76,10 @@ FN f64 hw_from_bits_f64(u64 bits) {
 #define hw_estimate_reciprocal_f32(a) (1 / (a))
 #define hw_estimate_rsqrt_f32(a) (1 / hw_sqrt_f32(a))
 
+/* Whether this conversion saturates and takes NaN to 0 by itself. */
+#define HW_SATURATES 0
+#define hw_i32_from_f32(a) ((i32)(a))
+
 /* Whether floor and trunc vectorise. If not, they are built from rint. */
 #if defined(__clang__) || defined(__aarch64__)
 #define HW_HAS_FLOOR 1

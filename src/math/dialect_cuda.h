@@ -33,6 +33,13 @@ typedef int flag;
 #define hw_rint_f32 rintf
 #define hw_rint_f64(a) rint((f64)(a))
 
+#define HW_SATURATES 1
+FN i32 hw_i32_from_f32(f32 a) {
+    i32 result;
+    asm("cvt.rzi.s32.f32 %0, %1;" : "=r"(result) : "f"(a));
+    return result;
+}
+
 #define HW_HAS_ESTIMATES 1
 
 FN f32 hw_estimate_reciprocal_f32(f32 a) {

@@ -47,6 +47,13 @@ typedef int flag;
 #define hw_rint_f64(a) rint((f64)(a))
 
 #ifdef __NV_CL_C_VERSION
+#define HW_SATURATES 1
+FN i32 hw_i32_from_f32(f32 a) {
+    i32 result;
+    asm("cvt.rzi.s32.f32 %0, %1;" : "=r"(result) : "f"(a));
+    return result;
+}
+
 #define HW_HAS_ESTIMATES 1
 
 FN f32 hw_estimate_reciprocal_f32(f32 a) {
@@ -59,6 +66,8 @@ FN f32 hw_estimate_rsqrt_f32(f32 a) {
     return a;
 }
 #else
+#define HW_SATURATES 0
+#define hw_i32_from_f32(a) ((i32)(a))
 #define HW_HAS_ESTIMATES 0
 #define hw_estimate_reciprocal_f32(a) (1 / (a))
 #define hw_estimate_rsqrt_f32(a) (1 / hw_sqrt_f32(a))

@@ -5,6 +5,10 @@ FN flag CAST_TO(flag)(T a) {
 }
 
 FN i32 CAST_TO(i32)(T a) {
+#if WIDTH == 32
+    if (HW_SATURATES)
+        return hw_i32_from_f32(a);
+#endif
     i32 inside = (i32)M(select)(M(abs)(a) < K(0x1p31), a, K(0.0));
     inside = m_select_i32(a <= K(-0x1p31), -0x7fffffff - 1, inside);
     return m_select_i32(a >= K(0x1p31), 0x7fffffff, inside);

@@ -31,11 +31,14 @@ void print_invariants(Printer *printer, Body *body, int axis) {
     }
 }
 
-void print_in_loop(Printer *printer, Value *value) {
+const char *print_value_in_loop(Printer *printer, const Value *value) {
     const char *expression = print_value(printer, value);
-    if (value->opcode == IR_VARIABLE)
-        expression = arena_format(printer->arena, "%s + k", expression);
-    declare(printer, value, expression);
+    return value->opcode == IR_VARIABLE ? arena_format(printer->arena, "%s + k", expression)
+                                        : expression;
+}
+
+void print_in_loop(Printer *printer, Value *value) {
+    declare(printer, value, print_value_in_loop(printer, value));
 }
 
 void print_effect(Printer *printer, const Value *effect, const char *terms) {

@@ -21,7 +21,8 @@ void print_epilogue(Printer *printer);
 /* Names each value that does not depend on `axis`, which may be NO_AXIS, computing it once for the
  * function or once for the kernel. The variable itself is named for its first value. */
 void print_invariants(Printer *printer, Body *body, int axis);
-/* Declares a value under a fresh name, inside a loop whose counter is `k`. */
+/* Inside a loop whose counter is `k`: its expression, and its declaration under a fresh name. */
+const char *print_value_in_loop(Printer *printer, const Value *value);
 void print_in_loop(Printer *printer, Value *value);
 /* `terms` is what the names of the fields of Terms follow. */
 void print_effect(Printer *printer, const Value *effect, const char *terms);

@@ -1,4 +1,4 @@
-/* A body for a few points in one GPU thread: whole packs in, an unrolled loop, whole packs out. */
+/* A body for a few points in one GPU thread: whole packs in, unrolled loops, whole packs out. */
 #include "base/dtype.h"
 #include "kernel/fused/index.h"
 #include "kernel/fused/print_body.h"
@@ -9,7 +9,7 @@ typedef struct {
     Printer *printer;
     int axis, width;
     const char **packs; /* by value: the pack that it is taken from or put in, or NULL */
-    const char **addresses;
+    const char **addresses, **arrays;
 } PackPrinter;
 
 /* How far past the start of a pack the first point's element lies. */
@@ -63,36 +63,72 @@ static void print_before_loop(PackPrinter *pack, const Value *value) {
         draw_pack(pack, value);
     else if (value->opcode == IR_STORE && shift_of(pack, value) == 0)
         prepare_store(pack, value);
+    if (ir_is_effect(value) ||
+        (pack->packs[value->id] && (value->opcode != IR_LOAD || shift_of(pack, value) == 0)))
+        return;
+    pack->arrays[value->id] = printer_fresh_name(pack->printer);
+    text_line(&pack->printer->functions, "%s %s[WIDTH];", dtype_value_type(value->dtype),
+              pack->arrays[value->id]);
 }
 
-static void print_shifted_load(PackPrinter *pack, Value *load, int shift) {
-    Printer *printer = pack->printer;
-    const char *alone = print_value(printer, load);
-    load->name = printer_fresh_name(printer);
-    text_line(&printer->functions, "%s %s = k + %d %s WIDTH ? %s.at[(k + %d) %% WIDTH] : %s;",
-              dtype_value_type(load->dtype), load->name, shift,
-              2 * shift <= pack->width ? "<" : ">=", pack->packs[load->id], shift, alone);
+static const char *shifted_load(PackPrinter *pack, const Value *load, int shift) {
+    return arena_format(pack->printer->arena, "k + %d %s WIDTH ? %s.at[(k + %d) %% WIDTH] : %s",
+                        shift, 2 * shift <= pack->width ? "<" : ">=", pack->packs[load->id], shift,
+                        print_value(pack->printer, load));
 }
 
 static void print_within_loop(PackPrinter *pack, Value *value) {
     Printer *printer = pack->printer;
     const char *name = pack->packs[value->id];
-    if (!name && ir_is_effect(value))
-        print_effect(printer, value, "terms[k].");
-    else if (!name)
-        print_in_loop(printer, value);
-    else if (value->opcode == IR_STORE)
+    bool is_shifted = name && value->opcode == IR_LOAD && shift_of(pack, value) > 0;
+    if (name && value->opcode == IR_STORE) {
         text_line(&printer->functions, "%s.at[k] = %s;", name, value->operands[0]->name);
-    else if (value->opcode == IR_LOAD && shift_of(pack, value) > 0)
-        print_shifted_load(pack, value, shift_of(pack, value));
-    else
+    } else if (ir_is_effect(value)) {
+        print_effect(printer, value, "terms[k].");
+    } else if (name && !is_shifted) {
         value->name = arena_format(printer->arena, "%s.at[k]", name);
+    } else {
+        const char *expression = is_shifted ? shifted_load(pack, value, shift_of(pack, value))
+                                            : print_value_in_loop(printer, value);
+        value->name = arena_format(printer->arena, "%s[k]", pack->arrays[value->id]);
+        text_line(&printer->functions, "%s = %s;", value->name, expression);
+    }
+}
+
+/* GPU compilers make these with a branch, and move nothing across that. With each in a loop of its
+ * own, the code between them holds all the points, which then share constants and hide delays. */
+static bool hides_branch(const Value *value) {
+    Op op = value->attributes.elementwise.op;
+    return value->opcode == IR_OP && (op == OP_div || op == OP_sqrt);
+}
+
+static void print_loops(PackPrinter *pack, const Body *body) {
+    static const char loop[] = "UNROLL for (int k = 0; k < WIDTH; k++) {";
+    Text *out = &pack->printer->functions;
+    text_line(out, loop);
+    bool follows_branch = false;
+    for (int i = 0; i < body->values.count; i++) {
+        Value *value = body->values.items[i];
+        if (is_invariant(value, pack->axis))
+            continue;
+        if (follows_branch || hides_branch(value)) {
+            text_line(out, "}");
+            text_line(out, loop);
+        }
+        follows_branch = hides_branch(value);
+        print_within_loop(pack, value);
+    }
+    text_line(out, "}");
 }
 
 void print_pack_function(Printer *printer, Body *body, const char *name, int axis, int width) {
     int count = body->values.count;
     Value **values = body->values.items;
-    PackPrinter pack = {printer, axis, width, ARENA_NEW(printer->arena, const char *, count),
+    PackPrinter pack = {printer,
+                        axis,
+                        width,
+                        ARENA_NEW(printer->arena, const char *, count),
+                        ARENA_NEW(printer->arena, const char *, count),
                         ARENA_NEW(printer->arena, const char *, count)};
     printer->before_carried = "terms[k].c";
     printer->after_carried = "";
@@ -102,12 +138,7 @@ void print_pack_function(Printer *printer, Body *body, const char *name, int axi
         if (!is_invariant(values[i], axis))
             print_before_loop(&pack, values[i]);
 
-    text_line(&printer->functions, "UNROLL for (int k = 0; k < WIDTH; k++) {");
-    for (int i = 0; i < count; i++)
-        if (!is_invariant(values[i], axis))
-            print_within_loop(&pack, values[i]);
-    text_line(&printer->functions, "}");
-
+    print_loops(&pack, body);
     for (int i = 0; i < count; i++)
         if (pack.addresses[i])
             text_line(&printer->functions, "*%s = %s;", pack.addresses[i], pack.packs[i]);

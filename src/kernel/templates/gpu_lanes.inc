@@ -1,11 +1,12 @@
 /* A group is TEAMS teams of TEAM threads. Each team has a row, and its lanes in local memory. */
+#define THREAD ((u32)THREAD_ID % GROUP_SIZE) /* so that the compiler knows its range */
 #if IS_INTERLEAVED
-#define TEAM_ID (THREAD_ID % TEAMS)
-#define MEMBER (THREAD_ID / TEAMS)
+#define TEAM_ID ((int)(THREAD % TEAMS))
+#define MEMBER ((int)(THREAD / TEAMS))
 #define LANE(lane) lanes[(lane)*TEAMS + TEAM_ID]
 #else
-#define TEAM_ID (THREAD_ID / TEAM)
-#define MEMBER (THREAD_ID % TEAM)
+#define TEAM_ID ((int)(THREAD / TEAM))
+#define MEMBER ((int)(THREAD % TEAM))
 #define LANE(lane) lanes[TEAM_ID * LANES + (lane)]
 #endif
 
@@ -23,12 +24,16 @@ FN void compute_terms(PARAMETERS, State *s, Index first, Terms *terms) {
     run_pack(ARGUMENTS, s, terms);
 }
 
-/* Leaves the totals in lane 0, for member 0. */
-FN void halve_lanes(LOCAL Totals *lanes) {
+/* Leaves the totals of `count` lanes in lane 0, for member 0. */
+FN void halve_lanes(LOCAL Totals *lanes, int count) {
     UNROLL
-    for (int upper = LANES / 2; upper > 0; upper /= 2) {
+    for (int upper = count / 2; upper > 0; upper /= 2) {
         group_barrier();
-        for (int lane = MEMBER; lane < upper; lane += TEAM)
-            LANE(lane) = combine(LANE(lane), LANE(lane + upper));
+        UNROLL
+        for (int first = 0; first < upper; first += TEAM) {
+            int lane = first + MEMBER;
+            if (lane < upper)
+                LANE(lane) = combine(LANE(lane), LANE(lane + upper));
+        }
     }
 }

@@ -2,6 +2,7 @@
  * have the same block of different rows, and so share in cache whatever all rows read. */
 #if HAS_LEVELS
 FN void collect_run(Level level, Index row, int count, LOCAL Totals *lanes) {
+    ROLLED
     for (int lane = MEMBER; lane < LANES; lane += TEAM) {
         Totals totals = identity();
         IN_ORDER
@@ -31,7 +32,7 @@ KERNEL(PARAMETERS) {
     seek_row(ARGUMENTS, &state, row);
     fill_lanes(ARGUMENTS, &state, first, has_row ? (int)LEAST(term_count - first, BLOCK) : 0, lanes,
                stage);
-    halve_lanes(lanes);
+    halve_lanes(lanes, LANES);
 
 #if HAS_LEVELS
     flag goes_on = 1;
@@ -51,7 +52,7 @@ KERNEL(PARAMETERS) {
         if (!goes_on && MAY_SKIP_BARRIERS)
             return;
         collect_run(level, row, has_row ? run_length(level) : 0, lanes);
-        halve_lanes(lanes);
+        halve_lanes(lanes, LANES);
     }
 #endif
     if (has_row && MEMBER == 0)

@@ -45,18 +45,15 @@ KERNEL(PARAMETERS) {
         return;
 
     UNROLL
-    for (int slot = THREAD_ID; slot < SLOTS; slot += GROUP_SIZE) {
+    for (int base = 0; base < SLOTS; base += GROUP_SIZE) {
+        int slot = base + MEMBER;
         Totals totals = identity();
-        if (goes_on && slot % BLOCK_ROOM < block_count)
+        if (goes_on && slot < SLOTS && slot % BLOCK_ROOM < block_count)
             totals = collect_parcel(partials, slot);
-        slots[slot] = totals;
+        if (slot < SLOTS)
+            slots[slot] = totals;
     }
-    UNROLL
-    for (int upper = SLOTS / 2; upper > 0; upper /= 2) {
-        group_barrier();
-        for (int slot = THREAD_ID; slot < upper; slot += GROUP_SIZE)
-            slots[slot] = combine(slots[slot], slots[slot + upper]);
-    }
+    halve_lanes(slots, SLOTS);
     if (goes_on && THREAD_ID == 0)
         finish_row(ARGUMENTS, &state, slots[0]);
 }

@@ -6,6 +6,7 @@ FN void fill_lanes(PARAMETERS, State *s, Index first, int count, LOCAL Totals *l
                    LOCAL Terms *stage) {
     Totals totals = identity();
     int own = THREAD_ID * WIDTH;
+    ROLLED
     for (int done = 0; done < count; done += STAGE_ROOM) {
         int staged = LEAST(count - done, STAGE_ROOM);
         Terms terms[WIDTH];
@@ -20,8 +21,10 @@ FN void fill_lanes(PARAMETERS, State *s, Index first, int count, LOCAL Totals *l
         group_barrier();
         if (THREAD_ID < LANES) {
             IN_ORDER
-            for (int i = THREAD_ID; i < staged; i += LANES)
-                totals = accumulate(totals, stage[i]);
+            UNROLL
+            for (int base = 0; base < STAGE_ROOM; base += LANES)
+                if (base + MEMBER < staged)
+                    totals = accumulate(totals, stage[base + MEMBER]);
         }
     }
     if (THREAD_ID < LANES)
