@@ -14,7 +14,9 @@ typedef struct {
 
 /* How far past the start of a pack the first point's element lies. */
 static int shift_of(const PackPrinter *pack, const Value *access) {
-    for (int shift = 0; shift < pack->width; shift++)
+    /* Memory ends on a multiple of 16 bytes, so only so much may be read beyond what is needed. */
+    int shifts = (size_t)pack->width * dtype_size(access->dtype) <= 16 ? pack->width : 1;
+    for (int shift = 0; shift < shifts; shift++)
         if (index_is_aligned(index_of(access), pack->axis, pack->width, shift))
             return shift;
     return NOT_ALIGNED;

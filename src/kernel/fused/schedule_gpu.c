@@ -15,7 +15,8 @@ enum {
     /* With fewer points than this for each compute unit, packs would leave it short of threads. */
     PACKED_POINTS_PER_UNIT = 512,
     HEAVY_COST = 1500, /* too much code to repeat for each point of a pack */
-    UNROLLED_COST = 192,
+    UNROLLED_COST = 512,
+    LIGHT_COST = 96,
     FREE_LANES = 128,
     SHORT_ROWS_GROUP = 128,
     COLUMN_TEAM = 8,
@@ -52,40 +53,57 @@ static bool has_points_for_packs(const Kernel *kernel, const Target *target) {
            (double)target->compute_units * PACKED_POINTS_PER_UNIT;
 }
 
-static void print_bodies(Printer *printer, int axis, int width, bool has_loose_points) {
+/* What cannot go through the interior's packs. */
+typedef enum { LOOSE_NOTHING, LOOSE_POINTS, LOOSE_PACKS } Loose;
+
+static void print_bodies(Printer *printer, int axis, int width, Loose loose) {
     Kernel *kernel = printer->kernel;
+    Span pack = {width > 1 ? SPAN_PACK : SPAN_POINT, axis, width}, point = {SPAN_POINT, axis, 1};
     launch_define(printer->launch, "WIDTH", "%d", width);
     print_seeks(printer);
-    if (has_loose_points)
+    if (loose != LOOSE_NOTHING)
         print_regions(printer, axis);
-    print_span(printer, &kernel->interior, "run_pack",
-               (Span){width > 1 ? SPAN_PACK : SPAN_POINT, axis, width});
-    if (has_loose_points)
-        print_span(printer, kernel->has_edges ? &kernel->edge : &kernel->interior, "run_point",
-                   (Span){SPAN_POINT, axis, 1});
+    print_span(printer, &kernel->interior, "run_pack", pack);
+    if (loose != LOOSE_NOTHING)
+        print_span(printer, kernel->has_edges ? &kernel->edge : &kernel->interior, "run_loose",
+                   loose == LOOSE_PACKS ? pack : point);
+}
+
+static int map_pack_width(const Kernel *kernel, const Target *target) {
+    int axis = kernel->axis_count - 1, width = pack_width(kernel, axis);
+    /* A stage of one group needs no barrier across the grid. */
+    bool packs_into_one = target->joins_steps && kernel->row_count > target->group_size &&
+                          kernel->row_count <= (int64_t)width * target->group_size;
+    if (!packs_into_one && !has_points_for_packs(kernel, target))
+        return 1;
+    /* The points of a thread share each trip's scalars, and so the work of fetching them. */
+    if (kernel->trips && body_cost(&kernel->interior, ALL_AXES) <= LIGHT_COST &&
+        kernel->row_count / WARP >= (int64_t)target->compute_units * PACKED_POINTS_PER_UNIT)
+        width *= width > 1 ? 2 : 1;
+    while (axis > 0 && kernel->axes[axis].extent % width != 0)
+        width /= 2;
+    return width;
 }
 
 static void schedule_map(Kernel *kernel, Step *step) {
     const Target *target = step->recipe.target;
-    int axis = kernel->axis_count - 1;
-    /* A stage of one group needs no barrier across the grid. */
-    bool packs_into_one =
-        target->joins_steps && kernel->row_count > target->group_size &&
-        kernel->row_count <= (int64_t)pack_width(kernel, axis) * target->group_size;
-    int width =
-        packs_into_one || has_points_for_packs(kernel, target) ? pack_width(kernel, axis) : 1;
-    while (axis > 0 && kernel->axes[axis].extent % width != 0)
-        width /= 2;
-    bool has_loose_points = kernel->has_edges || kernel->row_count % width != 0;
+    int width = map_pack_width(kernel, target);
+    /* Point by point, the few threads at an edge would hold up their groups for several times as
+     * long as a light kernel's others take. */
+    Loose loose = kernel->row_count % width != 0                         ? LOOSE_POINTS
+                  : !kernel->has_edges                                   ? LOOSE_NOTHING
+                  : body_cost(&kernel->interior, ALL_AXES) <= LIGHT_COST ? LOOSE_PACKS
+                                                                         : LOOSE_POINTS;
 
     int64_t groups = divide_up(kernel->row_count, (int64_t)width * target->group_size);
     Launch *launch =
         recipe_launch(&step->recipe, "map", groups, target->group_size, kernel->row_count);
     Printer printer = printer_begin(kernel, step, launch);
-    launch_define(launch, "HAS_LOOSE_POINTS", "%d", has_loose_points);
+    launch_define(launch, "LOOSE_WIDTH", "%d",
+                  loose == LOOSE_PACKS ? width : loose == LOOSE_POINTS);
     printer_number(&printer, "point_count", kernel->index_type, kernel->row_count);
     print_carried_type(&printer, SPAN_PACK);
-    print_bodies(&printer, axis, width, has_loose_points);
+    print_bodies(&printer, kernel->axis_count - 1, width, loose);
     printer_end(&printer);
     launch_template(launch, gpu_map_text);
     launch->can_be_stage = true;
@@ -204,7 +222,8 @@ static Printer begin_reduction(Kernel *kernel, Step *step, const Teams *teams, i
 
 static void end_reduction(Printer *printer, const Teams *teams) {
     const Kernel *kernel = printer->kernel;
-    print_bodies(printer, kernel_last_axis(kernel, true), teams->width, kernel->has_edges);
+    print_bodies(printer, kernel_last_axis(kernel, true), teams->width,
+                 kernel->has_edges ? LOOSE_POINTS : LOOSE_NOTHING);
     print_epilogue(printer);
     printer_end(printer);
 }

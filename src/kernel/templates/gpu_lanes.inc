@@ -17,7 +17,7 @@ FN void compute_terms(PARAMETERS, State *s, Index first, Terms *terms) {
     seek_term(ARGUMENTS, s, first);
 #if HAS_EDGES
     if (!is_interior(ARGUMENTS, s)) {
-        run_point(ARGUMENTS, s, terms);
+        run_loose(ARGUMENTS, s, terms);
         return;
     }
 #endif

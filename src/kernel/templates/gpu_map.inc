@@ -1,4 +1,5 @@
-/* An elementwise kernel for GPUs. Each thread takes one pack, point by point if it is not whole. */
+/* An elementwise kernel for GPUs. Each thread takes one pack, by a slower way if it is not wholly
+ * in the interior. */
 KERNEL(PARAMETERS) {
     Index first = ((Index)GROUP_ID * GROUP_SIZE + THREAD_ID) * WIDTH;
     if (first >= point_count)
@@ -6,12 +7,12 @@ KERNEL(PARAMETERS) {
     State state;
     begin(ARGUMENTS, &state);
     seek_row(ARGUMENTS, &state, first);
-#if HAS_LOOSE_POINTS
+#if LOOSE_WIDTH
     if (!is_interior(ARGUMENTS, &state) || room(ARGUMENTS, &state) < WIDTH) {
         ROLLED
-        for (Index at = first; at < LEAST(first + WIDTH, point_count); at++) {
+        for (Index at = first; at < LEAST(first + WIDTH, point_count); at += LOOSE_WIDTH) {
             seek_row(ARGUMENTS, &state, at);
-            run_point(ARGUMENTS, &state, 0);
+            run_loose(ARGUMENTS, &state, 0);
         }
         return;
     }
