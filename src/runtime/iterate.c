@@ -6,9 +6,9 @@
  */
 #include <string.h>
 
-#include "base/fp_mode.h"
 #include "base/numbers.h"
 #include "runtime/evaluate.h"
+#include "runtime/gate.h"
 #include "runtime/interpret.h"
 
 #include "beck/loops.h"
@@ -172,12 +172,12 @@ bool session_iterate(Session *session, const LoopFunctions *functions, Node **st
                  .error = error,
                  .count = functions->body.parameter_count,
                  .state = state};
-    FpMode mode = fp_mode_enter();
+    FpMode mode = gate_enter();
     bool done = run(&loop, most, trips);
     replace(&loop, &loop.goes_on, NULL);
     replace(&loop, &loop.trips, NULL);
     replace(&loop, &loop.awaited, NULL);
-    fp_mode_leave(mode);
+    gate_leave(mode);
     return done;
 }
 
