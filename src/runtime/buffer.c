@@ -330,7 +330,7 @@ Buffer *buffer_duplicate(Buffer *buffer, Device *device, bk_error *error) {
         return buffer_from(buffer->store, source, buffer->bytes, device, error);
     Buffer *copy = buffer_new(buffer->store, buffer->bytes, device, error);
     if (copy && copy->bytes &&
-        !device->backend->copy(device->driver, copy->remote[0]->memory, source, copy->bytes,
+        !device->backend->copy(device->driver, buffer_on(copy, device), source, copy->bytes,
                                error)) {
         buffer_release(copy);
         return NULL;

@@ -12,12 +12,12 @@ enum { MAX_DEVICES = 1 + 3 * MAX_DEVICES_PER_BACKEND };
 typedef struct {
     DeviceInfo info;
     int number;             /* below MAX_DEVICES */
+    atomic_int occupants;   /* contexts that are launching on it or waiting for it */
     const Backend *backend; /* NULL for the interpreter */
     _Atomic(Driver *) driver;
     Hash identity;
     _Atomic(const DeviceSettings *) settings;
     char loss[2 * DEVICE_TEXT_SIZE]; /* how it was lost, once it has been */
-    atomic_int occupants;            /* contexts that are launching on it or waiting for it */
 } Device;
 
 /* Bit n stands for the device with number n. */

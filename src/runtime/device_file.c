@@ -65,7 +65,8 @@ static bool parse_tags(char *list, PlatformSet *platforms, bk_error *error) {
 
 static bool begin_mention(Parser *parser, char *token, bk_error *error) {
     DeviceFile *file = parser->file;
-    Mention mention = {.name = strsep(&token, "@")};
+    Mention mention = {.name = token};
+    strsep(&token, "@");
     if (!*mention.name)
         return FAIL(error, BK_ERROR_INPUT, "a device's name must follow '@'");
     if (!parse_tags(token, &mention.platforms, error))
