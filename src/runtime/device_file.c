@@ -65,8 +65,7 @@ static bool parse_tags(char *list, PlatformSet *platforms, bk_error *error) {
 
 static bool begin_mention(Parser *parser, char *token, bk_error *error) {
     DeviceFile *file = parser->file;
-    Mention mention = {.name = token};
-    strsep(&token, "@");
+    Mention mention = {.name = strsep(&token, "@")};
     if (!*mention.name)
         return FAIL(error, BK_ERROR_INPUT, "a device's name must follow '@'");
     if (!parse_tags(token, &mention.platforms, error))
@@ -85,8 +84,9 @@ static bool begin_mention(Parser *parser, char *token, bk_error *error) {
 
 static bool take_token(Parser *parser, char *token, bk_error *error) {
     DeviceFile *file = parser->file;
-    Mention *mention = parser->mention < 0 ? NULL : &file->mentions.items[parser->mention];
-    bool is_defining = mention && mention->definition == parser->mention;
+    bool has_mention = parser->mention >= 0;
+    bool is_defining =
+        has_mention && file->mentions.items[parser->mention].definition == parser->mention;
     if (strcmp(token, "EnableInterpreter") == 0 || strcmp(token, "DisableInterpreter") == 0) {
         file->disables_interpreter = token[0] == 'D';
         return true;
@@ -94,13 +94,14 @@ static bool take_token(Parser *parser, char *token, bk_error *error) {
     /* A lone @ is a word of many a processor's name. */
     if (token[0] == '@' && (token[1] || !is_defining))
         return begin_mention(parser, token + 1, error);
+    if (!has_mention)
+        return device_settings_assign(&(DeviceSettings){0}, &(WordSet){0}, token, error) &&
+               FAIL(error, BK_ERROR_INPUT, "'%.64s' belongs after a device's @Name", token);
+    Mention *mention = &file->mentions.items[parser->mention];
     if (is_defining) {
         LIST_PUSH(&file->arena, mention->words, token);
         return true;
     }
-    if (!mention)
-        return device_settings_assign(&(DeviceSettings){0}, &(WordSet){0}, token, error) &&
-               FAIL(error, BK_ERROR_INPUT, "'%.64s' belongs after a device's @Name", token);
     if (!device_settings_assign(&mention->settings, &mention->given, token, error))
         return false;
     file->top_priority = (int)max_i64(file->top_priority, mention->settings.priority);
