@@ -44,7 +44,7 @@ static void judge_end(Child *child, int status) {
         SET_FAILURE(child, "the process exited with status %d%s", WEXITSTATUS(status), when);
 }
 
-bool child_await(Child *child, Pulse (*take_pulse)(const void *state), const void *state) {
+bool child_await(Child *child, Pulse (*take_pulse)(void *state), void *state) {
     Pulse last = {0};
     for (int64_t idle_polls = 0; !child->failure[0]; idle_polls++) {
         int status = 0;

@@ -25,4 +25,4 @@ typedef struct {
 } Pulse;
 
 /* Waits for the child, and kills it if its pulse stops. Returns whether it ended well. */
-bool child_await(Child *child, Pulse (*take_pulse)(const void *state), const void *state);
+bool child_await(Child *child, Pulse (*take_pulse)(void *state), void *state);

@@ -9,7 +9,7 @@
 
 #include "base/numbers.h"
 
-enum { LEAST_STACK_BYTES = 2 << 20 };
+enum { LEAST_STACK_BYTES = 2 << 20, MAX_HELPERS = 16 };
 
 bool thread_start(pthread_t *thread, void *(*run)(void *), void *argument) {
     pthread_attr_t attributes;
@@ -31,6 +31,17 @@ bool thread_start(pthread_t *thread, void *(*run)(void *), void *argument) {
     pthread_sigmask(SIG_SETMASK, &saved, NULL);
     pthread_attr_destroy(&attributes);
     return started;
+}
+
+void threads_run(int count, void *(*run)(void *), void *argument) {
+    pthread_t threads[MAX_HELPERS];
+    int started = 0;
+    while (started < min_i64(count, MAX_HELPERS) && thread_start(&threads[started], run, argument))
+        started++;
+    if (started == 0)
+        run(argument);
+    for (int i = 0; i < started; i++)
+        pthread_join(threads[i], NULL);
 }
 
 void thread_yield(void) {

@@ -7,6 +7,9 @@
 
 /* The thread has a stack of at least 2 MiB, and leaves the program's signals to other threads. */
 bool thread_start(pthread_t *thread, void *(*run)(void *), void *argument);
+/* Runs the same function on up to that many new threads and waits for them. If none can be started,
+ * the caller runs it. */
+void threads_run(int count, void *(*run)(void *), void *argument);
 void thread_yield(void);
 void thread_nap(double seconds);
 /* Runs ahead of every atexit handler, if this is the main thread and it is the one to exit. There

@@ -10,24 +10,16 @@
 #include "kernel/embedded.h"
 #include "kernel/source.h"
 
-/* A failed wait may leave the device still using what it was given. */
-static bool is_idle(const Exam *exam) {
+void exam_end(Exam *exam) {
     const Device *device = exam->device;
     bk_error reported_by_the_check;
-    return device_is_host(device) ||
-           device->backend->finish(device->driver, &reported_by_the_check);
-}
-
-static void unload(Exam *exam) {
-    if (exam->program && is_idle(exam))
-        exam->device->backend->unload(exam->device->driver, exam->program);
-    exam->program = NULL;
-}
-
-void exam_end(Exam *exam) {
-    unload(exam);
-    for (int i = 0; i < exam->memory_count && !device_is_host(exam->device); i++)
-        exam->device->backend->release(exam->device->driver, exam->memories[i]);
+    bool is_idle = device_is_host(device) || !device->driver ||
+                   device->backend->finish(device->driver, &reported_by_the_check);
+    for (int i = 0; i < exam->kernels.count && is_idle; i++)
+        if (exam->kernels.items[i].program)
+            device->backend->unload(device->driver, exam->kernels.items[i].program);
+    for (int i = 0; i < exam->memory_count && !device_is_host(device); i++)
+        device->backend->release(device->driver, exam->memories[i]);
     arena_free(&exam->arena);
 }
 
@@ -43,7 +35,7 @@ uint32_t *exam_random_words(Exam *exam, size_t count) {
     return words;
 }
 
-Launch *exam_kernel(Exam *exam, const char *template, int group_size) {
+Launch *exam_add_kernel(Exam *exam, const char *template, int group_size) {
     Recipe recipe = {.arena = &exam->arena, .target = &exam->target};
     Launch *kernel = recipe_launch(&recipe, "doctor", 1, group_size, 0);
     launch_template(kernel, doctor_common_text);
@@ -52,24 +44,34 @@ Launch *exam_kernel(Exam *exam, const char *template, int group_size) {
     launch_memory(kernel, ARGUMENT_OUTPUT, 0);
     launch_number(kernel, BK_U32, 0);
     launch_number(kernel, BK_U32, 0);
+    LIST_PUSH(&exam->arena, exam->kernels, (ExamKernel){.source = kernel});
     return kernel;
 }
 
-bool exam_compile(Exam *exam, const Launch *kernel) {
+void exam_seal_kernels(Exam *exam) {
+    for (int i = 0; i < exam->kernels.count; i++) {
+        ExamKernel *kernel = &exam->kernels.items[i];
+        kernel->job =
+            (CompileJob){.source = source_text(&exam->arena, kernel->source, &exam->target),
+                         .entry = source_entry(&exam->arena, kernel->source),
+                         .watchdog_seconds = device_settings(exam->device)->watchdog_seconds};
+        log_line(LOG_SOURCE, "source for %s:\n%s", exam->device->info.id, kernel->job.source);
+    }
+}
+
+bool exam_compile(const Exam *exam, ExamKernel *kernel, bk_error *error) {
     const Device *device = exam->device;
-    unload(exam);
-    CompileJob job = {.source = source_text(&exam->arena, kernel, &exam->target),
-                      .entry = source_entry(&exam->arena, kernel),
-                      .watchdog_seconds = device_settings(device)->watchdog_seconds};
-    log_line(LOG_SOURCE, "source for %s:\n%s", device->info.id, job.source);
     Binary binary;
-    exam->examination->steps++;
-    if (!device->backend->compile(device->driver, &job, &binary, exam->error))
+    exam_step(exam);
+    if (!device->backend->compile(device->driver, &kernel->job, &binary, error))
         return false;
-    exam->program = device->backend->load(device->driver, &job, &binary, exam->error);
-    exam->group_size = kernel->group_size;
+    kernel->program = device->backend->load(device->driver, &kernel->job, &binary, error);
     free(binary.data);
-    return exam->program != NULL;
+    return kernel->program != NULL;
+}
+
+void exam_step(const Exam *exam) {
+    __atomic_fetch_add(&exam->examination->steps, 1, __ATOMIC_RELAXED);
 }
 
 int exam_usual_group(const Exam *exam) {
@@ -99,7 +101,7 @@ bool exam_upload(Exam *exam, Memory *to, const void *from, size_t bytes) {
 
 bool exam_download(Exam *exam, void *to, Memory *from, size_t bytes) {
     const Device *device = exam->device;
-    exam->examination->steps++;
+    exam_step(exam);
     if (device_is_host(device)) {
         memcpy(to, from, bytes);
         return true;
@@ -108,7 +110,8 @@ bool exam_download(Exam *exam, void *to, Memory *from, size_t bytes) {
     return download && device->backend->await(device->driver, download, exam->error);
 }
 
-bool exam_launch(Exam *exam, int64_t items, ExamArguments arguments) {
+bool exam_launch(Exam *exam, int kernel, int64_t items, ExamArguments arguments) {
+    const ExamKernel *chosen = &exam->kernels.items[kernel];
     const Word words[] = {{.memory = arguments.in},
                           {.memory = arguments.out},
                           {.bits = arguments.count},
@@ -117,10 +120,10 @@ bool exam_launch(Exam *exam, int64_t items, ExamArguments arguments) {
     Dispatch dispatch = {.argument_count = COUNT_OF(words),
                          .arguments = words,
                          .sizes = sizes,
-                         .groups = divide_up(items, exam->group_size),
-                         .group_size = exam->group_size,
+                         .groups = divide_up(items, chosen->source->group_size),
+                         .group_size = chosen->source->group_size,
                          .threads = exam->threads};
-    return exam->device->backend->launch(exam->device->driver, exam->program, &dispatch,
+    return exam->device->backend->launch(exam->device->driver, chosen->program, &dispatch,
                                          exam->error);
 }
 

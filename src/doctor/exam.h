@@ -10,6 +10,12 @@
 
 enum { MAX_EXAM_MEMORIES = 2 };
 
+typedef struct {
+    Launch *source;
+    CompileJob job;
+    Program *program; /* NULL until it is compiled */
+} ExamKernel;
+
 /* A function that returns false has set the error, which becomes the check's fault. */
 typedef struct {
     Device *device;
@@ -21,8 +27,8 @@ typedef struct {
     bk_error *error;
 
     Arena arena;
-    Program *program;
-    int group_size; /* of the program */
+    LIST(ExamKernel) kernels;
+    const void *notes; /* from the writing of the kernels to their run */
     Memory *memories[MAX_EXAM_MEMORIES];
     int memory_count;
     uint64_t dice;
@@ -35,10 +41,15 @@ void exam_end(Exam *exam);
 uint64_t exam_random(Exam *exam);
 uint32_t *exam_random_words(Exam *exam, size_t count);
 
-/* Starts the source of a kernel with doctor_common.inc's parameters. */
-Launch *exam_kernel(Exam *exam, const char *template, int group_size);
-/* Makes it the check's program, in place of any earlier one. */
-bool exam_compile(Exam *exam, const Launch *kernel);
+/* Adds a kernel with doctor_common.inc's parameters, and returns its source for more definitions.
+ */
+Launch *exam_add_kernel(Exam *exam, const char *template, int group_size);
+/* Makes the kernels' jobs, once their sources are complete. */
+void exam_seal_kernels(Exam *exam);
+/* Several threads may call this at once. */
+bool exam_compile(const Exam *exam, ExamKernel *kernel, bk_error *error);
+/* Tells whoever watches the examination that it is alive. */
+void exam_step(const Exam *exam);
 /* The group size that the device's own kernels have. */
 int exam_usual_group(const Exam *exam);
 
@@ -53,7 +64,7 @@ typedef struct {
 } ExamArguments;
 
 /* Launches enough groups for that many items, without waiting. */
-bool exam_launch(Exam *exam, int64_t items, ExamArguments arguments);
+bool exam_launch(Exam *exam, int kernel, int64_t items, ExamArguments arguments);
 
 /* Makes the finding a fault. Only the first is described. */
 void exam_fault(Exam *exam, const char *format, ...) PRINTF_LIKE(2);

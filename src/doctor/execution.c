@@ -1,5 +1,4 @@
-/* The checks of how a device runs kernels and moves memory. Each repeats its template on the host.
- */
+/* The checks of how a device runs kernels and moves memory. The host repeats each template. */
 #include "backend/queue.h"
 #include "base/dtype.h"
 #include "base/numbers.h"
@@ -12,16 +11,16 @@ static uint32_t stir(uint32_t x) {
     return (x ^ (x >> 15)) * 0x9e3779b1U + 1U;
 }
 
-/* Compiles the kernel and uploads random words as its input, which it returns; or NULL. */
-static uint32_t *prepare(Exam *exam, const Launch *kernel, uint32_t words) {
+/* Uploads random words as the input, and returns them; or NULL. */
+static uint32_t *prepare(Exam *exam, uint32_t words) {
     uint32_t *in = exam_random_words(exam, words);
-    bool is_ready = exam_compile(exam, kernel) && exam_allocate(exam, (size_t)words * WORD) &&
+    bool is_ready = exam_allocate(exam, (size_t)words * WORD) &&
                     exam_upload(exam, exam->memories[0], in, (size_t)words * WORD);
     return is_ready ? in : NULL;
 }
 
 static bool launch(Exam *exam, uint32_t items, uint32_t count, uint32_t step) {
-    return exam_launch(exam, items,
+    return exam_launch(exam, 0, items,
                        (ExamArguments){exam->memories[0], exam->memories[1], count, step});
 }
 
@@ -36,11 +35,14 @@ static uint32_t loop_total(uint32_t state, uint32_t trips) {
     return total;
 }
 
-bool check_loops(Exam *exam) {
-    Launch *kernel = exam_kernel(exam, doctor_loops_text, exam_usual_group(exam));
+void write_loops(Exam *exam) {
+    Launch *kernel = exam_add_kernel(exam, doctor_loops_text, exam_usual_group(exam));
     launch_define(kernel, "MOST_TRIPS", "%d", MOST_TRIPS);
-    uint32_t items = (uint32_t)round_up(512, kernel->group_size);
-    uint32_t *in = prepare(exam, kernel, items);
+}
+
+bool run_loops(Exam *exam) {
+    uint32_t items = (uint32_t)round_up(512, exam_usual_group(exam));
+    uint32_t *in = prepare(exam, items);
     uint32_t *expected = ARENA_NEW(&exam->arena, uint32_t, items);
     for (uint32_t trips = 1; in && trips <= MOST_TRIPS; trips++) {
         for (uint32_t i = 0; i < items; i++)
@@ -53,12 +55,17 @@ bool check_loops(Exam *exam) {
     return in != NULL;
 }
 
-bool check_barriers(Exam *exam) {
+void write_barriers(Exam *exam) {
+    if (exam->target.max_group_size > 1)
+        exam_add_kernel(exam, doctor_barriers_text, exam->target.group_size);
+}
+
+bool run_barriers(Exam *exam) {
     enum { GROUPS = 64, ROUNDS = 40, REACH = 37 /* past a warp at each round */ };
-    if (exam->target.max_group_size == 1)
+    if (exam->kernels.count == 0)
         return exam_skip(exam, "its groups have one thread");
     uint32_t size = (uint32_t)exam->target.group_size, items = GROUPS * size;
-    uint32_t *values = prepare(exam, exam_kernel(exam, doctor_barriers_text, (int)size), items);
+    uint32_t *values = prepare(exam, items);
     if (!values)
         return false;
     uint32_t *rings = ARENA_NEW(&exam->arena, uint32_t, items);
@@ -71,9 +78,13 @@ bool check_barriers(Exam *exam) {
            exam_expect_words(exam, exam->memories[1], values, items, "after the exchanges");
 }
 
-bool check_atomics(Exam *exam) {
+void write_atomics(Exam *exam) {
+    exam_add_kernel(exam, doctor_tickets_text, 1);
+}
+
+bool run_atomics(Exam *exam) {
     enum { GROUPS = 4096, WORDS = 2 + GROUPS };
-    uint32_t *in = prepare(exam, exam_kernel(exam, doctor_tickets_text, 1), WORDS);
+    uint32_t *in = prepare(exam, WORDS);
     uint32_t *expected = ARENA_NEW(&exam->arena, uint32_t, WORDS);
     for (uint32_t step = 0; in && step < (exam->quick ? 8 : 128); step++) {
         memset(expected, 0, (size_t)WORDS * WORD);
@@ -89,12 +100,15 @@ bool check_atomics(Exam *exam) {
     return in != NULL;
 }
 
+void write_ordering(Exam *exam) {
+    exam_add_kernel(exam, doctor_relay_text, exam_usual_group(exam));
+}
+
 /* Launches and small uploads follow one another with no wait, each depending on all before it. */
-bool check_ordering(Exam *exam) {
+bool run_ordering(Exam *exam) {
     enum { UPLOAD_EVERY = 7 };
-    Launch *kernel = exam_kernel(exam, doctor_relay_text, exam_usual_group(exam));
-    uint32_t items = (uint32_t)round_up(16384, kernel->group_size);
-    uint32_t steps = exam->quick ? 100 : 1000, *sides[] = {prepare(exam, kernel, items), NULL};
+    uint32_t items = (uint32_t)round_up(16384, exam_usual_group(exam));
+    uint32_t steps = exam->quick ? 100 : 1000, *sides[] = {prepare(exam, items), NULL};
     if (!sides[0])
         return false;
     sides[1] = ARENA_NEW(&exam->arena, uint32_t, items);
@@ -102,7 +116,7 @@ bool check_ordering(Exam *exam) {
         ExamArguments arguments = {exam->memories[step % 2], exam->memories[1 - step % 2], items,
                                    step};
         if ((step % UPLOAD_EVERY == 0 && !exam_upload(exam, arguments.in, &step, WORD)) ||
-            !exam_launch(exam, items, arguments))
+            !exam_launch(exam, 0, items, arguments))
             return false;
     }
     for (uint32_t step = 0; step < steps; step++) {
@@ -140,7 +154,7 @@ static bool copy_around(Exam *exam, uint8_t *data, uint8_t *scratch, size_t byte
 }
 
 /* Sizes on both sides of each change of route in backend/queue.h. */
-bool check_copies(Exam *exam) {
+bool run_copies(Exam *exam) {
     static const size_t sizes[] = {1,
                                    3,
                                    256,

@@ -1,5 +1,4 @@
-/* The checks of elementwise operations. In full, they try every row of the op table and every cast.
- */
+/* The checks of elementwise operations. In full, they try the whole op table and every cast. */
 #include "base/dtype.h"
 #include "base/numbers.h"
 #include "doctor/checks.h"
@@ -10,82 +9,90 @@ static void add_for_floats(Exam *exam, Trials *trials, Trial trial) {
         trials_add(exam, trials, trial);
 }
 
-static bool run_for_floats(Exam *exam, const Trial *patterns, int count) {
+static void write_for_floats(Exam *exam, const Trial *patterns, int count) {
     Trials trials = {0};
     for (int i = 0; i < count; i++)
         add_for_floats(exam, &trials, patterns[i]);
-    return trials_run(exam, &trials);
+    trials_write(exam, &trials);
 }
 
-static bool run_ops(Exam *exam, Op first, Op end) {
+static void write_ops(Exam *exam, Op first, Op end) {
     Trials trials = {0};
     for (Op op = first; op < end; op++)
         for (bk_dtype type = BK_BOOL; type <= BK_F64; type++)
             trials_add(exam, &trials, (Trial){.op = op, .type = type});
-    return trials_run(exam, &trials);
+    trials_write(exam, &trials);
 }
 
-static bool run_listed(Exam *exam, const Trial *listed, int count) {
+static void write_listed(Exam *exam, const Trial *listed, int count) {
     Trials trials = {0};
     for (int i = 0; i < count; i++)
         trials_add(exam, &trials, listed[i]);
-    return trials_run(exam, &trials);
+    trials_write(exam, &trials);
 }
 
 #define TYPED(name, dtype) \
     { .op = OP_##name, .type = (dtype) }
 
 /* The op table has the exact operations first, and the elementary functions from exp on. */
-bool check_arithmetic(Exam *exam) {
+void write_arithmetic(Exam *exam) {
     static const Trial few[] = {
         TYPED(add, BK_F32),     TYPED(mul, BK_F32), TYPED(div, BK_F32), TYPED(lt, BK_F32),
         TYPED(minimum, BK_F32), TYPED(add, BK_F64), TYPED(mul, BK_F64), TYPED(div, BK_F64),
         TYPED(mul, BK_I32),     TYPED(div, BK_I32), TYPED(mul, BK_U64), TYPED(shift_right, BK_I64)};
-    return exam->quick ? run_listed(exam, few, COUNT_OF(few)) : run_ops(exam, OP_add, OP_exp);
+    if (exam->quick)
+        write_listed(exam, few, COUNT_OF(few));
+    else
+        write_ops(exam, OP_add, OP_exp);
 }
 
-bool check_math_library(Exam *exam) {
+void write_math_library(Exam *exam) {
     static const Trial few[] = {TYPED(exp, BK_F32), TYPED(sinpi, BK_F32), TYPED(log, BK_F64)};
-    return exam->quick ? run_listed(exam, few, COUNT_OF(few)) : run_ops(exam, OP_exp, OP_COUNT);
+    if (exam->quick)
+        write_listed(exam, few, COUNT_OF(few));
+    else
+        write_ops(exam, OP_exp, OP_COUNT);
 }
 
-bool check_square_root(Exam *exam) {
+void write_square_root(Exam *exam) {
     static const Trial roots[] = {
         {.op = OP_sqrt}, {.op = OP_sqrt, .operands = OPERANDS_SUBNORMAL}, {.op = OP_rsqrt}};
-    return run_for_floats(exam, roots, COUNT_OF(roots));
+    write_for_floats(exam, roots, COUNT_OF(roots));
 }
 
-bool check_contraction(Exam *exam) {
+void write_contraction(Exam *exam) {
     static const Trial temptations[] = {
         {TRIAL_CHAIN, OPERANDS_MODERATE, .op = OP_mul, .then = OP_add},
         {TRIAL_CHAIN, OPERANDS_MODERATE, .op = OP_mul, .then = OP_sub},
         {TRIAL_OP, OPERANDS_MODERATE, .op = OP_fma},
         {TRIAL_UNDO, OPERANDS_MODERATE, .op = OP_add, .then = OP_sub},
         {TRIAL_UNDO, OPERANDS_MODERATE, .op = OP_mul, .then = OP_div}};
-    return run_for_floats(exam, temptations, COUNT_OF(temptations));
+    write_for_floats(exam, temptations, COUNT_OF(temptations));
 }
 
-bool check_subnormals(Exam *exam) {
+void write_subnormals(Exam *exam) {
     static const Op ops[] = {OP_add, OP_mul, OP_div, OP_lt};
     Trials trials = {0};
     for (int i = 0; i < COUNT_OF(ops); i++)
         add_for_floats(exam, &trials, (Trial){.op = ops[i], .operands = OPERANDS_SUBNORMAL});
     trials_add(exam, &trials, (Trial){TRIAL_CAST, OPERANDS_SUBNORMAL, BK_F32, .to = BK_F64});
-    return trials_run(exam, &trials);
+    trials_write(exam, &trials);
 }
 
 #define CAST(from, into) \
     { .form = TRIAL_CAST, .type = (from), .to = (into) }
 
-bool check_conversions(Exam *exam) {
+void write_conversions(Exam *exam) {
     static const Trial few[] = {CAST(BK_F32, BK_I32), CAST(BK_F64, BK_U64), CAST(BK_I64, BK_F32),
                                 CAST(BK_U32, BK_F32), CAST(BK_U64, BK_F64), CAST(BK_F64, BK_F32)};
-    if (exam->quick)
-        return run_listed(exam, few, COUNT_OF(few));
+    if (exam->quick) {
+        write_listed(exam, few, COUNT_OF(few));
+        return;
+    }
     Trials trials = {0};
     for (bk_dtype from = BK_BOOL; from <= BK_F64; from++)
         for (bk_dtype to = BK_BOOL; to <= BK_F64; to++)
             if (from != to)
                 trials_add(exam, &trials, (Trial)CAST(from, to));
-    return trials_run(exam, &trials);
+    trials_write(exam, &trials);
 }

@@ -76,7 +76,7 @@ static void judge_counters(Exam *exam, bk_context cx, const char *formula) {
 
 static bool compare_formula(Comparison *comparison, const char *formula, bk_error *error) {
     Exam *exam = comparison->exam;
-    exam->examination->steps++;
+    exam_step(exam);
     bk_array found = evaluate_on(&comparison->device, formula);
     bk_array expected = evaluate_on(&comparison->reference, formula);
     const void *found_values = read_all(exam, found), *expected_values = read_all(exam, expected);
@@ -103,7 +103,7 @@ static bool compare_all(void *state, bk_error *error) {
     return true;
 }
 
-bool check_programs(Exam *exam) {
+bool run_programs(Exam *exam) {
     Comparison comparison = {exam, open_side(exam->device->info.id), open_side("ref")};
     /* A run of its own, so that the contexts are closed even if the arena runs out. */
     bool compared = arena_run(&exam->arena, compare_all, &comparison, exam->error);

@@ -11,7 +11,7 @@ enum {
     ELEMENTS = 8191,        /* odd, to leave every vector loop a remainder */
     STRIDE = 8 * 8192,      /* bytes from one operand to the next */
     CPU_SPAN = 1024,        /* elements that an item of a CPU-shaped kernel loops over */
-    TRIALS_PER_KERNEL = 48, /* compilers slow down on longer functions */
+    TRIALS_PER_KERNEL = 24, /* few enough to share the compiling among threads */
     UNWRITTEN = 0xa5
 };
 
@@ -78,8 +78,8 @@ static int span_of(const Exam *exam) {
     return exam->target.shape == SHAPE_GPU ? 1 : CPU_SPAN;
 }
 
-static bool compile_trials(Exam *exam, const Trial *trials, int count) {
-    Launch *kernel = exam_kernel(exam, doctor_map_text, exam_usual_group(exam));
+static void write_kernel(Exam *exam, const Trial *trials, int count) {
+    Launch *kernel = exam_add_kernel(exam, doctor_map_text, exam_usual_group(exam));
     launch_define(kernel, "SPAN", "%d", span_of(exam));
     Text each = text_new(&exam->arena);
     for (int i = 0; i < count; i++) {
@@ -87,7 +87,12 @@ static bool compile_trials(Exam *exam, const Trial *trials, int count) {
         text_format(&each, " X(%d)", i);
     }
     text_line(&kernel->definitions, "#define EACH_TRIAL(X)%s", each.data);
-    return exam_compile(exam, kernel);
+}
+
+void trials_write(Exam *exam, const Trials *trials) {
+    for (int i = 0; i < trials->count; i += TRIALS_PER_KERNEL)
+        write_kernel(exam, &trials->items[i], (int)min_i64(trials->count - i, TRIALS_PER_KERNEL));
+    exam->notes = arena_copy(&exam->arena, trials, sizeof *trials);
 }
 
 static char *operand_at(const Sheets *sheets, int position) {
@@ -130,10 +135,12 @@ static bool run_trial(Exam *exam, const Trial *trial, int number, const Sheets *
                       ELEMENTS);
     interpret(trial, sheets);
     memset(sheets->found, UNWRITTEN, STRIDE);
-    ExamArguments arguments = {exam->memories[0], exam->memories[1], ELEMENTS, (uint32_t)number};
+    ExamArguments arguments = {exam->memories[0], exam->memories[1], ELEMENTS,
+                               (uint32_t)number % TRIALS_PER_KERNEL};
     if (!exam_upload(exam, arguments.in, sheets->operands, (size_t)arity_of(trial) * STRIDE) ||
         !exam_upload(exam, arguments.out, sheets->found, STRIDE) ||
-        !exam_launch(exam, divide_up(ELEMENTS, span_of(exam)), arguments) ||
+        !exam_launch(exam, number / TRIALS_PER_KERNEL, divide_up(ELEMENTS, span_of(exam)),
+                     arguments) ||
         !exam_download(exam, sheets->found, arguments.out, STRIDE))
         return false;
     int64_t wrong =
@@ -143,20 +150,15 @@ static bool run_trial(Exam *exam, const Trial *trial, int number, const Sheets *
     return true;
 }
 
-bool trials_run(Exam *exam, const Trials *trials) {
+bool trials_run(Exam *exam) {
+    const Trials *trials = exam->notes;
     const size_t operand_bytes = (size_t)MAX_ARITY * STRIDE;
     Sheets sheets = {arena_allocate(&exam->arena, operand_bytes),
                      arena_allocate(&exam->arena, STRIDE), arena_allocate(&exam->arena, STRIDE)};
     if (!exam_allocate(exam, operand_bytes))
         return false;
-    for (int i = 0; i < trials->count; i++) {
-        const Trial *trial = &trials->items[i];
-        int number = i % TRIALS_PER_KERNEL;
-        if (number == 0 &&
-            !compile_trials(exam, trial, (int)min_i64(trials->count - i, TRIALS_PER_KERNEL)))
+    for (int i = 0; i < trials->count; i++)
+        if (!run_trial(exam, &trials->items[i], i, &sheets))
             return false;
-        if (!run_trial(exam, trial, number, &sheets))
-            return false;
-    }
     return true;
 }

@@ -23,4 +23,6 @@ typedef LIST(Trial) Trials;
 
 /* Leaves out a trial whose op lacks the type, or whose types the device lacks. */
 void trials_add(Exam *exam, Trials *trials, Trial trial);
-bool trials_run(Exam *exam, const Trials *trials);
+/* Writes their kernels, and keeps the trials for the run. */
+void trials_write(Exam *exam, const Trials *trials);
+bool trials_run(Exam *exam);
