@@ -10,6 +10,7 @@
 #include "base/hash.h"
 #include "base/settings.h"
 #include "base/target.h"
+#include "base/text.h"
 
 enum { MAX_DEVICES_PER_BACKEND = 16, DEVICE_TEXT_SIZE = 256 };
 
@@ -48,6 +49,8 @@ typedef struct {
     const char *entry;
     bool fast_math;
     int watchdog_seconds; /* for compiling, and again for loading; 0 for no limit */
+    bool is_cautious; /* it optimises little or not at all; never under fast math */
+    int watchdog_seconds; /* for a compiler that runs as a process */
 } CompileJob;
 
 /* The cpu back end's entry point is `void entry(const Word *arguments, i64 group, i64 groups)`. */
@@ -86,6 +89,8 @@ typedef struct {
 
     /* A compiler's complaint is BK_ERROR_COMPILE, with its log in the message. */
     bool (*compile)(Driver *driver, const CompileJob *job, Binary *binary, bk_error *error);
+    /* For a reproducer, a line each: the compiler's file if it has one, then its arguments. */
+    void (*describe_build)(Driver *driver, const CompileJob *job, Text *lines);
     Program *(*load)(Driver *driver, const CompileJob *job, const Binary *binary, bk_error *error);
     void (*unload)(Driver *driver, Program *program);
     bool (*launch)(Driver *driver, Program *program, const Dispatch *dispatch, bk_error *error);
@@ -98,6 +103,9 @@ typedef struct {
     bool (*copy)(Driver *driver, Memory *to, Memory *from, size_t bytes, bk_error *error);
     /* Starts a copy. `await` must follow, and waits for nothing that was issued after it. */
     Download *(*download)(Driver *driver, void *to, Memory *from, size_t bytes, bk_error *error);
+    /* The same from an offset, which is a multiple of 8. */
+    Download *(*download_part)(Driver *driver, void *to, Memory *from, size_t offset, size_t bytes,
+                               bk_error *error);
     bool (*await)(Driver *driver, Download *download, bk_error *error);
     /* Waits for everything issued so far. */
     bool (*finish)(Driver *driver, bk_error *error);

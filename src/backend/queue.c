@@ -116,7 +116,7 @@ static void copy_on_host(Queue *queue, void *to, const void *from, size_t bytes)
 static Transfer chunk_of(const Transfer *whole, int64_t index) {
     int64_t start = index * CHUNK_BYTES;
     return (Transfer){.memory = whole->memory,
-                      .offset = (size_t)start,
+                      .offset = whole->offset + (size_t)start,
                       .bytes = (size_t)min_i64(CHUNK_BYTES, (int64_t)whole->bytes - start),
                       .host = whole->host + start};
 }
@@ -213,11 +213,11 @@ bool queue_upload(Driver *driver, Memory *to, const void *from, size_t bytes, bk
 }
 
 /* A Download is its Slot, or the Queue if the copy has ended already. */
-Download *queue_download(Driver *driver, void *to, Memory *from, size_t bytes, bk_error *error) {
+Download *queue_download_part(Driver *driver, void *to, Memory *from, size_t offset, size_t bytes, bk_error *error) {
     Queue *queue = (Queue *)driver;
     if (!queue_is_ours(queue, error))
         return NULL;
-    Transfer whole = {.memory = from, .bytes = bytes, .host = to};
+    Transfer whole = {.memory = from, .offset = offset, .bytes = bytes, .host = to};
     /* Any will do: an upload that still reads from it is ahead in the queue. */
     Slot *slot = take_slot(queue, bytes, 0);
     if (!slot)
@@ -228,6 +228,10 @@ Download *queue_download(Driver *driver, void *to, Memory *from, size_t bytes, b
         return (Download *)slot;
     slot->taken = false;
     return NULL;
+}
+
+Download *queue_download(Driver *driver, void *to, Memory *from, size_t bytes, bk_error *error) {
+    return queue_download_part(driver, to, from, 0, bytes, error);
 }
 
 bool queue_await(Driver *driver, Download *download, bk_error *error) {

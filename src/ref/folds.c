@@ -93,28 +93,51 @@ static Value fold_block(Fold fold, bk_dtype dtype, const void *a, const void *b,
     return value;
 }
 
-/* Folds the blocks' results, level by level, until one is left. */
-static Value fold_partials(Reduction *reduction, int64_t count) {
-    bk_dtype dtype = reduction->dtype;
-    for (; count > 1; count = divide_up(count, FOLD_BLOCK)) {
+/* Integers wrap, so their order does not matter. */
+static bool is_chain(Fold fold, bk_dtype dtype) {
+    return fold == FOLD_CHAIN && dtype_is_float(dtype);
+}
+
+uint64_t ref_block_total(Fold fold, bk_dtype dtype, const void *a, const void *b, int64_t count) {
+    return (is_chain(fold, dtype) ? chain(dtype, a, b, count) : fold_block(fold, dtype, a, b, count))
+        .u64[0];
+}
+
+/* Folds the blocks' totals, level by level, until one is left. */
+static Value fold_levels(Fold fold, bk_dtype dtype, void *totals, int64_t count) {
+    for (; count > FOLD_BLOCK; count = divide_up(count, FOLD_BLOCK)) {
         for (int64_t first = 0; first < count; first += FOLD_BLOCK) {
-            Value value =
-                fold_block(reduction->fold, dtype, element_at(reduction->partials, first, dtype),
-                           NULL, min_i64(FOLD_BLOCK, count - first));
-            copy_element(reduction->partials, first / FOLD_BLOCK, &value, 0, dtype_size(dtype));
+            Value value = fold_block(fold, dtype, element_at(totals, first, dtype), NULL,
+                                     min_i64(FOLD_BLOCK, count - first));
+            copy_element(totals, first / FOLD_BLOCK, &value, 0, dtype_size(dtype));
         }
     }
+    if (count != 1)
+        return fold_block(fold, dtype, totals, NULL, count);
     Value total = {0};
-    copy_element(&total, 0, reduction->partials, 0, dtype_size(dtype));
+    copy_element(&total, 0, totals, 0, dtype_size(dtype));
     return total;
 }
 
-static Value reduce_element(Reduction *reduction, int64_t element) {
+static Value add_in_turn(bk_dtype dtype, const void *totals, int64_t count) {
+    Value total = {0}, next = {0};
+    for (int64_t i = 0; i < count; i++) {
+        copy_element(&next, 0, totals, i, dtype_size(dtype));
+        total = add(dtype, total, next);
+    }
+    return total;
+}
+
+uint64_t ref_row_total(Fold fold, bk_dtype dtype, void *totals, int64_t count) {
+    Value total = is_chain(fold, dtype) ? add_in_turn(dtype, totals, count)
+                                        : fold_levels(fold, dtype, totals, count);
+    bool is_sum = fold == FOLD_SUM || fold == FOLD_DOT || fold == FOLD_CHAIN;
+    return (is_sum ? plus_zero(dtype, total) : total).u64[0];
+}
+
+static uint64_t reduce_element(Reduction *reduction, int64_t element) {
     Fold fold = reduction->fold;
     bk_dtype dtype = reduction->dtype;
-    /* Integers wrap, so their order does not matter. */
-    bool is_chain = fold == FOLD_CHAIN && dtype_is_float(dtype);
-    Value total = {0};
     for (int64_t first = 0; first < reduction->terms; first += FOLD_BLOCK) {
         int64_t count = min_i64(FOLD_BLOCK, reduction->terms - first);
         int64_t start = element * reduction->terms + first;
@@ -122,17 +145,10 @@ static Value reduce_element(Reduction *reduction, int64_t element) {
         const void *b = NULL;
         if (fold == FOLD_DOT || fold == FOLD_CHAIN)
             b = strided_read(&reduction->operands[1], start, count, reduction->blocks[1]);
-        if (is_chain) {
-            total = add(dtype, total, chain(dtype, a, b, count));
-        } else {
-            Value value = fold_block(fold, dtype, a, b, count);
-            copy_element(reduction->partials, first / FOLD_BLOCK, &value, 0, dtype_size(dtype));
-        }
+        uint64_t total = ref_block_total(fold, dtype, a, b, count);
+        copy_element(reduction->partials, first / FOLD_BLOCK, &total, 0, dtype_size(dtype));
     }
-    if (!is_chain)
-        total = fold_partials(reduction, divide_up(reduction->terms, FOLD_BLOCK));
-    bool is_sum = fold == FOLD_SUM || fold == FOLD_DOT || fold == FOLD_CHAIN;
-    return is_sum ? plus_zero(dtype, total) : total;
+    return ref_row_total(fold, dtype, reduction->partials, divide_up(reduction->terms, FOLD_BLOCK));
 }
 
 bool ref_reduce(const Node *node, const void *const *inputs, void *result, bk_error *error) {
@@ -150,7 +166,7 @@ bool ref_reduce(const Node *node, const void *const *inputs, void *result, bk_er
         reduction->operands[i] = strided_move_last(&operand, node->attributes.reduce.axes);
     }
     for (int64_t element = 0; element < node->count; element++) {
-        Value total = reduce_element(reduction, element);
+        uint64_t total = reduce_element(reduction, element);
         copy_element(result, element, &total, 0, dtype_size(node->dtype));
     }
     free(reduction);

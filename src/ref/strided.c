@@ -38,10 +38,7 @@ const void *strided_read(const Strided *operand, int64_t first, int64_t count, v
         return operand->elements;
     int last = shape->rank - 1;
     int64_t position[BK_MAX_RANK];
-    for (int axis = last; axis >= 0; axis--) {
-        position[axis] = first % shape->dims[axis];
-        first /= shape->dims[axis];
-    }
+    find_position(shape, first, position);
 
     int64_t step = operand->strides[last];
     for (int64_t done = 0; done < count;) {

@@ -18,6 +18,14 @@ int64_t strided_index(const Strided *operand, const int64_t *position);
 /* `count` elements in row-major order from number `first`, copied to `buffer` if need be. */
 const void *strided_read(const Strided *operand, int64_t first, int64_t count, void *buffer);
 
+/* The position of an element, from its row-major number. */
+static inline void find_position(const bk_shape *shape, int64_t index, int64_t *position) {
+    for (int axis = shape->rank - 1; axis >= 0; axis--) {
+        position[axis] = index % shape->dims[axis];
+        index /= shape->dims[axis];
+    }
+}
+
 /* Moves a position on by one in row-major order. */
 static inline void advance_position(const bk_shape *shape, int64_t *position) {
     for (int axis = shape->rank - 1; axis >= 0 && ++position[axis] == shape->dims[axis]; axis--)

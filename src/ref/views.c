@@ -8,8 +8,6 @@
 #include "ref/elementwise.h"
 #include "ref/strided.h"
 
-enum { OUTSIDE = -1 };
-
 static int64_t modulo(int64_t value, int64_t period) {
     int64_t rest = value % period;
     return rest < 0 ? rest + period : rest;
@@ -41,8 +39,7 @@ static int64_t read_index(const Strided *indices, bk_dtype dtype, const int64_t 
     return index;
 }
 
-/* The element of the first input that a position maps to, or OUTSIDE. */
-static int64_t locate(const Node *node, const Strided *operands, const int64_t *position) {
+int64_t ref_locate(const Node *node, const Strided *operands, const int64_t *position) {
     const bk_shape *source = &node->inputs[0]->shape;
     int64_t index = 0;
     for (int axis = 0; axis < source->rank; axis++) {
@@ -69,7 +66,7 @@ bool ref_view(const Node *node, const void *const *inputs, void *result, bk_erro
     size_t size = dtype_size(node->dtype);
     int64_t position[BK_MAX_RANK] = {0};
     for (int64_t i = 0; i < node->count; i++) {
-        int64_t index = locate(node, operands, position);
+        int64_t index = ref_locate(node, operands, position);
         if (index != OUTSIDE)
             copy_element(result, i, inputs[0], index, size);
         else if (node->attributes.view.edge == EDGE_FILL)
@@ -87,7 +84,7 @@ void ref_update(const Node *node, const void *const *inputs, void *result) {
     memcpy(result, inputs[0], node_bytes(node));
     int64_t position[BK_MAX_RANK] = {0};
     for (int64_t i = 0; i < values->count; i++) {
-        copy_element(result, locate(node, no_indices, position), inputs[1], i,
+        copy_element(result, ref_locate(node, no_indices, position), inputs[1], i,
                      dtype_size(node->dtype));
         advance_position(&values->shape, position);
     }

@@ -25,6 +25,7 @@ static const char *const exact_options[] = {"-ffp-contract=off", NULL};
 /* No reassociation: the math library's range reductions would not survive it. */
 static const char *const fast_options[] = {"-ffp-contract=fast", "-freciprocal-math",
                                            "-fno-trapping-math", NULL};
+static const char *const cautious_options[] = {"-O1", "-fno-tree-vectorize", NULL};
 /* Older processors leave fma, rounding and bit counts to these. */
 static const char *const library_options[] = {"-lm", "-lgcc", NULL};
 
@@ -57,12 +58,14 @@ static void add_processor_options(Arguments *arguments, const Processor *process
 #endif
 }
 
-static Arguments command_line(const Compiler *compiler, bool fast_math, const char *source,
+static Arguments command_line(const Compiler *compiler, const CompileJob *job, const char *source,
                               const char *output) {
     Arguments arguments = {0};
     add(&arguments, compiler->path);
     add_all(&arguments, code_options);
-    add_all(&arguments, fast_math ? fast_options : exact_options);
+    add_all(&arguments, job->fast_math ? fast_options : exact_options);
+    if (job->is_cautious)
+        add_all(&arguments, cautious_options);
     add_processor_options(&arguments, &compiler->processor);
     add_all(&arguments, link_options);
     add_all(&arguments, (const char *[]){"-o", output, source, NULL});
@@ -117,10 +120,16 @@ Hash compiler_identity(const Compiler *compiler) {
                                             "CCC_OVERRIDE_OPTIONS", NULL};
     hash = hash_extend_variables(hash, variables);
     for (int fast_math = 0; fast_math < 2; fast_math++) {
-        Arguments arguments = command_line(compiler, fast_math, "", "");
+        Arguments arguments = command_line(compiler, &(CompileJob){.fast_math = fast_math}, "", "");
         hash = hash_extend_strings(hash, arguments.items);
     }
     return hash;
+}
+
+void compiler_describe(const Compiler *compiler, const CompileJob *job, Text *lines) {
+    Arguments arguments = command_line(compiler, job, "kernel.c", "kernel.so");
+    for (int i = 0; i < arguments.count; i++)
+        text_format(lines, "%s\n", arguments.items[i]);
 }
 
 static void describe_end(ProcessResult result, const Command *command, bk_error *summary) {
@@ -163,7 +172,7 @@ static bool compile_in(const char *folder, const Compiler *compiler, const Compi
         !file_create(source, job->source, strlen(job->source)))
         return FAIL(error, BK_ERROR_COMPILE, "cannot write a kernel's source to %s: %s", folder,
                     strerror(errno));
-    Arguments arguments = command_line(compiler, job->fast_math, source, output);
+    Arguments arguments = command_line(compiler, job, source, output);
     Command command = {arguments.items, folder, log, job->watchdog_seconds};
     ProcessResult result = process_run(&command);
 

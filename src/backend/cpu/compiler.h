@@ -15,3 +15,5 @@ bool compiler_find(Compiler *compiler, bk_error *error);
 Hash compiler_identity(const Compiler *compiler);
 
 bool compiler_run(const Compiler *compiler, const CompileJob *job, Binary *binary, bk_error *error);
+/* The command that makes kernel.so of kernel.c, a word to a line. */
+void compiler_describe(const Compiler *compiler, const CompileJob *job, Text *lines);

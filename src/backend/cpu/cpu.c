@@ -75,6 +75,10 @@ static bool cpu_compile(Driver *driver, const CompileJob *job, Binary *binary, b
     return compiler_run(&((CpuDriver *)driver)->compiler, job, binary, error);
 }
 
+static void cpu_describe_build(Driver *driver, const CompileJob *job, Text *lines) {
+    compiler_describe(&((CpuDriver *)driver)->compiler, job, lines);
+}
+
 static void cpu_unload(Driver *driver, Program *program) {
     (void)driver;
     SharedLibrary *library = ((CpuProgram *)program)->library;
@@ -115,6 +119,7 @@ const Backend cpu_backend = {
     .open = cpu_open,
     .close = cpu_close,
     .compile = cpu_compile,
+    .describe_build = cpu_describe_build,
     .load = cpu_load,
     .unload = cpu_unload,
     .launch = cpu_launch,

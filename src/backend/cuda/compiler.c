@@ -134,20 +134,38 @@ static bool report_failure(const Nvrtc *nvrtc, NvrtcResult result, NvrtcProgram 
     return false;
 }
 
-static bool build(const Nvrtc *nvrtc, NvrtcProgram program, bool fast_math, Binary *binary,
-                  bk_error *error) {
-    bool cubin = nvrtc->architecture == nvrtc->capability;
+typedef struct {
     char architecture[NAME_SIZE];
-    snprintf(architecture, sizeof architecture, "--gpu-architecture=%s_%d",
-             cubin ? "sm" : "compute", nvrtc->architecture);
-    const char *const *chosen = options[fast_math];
+    const char *items[OPTION_COUNT + 3];
+    int count;
+} Arguments;
+
+static bool makes_cubin(const Nvrtc *nvrtc) {
+    return nvrtc->architecture == nvrtc->capability;
+}
+
+static void choose_arguments(const Nvrtc *nvrtc, const CompileJob *job, Arguments *arguments) {
+    *arguments = (Arguments){.items = {arguments->architecture}, .count = 1};
+    snprintf(arguments->architecture, NAME_SIZE, "--gpu-architecture=%s_%d",
+             makes_cubin(nvrtc) ? "sm" : "compute", nvrtc->architecture);
+    for (int i = 0; i < OPTION_COUNT; i++)
+        arguments->items[arguments->count++] = options[job->fast_math][i];
+    /* The one way to turn off both of its optimisers. */
+    if (job->is_cautious)
+        arguments->items[arguments->count++] = "--device-debug";
     /* From 12.9 it keeps binaries itself, which could outlive the files that compiled them. */
-    const char *arguments[] = {architecture, chosen[0], chosen[1],
-                               chosen[2],    chosen[3], "--no-cache"};
-    int count = COUNT_OF(arguments) - (100 * nvrtc->major + nvrtc->minor < 1209);
+    if (100 * nvrtc->major + nvrtc->minor >= 1209)
+        arguments->items[arguments->count++] = "--no-cache";
+}
+
+static bool build(const Nvrtc *nvrtc, NvrtcProgram program, const CompileJob *job, Binary *binary,
+                  bk_error *error) {
+    bool cubin = makes_cubin(nvrtc);
+    Arguments arguments;
+    choose_arguments(nvrtc, job, &arguments);
 
     size_t bytes = 0;
-    NvrtcResult result = nvrtc->CompileProgram(program, count, arguments);
+    NvrtcResult result = nvrtc->CompileProgram(program, arguments.count, arguments.items);
     if (!result)
         result = (cubin ? nvrtc->GetCUBINSize : nvrtc->GetPTXSize)(program, &bytes);
     if (result || !bytes)
@@ -164,17 +182,32 @@ static bool build(const Nvrtc *nvrtc, NvrtcProgram program, bool fast_math, Bina
     return true;
 }
 
-bool nvrtc_compile(Nvrtc *nvrtc, const CompileJob *job, Binary *binary, bk_error *error) {
+static bool load_once(Nvrtc *nvrtc, bk_error *error) {
     pthread_mutex_lock(&nvrtc->lock);
     bool loaded = nvrtc->loaded = nvrtc->loaded || load(nvrtc, error);
     pthread_mutex_unlock(&nvrtc->lock);
-    if (!loaded)
+    return loaded;
+}
+
+void nvrtc_describe(Nvrtc *nvrtc, const CompileJob *job, Text *lines) {
+    text_format(lines, "%s\n", nvrtc->path);
+    bk_error ignored; /* there are no arguments then */
+    if (!load_once(nvrtc, &ignored))
+        return;
+    Arguments arguments;
+    choose_arguments(nvrtc, job, &arguments);
+    for (int i = 0; i < arguments.count; i++)
+        text_format(lines, "%s\n", arguments.items[i]);
+}
+
+bool nvrtc_compile(Nvrtc *nvrtc, const CompileJob *job, Binary *binary, bk_error *error) {
+    if (!load_once(nvrtc, error))
         return false;
     NvrtcProgram program = NULL;
     NvrtcResult result = nvrtc->CreateProgram(&program, job->source, "kernel.cu", 0, NULL, NULL);
     if (result)
         return report_failure(nvrtc, result, NULL, error);
-    bool built = build(nvrtc, program, job->fast_math, binary, error);
+    bool built = build(nvrtc, program, job, binary, error);
     nvrtc->DestroyProgram(&program);
     return built;
 }

@@ -45,3 +45,5 @@ bool nvrtc_find(Nvrtc *nvrtc, int driver_version, int capability, bk_error *erro
 Hash nvrtc_identity(const Nvrtc *nvrtc, Hash hash);
 /* Gives a cubin, or terminated PTX for a card that is newer than NVRTC. */
 bool nvrtc_compile(Nvrtc *nvrtc, const CompileJob *job, Binary *binary, bk_error *error);
+/* Its file and its arguments, a line each. */
+void nvrtc_describe(Nvrtc *nvrtc, const CompileJob *job, Text *lines);

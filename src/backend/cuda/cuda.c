@@ -153,6 +153,10 @@ static bool compile(Driver *driver, const CompileJob *job, Binary *binary, bk_er
     return queue_is_ours(&cuda->queue, error) && nvrtc_compile(&cuda->nvrtc, job, binary, error);
 }
 
+static void cuda_describe_build(Driver *driver, const CompileJob *job, Text *lines) {
+    nvrtc_describe(&cuda_of(driver)->nvrtc, job, lines);
+}
+
 static CudaResult load_module(CudaProgram *program, const Binary *binary, const char *entry) {
     CudaResult result = cu.ModuleLoadData(&program->module, binary->data);
     if (result != CUDA_OK)
@@ -288,6 +292,7 @@ const Backend cuda_backend = {
     .open = cuda_open,
     .close = cuda_close,
     .compile = cuda_compile,
+    .describe_build = cuda_describe_build,
     .load = cuda_load_program,
     .unload = cuda_unload_program,
     .launch = cuda_launch,
@@ -296,6 +301,7 @@ const Backend cuda_backend = {
     .upload = queue_upload,
     .copy = cuda_copy,
     .download = queue_download,
+    .download_part = queue_download_part,
     .await = queue_await,
     .finish = cuda_finish,
     .sharing = &cuda_sharing,

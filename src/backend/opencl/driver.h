@@ -27,6 +27,7 @@ static inline cl_int opencl_unlock(OpenclDriver *opencl, cl_int code) {
 /* program.c */
 Hash opencl_options_identity(Hash hash);
 bool opencl_compile(Driver *driver, const CompileJob *job, Binary *binary, bk_error *error);
+void opencl_describe_build(Driver *driver, const CompileJob *job, Text *lines);
 Program *opencl_load_program(Driver *driver, const CompileJob *job, const Binary *binary,
                              bk_error *error);
 void opencl_unload_program(Driver *driver, Program *program);

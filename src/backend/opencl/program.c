@@ -9,9 +9,11 @@
 /* Contraction is turned off by a pragma in the source, as there is no option for it. Without -w,
  * some drivers count warnings on standard error. */
 #define COMMON_OPTIONS "-cl-std=CL1.2 -w"
+#define EXACT_OPTIONS COMMON_OPTIONS " -cl-fp32-correctly-rounded-divide-sqrt"
 
-static const char plain_options[] = COMMON_OPTIONS;
-static const char exact_options[] = COMMON_OPTIONS " -cl-fp32-correctly-rounded-divide-sqrt";
+/* By CompileJob.is_cautious. */
+static const char *const plain_options[] = {COMMON_OPTIONS, COMMON_OPTIONS " -cl-opt-disable"};
+static const char *const exact_options[] = {EXACT_OPTIONS, EXACT_OPTIONS " -cl-opt-disable"};
 /* No reassociation: the math library's range reductions would not survive it. */
 static const char fast_options[] = COMMON_OPTIONS " -cl-mad-enable";
 
@@ -22,22 +24,31 @@ typedef struct {
 
 Hash opencl_options_identity(Hash hash) {
     return hash_extend_strings(hash,
-                               (const char *[]){plain_options, exact_options, fast_options, NULL});
+                               (const char *[]){plain_options[0], exact_options[0], fast_options, NULL});
 }
 
 static cl_int build_with(OpenclDriver *opencl, cl_program program, const char *options) {
     return cl.BuildProgram(program, 1, &opencl->device.id, options, NULL, NULL);
 }
 
-static cl_int build_with_best_options(OpenclDriver *opencl, cl_program program, bool fast_math) {
-    if (fast_math || opencl->refuses_exact_option)
-        return build_with(opencl, program, fast_math ? fast_options : plain_options);
-    cl_int code = build_with(opencl, program, exact_options);
-    if (code == CL_SUCCESS || opencl->device.claims_exact_division)
+static const char *best_options(const OpenclDriver *opencl, const CompileJob *job) {
+    if (job->fast_math)
+        return fast_options;
+    return (opencl->refuses_exact_option ? plain_options : exact_options)[job->is_cautious];
+}
+
+void opencl_describe_build(Driver *driver, const CompileJob *job, Text *lines) {
+    text_format(lines, "%s\n", best_options((OpenclDriver *)driver, job));
+}
+
+static cl_int build_with_best_options(OpenclDriver *opencl, cl_program program, const CompileJob *job) {
+    const char *options = best_options(opencl, job);
+    cl_int code = build_with(opencl, program, options);
+    if (code == CL_SUCCESS || options != exact_options[job->is_cautious] || opencl->device.claims_exact_division)
         return code;
     /* A device that makes no such claim may refuse the option, and be exact without it. */
     bool blames_option = code == CL_INVALID_BUILD_OPTIONS;
-    code = build_with(opencl, program, plain_options);
+    code = build_with(opencl, program, plain_options[job->is_cautious]);
     if (code == CL_SUCCESS && blames_option)
         opencl->refuses_exact_option = true;
     return code;
@@ -60,9 +71,9 @@ static bool check_build(cl_int code, const char *action, bk_error *error) {
     return false;
 }
 
-static bool build(OpenclDriver *opencl, cl_program program, bool fast_math, bk_error *error) {
+static bool build(OpenclDriver *opencl, cl_program program, const CompileJob *job, bk_error *error) {
     bk_error summary;
-    if (opencl_check(build_with_best_options(opencl, program, fast_math), "build a kernel",
+    if (opencl_check(build_with_best_options(opencl, program, job), "build a kernel",
                      &summary))
         return true;
     char *log = build_log(opencl, program);
@@ -102,7 +113,7 @@ static bool compile(Driver *driver, const CompileJob *job, Binary *binary, bk_er
     if (!check_build(code, "take a kernel's source", error))
         return false;
     bool compiled =
-        build(opencl, program, job->fast_math, error) && extract_binary(program, binary, error);
+        build(opencl, program, job, error) && extract_binary(program, binary, error);
     cl.ReleaseProgram(program);
     return compiled;
 }
@@ -114,7 +125,7 @@ static bool load_into(OpenclProgram *loaded, OpenclDriver *opencl, const Compile
     loaded->program = cl.CreateProgramWithBinary(opencl->context, 1, &opencl->device.id,
                                                  &binary->bytes, &data, NULL, &code);
     if (!check_build(code, "load a kernel", error) ||
-        !build(opencl, loaded->program, job->fast_math, error))
+        !build(opencl, loaded->program, job, error))
         return false;
     loaded->kernel = cl.CreateKernel(loaded->program, job->entry, &code);
     return check_build(code, "find a kernel's entry point", error);
