@@ -41,10 +41,10 @@ typedef enum bk_status {
     BK_ERROR_MEMORY,
     BK_ERROR_DEVICE, /* missing, unable to do this work, or lost */
     BK_ERROR_COMPILE,
-    BK_ERROR_INPUT,    /* a file or formula that cannot be read */
-    BK_ERROR_OUTPUT,   /* a file that cannot be written */
+    BK_ERROR_INPUT,     /* a file or formula that cannot be read */
+    BK_ERROR_OUTPUT,    /* a file that cannot be written */
     BK_ERROR_NUMERICAL, /* a solver met a system it cannot solve */
-    BK_ERROR_VERIFY /* a device gave other bits than the interpreter */
+    BK_ERROR_VERIFY     /* a device gave other bits than the interpreter */
 } bk_status;
 
 typedef struct bk_error {

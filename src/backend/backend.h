@@ -50,7 +50,6 @@ typedef struct {
     bool fast_math;
     int watchdog_seconds; /* for compiling, and again for loading; 0 for no limit */
     bool is_cautious; /* it optimises little or not at all; never under fast math */
-    int watchdog_seconds; /* for a compiler that runs as a process */
 } CompileJob;
 
 /* The cpu back end's entry point is `void entry(const Word *arguments, i64 group, i64 groups)`. */

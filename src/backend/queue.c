@@ -213,7 +213,8 @@ bool queue_upload(Driver *driver, Memory *to, const void *from, size_t bytes, bk
 }
 
 /* A Download is its Slot, or the Queue if the copy has ended already. */
-Download *queue_download_part(Driver *driver, void *to, Memory *from, size_t offset, size_t bytes, bk_error *error) {
+Download *queue_download_part(Driver *driver, void *to, Memory *from, size_t offset, size_t bytes,
+                              bk_error *error) {
     Queue *queue = (Queue *)driver;
     if (!queue_is_ours(queue, error))
         return NULL;

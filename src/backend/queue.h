@@ -96,5 +96,5 @@ bool queue_admit(Queue *queue, bk_error *error);
 bool queue_upload(Driver *driver, Memory *to, const void *from, size_t bytes, bk_error *error);
 Download *queue_download(Driver *driver, void *to, Memory *from, size_t bytes, bk_error *error);
 Download *queue_download_part(Driver *driver, void *to, Memory *from, size_t offset, size_t bytes,
- bk_error *error);
+                              bk_error *error);
 bool queue_await(Driver *driver, Download *download, bk_error *error);

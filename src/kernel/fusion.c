@@ -43,6 +43,7 @@ static void declare_arrays(const Fusion *fusion, Step *step) {
     for (int i = 0; i < fusion->members.count; i++) {
         const Member *member = &fusion->members.items[i];
         const Node *node = member->node;
+        LIST_PUSH(arena, step->members, node->number);
         if (node->kind == NODE_UPDATE) {
             step->recipe.updates_first_input = true;
             LIST_PUSH(arena, step->inputs, (StepInput){node->inputs[0]->number, false});

@@ -17,10 +17,25 @@ typedef struct {
 } StepOutput;
 
 typedef struct {
+    int node;
+    size_t offset;
+} BlockField;
+
+/* Where a kernel leaves the totals of its reductions' blocks, for the verifier to sample: a record
+ * for each FOLD_BLOCK terms of each row, in order, from the start of a scratch buffer. */
+typedef struct {
+    int scratch;
+    size_t stride;
+    LIST(BlockField) fields; /* none if it leaves no totals */
+} BlockTotals;
+
+typedef struct {
     Recipe recipe;
     LIST(StepInput) inputs;
     LIST(StepOutput) outputs;
     IntList gathers; /* a fault word of n blames the n-th of these, counting from 1 */
+    IntList members; /* of its fusion, in order */
+    BlockTotals block_totals;
 } Step;
 
 /* The input of which an output starts as a copy, or as the very memory if that is free; or -1. */

@@ -15,7 +15,7 @@ typedef struct {
     Arena scratch;
 } Job;
 
-static void generate_algorithm(const Node *node, Step *step) {
+void generate_algorithm(const Node *node, Step *step) {
     Recipe *recipe = &step->recipe;
     for (int i = 0; i < node->input_count; i++)
         LIST_PUSH(recipe->arena, step->inputs, (StepInput){node->inputs[i]->number, false});

@@ -15,3 +15,6 @@ bool plan_make(Plan *plan, const Outline *outline, const Target *target, bk_erro
 /* Whether a plan for the same outline with `joins_steps` is worth making. */
 bool plan_might_join(const Plan *plan, const Outline *outline);
 void plan_free(Plan *plan);
+
+/* The step of a scan, sort, compaction or scatter. Its recipe has its arena and target. */
+void generate_algorithm(const Node *node, Step *step);

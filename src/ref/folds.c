@@ -99,7 +99,8 @@ static bool is_chain(Fold fold, bk_dtype dtype) {
 }
 
 uint64_t ref_block_total(Fold fold, bk_dtype dtype, const void *a, const void *b, int64_t count) {
-    return (is_chain(fold, dtype) ? chain(dtype, a, b, count) : fold_block(fold, dtype, a, b, count))
+    return (is_chain(fold, dtype) ? chain(dtype, a, b, count)
+                                  : fold_block(fold, dtype, a, b, count))
         .u64[0];
 }
 

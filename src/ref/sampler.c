@@ -212,8 +212,8 @@ static Outcome try_reduce(const Attempt *attempt) {
     uint64_t *totals = ARENA_NEW(sampler->arena, uint64_t, blocks);
     for (int64_t row = 0; row < rows.count; row++) {
         for (int64_t first = 0; first < terms; first += FOLD_BLOCK) {
-            uint64_t total =
-                block_total(node, operands, row * terms + first, min_i64(FOLD_BLOCK, terms - first));
+            uint64_t total = block_total(node, operands, row * terms + first,
+                                         min_i64(FOLD_BLOCK, terms - first));
             copy_element(totals, first / FOLD_BLOCK, &total, 0, dtype_size(node->dtype));
         }
         uint64_t total = ref_row_total(node->attributes.reduce.fold, node->dtype, totals, blocks);
@@ -256,7 +256,8 @@ static const int32_t *ask_columns(const Attempt *attempt, const Slice *slices, i
     return ask(attempt->sampler, attempt->node->inputs[SPARSE_COLUMNS], places_of(entries, items));
 }
 
-/* Asks for each row's values and their factors, one row after another, and notes where each ends. */
+/* Asks for each row's values and their factors, one row after another, and notes where each ends.
+ */
 static bool ask_entries(const Attempt *attempt, const void **operands, int64_t *ends) {
     Indices rows = attempt->at.indices;
     const Slice *slices = ask_slices(attempt);
@@ -337,7 +338,8 @@ static bool meet_stacked(Sampler *sampler, bk_error *error) {
         }
         int64_t count = demand.at.indices.count;
         sampler->work += DEMAND_WORK + count;
-        void *values = arena_allocate(sampler->arena, (size_t)count * dtype_size(demand.node->dtype));
+        void *values =
+            arena_allocate(sampler->arena, (size_t)count * dtype_size(demand.node->dtype));
         Outcome outcome = can_afford(sampler, 0, error)
                               ? try_node(&(Attempt){sampler, demand.node, demand.at, values, error})
                               : FAILED;

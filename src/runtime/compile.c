@@ -1,6 +1,7 @@
 #include "runtime/compile.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/clock.h"
 #include "base/fp_mode.h"
@@ -20,24 +21,66 @@ typedef struct {
     bk_error *error;
 } Queue;
 
+/* It follows the binary in an entry of the cache. */
+typedef struct {
+    uint8_t verdict, is_cautious;
+} Label;
+
 static Hash disk_key(const Device *device, const CompileJob *job) {
-    return hash_extend_string(device->identity, job->source);
+    return hash_extend_string(hash_extend_string(device->identity, "labelled"), job->source);
+}
+
+/* The label stays in the binary's memory, past its `bytes`. */
+static Label *get_entry(Hash key, Binary *binary) {
+    if (!disk_cache_get(key, binary))
+        return NULL;
+    if (binary->bytes <= sizeof(Label)) {
+        free(binary->data);
+        return NULL;
+    }
+    binary->bytes -= sizeof(Label);
+    return (Label *)((char *)binary->data + binary->bytes);
+}
+
+static void put_entry(Hash key, Binary *binary, Label label) {
+    char *data = realloc(binary->data, binary->bytes + sizeof label);
+    if (!data)
+        return;
+    binary->data = data;
+    memcpy(data + binary->bytes, &label, sizeof label);
+    disk_cache_put(key, &(Binary){data, binary->bytes + sizeof label});
+}
+
+void record_verdict(Receipt receipt, Verdict verdict) {
+    Binary binary;
+    const Label *label = get_entry(receipt.key, &binary);
+    if (!label)
+        return;
+    if (hash_equal(receipt.contents, hash_bytes(binary.data, binary.bytes)))
+        put_entry(receipt.key, &binary, (Label){(uint8_t)verdict, label->is_cautious});
+    free(binary.data);
 }
 
 static bool load(const Device *device, Compilation *compilation, const Binary *binary,
                  bk_error *error) {
+    compilation->receipt.contents = hash_bytes(binary->data, binary->bytes);
     compilation->program = device->backend->load(device->driver, &compilation->job, binary, error);
     return compilation->program != NULL;
 }
 
 static bool load_from_disk(const Device *device, Compilation *compilation) {
+    compilation->receipt.key = disk_key(device, &compilation->job);
     Binary binary;
-    if (!disk_cache_get(disk_key(device, &compilation->job), &binary))
+    const Label *label = get_entry(compilation->receipt.key, &binary);
+    if (!label)
         return false;
     bk_error ignored; /* it is compiled again */
-    bool loaded = load(device, compilation, &binary, &ignored);
+    bool is_suited = label->is_cautious || !compilation->job.is_cautious;
+    compilation->job.is_cautious |= label->is_cautious;
+    if (is_suited && load(device, compilation, &binary, &ignored))
+        compilation->verdict = label->verdict;
     free(binary.data);
-    return loaded;
+    return compilation->program != NULL;
 }
 
 static bool compile(const Device *device, Compilation *compilation, bk_error *error) {
@@ -48,7 +91,7 @@ static bool compile(const Device *device, Compilation *compilation, bk_error *er
         return false;
     compilation->was_compiled = true;
     if (load(device, compilation, &binary, error))
-        disk_cache_put(disk_key(device, job), &binary);
+        put_entry(compilation->receipt.key, &binary, (Label){VERDICT_NONE, job->is_cautious});
     free(binary.data);
     log_line(LOG_PLANS, "compiled %s for %s in %d ms", job->entry, device->info.id,
              (int)(1000 * (clock_seconds() - start)));

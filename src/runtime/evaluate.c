@@ -100,6 +100,7 @@ static bool is_fault_of(Device *device, const bk_error *error) {
     if (error->status == BK_ERROR_DEVICE && device->driver)
         device_finish(device, &(bk_error){0}); /* to learn whether it is lost */
     return error->status == BK_ERROR_COMPILE || error->status == BK_ERROR_DEVICE ||
+           error->status == BK_ERROR_VERIFY ||
            (error->status == BK_ERROR_MEMORY && !device_is_host(device));
 }
 

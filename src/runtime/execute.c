@@ -7,6 +7,7 @@
 #include "runtime/interpret.h"
 #include "runtime/reuse.h"
 #include "runtime/user_kernels.h"
+#include "runtime/verify/verify.h"
 
 typedef struct {
     Session *session;
@@ -17,6 +18,7 @@ typedef struct {
     bk_error *error;
 
     const Step *step;
+    const KernelRequest *first_launch;
     int temporary_count; /* the recipe's scratch comes first */
     Memory *tickets, *fault;
 } Run;
@@ -143,7 +145,7 @@ static bool bind_arguments(Run *run, const Launch *launch) {
 static bool start_launch(Run *run, const Launch *launch) {
     Session *session = run->session;
     Device *device = run->device;
-    Program *program = (run->next_launch++)->kernel->program;
+    Program *program = kernel_build((run->next_launch++)->kernel)->program;
     Dispatch dispatch = {
         .argument_count = launch->arguments.count,
         .arguments = run->loaded->arguments,
@@ -191,6 +193,31 @@ static bool check_gathers(Run *run) {
            fail_gather(run->session, node_at(run, gathers->items[fault - 1]), run->error);
 }
 
+static bool launch_step(void *state) {
+    Run *run = state;
+    run->next_launch = run->first_launch;
+    return start_launches(run) && check_gathers(run);
+}
+
+static bool launch_if_trusted(Run *run) {
+    run->first_launch = run->next_launch;
+    if (!step_needs_verifying(&run->session->settings, run->step, run->first_launch))
+        return launch_step(run);
+    ReadyStep ready = {.session = run->session,
+                       .device = run->device,
+                       .step = run->step,
+                       .requests = run->first_launch,
+                       .outputs = run->loaded->outputs,
+                       .scratch = run->loaded->temporaries,
+                       .tickets = run->tickets,
+                       .launch = launch_step,
+                       .state = run};
+    bool is_right = verify_and_launch(&ready, run->error);
+    if (ready.has_lost_inputs)
+        spoil_claimed_inputs(run->loaded, run->step);
+    return is_right;
+}
+
 static void commit_outputs(Run *run) {
     for (int i = 0; i < run->step->outputs.count; i++) {
         buffer_written(run->loaded->outputs[i], run->device);
@@ -233,7 +260,7 @@ bool execute_plan(Session *session, LoadedPlan *loaded, bool for_reading, bk_err
         run.step = &loaded->plan.steps.items[i];
         store_begin_step(&session->store);
         bool done = bring_inputs(&run) && allocate_scratch(&run) && allocate_outputs(&run) &&
-                    start_launches(&run) && check_gathers(&run);
+                    launch_if_trusted(&run);
         if (done)
             commit_outputs(&run);
         release_leftovers(&run);

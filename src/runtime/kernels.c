@@ -5,7 +5,6 @@
 #include "base/map.h"
 #include "base/threads.h"
 #include "kernel/source.h"
-#include "runtime/compile.h"
 #include "runtime/turns.h"
 
 enum {
@@ -73,29 +72,47 @@ static LoadedKernel *unlink_idle(void) {
     return idle;
 }
 
+static void unload(const Device *device, Program *program) {
+    if (program)
+        device->backend->unload(device->driver, program);
+}
+
 static void unload_surplus(void) {
     for (LoadedKernel *kernel = unlink_idle(), *next; kernel; kernel = next) {
         const Device *device = kernel->device;
         bk_error ignored; /* whoever next uses a failed device hears of it */
-        if (device_is_host(device) || device->backend->finish(device->driver, &ignored))
-            device->backend->unload(device->driver, kernel->program);
+        if (device_is_host(device) || device->backend->finish(device->driver, &ignored)) {
+            unload(device, kernel->plain.program);
+            unload(device, kernel->cautious.program);
+        }
         next = kernel->next;
         free(kernel);
     }
 }
 
+static void install(LoadedKernel *kernel, const Compilation *compilation) {
+    Build *build = compilation->job.is_cautious ? &kernel->cautious : &kernel->plain;
+    build->program = compilation->program;
+    build->receipt = compilation->receipt;
+    build->verdict = compilation->program ? compilation->verdict : VERDICT_WRONG;
+    if (compilation->job.is_cautious)
+        kernel->plain.verdict = VERDICT_WRONG;
+}
+
 /* Takes the program over. Another thread may have loaded the same kernel meanwhile. */
-static LoadedKernel *publish(Device *device, Hash key, Program *program) {
+static LoadedKernel *publish(Device *device, Hash key, const Compilation *compilation) {
     LoadedKernel *fresh = malloc(sizeof *fresh);
     take_lock();
     LoadedKernel *kernel = use_if_loaded(device, key);
     if (!kernel && fresh) {
-        *fresh = (LoadedKernel){program, device, key, 1, buckets[key.low % BUCKET_COUNT]};
+        *fresh = (LoadedKernel){
+            .device = device, .key = key, .users = 1, .next = buckets[key.low % BUCKET_COUNT]};
+        install(fresh, compilation);
         kernel = buckets[key.low % BUCKET_COUNT] = fresh;
     }
     drop_lock();
     if (!fresh || kernel != fresh) {
-        device->backend->unload(device->driver, program);
+        unload(device, compilation->program);
         free(fresh);
     }
     return kernel;
@@ -109,6 +126,24 @@ typedef struct {
     bk_stats *stats;
     Arena arena;
 } Batch;
+
+static CompileJob job_for(Arena *arena, const Launch *launch, const Target *target) {
+    return (CompileJob){.source = source_text(arena, launch, target),
+                        .entry = source_entry(arena, launch),
+                        .fast_math = target->fast_math};
+}
+
+static void count_loaded(const Batch *batch, const Compilation *compilation) {
+    batch->stats->kernels_loaded++;
+    batch->stats->kernels_compiled += compilation->was_compiled;
+    if (!compilation->job.is_cautious)
+        return;
+    batch->stats->verify_failures++;
+    log_line(LOG_WARNINGS, "%s has given wrong bits on %s in an earlier run, and %s",
+             compilation->job.entry, batch->device->info.id,
+             compilation->verdict == VERDICT_WRONG ? "is quarantined"
+                                                   : "runs with less optimisation");
+}
 
 static bool load_missing(void *state, bk_error *error) {
     Batch *batch = state;
@@ -124,9 +159,7 @@ static bool load_missing(void *state, bk_error *error) {
             continue;
         map_put(&batch->arena, &wanted, keys[i], i);
         owners[jobs.count] = i;
-        CompileJob job = {.source = source_text(&batch->arena, request->launch, batch->target),
-                          .entry = source_entry(&batch->arena, request->launch),
-                          .fast_math = batch->target->fast_math};
+        CompileJob job = job_for(&batch->arena, request->launch, batch->target);
         LIST_PUSH(&batch->arena, jobs, (Compilation){.job = job});
     }
 
@@ -134,10 +167,8 @@ static bool load_missing(void *state, bk_error *error) {
     for (int j = 0; j < jobs.count; j++) {
         if (!jobs.items[j].program)
             continue;
-        batch->stats->kernels_loaded++;
-        batch->stats->kernels_compiled += jobs.items[j].was_compiled;
-        batch->requests[owners[j]].kernel =
-            publish(batch->device, keys[owners[j]], jobs.items[j].program);
+        count_loaded(batch, &jobs.items[j]);
+        batch->requests[owners[j]].kernel = publish(batch->device, keys[owners[j]], &jobs.items[j]);
     }
     for (int i = 0; loaded && i < batch->count; i++) {
         KernelRequest *request = &batch->requests[i];
@@ -160,4 +191,47 @@ bool kernels_acquire(Device *device, const Target *target, int count, KernelRequ
     turn_end(turn);
     arena_free(&batch.arena);
     return loaded;
+}
+
+void kernel_approve(Build *build) {
+    Verdict none = VERDICT_NONE;
+    if (atomic_compare_exchange_strong(&build->verdict, &none, VERDICT_RIGHT))
+        record_verdict(build->receipt, VERDICT_RIGHT);
+}
+
+typedef struct {
+    Device *device;
+    const Launch *launch;
+    const Target *target;
+    Compilation compilation;
+    Arena arena;
+} Retry;
+
+static bool compile_cautiously(void *state, bk_error *error) {
+    Retry *retry = state;
+    retry->compilation.job = job_for(&retry->arena, retry->launch, retry->target);
+    retry->compilation.job.is_cautious = true;
+    return compile_all(retry->device, 1, &retry->compilation, error);
+}
+
+void kernel_condemn(LoadedKernel *kernel, Build *build, const Launch *launch,
+                    const Target *target) {
+    if (build == &kernel->cautious) {
+        build->verdict = VERDICT_WRONG;
+        record_verdict(build->receipt, VERDICT_WRONG);
+        return;
+    }
+    record_verdict(build->receipt, VERDICT_NONE); /* in case no other takes its place */
+    Retry retry = {kernel->device, launch, target, {.job.is_cautious = true}, {0}};
+    bk_error error;
+    if (!arena_run(&retry.arena, compile_cautiously, &retry, &error))
+        log_line(LOG_WARNINGS, "kernel %s has no cautious build: %s", launch->name, error.message);
+    take_lock();
+    bool is_first = build->verdict != VERDICT_WRONG; /* another thread may have found it too */
+    if (is_first)
+        install(kernel, &retry.compilation);
+    drop_lock();
+    if (!is_first)
+        unload(kernel->device, retry.compilation.program);
+    arena_free(&retry.arena);
 }

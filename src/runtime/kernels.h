@@ -2,19 +2,31 @@
 #pragma once
 
 #include "kernel/recipe.h"
-#include "runtime/device.h"
+#include "runtime/compile.h"
 
 #include "beck/context.h"
 
 typedef struct LoadedKernel LoadedKernel;
 
-struct LoadedKernel {
+typedef struct {
     Program *program;
+    _Atomic(Verdict) verdict;
+    Receipt receipt;
+} Build;
+
+struct LoadedKernel {
+    /* The second exists once the first is WRONG. If both are, the kernel is quarantined. */
+    Build plain, cautious;
     Device *device;
     Hash key;
     int users;
     LoadedKernel *next;
 };
+
+/* The build in use. */
+static inline Build *kernel_build(LoadedKernel *kernel) {
+    return kernel->plain.verdict == VERDICT_WRONG ? &kernel->cautious : &kernel->plain;
+}
 
 /* What one launch needs loaded. */
 typedef struct {
@@ -29,3 +41,8 @@ typedef struct {
 bool kernels_acquire(Device *device, const Target *target, int count, KernelRequest *requests,
                      bk_stats *stats, bk_error *error);
 void kernel_release(LoadedKernel *kernel);
+
+/* The verifier's verdicts, which go to the disk cache too. A plain build that is condemned gives
+ * way to a cautious one. */
+void kernel_approve(Build *build);
+void kernel_condemn(LoadedKernel *kernel, Build *build, const Launch *launch, const Target *target);

@@ -53,6 +53,10 @@ static bool compare(Trial *trial, const Reference *reference, const TestConfig *
     }
     bk_stats stats = stats_of(cx);
     bk_close(cx);
+    if (stats.verify_failures > 0 && !differs) {
+        differs = true;
+        snprintf(trial->fault, sizeof trial->fault, "the verifier caught a kernel");
+    }
     tally->programs += !lacks_f64;
     tally->launches += stats.launches;
     tally->kernels_compiled += stats.kernels_compiled;

@@ -1,5 +1,7 @@
 #include "support/device_tests.h"
 
+#include "support/checks.h"
+
 #include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -49,7 +51,11 @@ static int close_case(void **state) {
     bk_error error;
     if (bk_take_error(this->cx, &error) != BK_OK)
         print_error("the context held: %s\n", error.message);
-    return bk_close(this->cx) != BK_OK;
+    /* A cautious build would otherwise hide a wrong kernel. */
+    bool was_caught = stats_of(this->cx).verify_failures > 0;
+    if (was_caught)
+        print_error("the verifier caught a kernel\n");
+    return bk_close(this->cx) != BK_OK || was_caught;
 }
 
 int run_device_test_list(const char *group, const DeviceTest *tests, int count) {

@@ -23,6 +23,9 @@ export OCLGRIND_BUILD_OPTIONS='-cl-opt-disable -Dalways_inline=__noinline__'
 # It crashes if two programs are built at once, and Beck builds as many as it has processors.
 this_processor=$(awk '{print $39}' /proc/self/stat)
 
+# Each small problem would take it seconds.
+export BECK_VERIFY=off
+
 status=0
 OCL_ICD_VENDORS=$work/vendors/ BECK_CACHE_DIR=$work/cache BECK_DEVICE=opencl:0 \
     BECK_OPENCL_SHAPE=gpu BECK_TEST_DEVICES=opencl:0/gpu \

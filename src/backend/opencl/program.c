@@ -23,8 +23,8 @@ typedef struct {
 } OpenclProgram;
 
 Hash opencl_options_identity(Hash hash) {
-    return hash_extend_strings(hash,
-                               (const char *[]){plain_options[0], exact_options[0], fast_options, NULL});
+    return hash_extend_strings(
+        hash, (const char *[]){plain_options[0], exact_options[0], fast_options, NULL});
 }
 
 static cl_int build_with(OpenclDriver *opencl, cl_program program, const char *options) {
@@ -41,10 +41,12 @@ void opencl_describe_build(Driver *driver, const CompileJob *job, Text *lines) {
     text_format(lines, "%s\n", best_options((OpenclDriver *)driver, job));
 }
 
-static cl_int build_with_best_options(OpenclDriver *opencl, cl_program program, const CompileJob *job) {
+static cl_int build_with_best_options(OpenclDriver *opencl, cl_program program,
+                                      const CompileJob *job) {
     const char *options = best_options(opencl, job);
     cl_int code = build_with(opencl, program, options);
-    if (code == CL_SUCCESS || options != exact_options[job->is_cautious] || opencl->device.claims_exact_division)
+    if (code == CL_SUCCESS || options != exact_options[job->is_cautious] ||
+        opencl->device.claims_exact_division)
         return code;
     /* A device that makes no such claim may refuse the option, and be exact without it. */
     bool blames_option = code == CL_INVALID_BUILD_OPTIONS;
@@ -71,10 +73,10 @@ static bool check_build(cl_int code, const char *action, bk_error *error) {
     return false;
 }
 
-static bool build(OpenclDriver *opencl, cl_program program, const CompileJob *job, bk_error *error) {
+static bool build(OpenclDriver *opencl, cl_program program, const CompileJob *job,
+                  bk_error *error) {
     bk_error summary;
-    if (opencl_check(build_with_best_options(opencl, program, job), "build a kernel",
-                     &summary))
+    if (opencl_check(build_with_best_options(opencl, program, job), "build a kernel", &summary))
         return true;
     char *log = build_log(opencl, program);
     report_compile_error(error, summary.message, log);
@@ -112,8 +114,7 @@ static bool compile(Driver *driver, const CompileJob *job, Binary *binary, bk_er
     cl_program program = cl.CreateProgramWithSource(opencl->context, 1, &source, NULL, &code);
     if (!check_build(code, "take a kernel's source", error))
         return false;
-    bool compiled =
-        build(opencl, program, job, error) && extract_binary(program, binary, error);
+    bool compiled = build(opencl, program, job, error) && extract_binary(program, binary, error);
     cl.ReleaseProgram(program);
     return compiled;
 }
@@ -124,8 +125,7 @@ static bool load_into(OpenclProgram *loaded, OpenclDriver *opencl, const Compile
     const unsigned char *data = binary->data;
     loaded->program = cl.CreateProgramWithBinary(opencl->context, 1, &opencl->device.id,
                                                  &binary->bytes, &data, NULL, &code);
-    if (!check_build(code, "load a kernel", error) ||
-        !build(opencl, loaded->program, job, error))
+    if (!check_build(code, "load a kernel", error) || !build(opencl, loaded->program, job, error))
         return false;
     loaded->kernel = cl.CreateKernel(loaded->program, job->entry, &code);
     return check_build(code, "find a kernel's entry point", error);

@@ -27,6 +27,21 @@ int terms_bytes(const Kernel *kernel) {
     return struct_bytes(kernel, true);
 }
 
+void describe_totals(const Kernel *kernel, Step *step, int scratch) {
+    int64_t bytes = 0, alignment = sizeof(uint32_t);
+    for (int i = 0; i < kernel->reductions.count; i++) {
+        const Node *node = kernel->reductions.items[i];
+        int64_t size = (int64_t)dtype_size(node->dtype == BK_BOOL ? BK_I32 : node->dtype);
+        bytes = round_up(bytes, size);
+        LIST_PUSH(step->recipe.arena, step->block_totals.fields,
+                  (BlockField){node->number, (size_t)bytes});
+        bytes += size;
+        alignment = max_i64(alignment, size);
+    }
+    step->block_totals.scratch = scratch;
+    step->block_totals.stride = (size_t)round_up(bytes, alignment);
+}
+
 typedef enum {
     LINE_TERM,
     LINE_TOTAL,

@@ -17,6 +17,9 @@ void print_folds(Printer *printer);
  */
 void print_lanes(Printer *printer, int count);
 
+/* Tells the step that this scratch buffer starts with an array of Totals. */
+void describe_totals(const Kernel *kernel, Step *step, int scratch);
+
 /* A product has two, unless it is a square. */
 bool term_has_two_fields(const Node *reduction);
 /* Upper bounds on the sizes of those types. */

@@ -132,4 +132,6 @@ void print_order(Printer *printer, int lanes, int64_t tile_count) {
     }
     print_lane_order(printer, lanes, tile_count);
     print_levels(printer, parcels, tickets);
+    if (tickets > 0)
+        describe_totals(kernel, printer->step, printer->step->recipe.scratch_bytes.count - 1);
 }

@@ -1,0 +1,6 @@
+beck_test(test_samples SOURCES subjects.c)
+beck_test_program(run_subject SOURCES subjects.c)
+
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+beck_add_test(test_miscompiles ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/test_miscompiles.py
+              $<TARGET_FILE:run_subject>)
