@@ -49,7 +49,7 @@ typedef struct {
     const char *entry;
     bool fast_math;
     int watchdog_seconds; /* for compiling, and again for loading; 0 for no limit */
-    bool is_cautious; /* it optimises little or not at all; never under fast math */
+    bool is_cautious;     /* it optimises little or not at all; never under fast math */
 } CompileJob;
 
 /* The cpu back end's entry point is `void entry(const Word *arguments, i64 group, i64 groups)`. */

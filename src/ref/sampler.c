@@ -236,9 +236,8 @@ static bool is_banded(const Slice *slice) {
     return slice->next_columns - slice->columns == slice_width(slice);
 }
 
-static const Slice *ask_slices(const Attempt *attempt) {
+static const Slice *ask_slices(const Attempt *attempt, Indices rows) {
     enum { WORDS = sizeof(Slice) / sizeof(int64_t) };
-    Indices rows = attempt->at.indices;
     int64_t *items = new_indices(attempt->sampler, rows.count * WORDS);
     for (int64_t i = 0; i < rows.count * WORDS; i++)
         items[i] = rows.items[i / WORDS] / SPARSE_SLICE * 2 + i % WORDS;
@@ -246,8 +245,8 @@ static const Slice *ask_slices(const Attempt *attempt) {
                places_of(rows.count * WORDS, items));
 }
 
-static const int32_t *ask_columns(const Attempt *attempt, const Slice *slices, int64_t entries) {
-    Indices rows = attempt->at.indices;
+static const int32_t *ask_columns(const Attempt *attempt, Indices rows, const Slice *slices,
+                                  int64_t entries) {
     int64_t *items = new_indices(attempt->sampler, entries), *next = items;
     for (int64_t i = 0; i < rows.count; i++)
         for (int64_t k = 0; k < slice_width(&slices[i]); k++)
@@ -259,12 +258,17 @@ static const int32_t *ask_columns(const Attempt *attempt, const Slice *slices, i
 /* Asks for each row's values and their factors, one row after another, and notes where each ends.
  */
 static bool ask_entries(const Attempt *attempt, const void **operands, int64_t *ends) {
-    Indices rows = attempt->at.indices;
-    const Slice *slices = ask_slices(attempt);
+    Indices at = attempt->at.indices;
+    int64_t breadth = attempt->node->count / attempt->node->shape.dims[0];
+    int64_t *row_of = new_indices(attempt->sampler, at.count);
+    for (int64_t i = 0; i < at.count; i++)
+        row_of[i] = at.items[i] / breadth;
+    Indices rows = {at.count, row_of};
+    const Slice *slices = ask_slices(attempt, rows);
     int64_t room = 0, count = 0;
     for (int64_t i = 0; slices && i < rows.count; i++)
         room += slice_width(&slices[i]);
-    const int32_t *columns = slices ? ask_columns(attempt, slices, room) : NULL;
+    const int32_t *columns = slices ? ask_columns(attempt, rows, slices, room) : NULL;
     if (!columns)
         return false;
     int64_t *values = new_indices(attempt->sampler, room);
@@ -273,7 +277,7 @@ static bool ask_entries(const Attempt *attempt, const void **operands, int64_t *
         int64_t row = rows.items[i], shift = is_banded(&slices[i]) ? row : 0;
         for (int64_t k = 0; k < slice_width(&slices[i]) && columns[k] + shift >= 0; k++) {
             values[count] = (slices[i].values + k) * SPARSE_SLICE + row % SPARSE_SLICE;
-            factors[count++] = columns[k] + shift;
+            factors[count++] = (columns[k] + shift) * breadth + at.items[i] % breadth;
         }
     }
     Node *const *inputs = attempt->node->inputs;

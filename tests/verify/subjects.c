@@ -95,6 +95,12 @@ static bk_array sparse(bk_context cx, int64_t n) {
     return bk_matmul(sample_sparse(cx, BK_F32, rows, rows, n, 1), positive(cx, BK_SHAPE(rows), 2));
 }
 
+static bk_array sparse_wide(bk_context cx, int64_t n) {
+    int64_t rows = n / 8;
+    return bk_matmul(sample_sparse(cx, BK_F32, rows, rows, n / 2, 1),
+                     positive(cx, BK_SHAPE(rows, 3), 2));
+}
+
 static bk_array matmul(bk_context cx, int64_t n) {
     return bk_matmul(positive(cx, square(n / 8), 1), positive(cx, square(n / 8), 2));
 }
@@ -128,10 +134,11 @@ static bk_array scatter_add(bk_context cx, int64_t n) {
 #define SUBJECT(name) \
     { #name, name }
 const Subject subjects[] = {
-    SUBJECT(formula), SUBJECT(times_zero), SUBJECT(compensated), SUBJECT(in_place), SUBJECT(loop),
-    SUBJECT(sum),     SUBJECT(statistics), SUBJECT(columns),     SUBJECT(stencil),  SUBJECT(lookup),
-    SUBJECT(update),  SUBJECT(sparse),     SUBJECT(matmul),      SUBJECT(scan),     SUBJECT(sort),
-    SUBJECT(compact), SUBJECT(scatter),    SUBJECT(scatter_add)};
+    SUBJECT(formula),     SUBJECT(times_zero), SUBJECT(compensated), SUBJECT(in_place),
+    SUBJECT(loop),        SUBJECT(sum),        SUBJECT(statistics),  SUBJECT(columns),
+    SUBJECT(stencil),     SUBJECT(lookup),     SUBJECT(update),      SUBJECT(sparse),
+    SUBJECT(sparse_wide), SUBJECT(matmul),     SUBJECT(scan),        SUBJECT(sort),
+    SUBJECT(compact),     SUBJECT(scatter),    SUBJECT(scatter_add)};
 const int subject_count = sizeof subjects / sizeof *subjects;
 
 const Subject *subject_named(const char *name) {

@@ -168,6 +168,7 @@ bool schedule_product(Kernel *kernel, Step *step) {
     if (tiling.variant.family == NO_FAMILY)
         return false;
 
+    step->variant = tiling.variant;
     family_of(&tiling.variant)->choose_tiles(&tiling);
     tiling.tiles = shape->batches * divide_up(shape->rows, tiling.tile_rows) *
                    divide_up(shape->columns, tiling.tile_columns);

@@ -68,11 +68,12 @@ static void *input_elements(const Inventor *inventor, const Node *node, int inpu
 /* Rows of any length up to the width, with their columns spread over the vector. */
 static void invent_ragged_slice(const Inventor *inventor, const Node *product, int64_t first_row,
                                 int32_t *columns) {
-    int64_t length = product->inputs[SPARSE_VECTOR]->count;
+    int64_t length = product->inputs[SPARSE_VECTOR]->shape.dims[0];
     int64_t most = min_i64(SMALL_SPARSE_WIDTH, length), stretch = length / most;
     for (int64_t lane = 0; lane < SPARSE_SLICE; lane++) {
-        int64_t entries =
-            first_row + lane < product->count ? chance_below(inventor->chance, most + 1) : 0;
+        int64_t entries = first_row + lane < product->shape.dims[0]
+                              ? chance_below(inventor->chance, most + 1)
+                              : 0;
         for (int64_t k = 0; k < SMALL_SPARSE_WIDTH; k++)
             columns[k * SPARSE_SLICE + lane] =
                 k < entries ? (int32_t)(k * stretch + chance_below(inventor->chance, stretch)) : -1;
@@ -82,10 +83,10 @@ static void invent_ragged_slice(const Inventor *inventor, const Node *product, i
 static void invent_matrix(const Inventor *inventor, const Node *product) {
     int64_t(*slices)[2] = input_elements(inventor, product, SPARSE_SLICES);
     int32_t *columns = input_elements(inventor, product, SPARSE_COLUMNS);
-    int64_t last_row =
-        min_i64(product->count, product->inputs[SPARSE_VECTOR]->count - SMALL_SPARSE_WIDTH);
+    int64_t last_row = min_i64(product->shape.dims[0],
+                               product->inputs[SPARSE_VECTOR]->shape.dims[0] - SMALL_SPARSE_WIDTH);
     slices[0][0] = slices[0][1] = 0;
-    for (int64_t s = 0; s * SPARSE_SLICE < product->count; s++) {
+    for (int64_t s = 0; s * SPARSE_SLICE < product->shape.dims[0]; s++) {
         bool is_banded = s % 2 == 1 && (s + 1) * SPARSE_SLICE <= last_row;
         for (int k = 0; is_banded && k < SMALL_SPARSE_WIDTH; k++)
             columns[slices[s][1] + k] = k - SMALL_SPARSE_WIDTH / 2;

@@ -206,6 +206,10 @@ static void add_member(Fusion *fusion, const Problem *problem, const Node *node)
               (Member){node, role, is_output(problem, node->number)});
 }
 
+bool problem_is_joined(const Problem *problem) {
+    return problem->members.count == 0 && !node_is_algorithm(problem_output(problem, 0));
+}
+
 const Step *problem_generate(const Problem *problem, const Target *target) {
     Step *step = ARENA_NEW(problem->arena, Step, 1);
     step->recipe = (Recipe){.arena = problem->arena, .target = target};

@@ -16,7 +16,7 @@ typedef struct {
 } Problem;
 
 /* The work, roughly in additions, of a problem that is interpreted whole. */
-enum { SMALL_WORK = 2 << 20 };
+enum { WHOLE_WORK = 2 << 20 };
 
 Problem *problem_of_step(Arena *arena, const Outline *outline, const Step *step);
 Problem *problem_copy(const Problem *problem);
@@ -37,6 +37,8 @@ enum { NO_TRIP = -1 };
 double problem_work(const Problem *problem);
 /* Interprets every node. An index out of range is BK_ERROR_INDEX. */
 bool problem_solve(Problem *problem, bk_error *error);
+/* Whether its step is several joined, which cannot be generated again. */
+bool problem_is_joined(const Problem *problem);
 /* The step that the planner would make of it. `target` must last as long. */
 const Step *problem_generate(const Problem *problem, const Target *target);
 /* Such as "mul f32 (3, 4)". */

@@ -85,9 +85,9 @@ static void add_launches(Text *text, const Trial *trial) {
                         array < 0 ? dtype_size(launch->arguments.items[i].dtype) : 0, bits);
         }
         text_add(text, "};\n\n");
-        text_format(&table, "    {source%d, \"%s\", %" PRId64 ", %d, %d, arguments%d},\n", l,
+        text_format(&table, "    {source%d, \"%s\", %" PRId64 ", %d, %d, %d, arguments%d},\n", l,
                     source_entry(text->arena, launch), launch->groups, launch->group_size,
-                    launch->arguments.count, l);
+                    launch->is_cooperative, launch->arguments.count, l);
     }
     text_format(text, "static const Launch launches[] = {\n%s};\n\n", table.data);
 }

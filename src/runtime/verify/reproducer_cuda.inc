@@ -55,6 +55,10 @@ static void run(const Launch *launch, Memory *memories) {
         const Argument *argument = &launch->arguments[i];
         pointers[i] = argument->array < 0 ? (void *)&argument->bits : &memories[argument->array];
     }
-    REQUIRE(cuLaunchKernel(build(launch), launch->groups, 1, 1, launch->group_size, 1, 1, 0, NULL,
-                           pointers, NULL) == CUDA_SUCCESS);
+    CUfunction kernel = build(launch);
+    unsigned groups = launch->groups, size = launch->group_size;
+    if (launch->is_cooperative)
+        REQUIRE(cuLaunchCooperativeKernel(kernel, groups, 1, 1, size, 1, 1, 0, 0, pointers) == 0);
+    else
+        REQUIRE(cuLaunchKernel(kernel, groups, 1, 1, size, 1, 1, 0, 0, pointers, NULL) == 0);
 }

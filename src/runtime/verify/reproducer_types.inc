@@ -29,6 +29,7 @@ typedef struct {
 typedef struct {
     const char *source, *entry;
     size_t groups, group_size;
+    int is_cooperative; /* its groups wait for each other */
     int argument_count;
     const Argument *arguments;
 } Launch;

@@ -82,8 +82,8 @@ static void join_axes(Extents *extents, const bk_shape *joined, const bk_shape *
                 continue;
             }
             before *= split->dims[part];
-            after = min_i64(after * min_i64(new_extent(extents, split->dims[part]), SMALL_WORK),
-                            SMALL_WORK);
+            after = min_i64(after * min_i64(new_extent(extents, split->dims[part]), WHOLE_WORK),
+                            WHOLE_WORK);
         }
         int place = place_of(extents, before);
         if (skipped == passed && before == joined->dims[axis] && is_listed(extents, place, before))
@@ -110,12 +110,12 @@ static bool set_shape(Node *node, bk_shape shape) {
     for (int axis = 0; axis < shape.rank; axis++)
         count *= (double)shape.dims[axis];
     node->shape = shape;
-    node->count = count <= SMALL_WORK ? shape_count(&shape) : 0;
-    return count <= SMALL_WORK;
+    node->count = count <= WHOLE_WORK ? shape_count(&shape) : 0;
+    return count <= WHOLE_WORK;
 }
 
 static bool resize_matrix(const Node *product) {
-    int64_t slices = divide_up(product->count, SPARSE_SLICE);
+    int64_t slices = divide_up(product->shape.dims[0], SPARSE_SLICE);
     bk_shape entries = {1, {slices * SPARSE_SLICE * SMALL_SPARSE_WIDTH}};
     for (int i = SPARSE_SLICES; i <= SPARSE_VALUES; i++)
         if (product->inputs[i]->kind != NODE_DATA)

@@ -289,8 +289,10 @@ bool read_inputs(Trial *trial, const Region *arrays, bk_error *error) {
     return true;
 }
 
+/* A joined kernel gets no other check, and each of its elements may depend on all the inputs. */
 static bool is_small(const Trial *trial) {
-    return problem_work(trial->problem) <= SMALL_WORK;
+    return problem_work(trial->problem) <=
+           (problem_is_joined(trial->problem) ? MOST_WORK : WHOLE_WORK);
 }
 
 bool expect_before_launch(Trial *trial, const Region *arrays, bk_error *error) {

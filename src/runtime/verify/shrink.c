@@ -17,7 +17,10 @@ static Problem *current(const Shrinking *shrinking) {
 }
 
 static const Step *generate(const Shrinking *shrinking, const Problem *problem) {
-    return problem_generate(problem, shrinking->failure->trial.step->recipe.target);
+    const Step *step = shrinking->failure->trial.step;
+    Target *target = arena_copy(problem->arena, step->recipe.target, sizeof *target);
+    target->matmul_variant = step->variant;
+    return problem_generate(problem, target);
 }
 
 /* Takes the candidate if it fails. One that cannot be run does not. */
@@ -116,6 +119,8 @@ static void drop_trips(Shrinking *shrinking) {
 
 void shrink_failure(Failure *failure, Device *device, int threads) {
     Shrinking shrinking = {failure, device, threads, 0};
+    if (problem_is_joined(failure->trial.problem))
+        return;
     if (!failure->trial.problem->repeat)
         drop_operations(&shrinking);
     drop_elements(&shrinking);

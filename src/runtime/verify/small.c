@@ -9,7 +9,8 @@ enum {
     MAX_GUESSES = 400,
     MAX_GENERATIONS = 24,
     GENERATED_NODES = 400,
-    GUESSES_PER_CLASS = 4
+    GUESSES_PER_CLASS = 4,
+    WHOLE_TILE_WORK = 5 * WHOLE_WORK /* a matrix kernel may take nothing less than whole tiles */
 };
 
 /* Past any unrolling, and with remainders. */
@@ -41,6 +42,7 @@ static int *match_launches(const Search *search, const Step *step) {
 /* A device with fewer units takes at small sizes the schedule that the real one takes at large. */
 static bool yields_same_kernels(Search *search, Problem *problem, int attempt, SmallTrial *trial) {
     Target *target = arena_copy(problem->arena, search->step->recipe.target, sizeof(Target));
+    target->matmul_variant = search->step->variant;
     if (attempt % 2 == 1)
         target->compute_units = chance_one_in(&search->chance, 3) ? 4 : 1;
     trial->trial = (Trial){.problem = problem, .step = problem_generate(problem, target)};
@@ -53,12 +55,15 @@ static bool guess_extents(Search *search, int number, SmallTrial *trial) {
     Problem *problem = problem_copy(search->real);
     if (problem->repeat)
         problem_set_trips(problem, trip_counts[number]);
+    double most_work = number == 0 ? WHOLE_WORK : WHOLE_WORK / 2;
+    if (search->step->variant.family != NO_FAMILY)
+        most_work = number == 0 ? WHOLE_TILE_WORK : most_work * 2;
     int64_t generations = min_i64(MAX_GENERATIONS, 4 + GENERATED_NODES / problem->nodes.count);
     for (int guess = 0, attempt = 0; guess < MAX_GUESSES && attempt < generations; guess++) {
         int64_t classes = number > 0 ? SIZE_CLASSES : 1 + guess / GUESSES_PER_CLASS + attempt;
         if (problem_resize(problem, search->real, (int)min_i64(classes, SIZE_CLASSES),
                            &search->chance) &&
-            problem_work(problem) <= (number == 0 ? SMALL_WORK : SMALL_WORK / 2) &&
+            problem_work(problem) <= most_work &&
             yields_same_kernels(search, problem, attempt++, trial))
             return true;
     }
@@ -80,6 +85,8 @@ static bool solve(Search *search, DataKind kind, Trial *trial) {
 }
 
 int find_small_trials(const Problem *real, const Step *step, SmallTrial trials[MAX_SMALL_TRIALS]) {
+    if (problem_is_joined(real))
+        return 0;
     const Recipe *recipe = &step->recipe;
     Search search = {real, step, ARENA_NEW(real->arena, Hash, recipe->launches.count), {0}};
     for (int i = 0; i < recipe->launches.count; i++)

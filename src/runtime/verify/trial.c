@@ -10,7 +10,8 @@ int array_number(const Step *step, ArgumentKind kind, int index) {
     const int counts[] = {[ARGUMENT_INPUT] = step->inputs.count,
                           [ARGUMENT_OUTPUT] = step->outputs.count,
                           [ARGUMENT_SCRATCH] = step->recipe.scratch_bytes.count,
-                          [ARGUMENT_TICKETS] = 1};
+                          [ARGUMENT_TICKETS] = 1,
+                          [ARGUMENT_BARRIER] = 1};
     for (int before = 0; before < (int)kind && before < COUNT_OF(counts); before++)
         index += counts[before];
     return index;
@@ -45,7 +46,8 @@ Contents trial_contents(const Trial *trial, int array) {
                           POISON};
     if (scratch < step->recipe.scratch_bytes.count)
         return (Contents){step->recipe.scratch_bytes.items[scratch], NULL, POISON};
-    int64_t words = array == array_number(step, ARGUMENT_FAULT, 0) ? 1 : step->recipe.ticket_count;
+    int64_t words =
+        array == array_number(step, ARGUMENT_TICKETS, 0) ? step->recipe.ticket_count : 1;
     return (Contents){(size_t)words * sizeof(uint32_t), NULL, 0};
 }
 
@@ -148,6 +150,7 @@ static bool start_launch(const Run *run, int index, const Region *arrays, bk_err
                          .sizes = sizes,
                          .groups = launch->groups,
                          .group_size = launch->group_size,
+                         .is_cooperative = launch->is_cooperative,
                          .threads = (int)min_i64(run->threads, 1 + launch->work / WORK_PER_THREAD)};
     return launch->groups == 0 || run->device->backend->launch(
                                       run->device->driver, run->programs[index], &dispatch, error);

@@ -5,7 +5,7 @@
 #include "runtime/verify/problem.h"
 #include "runtime/verify/reader.h"
 
-/* A step's arrays are numbered: inputs, outputs, scratch, the tickets and the fault word. */
+/* A step's arrays are numbered: inputs, outputs, scratch, tickets, barrier and fault word. */
 int array_number(const Step *step, ArgumentKind kind, int index);
 
 static inline int array_count(const Step *step) {
