@@ -249,8 +249,10 @@ static const Node *published_reduction(const Trial *trial) {
 }
 
 /* A sample that is too costly, or meets an index out of range, is simply not taken. */
-static bool is_excusable(const bk_error *error) {
-    return error->status == BK_ERROR_ARGUMENT || error->status == BK_ERROR_INDEX;
+static bool excuse(bk_error *error) {
+    if (error->status == BK_ERROR_ARGUMENT || error->status == BK_ERROR_INDEX)
+        error->status = BK_OK;
+    return error->status == BK_OK;
 }
 
 static bool expect_fused(Trial *trial, const Region *arrays, bk_error *error) {
@@ -268,7 +270,7 @@ static bool expect_fused(Trial *trial, const Region *arrays, bk_error *error) {
                    (most == awaited || expect_runs(&sampling, most, error)) &&
                    (least == awaited || least == most || expect_runs(&sampling, least, error));
     problem_enter_trip(trial->problem, NO_TRIP);
-    return is_done || is_excusable(error);
+    return is_done || excuse(error);
 }
 
 static bool read_input(Trial *trial, const Region *arrays, const Node *node, bk_error *error) {
@@ -299,7 +301,7 @@ bool expect_before_launch(Trial *trial, const Region *arrays, bk_error *error) {
     Problem *problem = trial->problem;
     if (is_small(trial)) {
         if (!read_inputs(trial, arrays, error) || !problem_solve(problem, error))
-            return is_excusable(error);
+            return excuse(error);
         *trial = trial_of_solved(problem, trial->step);
         return true;
     }
@@ -321,5 +323,5 @@ bool expect_after_launch(Trial *trial, const Region *arrays, bk_error *error) {
         return true;
     Sampling sampling;
     begin(&sampling, trial, arrays);
-    return expect_runs(&sampling, reduction->count, error) || is_excusable(error);
+    return expect_runs(&sampling, reduction->count, error) || excuse(error);
 }

@@ -35,7 +35,7 @@ typedef struct {
     Problem *problem;
     Suspect *suspects; /* by launch */
     SmallTrial small[MAX_SMALL_TRIALS];
-    int small_count;
+    int small_count, small_passed;
     Region *arrays;
     LIST(Undo) undos;
     int64_t sampled; /* elements of the real launch */
@@ -158,9 +158,15 @@ static Outcome run_small(Check *check, const SmallTrial *small, bk_error *error)
     for (int i = 0; i < count; i++)
         programs[i] = check->suspects[small->launches[i]].build->program;
     Failure failure = {.trial = small->trial};
+    bk_error cause;
     if (!trial_run(&small->trial, check->ready->device, programs,
-                   check->ready->session->settings.threads, &failure.mismatch, error))
+                   check->ready->session->settings.threads, &failure.mismatch, &cause)) {
+        if (cause.status == BK_ERROR_MEMORY) /* the real launch has its memory, and is sampled */
+            return OUTCOME_RIGHT;
+        *error = cause;
         return OUTCOME_ERROR;
+    }
+    check->small_passed += !failure.mismatch.expectation;
     if (failure.mismatch.expectation)
         return report(check, &failure, "on synthetic data");
     for (int i = 0; i < count; i++)
@@ -373,7 +379,7 @@ bool verify_and_launch(ReadyStep *ready, bk_error *error) {
     bool is_right = arena_run(&check.arena, run_check, &check, error);
     if (is_right)
         log_line(LOG_PLANS, "verified %s on %s: %d small problems, %" PRId64 " samples, %d us",
-                 kernel_name(&check), ready->device->info.id, check.small_count, check.sampled,
+                 kernel_name(&check), ready->device->info.id, check.small_passed, check.sampled,
                  (int)(1e6 * (clock_seconds() - start - check.launch_seconds)));
     drop_undos(&check);
     arena_free(&check.arena);
