@@ -81,6 +81,24 @@ static void large_stencils_agree_at_every_edge(bk_context cx) {
     check_cases(cx, sweep, cases, COUNT(cases));
 }
 
+/* One operand is transposed, one has an edge, and one is broadcast along the last axis. */
+static int cross(bk_context cx, const void *input, bk_array results[MAX_RESULTS]) {
+    bk_array x = sample(cx, input, 1), turned = bk_transpose(x);
+    bk_array column = bk_slice(turned, BK_ALL, BK_ALL, BK_RANGE(0, 1));
+    results[0] = bk_add(bk_mul(turned, column), bk_roll(turned, 1, 0));
+    return 1;
+}
+
+static void small_tiles_cover_every_point(bk_context cx) {
+    const Case cases[] = {{BK_F32, BK_SHAPE(68, 3, 81), 0}, {BK_F64, BK_SHAPE(3, 301, 5), 0}};
+    check_cases(cx, cross, cases, COUNT(cases));
+}
+
+static void large_tiles_cover_every_point(bk_context cx) {
+    const Case cases[] = {{BK_F32, BK_SHAPE(132, 5, 203), 0}, {BK_F64, BK_SHAPE(131, 5, 203), 0}};
+    check_cases(cx, cross, cases, COUNT(cases));
+}
+
 /* The indices pass 2^32, although few elements are ever computed. */
 static void small_parts_of_huge_arrays_use_wide_indices(bk_context cx) {
     bk_array all = bk_reshape(bk_iota(cx, BK_I64, INT64_C(100003) * 100019), BK_SHAPE(100003, -1));
@@ -99,6 +117,8 @@ int main(void) {
         ON_EACH_KIND(three_levels_keep_their_order),
         ON_EACH_KIND(small_stencils_agree_at_every_edge),
         ON_EACH_KIND(large_stencils_agree_at_every_edge),
+        ON_EACH_KIND(small_tiles_cover_every_point),
+        ON_EACH_KIND(large_tiles_cover_every_point),
         ON_EACH_KIND(small_parts_of_huge_arrays_use_wide_indices),
     };
     return run_device_tests(tests);

@@ -1,11 +1,14 @@
 #include "kernel/fused/schedule.h"
 
+#include <stdlib.h>
+
 #include "base/numbers.h"
+#include "kernel/embedded.h"
 #include "kernel/fused/index.h"
 #include "kernel/fused/print_body.h"
 #include "kernel/fused/print_folds.h"
 
-enum { LEAST_COLUMNS = 8 };
+enum { LEAST_COLUMNS = 8, LEAST_TILED_EXTENT = 16, LEAST_TILED_POINTS = 1 << 14, NEAR_STRIDE = 8 };
 
 static bool is_access(const Value *value) {
     return value->opcode == IR_LOAD || value->opcode == IR_STORE || value->opcode == IR_RANDOM ||
@@ -31,6 +34,43 @@ bool runs_across_rows(const Kernel *kernel) {
 
 int64_t block_count(const Kernel *kernel) {
     return divide_up(kernel->term_count, FOLD_BLOCK);
+}
+
+int transposed_axis(const Kernel *kernel) {
+    int last = kernel->axis_count - 1;
+    if (kernel->row_count < LEAST_TILED_POINTS || kernel->axes[last].extent < LEAST_TILED_EXTENT)
+        return NO_AXIS;
+    for (int i = 0; i < kernel->interior.values.count; i++) {
+        const Value *value = kernel->interior.values.items[i];
+        if (value->opcode != IR_LOAD || llabs(index_factor(index_of(value), last)) <= NEAR_STRIDE)
+            continue;
+        for (int axis = 0; axis < last; axis++)
+            if (llabs(index_factor(index_of(value), axis)) == 1 &&
+                kernel->axes[axis].extent >= LEAST_COLUMNS)
+                return axis;
+    }
+    return NO_AXIS;
+}
+
+int64_t count_tiles(const Kernel *kernel, Tiles tiles) {
+    int64_t width = kernel->axes[kernel->axis_count - 1].extent;
+    int64_t height = kernel->axes[tiles.axis].extent;
+    return kernel->row_count / width / height * divide_up(width, tiles.width) *
+           divide_up(height, tiles.height);
+}
+
+void print_tiles(Printer *printer, Tiles tiles) {
+    const Kernel *kernel = printer->kernel;
+    int64_t stride = 1;
+    for (int axis = tiles.axis + 1; axis < kernel->axis_count; axis++)
+        stride *= kernel->axes[axis].extent;
+    launch_define(printer->launch, "TILE_WIDTH", "%d", tiles.width);
+    launch_define(printer->launch, "TILE_HEIGHT", "%d", tiles.height);
+    printer_number(printer, "full_width", kernel->index_type,
+                   kernel->axes[kernel->axis_count - 1].extent);
+    printer_number(printer, "full_height", kernel->index_type, kernel->axes[tiles.axis].extent);
+    printer_number(printer, "line_stride", kernel->index_type, stride);
+    launch_template(printer->launch, fused_tiles_text);
 }
 
 static void print_seek(Printer *printer, const char *what, bool is_reduced) {

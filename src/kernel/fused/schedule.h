@@ -12,6 +12,18 @@ void schedule_for_gpu(Kernel *kernel, Step *step);
 bool runs_across_rows(const Kernel *kernel);
 int64_t block_count(const Kernel *kernel);
 
+/* A map's points in tiles, each `height` places on `axis` by `width` on the last axis. */
+typedef struct {
+    int axis;
+    int width, height;
+} Tiles;
+
+/* An axis along which a large map reads an array that it would otherwise cross, or NO_AXIS. */
+int transposed_axis(const Kernel *kernel);
+int64_t count_tiles(const Kernel *kernel, Tiles tiles);
+/* Adds fused_tiles.inc and what it needs. */
+void print_tiles(Printer *printer, Tiles tiles);
+
 /*
  * void seek_row(PARAMETERS, State *s, Index row)
  * void seek_term(PARAMETERS, State *s, Index term)

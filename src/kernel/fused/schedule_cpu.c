@@ -15,6 +15,7 @@ enum {
     STRIP_BYTES = 24 << 10, /* a strip's arrays stay in the first-level cache */
     TILE_BYTES = 4 << 10,   /* of each entry in the stack that a tile of columns keeps */
     SHORTEST_TILE = 64,
+    NARROW_AXIS = 8,
     FREE_LANES = 256,
     LIKELY_TRIPS = 16,
     /* Up to here, the work of folding a row's lanes outweighs that of filling them. */
@@ -60,7 +61,28 @@ static void print_strips(Printer *printer, int axis) {
     launch_define(printer->launch, "STRIP", "%d", strip);
 }
 
+/* Tiles serve a transposed read, and a last axis too short for vectors. */
+static bool try_tiles(Kernel *kernel, Step *step) {
+    int last = kernel->axis_count - 1;
+    bool runs_down = last > 0 && kernel->axes[last].extent < NARROW_AXIS &&
+                     kernel->axes[last - 1].extent >= SHORTEST_TILE;
+    Tiles tiles = runs_down ? (Tiles){last - 1, NARROW_AXIS, LONGEST_STRIP}
+                            : (Tiles){transposed_axis(kernel), SHORTEST_STRIP, SHORTEST_TILE};
+    if (tiles.axis == NO_AXIS)
+        return false;
+    Printer printer = begin(kernel, step, "tiled_map", count_tiles(kernel, tiles), 1);
+    launch_define(printer.launch, "RUNS_DOWN", "%d", runs_down);
+    print_tiles(&printer, tiles);
+    print_carried_type(&printer, SPAN_STRIP);
+    print_strips(&printer, runs_down ? tiles.axis : last);
+    printer_end(&printer);
+    launch_template(printer.launch, cpu_tiled_map_text);
+    return true;
+}
+
 static void schedule_map(Kernel *kernel, Step *step) {
+    if (try_tiles(kernel, step))
+        return;
     Printer printer = begin(kernel, step, "map", kernel->row_count, LONGEST_STRIP);
     print_carried_type(&printer, SPAN_STRIP);
     print_strips(&printer, kernel->axis_count - 1);

@@ -95,12 +95,20 @@ static void schedule_map(Kernel *kernel, Step *step) {
                   : body_cost(&kernel->interior, ALL_AXES) <= LIGHT_COST ? LOOSE_PACKS
                                                                          : LOOSE_POINTS;
 
-    int64_t groups = divide_up(kernel->row_count, (int64_t)width * target->group_size);
+    int packs_across = width >= 4 ? 8 : 16;
+    Tiles tiles = {transposed_axis(kernel), packs_across * width,
+                   target->group_size / packs_across};
+    bool is_tiled = tiles.axis != NO_AXIS && tiles.height % 8 == 0 && tiles.height > 0;
+
+    int64_t groups = is_tiled ? count_tiles(kernel, tiles)
+                              : divide_up(kernel->row_count, (int64_t)width * target->group_size);
     Launch *launch =
         recipe_launch(&step->recipe, "map", groups, target->group_size, kernel->row_count);
     Printer printer = printer_begin(kernel, step, launch);
     launch_define(launch, "LOOSE_WIDTH", "%d",
                   loose == LOOSE_PACKS ? width : loose == LOOSE_POINTS);
+    if (is_tiled)
+        print_tiles(&printer, tiles);
     printer_number(&printer, "point_count", kernel->index_type, kernel->row_count);
     print_carried_type(&printer, SPAN_PACK);
     print_bodies(&printer, kernel->axis_count - 1, width, loose);
