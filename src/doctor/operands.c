@@ -36,11 +36,18 @@ static uint64_t edge_bits(bk_dtype type, int64_t number) {
     return float_bits(format, sign, exponents[size], ending);
 }
 
+/* Long, short, or with a gap above the last bit: that is just past a tie, where a conversion that
+ * rounds twice goes wrong. */
+static uint64_t random_integer(uint64_t bits, uint64_t dice) {
+    uint64_t shift = dice % 64, kind = dice / 64 % 3;
+    return kind == 0 ? bits : kind == 1 ? bits >> shift : bits << shift | 1;
+}
+
 static uint64_t random_bits(Exam *exam, OperandKind kind, int position, bk_dtype type) {
     uint64_t bits = exam_random(exam), dice = exam_random(exam);
     bool heads = dice >> 63;
     if (!dtype_is_float(type))
-        return heads ? bits : bits >> dice % 64;
+        return random_integer(bits, dice);
     if (kind == OPERANDS_ANY && heads)
         return bits;
     Format format = format_of(type);

@@ -16,7 +16,7 @@ LARGE = os.environ.get("BECK_TEST_LARGE") == "1"
 MISCOMPILES = {
     "arithmetic": ("define hw_mul_f32(a, b) ", "define hw_mul_f32(a, b) 3 * "),
     "square root": ("define hw_sqrt_f64", "define hw_sqrt_f64(a) hw_sqrt_f32((f32)(a)) //"),
-    "conversions": ("= cast_i64_f32(a)", "= (f32)cast_i64_f64(a)"),
+    "conversions": ("= cast_i64_f32(a)", "= (f32)(f64)a"),
     "loops": ("values[trip] = state;", "values[trip] = state + (trip >= 5);"),
     "atomics": ("out[1] = total;", "out[1] = total - words[7];"),
     "ordering": ("% count]) + step;", "% count]) + step + (step == 50);"),
@@ -106,14 +106,13 @@ class SoundDevices(DoctorTest):
 
 class FaultyCompiler(DoctorTest):
     def test_each_miscompile_is_named(self):
-        edits = "".join(
-            f"s=${{s//'{old}'/'{new}'}}\n" for old, new in MISCOMPILES.values()
-        )
+        edits = "".join(f"s=${{s//'{old}'/'{new}'}}\n" for old, new in MISCOMPILES.values())
         report, faults = self.with_compiler(
             '#!/usr/bin/env bash\nfor f; do [[ $f == *.c ]] || continue\ns=$(<"$f")\n'
             f'{edits}echo "$s" >"$f"\ndone\nexec cc "$@"\n'
         )
-        self.assertLessEqual(MISCOMPILES.keys(), faults.keys())
+        wrong = {check["name"] for check in report["checks"] if check["wrong"] > 0}
+        self.assertLessEqual(MISCOMPILES.keys(), wrong, faults)
         self.assertRegex(faults["arithmetic"], r"^mul_f32\(0x\w{8}, 0x\w{8}\) is 0x\w{8}, not 0x")
         self.assertIn("sqrt_f64", faults["square root"])
         self.assertIn("trip count of 6,", faults["loops"])
@@ -125,7 +124,7 @@ class FaultyCompiler(DoctorTest):
         _, faults = self.examine(
             "cpu", "--quick", BECK_CC=str(FAULTY_CC), FAULT_OPTIONS="-ffast-math", FAULT_CURE="-O0"
         )
-        self.assertIn("contraction", faults)
+        self.assertRegex(faults["contraction"], " is 0x.*, not 0x")
         self.assertNotIn("loops", faults)
 
     def test_a_failing_compiler_is_one_fault(self):
@@ -137,7 +136,10 @@ class FaultyCompiler(DoctorTest):
 
     def misbehave(self, statement, *words):
         """The faults when the first kernel that is launched runs this statement."""
-        variables = {"FAULT_REPLACE": "switch (step) {", "FAULT_WITH": statement + " switch (step) {"}
+        variables = {
+            "FAULT_REPLACE": "switch (step) {",
+            "FAULT_WITH": statement + " switch (step) {",
+        }
         return self.examine("cpu", "--quick", *words, BECK_CC=str(FAULTY_CC), **variables)[1]
 
     def test_a_crash_is_reported(self):
@@ -155,7 +157,7 @@ class FaultyOpencl(DoctorTest):
         report, faults = self.examine("opencl:0", "--quick", POCL_EXTRA_BUILD_FLAGS=flags)
         if "Portable Computing Language" not in report["driver"]:
             self.skipTest("the device is not PoCL's")
-        self.assertIn("contraction", faults)
+        self.assertRegex(faults["contraction"], " is 0x.*, not 0x")
 
     def test_lost_barriers_and_short_copies(self):
         faults = self.with_layer(
