@@ -68,6 +68,14 @@ BK_API bk_array bk_hold_at(const char *site, bk_array x);
 #define bk_release(x) bk_release_at(BK_HERE, x)
 BK_API void bk_release_at(const char *site, bk_array x);
 
+/*
+ * Makes `*variable` a held handle to `value`, and releases the live handle that it had, if any.
+ * This is assignment for languages that release their temporaries: when the same variables are
+ * assigned over and over, their iterations are marked as by bk_keep.
+ */
+#define bk_assign(variable, value) bk_assign_at(BK_HERE, variable, value)
+BK_API void bk_assign_at(const char *site, bk_array *variable, bk_array value);
+
 /* Starts computing the listed arrays, without waiting. No program needs this to be right. */
 #define bk_eval(...) bk_eval_at(BK_HERE, BK_LIST(bk_array, __VA_ARGS__))
 BK_API bk_status bk_eval_at(const char *site, int count, const bk_array *arrays);

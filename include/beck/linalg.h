@@ -8,6 +8,10 @@
 #define bk_dot(a, b) bk_dot_at(BK_HERE, a, b)
 BK_API bk_array bk_dot_at(const char *site, bk_array a, bk_array b);
 
+/* NumPy's `vecdot`: bk_dot along the last axis, with the other axes broadcast. */
+#define bk_vecdot(a, b) bk_vecdot_at(BK_HERE, a, b)
+BK_API bk_array bk_vecdot_at(const char *site, bk_array a, bk_array b);
+
 /* NumPy's `a @ b`. `a` may be sparse. */
 #define bk_matmul(a, b) bk_matmul_at(BK_HERE, a, b)
 BK_API bk_array bk_matmul_at(const char *site, bk_array a, bk_array b);

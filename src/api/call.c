@@ -67,12 +67,27 @@ void call_inherit_error(Call *call) {
         call_fail(call, call->context->error.status, "the context holds an error");
 }
 
+/* Does what bk_keep would, for an iteration that ended with a bk_assign. */
+static bool end_assigned_iteration(Call *call) {
+    Context *context = call->context;
+    bk_array values[MAX_PERIOD];
+    Node *kept[MAX_PERIOD];
+    int count = assignments_list(&context->assignments, values), kept_count = 0;
+    for (int i = 0; i < count; i++) {
+        Node *node = handles_find(&context->handles, values[i].id);
+        if (node && node->kind != NODE_SPARSE_MATRIX)
+            kept[kept_count++] = node;
+    }
+    context->assignments.owes_mark = false;
+    return session_end_iteration(context->session, kept_count, kept, &call->error);
+}
+
 /* Whether the call, which has met a handle, may record and compute. */
 static bool may_proceed(Call *call) {
     if (call_failed(call))
         return false;
     if (call->context->error.status == BK_OK && call->context->has_device)
-        return true;
+        return !call->context->assignments.owes_mark || end_assigned_iteration(call);
     call_inherit_error(call);
     call_fail(call, BK_ERROR_DEVICE, "the context could not be opened, and has no device");
     return false;
@@ -268,6 +283,7 @@ bk_status call_end(Call *call) {
 
 static void publish(Call *call, int count, Node *const *results, bk_array *arrays) {
     Context *context = call->context;
+    assignments_note_call(&context->assignments, call->name);
     int made = 0;
     while (made < count &&
            handles_add(&context->handles, results[made], false, &arrays[made], &call->error))

@@ -3,6 +3,7 @@
 
 #include <stdatomic.h>
 
+#include "api/assignments.h"
 #include "api/handles.h"
 #include "api/kernels/catalogue.h"
 #include "runtime/session.h"
@@ -12,6 +13,7 @@ typedef struct Context {
     Session *session;
     Graph *graph;
     Handles handles;
+    Assignments assignments;
     struct Registry *formulas; /* NULL until the first */
     Catalogue kernels;
 

@@ -24,6 +24,19 @@ Node *build_dot(Call *call, Node *a, Node *b) {
     return build_fold_products(call, FOLD_DOT, a, build_cast(call, b, dtype), EVERY_AXIS);
 }
 
+static Node *build_vecdot(Call *call, Node *a, Node *b) {
+    if (call_failed(call))
+        return NULL;
+    if (a->shape.rank == 0 || b->shape.rank == 0)
+        return call_fail(call, BK_ERROR_SHAPE, "an operand has rank 0; use bk_mul");
+    if (a->shape.dims[a->shape.rank - 1] != b->shape.dims[b->shape.rank - 1])
+        return call_fail(call, BK_ERROR_SHAPE, "the last extents differ");
+    bk_dtype dtype = product_type(a, b);
+    AxisSet last = 1U << (max_i64(a->shape.rank, b->shape.rank) - 1);
+    a = build_cast(call, a, dtype);
+    return build_fold_products(call, FOLD_DOT, a, build_cast(call, b, dtype), last);
+}
+
 /* Folds (batch..., m, k, 1) and (batch..., 1, k, n) along k. */
 static Node *fold_matrices(Call *call, Node *a, Node *b) {
     if (call_failed(call))
@@ -170,6 +183,13 @@ bk_array bk_dot_at(const char *site, bk_array a, bk_array b) {
     call_begin(&call, site, "dot");
     Node *left = call_array(&call, a);
     return call_finish(&call, build_dot(&call, left, call_array(&call, b)));
+}
+
+bk_array bk_vecdot_at(const char *site, bk_array a, bk_array b) {
+    Call call;
+    call_begin(&call, site, "vecdot");
+    Node *left = call_array(&call, a);
+    return call_finish(&call, build_vecdot(&call, left, call_array(&call, b)));
 }
 
 bk_array bk_matmul_at(const char *site, bk_array a, bk_array b) {

@@ -2,6 +2,8 @@
 #include "api/call.h"
 #include "api/context.h"
 
+#include "beck/array.h"
+
 bk_scope bk_enter(bk_context cx) {
     Call call;
     call_begin(&call, NULL, "enter");
@@ -123,5 +125,32 @@ void bk_release_at(const char *site, bk_array x) {
     call_begin(&call, site, "release");
     if (call_resolve(&call, x))
         handles_release(&call.context->handles, x);
+    call_end(&call);
+}
+
+static void note_assignment(Call *call, const bk_array *variable) {
+    Node *node = call_resolve(call, *variable);
+    Context *context = call->context;
+    assignments_note(&context->assignments, variable);
+    /* Kept at once, so that a read in the middle of the iteration starts it too. */
+    bool is_state = context->assignments.period > 0 && node->kind != NODE_SPARSE_MATRIX;
+    if (is_state && node_is_pending(node) && !graph_keep(context->graph, node))
+        (void)FAIL_NO_MEMORY(&call->error);
+}
+
+void bk_assign_at(const char *site, bk_array *variable, bk_array value) {
+    Call call;
+    call_begin(&call, site, "assign");
+    if (variable) {
+        bk_array old = *variable;
+        *variable = bk_hold_at(site, value);
+        if (bk_is_valid(old))
+            bk_release_at(site, old);
+        if (bk_is_valid(*variable))
+            note_assignment(&call, variable);
+    } else {
+        call_resolve(&call, value);
+        call_check_pointer(&call, variable, "the variable");
+    }
     call_end(&call);
 }
