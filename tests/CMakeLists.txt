@@ -28,10 +28,11 @@ function(beck_add_test name)
   endif()
 endfunction()
 
-# beck_test_program(NAME [SOURCES ...] [LIBRARIES ...]) builds NAME.c of the calling folder.
+# beck_test_program(NAME [SOURCES ...] [LIBRARIES ...]) builds the folder's NAME.c or NAME.cpp.
 function(beck_test_program name)
   cmake_parse_arguments(TEST "" "" "SOURCES;LIBRARIES" ${ARGN})
-  add_executable(${name} ${name}.c ${TEST_SOURCES})
+  file(GLOB main ${name}.c ${name}.cpp)
+  add_executable(${name} ${main} ${TEST_SOURCES})
   target_link_libraries(${name} PRIVATE ${TEST_LIBRARIES} beck_test_support)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 endfunction()

@@ -8,6 +8,7 @@
 #include "beck/cpp/elementwise.hpp"
 #include "beck/cpp/error.hpp"
 #include "beck/cpp/indexing.hpp"
+#include "beck/cpp/kernels.hpp"
 #include "beck/cpp/linalg.hpp"
 #include "beck/cpp/reduce.hpp"
 #include "beck/cpp/views.hpp"

@@ -93,4 +93,14 @@ BK_API bk_status bk_launch_at(const char *site, bk_context cx, const bk_kernel *
                               bk_grid threads, bk_grid group, int count,
                               const bk_argument *arguments);
 
+/* What a kernel's source declares, for bindings that choose each argument's kind. */
+typedef struct bk_parameter {
+    bool is_known;         /* false where a macro or a typedef hides it */
+    bk_argument_kind kind; /* BK_ARGUMENT_IN for a const pointer, and never BK_ARGUMENT_OUT */
+    size_t element_bytes;  /* of the value, or of what the pointer points to; 0 if hidden */
+} bk_parameter;
+
+/* Describes the parameter at `index`, counting from 0. After an error it is not known. */
+BK_API bk_parameter bk_parameter_of(bk_context cx, const bk_kernel *kernel, int index);
+
 #endif

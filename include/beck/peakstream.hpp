@@ -5,6 +5,7 @@
 #include "beck/peakstream/array.hpp"
 #include "beck/peakstream/elementwise.hpp"
 #include "beck/peakstream/functions.hpp"
+#include "beck/peakstream/program.hpp"
 #include "beck/peakstream/random.hpp"
 #include "beck/peakstream/runtime.hpp"
 

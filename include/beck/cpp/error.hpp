@@ -5,6 +5,7 @@
 #include <exception>
 #include <stdexcept>
 #include <string>
+#include <type_traits>
 #include <utility>
 
 #include "beck/beck.h"
@@ -28,14 +29,17 @@ namespace detail {
 /* An exception must not unwind C's frames, so a callback's waits here until they have returned. */
 inline thread_local std::exception_ptr callback_exception;
 
-/* Runs a callback. If it throws, this fails the context and returns a zeroed result. */
+/* Runs a callback. If it throws, this fails the context and returns poison or false. */
 template <typename Callback> auto guard(bk_context cx, const Callback &callback) noexcept {
     try {
         return callback();
     } catch (...) {
         callback_exception = std::current_exception();
-        bk_fail(cx, BK_ERROR_ARGUMENT, "a callback threw an exception");
-        return decltype(callback()){};
+        const bk_array poison = bk_fail(cx, BK_ERROR_ARGUMENT, "a callback threw an exception");
+        if constexpr (std::is_same_v<decltype(callback()), bk_array>)
+            return poison;
+        else
+            return false;
     }
 }
 

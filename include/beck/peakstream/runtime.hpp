@@ -80,18 +80,18 @@ class Value {
         return function(array_);
     }
 
+    Value copy_to(const HomePointer &home) const {
+        if (owner() == home)
+            return visit([&](const Array &array) { return Value(home, array); });
+        const std::scoped_lock lock(home->mutex, home_->mutex);
+        return {home, share(home->context, array_)};
+    }
+
   private:
     const HomePointer &owner() const {
         if (!home_)
             throw Error(BK_ERROR_HANDLE, "the array was never given a value");
         return home_;
-    }
-
-    Value copy_to(const HomePointer &home) const {
-        if (home_ == home)
-            return visit([&](const Array &array) { return Value(home, array); });
-        const std::scoped_lock lock(home->mutex, home_->mutex);
-        return {home, share(home->context, array_)};
     }
 
     void assign(const HomePointer &home, const Array &array) {

@@ -1,5 +1,6 @@
 #include "api/kernels/signature.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/numbers.h"
@@ -78,10 +79,14 @@ static bool find_type(Token word, bk_dtype *dtype) {
     return false;
 }
 
-static bool find_vector_type(Token word, bk_dtype *dtype) {
+static bool find_vector_type(Token word, Parameter *parameter) {
     while (word.length > 0 && strchr(DIGITS, word.start[word.length - 1]))
         word.length--;
-    return find_type(word, dtype);
+    if (!find_type(word, &parameter->dtype))
+        return false;
+    long lanes = strtol(word.start + word.length, NULL, 10);
+    parameter->lanes = lanes == 3 ? 4 : (int)min_i64(lanes, 16);
+    return true;
 }
 
 /* What the words of one parameter have said. */
@@ -105,7 +110,7 @@ static void note_word(Declaration *declaration, Token word) {
         if (!parameter->has_dtype || dtype != BK_I32) /* `long int` */
             parameter->dtype = dtype;
         parameter->has_dtype = true;
-    } else if (!parameter->has_dtype && find_vector_type(word, &parameter->dtype)) {
+    } else if (!parameter->has_dtype && find_vector_type(word, parameter)) {
         parameter->has_dtype = declaration->is_vector = true;
     } else if (!is(keyword, "global") && !is(keyword, "private") && !is(word, "volatile") &&
                !is(word, "signed")) {
@@ -117,7 +122,7 @@ static Parameter conclude(const Declaration *declaration) {
     Parameter parameter = declaration->parameter;
     bool is_plain = declaration->other_words <= (declaration->is_pointer ? 0 : 1);
     if (declaration->is_unsigned && is_plain && !parameter.has_dtype)
-        parameter = (Parameter){.dtype = BK_I32, true, parameter.is_read_only};
+        parameter = (Parameter){.dtype = BK_I32, .has_dtype = true, .is_read_only = parameter.is_read_only};
     if (declaration->is_unsigned && (parameter.dtype == BK_I32 || parameter.dtype == BK_I64))
         parameter.dtype = parameter.dtype == BK_I32 ? BK_U32 : BK_U64;
 

@@ -12,6 +12,7 @@ typedef enum { PARAMETER_UNKNOWN, PARAMETER_VALUE, PARAMETER_ARRAY, PARAMETER_LO
 typedef struct {
     ParameterKind kind;
     bk_dtype dtype; /* of the value or the elements, or the lanes of vector elements */
+    int lanes;      /* that a vector element has room for, or 0 */
     bool has_dtype;
     bool is_read_only;
 } Parameter;

@@ -1,0 +1,192 @@
+/* C++ loops call no bk_keep, yet get what it gives: few launches, few plans and work in place. */
+#include "support.hpp"
+
+using namespace beck;
+
+enum { COUNT = 5000 };
+
+/* What `work` adds to the counters. */
+template <typename Work> static bk_stats cost_of(bk_context cx, const Work &work) {
+    const bk_stats before = stats_of(cx);
+    work();
+    bk_stats cost = stats_of(cx);
+    cost.launches -= before.launches;
+    cost.plans_made -= before.plans_made;
+    return cost;
+}
+
+static Array noise(bk_context cx, int step) {
+    return uniform(cx, fold_in(bk_seed(1), static_cast<std::uint64_t>(step)), BK_F32, {+COUNT});
+}
+
+static Array chain_matrix(bk_context cx) {
+    std::vector<std::int32_t> rows, columns;
+    std::vector<double> values;
+    for (int i = 0; i < COUNT; i++) {
+        for (int j = std::max(i - 1, 0); j <= std::min(i + 1, COUNT - 1); j++) {
+            rows.push_back(i);
+            columns.push_back(j);
+            values.push_back(i == j ? 2 : -1);
+        }
+    }
+    return sparse_from_triplets(cx, COUNT, COUNT, rows, columns, values);
+}
+
+static Array plain_cg(const Array &A, const Array &b, int steps) {
+    Array x = zeros_like(b), r = b, p = b, rr = dot(r, r);
+    for (int i = 0; i < steps && rr > 0; i++) {
+        const Array Ap = matmul(A, p), alpha = rr / dot(p, Ap), old = rr;
+        x += alpha * p;
+        r -= alpha * Ap;
+        rr = dot(r, r);
+        p = r + rr / old * p;
+    }
+    return x;
+}
+
+/* Variables that are declared empty, copies of them, and a read before the last assignment. */
+static Array roundabout_cg(const Array &A, const Array &b, int steps) {
+    Array x = zeros_like(b), r = b, p = b, rr = dot(r, r);
+    for (int i = 0; i < steps; i++) {
+        Array next_x, next_r, next_p;
+        const Array Ap = matmul(A, p), alpha = rr / dot(p, Ap), old = rr;
+        next_x = x + alpha * p;
+        next_r = r - alpha * Ap;
+        rr = dot(next_r, next_r);
+        next_p = next_r + rr / old * p;
+        p = next_p;
+        r = next_r;
+        if (old.value() == 0)
+            break;
+        x = next_x;
+    }
+    return x;
+}
+
+static void cg_is_three_launches_an_iteration(bk_context cx) {
+    const Array A = chain_matrix(cx), b = cast(noise(cx, 0), BK_F64);
+    eval(b);
+    const Context ref("ref");
+    const std::uint64_t expected = plain_cg(share(ref, A), share(ref, b), 60).hash();
+    for (auto solve : {plain_cg, roundabout_cg}) {
+        const bk_stats first = cost_of(cx, [&] { solve(A, b, 20).hash(); });
+        assert_in_range(first.plans_made, 1, 7);
+        const bk_stats second = cost_of(cx, [&] { assert_int_equal(solve(A, b, 60).hash(), expected); });
+        assert_int_equal(second.launches - first.launches, 3 * 40);
+        assert_int_equal(second.plans_made, 0);
+    }
+}
+
+/* Two states, a temporary that is alive at both assignments, and set-up that assigns too. */
+static Array coupled(bk_context cx, int steps) {
+    Array x, v;
+    x = noise(cx, -1);
+    v = zeros_like(x);
+    for (int i = 0; i < steps; i++) {
+        const Array push = noise(cx, i) - x;
+        v = v * 0.5 + push;
+        x += v / (i + 2);
+    }
+    return x;
+}
+
+static Array twice_to_one_variable(bk_context cx, int steps) {
+    Array x = noise(cx, -1);
+    for (int i = 0; i < steps; i++) {
+        x += 0.25;
+        x += noise(cx, i) * -0.5;
+    }
+    return x;
+}
+
+static Array swapped(bk_context cx, int steps) {
+    Array x = noise(cx, -1);
+    for (int i = 0; i < steps; i++) {
+        Array next = x * 0.5 + i;
+        std::swap(x, next);
+    }
+    return x;
+}
+
+static void pointwise_loops_roll(bk_context cx) {
+    const Context ref("ref");
+    for (auto walk : {coupled, twice_to_one_variable, swapped}) {
+        walk(cx, 40).hash();
+        walk(cx, 40).hash();
+        for (int steps : {41, 250}) {
+            const bk_stats cost = cost_of(cx, [&] {
+                assert_int_equal(walk(cx, steps).hash(), walk(ref, steps).hash());
+            });
+            assert_in_range(cost.launches, 1, 3);
+            assert_int_equal(cost.plans_made, 0);
+        }
+    }
+}
+
+static void an_update_is_in_place(bk_context cx) {
+    const std::size_t count = 1 << 20, bytes = count * sizeof(float);
+    Array x = cast(iota(cx, BK_I32, count) % 2, BK_F32);
+    for (int i = 0; i < 300; i++) {
+        x = x * -1 + 3;
+        if (i % 50 == 0)
+            assert_int_equal(max(x).integer(), 3);
+    }
+    assert_values(slice(x, {{0, 2}}), 0, 1);
+    assert_in_range(stats_of(cx).peak_bytes, bytes, bytes + bytes / 4);
+    assert_in_range(stats_of(cx).launches, 7, 30);
+    assert_in_range(stats_of(cx).plans_made, 1, 8);
+}
+
+static void nested_loops_make_few_plans(bk_context cx) {
+    auto relax = [](bk_context on, int rounds) {
+        Array u = noise(on, 0), total = zeros_like(u);
+        for (int round = 0; round < rounds; round++) {
+            for (int i = 0; i < 9; i++)
+                u = (roll(u, 1, 0) + roll(u, -1, 0)) * 0.5;
+            total += u;
+        }
+        return total.hash();
+    };
+    relax(cx, 12);
+    const bk_stats cost = cost_of(cx, [&] { assert_int_equal(relax(cx, 48), relax(Context("ref"), 48)); });
+    assert_in_range(cost.plans_made, 0, 1);
+}
+
+static void assignments_outside_loops_store_nothing(bk_context cx) {
+    Array x;
+    x = iota(cx, BK_I64, 1 << 22);
+    x = x * 2;
+    x = x * 3;
+    x = x + 1;
+    assert_int_equal(max(x).integer(), 6 * ((1 << 22) - 1) + 1);
+    assert_in_range(stats_of(cx).peak_bytes, 0, 1 << 20);
+}
+
+static void assign_replaces_a_held_handle(bk_context cx) {
+    bk_array variable = {0};
+    bk_scope scope = bk_enter(cx);
+    bk_assign(&variable, bk_iota(cx, BK_I32, 2));
+    const bk_array first = variable;
+    bk_assign(&variable, bk_add(variable, 1));
+    bk_discard(scope);
+    assert_false(bk_is_valid(first));
+    assert_values(Array::hold(variable), 1, 2);
+
+    bk_assign(nullptr, variable);
+    assert_throws(check(cx), BK_ERROR_ARGUMENT, "the variable is NULL");
+    bk_assign(&variable, first);
+    assert_throws(check(cx), BK_ERROR_HANDLE, "released");
+    assert_false(bk_is_valid(variable));
+}
+
+int main() {
+    const DeviceTest tests[] = {
+        TEST_ON(CONFIGS_NATIVE, cg_is_three_launches_an_iteration),
+        TEST_ON(CONFIGS_NATIVE, pointwise_loops_roll),
+        TEST_ON(CONFIGS_HOST, an_update_is_in_place),
+        TEST_ON(CONFIGS_HOST, nested_loops_make_few_plans),
+        TEST_ON(CONFIGS_HOST, assignments_outside_loops_store_nothing),
+        TEST_ON(CONFIGS_REF, assign_replaces_a_held_handle),
+    };
+    return run_device_tests(tests);
+}
