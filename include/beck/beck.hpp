@@ -10,6 +10,7 @@
 #include "beck/cpp/indexing.hpp"
 #include "beck/cpp/kernels.hpp"
 #include "beck/cpp/linalg.hpp"
+#include "beck/cpp/loops.hpp"
 #include "beck/cpp/reduce.hpp"
 #include "beck/cpp/views.hpp"
 

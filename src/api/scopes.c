@@ -1,6 +1,7 @@
 /* The lifetimes of handles. These work while the context holds an error, and let poison pass. */
 #include "api/call.h"
 #include "api/context.h"
+#include "plan/outline.h"
 
 #include "beck/array.h"
 
@@ -128,13 +129,18 @@ void bk_release_at(const char *site, bk_array x) {
     call_end(&call);
 }
 
-static void note_assignment(Call *call, const bk_array *variable) {
+/*
+ * State is kept at once, so that a read in the middle of an iteration starts it too. Until a loop
+ * is found, any update may be state, but none is kept that would store a vast expansion.
+ */
+static void note_assignment(Call *call, const bk_array *variable, bool is_update) {
     Node *node = call_resolve(call, *variable);
     Context *context = call->context;
     assignments_note(&context->assignments, variable);
-    /* Kept at once, so that a read in the middle of the iteration starts it too. */
-    bool is_state = context->assignments.period > 0 && node->kind != NODE_SPARSE_MATRIX;
-    if (is_state && node_is_pending(node) && !graph_keep(context->graph, node))
+    if (!node || !node_is_pending(node) || node->kind == NODE_SPARSE_MATRIX)
+        return;
+    bool is_state = context->assignments.period > 0 || (is_update && !node_is_expansion(node));
+    if (is_state && !graph_keep(context->graph, node))
         (void)FAIL_NO_MEMORY(&call->error);
 }
 
@@ -144,10 +150,11 @@ void bk_assign_at(const char *site, bk_array *variable, bk_array value) {
     if (variable) {
         bk_array old = *variable;
         *variable = bk_hold_at(site, value);
-        if (bk_is_valid(old))
+        bool is_update = bk_is_valid(old);
+        if (is_update)
             bk_release_at(site, old);
         if (bk_is_valid(*variable))
-            note_assignment(&call, variable);
+            note_assignment(&call, variable, is_update);
     } else {
         call_resolve(&call, value);
         call_check_pointer(&call, variable, "the variable");

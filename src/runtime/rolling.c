@@ -149,6 +149,11 @@ static int place_among_results(const Iteration *iteration, const Node *node) {
     return i;
 }
 
+/* Reshaping data makes a new node on the same buffer. */
+static bool is_same_data(const Node *a, const Node *b) {
+    return a == b || (a->kind == NODE_DATA && b->kind == NODE_DATA && a->buffer == b->buffer);
+}
+
 /* Each leaf must be a constant, what it was before, or a result of the iteration before. */
 static bool find_carries(Roll *roll, const Iteration *next) {
     const Iteration *last = roll->last;
@@ -156,7 +161,7 @@ static bool find_carries(Roll *roll, const Iteration *next) {
     int count = 0;
     for (int i = 0; i < next->count; i++) {
         const Node *leaf = next->nodes[i];
-        if (!next->is_leaf[i] || leaf->kind == NODE_CONSTANT || leaf == last->nodes[i])
+        if (!next->is_leaf[i] || leaf->kind == NODE_CONSTANT || is_same_data(leaf, last->nodes[i]))
             continue;
         int result = place_among_results(last, leaf);
         if (result < 0)

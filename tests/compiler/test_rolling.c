@@ -48,6 +48,18 @@ static void any_number_of_trips_is_one_kernel(bk_context cx) {
     assert_matches_ref(cx, coupled_walk, &(int){600});
 }
 
+static void data_reshaped_on_each_trip_is_invariant(bk_context cx) {
+    bk_array column = bk_from(cx, BK_I32, BK_SHAPE(2, 1), ((const int32_t[]){1, 2}));
+    bk_scope scope = bk_enter(cx);
+    bk_array x = bk_iota(cx, BK_I32, 2);
+    for (int i = 0; i < 1000; i++) {
+        x = bk_add(x, bk_flatten(column));
+        bk_keep(scope, x);
+    }
+    assert_elements(x, int32_t, 1000, 2001);
+    assert_in_range(stats_of(cx).launches, 2, 8);
+}
+
 static void a_rolled_loop_works_in_place(bk_context cx) {
     bk_scope scope = bk_enter(cx);
     bk_array x = bk_iota(cx, BK_I32, 1 << 20);
@@ -111,6 +123,7 @@ int main(void) {
     const DeviceTest tests[] = {
         ON_EACH_KIND(small_loops_give_the_bits_of_ref),
         ON_EACH_KIND(any_number_of_trips_is_one_kernel),
+        ON_CONFIGS(data_reshaped_on_each_trip_is_invariant, CONFIGS_NATIVE),
         ON_CONFIGS(a_rolled_loop_works_in_place, CONFIGS_NATIVE),
         ON_CONFIGS(whatever_breaks_the_pattern_changes_no_result, CONFIGS_HOST),
         ON_CONFIGS(an_abandoned_loop_is_never_run, CONFIGS_HOST),

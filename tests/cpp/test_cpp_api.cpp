@@ -126,6 +126,7 @@ static void reductions_and_products(bk_context cx) {
     assert_values(stack({sort(v, 0, BK_DESCENDING), argsort(v, 0)}), 3, 2, 1, 1, 2, 0);
     assert_values(stack({median(v, 0), quantile(v, 0.25, 0), dot(v, v)}), 2, 1.5, 14);
     assert_values(concatenate({matmul(m, v), vecdot(m, m), vecdot(v, m), diagonal(m)}), 5, 23, 5, 50, 5, 23, 0, 4);
+    assert_values(gemm(2, m, matrix_transpose(m), -1, vec(cx, {1, 2})), 9, 26, 27, 98);
     assert_throws(vecdot(m, vec(cx, {1})), BK_ERROR_SHAPE, "last extents");
     assert_throws(vecdot(m, sum(m)), BK_ERROR_SHAPE, "rank 0");
 }
@@ -194,6 +195,21 @@ static void solvers_call_back(bk_context cx) {
     assert_throws(cg(A, b, options), BK_ERROR_OUTPUT, "full");
 }
 
+static void while_loops_call_back(bk_context cx) {
+    const double start[] = {1, 2};
+    vector<Array> state = {borrow(cx, {2}, start), scalar(cx, BK_I32, 0)};
+    auto is_small = [](const vector<Array> &s) { return max(s[0]) < 100; };
+    auto grow = [](vector<Array> &s) {
+        for (int i = 0; i < 4; i++)
+            s[1] += 1;
+        s[0] *= 3;
+    };
+    assert_int_equal(while_loop(state, is_small, grow, 50), 4);
+    assert_throws(while_loop(state, is_small, [](vector<Array> &s) { s.clear(); }, 1),
+                  BK_ERROR_ARGUMENT, "number of arrays");
+    assert_values(state[0] + state[1], 97, 178);
+}
+
 static void work_can_be_pinned(bk_context) {
     Context cx("cpu");
     const Array x = from(cx, vector<float>(100, 2));
@@ -236,6 +252,7 @@ int main() {
         TEST_ON(CONFIGS_REF, files_round_trip),
         TEST_ON(CONFIGS_REF, formulas_call_back),
         TEST_ON(CONFIGS_REF, solvers_call_back),
+        TEST_ON(CONFIGS_REF | CONFIGS_HOST, while_loops_call_back),
         TEST_ON(CONFIGS_HOST, work_can_be_pinned),
         TEST_ON(CONFIGS_DRIVERS, kernels_update_variables),
     };

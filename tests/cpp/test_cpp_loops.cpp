@@ -69,8 +69,8 @@ static void cg_is_three_launches_an_iteration(bk_context cx) {
     const Context ref("ref");
     const std::uint64_t expected = plain_cg(share(ref, A), share(ref, b), 60).hash();
     for (auto solve : {plain_cg, roundabout_cg}) {
+        assert_in_range(cost_of(cx, [&] { solve(A, b, 20).hash(); }).plans_made, 1, 6);
         const bk_stats first = cost_of(cx, [&] { solve(A, b, 20).hash(); });
-        assert_in_range(first.plans_made, 1, 7);
         const bk_stats second = cost_of(cx, [&] { assert_int_equal(solve(A, b, 60).hash(), expected); });
         assert_int_equal(second.launches - first.launches, 3 * 40);
         assert_int_equal(second.plans_made, 0);
@@ -111,15 +111,15 @@ static Array swapped(bk_context cx, int steps) {
 static void pointwise_loops_roll(bk_context cx) {
     const Context ref("ref");
     for (auto walk : {coupled, twice_to_one_variable, swapped}) {
-        walk(cx, 40).hash();
-        walk(cx, 40).hash();
-        for (int steps : {41, 250}) {
+        const std::uint64_t plans = stats_of(cx).plans_made;
+        walk(cx, 40).hash(); /* the first run of a body is a short trial */
+        for (int steps : {41, 42, 43, 77, 250}) {
             const bk_stats cost = cost_of(cx, [&] {
                 assert_int_equal(walk(cx, steps).hash(), walk(ref, steps).hash());
             });
             assert_in_range(cost.launches, 1, 3);
-            assert_int_equal(cost.plans_made, 0);
         }
+        assert_in_range(stats_of(cx).plans_made - plans, 2, 4);
     }
 }
 
@@ -147,9 +147,11 @@ static void nested_loops_make_few_plans(bk_context cx) {
         }
         return total.hash();
     };
-    relax(cx, 12);
-    const bk_stats cost = cost_of(cx, [&] { assert_int_equal(relax(cx, 48), relax(Context("ref"), 48)); });
-    assert_in_range(cost.plans_made, 0, 1);
+    assert_int_equal(relax(cx, 150), relax(Context("ref"), 150));
+    const std::uint64_t plans = stats_of(cx).plans_made;
+    assert_in_range(plans, 1, 16);
+    relax(cx, 600);
+    assert_in_range(stats_of(cx).plans_made - plans, 0, 2); /* the first and the last may be new */
 }
 
 static void assignments_outside_loops_store_nothing(bk_context cx) {

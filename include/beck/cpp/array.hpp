@@ -2,7 +2,9 @@
 #ifndef BECK_CPP_ARRAY_HPP
 #define BECK_CPP_ARRAY_HPP
 
+#include <algorithm>
 #include <cstdint>
+#include <iterator>
 #include <type_traits>
 #include <vector>
 
@@ -156,6 +158,12 @@ template <typename Container> int count_of(const Container &items) {
 
 inline std::vector<bk_array> handles_of(const std::vector<Array> &arrays) {
     return {arrays.begin(), arrays.end()};
+}
+
+inline std::vector<Array> hold_all(const bk_array *handles, std::size_t count) {
+    std::vector<Array> arrays;
+    std::transform(handles, handles + count, std::back_inserter(arrays), Array::hold);
+    return arrays;
 }
 
 } // namespace detail

@@ -2,10 +2,8 @@
 #ifndef BECK_CPP_CONTEXT_HPP
 #define BECK_CPP_CONTEXT_HPP
 
-#include <algorithm>
 #include <array>
 #include <functional>
-#include <iterator>
 #include <list>
 #include <map>
 #include <memory>
@@ -84,10 +82,8 @@ class Context {
     static bk_array call(const bk_array *handles, void *user) {
         const Definition &definition = *static_cast<const Definition *>(user);
         return detail::guard(definition.cx, [&] {
-            std::vector<Array> arguments;
-            std::transform(handles, handles + definition.arity, std::back_inserter(arguments),
-                           Array::hold);
-            return detail::to_scope(definition.function(arguments));
+            const auto count = static_cast<std::size_t>(definition.arity);
+            return detail::to_scope(definition.function(detail::hold_all(handles, count)));
         });
     }
 

@@ -14,6 +14,11 @@ template <typename T> Array from(bk_context cx, const std::vector<T> &data) {
     return from(cx, {data.size()}, data.data());
 }
 
+/* Without a copy. The memory must stay as it is for as long as any array may need it. */
+template <typename T> Array borrow(bk_context cx, Shape shape, const T *data) {
+    return detail::record(bk_borrow_at, cx, dtype_of<T>(), &shape, data);
+}
+
 /* One value in every element. */
 inline Array full(bk_context cx, bk_dtype dtype, Shape shape, Operand value) {
     return detail::record(bk_full_at, cx, dtype, &shape, &value);

@@ -11,6 +11,10 @@ namespace beck {
 inline Array dot(const Array &a, const Array &b) { return detail::record(bk_dot_at, a, b); }
 inline Array vecdot(const Array &a, const Array &b) { return detail::record(bk_vecdot_at, a, b); }
 inline Array matmul(const Array &a, const Array &b) { return detail::record(bk_matmul_at, a, b); }
+inline Array gemm(Operand alpha, const Array &a, const Array &b, Operand beta, const Array &c) {
+    return detail::record(bk_gemm_at, &alpha, a, b, &beta, c);
+}
+inline Array matrix_transpose(const Array &x) { return detail::record(bk_matrix_transpose_at, x); }
 inline Array diagonal(const Array &matrix) { return detail::record(bk_diagonal_at, matrix); }
 inline Array to_dense(const Array &matrix) { return detail::record(bk_to_dense_at, matrix); }
 
@@ -75,6 +79,7 @@ struct CgResult : bk_cg_result {
 struct Operator {
     std::function<Array(const Array &)> apply;
     Array diagonal{};
+    bool is_traceable = false; /* `apply` could be a callback of while_loop */
 };
 
 namespace detail {
@@ -113,7 +118,7 @@ inline CgResult cg(Operator matrix, const Array &b, CgOptions options = {}) {
         });
     };
     const bk_array known = matrix.diagonal.has_value() ? matrix.diagonal : b;
-    const bk_operator plain = {apply, &matrix, matrix.diagonal.has_value() ? &known : nullptr};
+    const bk_operator plain = {apply, &matrix, matrix.diagonal.has_value() ? &known : nullptr, matrix.is_traceable};
     return detail::solve(bk_cg_operator, &plain, b, options);
 }
 
