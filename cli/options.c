@@ -181,6 +181,11 @@ bool options_parse(const Command *command, int count, char **words, Invocation *
     return check_operands(command, invocation) && apply_config(shared[COMMON_CONFIG].text);
 }
 
+const Option *options_in_common(int *count) {
+    *count = COMMON_COUNT;
+    return common;
+}
+
 void options_print_help(const Command *command) {
     printf("Usage: beck %s%s%s [options]\n\n%s.\n", command->name, command->operands ? " " : "",
            command->operands ? command->operands : "", command->summary);

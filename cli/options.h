@@ -10,4 +10,7 @@ bool options_ask_json(int count, char *const *words);
 /* Parses the words after the command's name, and reorders them. Complains if it returns false. */
 bool options_parse(const Command *command, int count, char **words, Invocation *invocation);
 
+/* The options that every command takes. */
+const Option *options_in_common(int *count);
+
 void options_print_help(const Command *command);

@@ -59,7 +59,8 @@ add_custom_command(
   COMMENT "Hiding the static library's internal names"
   VERBATIM)
 add_library(beck_static STATIC beck.o)
-target_link_libraries(beck_static INTERFACE ${system_libraries})
+target_link_libraries(beck_static INTERFACE "$<BUILD_INTERFACE:${system_libraries}>"
+                      "$<INSTALL_INTERFACE:z;pthread;dl;m>")
 
 foreach(target beck_shared beck_static)
   add_dependencies(${target} beck_internal)

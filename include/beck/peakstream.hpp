@@ -1,4 +1,5 @@
-/* The array interface of PeakStream and Chai, in namespace beck::peakstream. See docs/porting.md. */
+/* The array interface of PeakStream and Chai, in namespace beck::peakstream. See docs/porting.md.
+ */
 #ifndef BECK_PEAKSTREAM_HPP
 #define BECK_PEAKSTREAM_HPP
 

@@ -2,7 +2,8 @@
  * Finding a loop's iterations from its assignments alone, for programs that call no bk_keep.
  *
  * A loop assigns to the same variables in the same order, after the same calls. Once a run of
- * assignments has been seen twice, each further run is an iteration. A wrong guess costs only speed.
+ * assignments has been seen twice, each further run is an iteration. A wrong guess costs only
+ * speed.
  */
 #pragma once
 
@@ -15,7 +16,8 @@ typedef struct {
     /* These two tell one statement from another. */
     uintptr_t variable;
     const char *last_call;
-    /* A hash of all calls since the assignment before. In a first iteration it covers the set-up. */
+    /* A hash of all calls since the assignment before. In a first iteration it covers the set-up.
+     */
     uint64_t calls;
     bk_array value;
 } Assignment;

@@ -15,7 +15,8 @@ extern "C" {
 
 /* The statement throws a beck::Error with this status, and with `words` in its message. */
 #define assert_throws(statement, status, words) \
-    check_throws(__FILE__, __LINE__, [&] { (void)(statement); }, status, words)
+    check_throws(                               \
+        __FILE__, __LINE__, [&] { (void)(statement); }, status, words)
 
 template <typename Statement>
 void check_throws(const char *file, int line, const Statement &statement, bk_status status,

@@ -11,9 +11,15 @@
 using namespace beck;
 using namespace std; /* as many users do: names such as max and clamp must still resolve */
 
-static Array vec(bk_context cx, const vector<double> &values) { return from(cx, values); }
-static Array indices(bk_context cx, const vector<int> &values) { return from(cx, values); }
-static Array matrix(bk_context cx) { return reshape(iota(cx, BK_F64, 6), {2, size_t{3}}); }
+static Array vec(bk_context cx, const vector<double> &values) {
+    return from(cx, values);
+}
+static Array indices(bk_context cx, const vector<int> &values) {
+    return from(cx, values);
+}
+static Array matrix(bk_context cx) {
+    return reshape(iota(cx, BK_F64, 6), {2, size_t{3}});
+}
 
 static void the_list_of_ops_is_the_library_s(bk_context) {
 #define ENTRY(name, arity) {#name, arity},
@@ -35,8 +41,9 @@ static void operators_are_those_of_c(bk_context cx) {
     assert_values((a & b) + 100 * (a | b), 1501, -500);
     assert_values(a ^ b, 14, -5);
     assert_values(concatenate({1 << b, a >> 1}), 8, 4, 6, -4);
-    assert_values(concatenate({b < 3, b <= 2, b > 2, b >= 3}), 0, 1, 0, 1, 1, 0, 1, 0);
-    assert_values(concatenate({b == 3, b != 3, a > 0 && b > 0, a > 0 || b < 0}), 1, 0, 0, 1, 1, 0, 1, 0);
+    assert_values(concatenate({b<3, b <= 2, b> 2, b >= 3}), 0, 1, 0, 1, 1, 0, 1, 0);
+    assert_values(concatenate({b == 3, b != 3, a > 0 && b > 0, a > 0 || b < 0}), 1, 0, 0, 1, 1, 0,
+                  1, 0);
     assert_values(concatenate({-a, ~a, +a, !(a - 13)}), -13, 7, -14, 6, 13, -7, 1, 0);
     Array c = a;
     ((c += 1) *= b) <<= 1;
@@ -112,20 +119,24 @@ static void views_and_indexing(bk_context cx) {
     assert_values(scatter(m, 9, {i / 2, i}), 9, 1, 2, 3, 4, 9);
     assert_values(bincount(i, 3, 2.5), 2.5, 0, 2.5);
     assert_values(concatenate({compact(v, v != 8), nonzero(v - 7)}), 7, 9, 1, 2);
-    assert_values(bitcast(ones_like(cast(i, BK_F32)), BK_I32) + zeros_like(i), 0x3f800000, 0x3f800000);
+    assert_values(bitcast(ones_like(cast(i, BK_F32)), BK_I32) + zeros_like(i), 0x3f800000,
+                  0x3f800000);
 }
 
 static void reductions_and_products(bk_context cx) {
     const Array m = matrix(cx), v = vec(cx, {3, 1, 2});
-    assert_values(stack({sum(m), max(m), min(m), mean(m), product(v), sum(m, {0, 1})}), 15, 5, 0, 2.5, 6, 15);
+    assert_values(stack({sum(m), max(m), min(m), mean(m), product(v), sum(m, {0, 1})}), 15, 5, 0,
+                  2.5, 6, 15);
     assert_values(stack({argmin(v), argmax(v), any(m), all(m)}), 1, 0, 1, 0);
     assert_values(variance(m, 0) + norm(vec(cx, {3, 4})), 7.25, 7.25, 7.25);
     assert_values(m - max(m, 1, true), -2, -1, 0, -2, -1, 0);
     assert_values(sum(v, {}), 3, 1, 2);
-    assert_values(stack({cumsum(v, 0), cumprod(v, 0), cummin(v, 0), cummax(v, 0)}), 3, 4, 6, 3, 3, 6, 3, 1, 1, 3, 3, 3);
+    assert_values(stack({cumsum(v, 0), cumprod(v, 0), cummin(v, 0), cummax(v, 0)}), 3, 4, 6, 3, 3,
+                  6, 3, 1, 1, 3, 3, 3);
     assert_values(stack({sort(v, 0, BK_DESCENDING), argsort(v, 0)}), 3, 2, 1, 1, 2, 0);
     assert_values(stack({median(v, 0), quantile(v, 0.25, 0), dot(v, v)}), 2, 1.5, 14);
-    assert_values(concatenate({matmul(m, v), vecdot(m, m), vecdot(v, m), diagonal(m)}), 5, 23, 5, 50, 5, 23, 0, 4);
+    assert_values(concatenate({matmul(m, v), vecdot(m, m), vecdot(v, m), diagonal(m)}), 5, 23, 5,
+                  50, 5, 23, 0, 4);
     assert_values(gemm(2, m, matrix_transpose(m), -1, vec(cx, {1, 2})), 9, 26, 27, 98);
     assert_throws(vecdot(m, vec(cx, {1})), BK_ERROR_SHAPE, "last extents");
     assert_throws(vecdot(m, sum(m)), BK_ERROR_SHAPE, "rank 0");
@@ -134,10 +145,14 @@ static void reductions_and_products(bk_context cx) {
 static void draws_are_those_of_c(bk_context cx) {
     const bk_key key = fold_in(bk_seed(1), 2);
     const bk_shape five = BK_SHAPE(5);
-    assert_int_equal(uniform(cx, key, BK_F32, {5}).hash(), bk_hash(bk_uniform(cx, bk_fold_in(bk_seed(1), 2), BK_F32, five)));
-    assert_int_equal(normal(cx, key, BK_F64, {5}).hash(), bk_hash(bk_normal(cx, key, BK_F64, five)));
-    assert_int_equal(random_bits(cx, key, BK_U32, {5}).hash(), bk_hash(bk_random_bits(cx, key, BK_U32, five)));
-    assert_int_equal(randint(cx, key, BK_I32, {5}, 3, 90).hash(), bk_hash(bk_randint(cx, key, BK_I32, five, 3, 90)));
+    assert_int_equal(uniform(cx, key, BK_F32, {5}).hash(),
+                     bk_hash(bk_uniform(cx, bk_fold_in(bk_seed(1), 2), BK_F32, five)));
+    assert_int_equal(normal(cx, key, BK_F64, {5}).hash(),
+                     bk_hash(bk_normal(cx, key, BK_F64, five)));
+    assert_int_equal(random_bits(cx, key, BK_U32, {5}).hash(),
+                     bk_hash(bk_random_bits(cx, key, BK_U32, five)));
+    assert_int_equal(randint(cx, key, BK_I32, {5}, 3, 90).hash(),
+                     bk_hash(bk_randint(cx, key, BK_I32, five, 3, 90)));
     assert_int_equal(permutation(cx, key, {5}).hash(), bk_hash(bk_permutation(cx, key, five)));
 }
 
@@ -172,11 +187,13 @@ static void formulas_call_back(bk_context) {
 }
 
 static void solvers_call_back(bk_context cx) {
-    const Array A = sparse_from_triplets<double>(cx, 2, 2, {0, 0, 1, 1}, {0, 1, 0, 1}, {4, 1, 1, 3});
+    const Array A =
+        sparse_from_triplets<double>(cx, 2, 2, {0, 0, 1, 1}, {0, 1, 0, 1}, {4, 1, 1, 3});
     const Array b = vec(cx, {6, 7});
     assert_values(to_dense(sparse_from_csr(cx, read_csr<double>(A))), 4, 1, 1, 3);
     assert_throws(read_csr<float>(A), BK_ERROR_TYPE, "f32");
-    assert_throws(sparse_from_csr(cx, Csr<double>{2, {0, 9}, {0}, {1}}), BK_ERROR_ARGUMENT, "start");
+    assert_throws(sparse_from_csr(cx, Csr<double>{2, {0, 9}, {0}, {1}}), BK_ERROR_ARGUMENT,
+                  "start");
 
     CgOptions options;
     int calls = 0;
@@ -189,7 +206,8 @@ static void solvers_call_back(bk_context cx) {
 
     const Operator action = {[&](const Array &x) { return matmul(A, x); }, diagonal(A)};
     assert_int_equal(cg(action, b).x.hash(), direct.x.hash());
-    assert_throws(cg(Operator{[&](const Array &x) { return x + matrix(cx); }}, b), BK_ERROR_SHAPE, "add");
+    assert_throws(cg(Operator{[&](const Array &x) { return x + matrix(cx); }}, b), BK_ERROR_SHAPE,
+                  "add");
     options.guess = {};
     options.monitor = [](const bk_cg_progress &) -> bool { throw Error(BK_ERROR_OUTPUT, "full"); };
     assert_throws(cg(A, b, options), BK_ERROR_OUTPUT, "full");
@@ -205,7 +223,8 @@ static void while_loops_call_back(bk_context cx) {
         s[0] *= 3;
     };
     assert_int_equal(while_loop(state, is_small, grow, 50), 4);
-    assert_throws(while_loop(state, is_small, [](vector<Array> &s) { s.clear(); }, 1),
+    assert_throws(while_loop(
+                      state, is_small, [](vector<Array> &s) { s.clear(); }, 1),
                   BK_ERROR_ARGUMENT, "number of arrays");
     assert_values(state[0] + state[1], 97, 178);
 }
@@ -235,7 +254,8 @@ static void kernels_update_variables(bk_context cx) {
     const bk_kernel &kernel = is_on_opencl() ? in_opencl : in_cuda;
     Array x = iota(cx, BK_F32, 2), y = x + 1, z;
     launch(cx, kernel, BK_GRID(2), BK_ANY_GROUP, {10, x, inout(y), out(z, BK_I32, {2})});
-    assert_throws(launch(cx, kernel, BK_GRID(2), BK_ANY_GROUP, {inout(y)}), BK_ERROR_ARGUMENT, "4 arg");
+    assert_throws(launch(cx, kernel, BK_GRID(2), BK_ANY_GROUP, {inout(y)}), BK_ERROR_ARGUMENT,
+                  "4 arg");
     assert_values(concatenate({y, z}), 1, 12, 0, -1);
 }
 

@@ -71,7 +71,8 @@ static void cg_is_three_launches_an_iteration(bk_context cx) {
     for (auto solve : {plain_cg, roundabout_cg}) {
         assert_in_range(cost_of(cx, [&] { solve(A, b, 20).hash(); }).plans_made, 1, 6);
         const bk_stats first = cost_of(cx, [&] { solve(A, b, 20).hash(); });
-        const bk_stats second = cost_of(cx, [&] { assert_int_equal(solve(A, b, 60).hash(), expected); });
+        const bk_stats second =
+            cost_of(cx, [&] { assert_int_equal(solve(A, b, 60).hash(), expected); });
         assert_int_equal(second.launches - first.launches, 3 * 40);
         assert_int_equal(second.plans_made, 0);
     }
@@ -114,9 +115,8 @@ static void pointwise_loops_roll(bk_context cx) {
         const std::uint64_t plans = stats_of(cx).plans_made;
         walk(cx, 40).hash(); /* the first run of a body is a short trial */
         for (int steps : {41, 42, 43, 77, 250}) {
-            const bk_stats cost = cost_of(cx, [&] {
-                assert_int_equal(walk(cx, steps).hash(), walk(ref, steps).hash());
-            });
+            const bk_stats cost = cost_of(
+                cx, [&] { assert_int_equal(walk(cx, steps).hash(), walk(ref, steps).hash()); });
             assert_in_range(cost.launches, 1, 3);
         }
         assert_in_range(stats_of(cx).plans_made - plans, 2, 4);

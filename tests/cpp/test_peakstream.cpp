@@ -92,7 +92,8 @@ static Arrayf32 exercise(const Arrayf32 &A, const Arrayf32 &v, const Arrayf32 &s
     const Arrayf32 tall = matmul(A, v), wide = matmul(tall, A) + matmul(matmul(shared, v), shared);
     const Arrayf32 square = matmul(transpose(A), shared) + matmul(v, wide);
     const Arrayf32 at = index_f32(0, w) * 3 - 7;
-    return (gather2_floor(square, at, v * 9) + gather1_floor(v, at) + gather1_floor(shared, v * 50)) *
+    return (gather2_floor(square, at, v * 9) + gather1_floor(v, at) +
+            gather1_floor(shared, v * 50)) *
            (sum(A) + mean(square) + dot_product(A, shared));
 }
 
@@ -109,7 +110,8 @@ static void each_slot_has_the_bits_it_would_have_alone(bk_context) {
     const Arrayf32 shared = rng_normal_make(generator, w, h);
     exercise(make2(w, h, in), make1(w, in), shared, w).read1(out, w * sizeof(float));
     for (size_t slot = 0; slot < slots; slot++) {
-        exercise(make2(w, h, in[slot]), make1(w, in[slot]), shared, w).read1(alone.data(), w * sizeof(float));
+        exercise(make2(w, h, in[slot]), make1(w, in[slot]), shared, w)
+            .read1(alone.data(), w * sizeof(float));
         assert_memory_equal(alone.data(), out[slot], w * sizeof(float));
     }
     assert_true(together[0] != together[w]);

@@ -51,7 +51,8 @@ static void options_are_priced(bk_context) {
 
     const std::vector<float> prices = price.read_scalar(volatilities.size());
     for (std::size_t i = 0; i < prices.size(); i++)
-        assert_true(std::fabs(prices[i] - black_scholes_call(spot, strike, rate, volatilities[i])) < volatilities[i]);
+        assert_true(std::fabs(prices[i] - black_scholes_call(spot, strike, rate, volatilities[i])) <
+                    volatilities[i]);
     assert_in_range(stats().launches, 1, 8);
 }
 
@@ -140,7 +141,8 @@ static void inline_opencl_updates_arrays(bk_context) {
     Arrayf32 batch = make1(std::vector<float>{1, 2}) * ones_f32(4);
     (program, "axpy", 2, x, batch, 4)(4, 1);
     assert_values(sum(batch), 28, 32);
-    assert_throws((program, "reverse_groups", x, group, x)(4, 2), BK_ERROR_ARGUMENT, "another pointer");
+    assert_throws((program, "reverse_groups", x, group, x)(4, 2), BK_ERROR_ARGUMENT,
+                  "another pointer");
     assert_throws((program, "reverse_groups", x, -1, y)(4, 2), BK_ERROR_ARGUMENT, "no length");
     assert_throws((program, "axpy", 1, y)(4, 1), BK_ERROR_ARGUMENT, "");
     assert_values(x, 2, 0, 6, 4);

@@ -14,7 +14,8 @@ __attribute__((noreturn)) void fail_at(const char *file, int line, const char *f
     __attribute__((format(printf, 3, 4)));
 
 /* Skips the running test and says why. */
-__attribute__((noreturn)) void skip_because(const char *format, ...) __attribute__((format(printf, 1, 2)));
+__attribute__((noreturn)) void skip_because(const char *format, ...)
+    __attribute__((format(printf, 1, 2)));
 
 /* Zeroed memory to be freed with `free`. A test cannot go on without it, so failure ends it. */
 void *must_allocate(size_t count, size_t size) __attribute__((returns_nonnull));

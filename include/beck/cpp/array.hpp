@@ -33,7 +33,8 @@ template <typename T> constexpr bk_dtype dtype_of() {
 /* Extents of any integer types, in braces: {rows, columns}, or {} for rank 0. */
 struct Shape : bk_shape {
     Shape(const bk_shape &shape) : bk_shape(shape) {}
-    template <typename... Extents, typename = std::enable_if_t<(std::is_integral_v<Extents> && ...)>>
+    template <typename... Extents,
+              typename = std::enable_if_t<(std::is_integral_v<Extents> && ...)>>
     Shape(Extents... extents) : bk_shape(detail::make_shape(extents...)) {}
 };
 
@@ -45,7 +46,9 @@ class Array {
     Array(const Array &other) noexcept
         : handle_(other.has_value() ? bk_hold_at(nullptr, other.handle_) : bk_array{}) {}
     Array(Array &&other) noexcept : handle_(std::exchange(other.handle_, {})) {}
-    ~Array() { reset(); }
+    ~Array() {
+        reset();
+    }
 
     /* Assignments are what marks the iterations of a loop. */
     Array &operator=(const Array &other) noexcept { // NOLINT(cert-oop54-cpp): bk_assign allows it
@@ -85,27 +88,51 @@ class Array {
         return handle_;
     }
 
-    bool has_value() const noexcept { return bk_is_valid(handle_); }
+    bool has_value() const noexcept {
+        return bk_is_valid(handle_);
+    }
     void reset() noexcept {
         if (handle_.id && has_value())
             bk_release_at(nullptr, handle_);
         handle_ = {};
     }
 
-    bk_context context() const { return bk_context_of(*this); }
-    bk_dtype dtype() const { return bk_dtype_of(*this); }
-    Shape shape() const { return bk_shape_of(*this); }
-    int rank() const { return bk_rank(*this); }
-    std::int64_t size() const { return bk_size(*this); }
-    std::int64_t extent(int axis) const { return checked(bk_extent(*this, axis)); }
-    bool is_sparse() const { return bk_is_sparse(*this); }
+    bk_context context() const {
+        return bk_context_of(*this);
+    }
+    bk_dtype dtype() const {
+        return bk_dtype_of(*this);
+    }
+    Shape shape() const {
+        return bk_shape_of(*this);
+    }
+    int rank() const {
+        return bk_rank(*this);
+    }
+    std::int64_t size() const {
+        return bk_size(*this);
+    }
+    std::int64_t extent(int axis) const {
+        return checked(bk_extent(*this, axis));
+    }
+    bool is_sparse() const {
+        return bk_is_sparse(*this);
+    }
     /* A device's id, "host", "pending" or "nowhere". */
-    const char *location() const { return bk_location(*this); }
+    const char *location() const {
+        return bk_location(*this);
+    }
 
     /* These compute an array of one element and wait for it. */
-    double value() const { return checked(bk_value_at(nullptr, *this)); }
-    std::int64_t integer() const { return checked(bk_integer_at(nullptr, *this)); }
-    explicit operator bool() const { return checked(bk_true_at(nullptr, *this)); }
+    double value() const {
+        return checked(bk_value_at(nullptr, *this));
+    }
+    std::int64_t integer() const {
+        return checked(bk_integer_at(nullptr, *this));
+    }
+    explicit operator bool() const {
+        return checked(bk_true_at(nullptr, *this));
+    }
 
     /* Copies out all `count` elements, converted to T. */
     template <typename T> void read(T *out, std::size_t count) const {
@@ -121,7 +148,9 @@ class Array {
         return elements;
     }
     /* Of the type, shape and bits, for comparing runs. */
-    std::uint64_t hash() const { return checked(bk_hash_at(nullptr, *this)); }
+    std::uint64_t hash() const {
+        return checked(bk_hash_at(nullptr, *this));
+    }
 
   private:
     template <typename T> T checked(T result) const {

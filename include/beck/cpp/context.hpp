@@ -73,7 +73,9 @@ class Context {
         }
         State(const State &) = delete;
         State &operator=(const State &) = delete;
-        ~State() { bk_close(cx); }
+        ~State() {
+            bk_close(cx);
+        }
 
         bk_context cx;
         std::list<Definition> definitions;

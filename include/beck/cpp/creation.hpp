@@ -23,16 +23,24 @@ template <typename T> Array borrow(bk_context cx, Shape shape, const T *data) {
 inline Array full(bk_context cx, bk_dtype dtype, Shape shape, Operand value) {
     return detail::record(bk_full_at, cx, dtype, &shape, &value);
 }
-inline Array zeros(bk_context cx, bk_dtype dtype, Shape shape) { return full(cx, dtype, shape, 0); }
-inline Array ones(bk_context cx, bk_dtype dtype, Shape shape) { return full(cx, dtype, shape, 1); }
+inline Array zeros(bk_context cx, bk_dtype dtype, Shape shape) {
+    return full(cx, dtype, shape, 0);
+}
+inline Array ones(bk_context cx, bk_dtype dtype, Shape shape) {
+    return full(cx, dtype, shape, 1);
+}
 inline Array scalar(bk_context cx, bk_dtype dtype, Operand value) {
     return full(cx, dtype, {}, value);
 }
 inline Array full_like(const Array &x, Operand value) {
     return detail::record(bk_full_like_at, x, &value);
 }
-inline Array zeros_like(const Array &x) { return full_like(x, 0); }
-inline Array ones_like(const Array &x) { return full_like(x, 1); }
+inline Array zeros_like(const Array &x) {
+    return full_like(x, 0);
+}
+inline Array ones_like(const Array &x) {
+    return full_like(x, 1);
+}
 
 /* 0, 1, ..., count - 1. */
 inline Array iota(bk_context cx, bk_dtype dtype, std::int64_t count) {
@@ -40,13 +48,17 @@ inline Array iota(bk_context cx, bk_dtype dtype, std::int64_t count) {
 }
 
 /* Converts each element, or reads its bits as another type. */
-inline Array cast(const Array &x, bk_dtype dtype) { return detail::record(bk_cast_at, x, dtype); }
+inline Array cast(const Array &x, bk_dtype dtype) {
+    return detail::record(bk_cast_at, x, dtype);
+}
 inline Array bitcast(const Array &x, bk_dtype dtype) {
     return detail::record(bk_bitcast_at, x, dtype);
 }
 
 /* The draws of random.h, from keys made with bk_seed and fold_in. */
-inline bk_key fold_in(const bk_key &key, std::uint64_t step) { return bk_derive_key(&key, step); }
+inline bk_key fold_in(const bk_key &key, std::uint64_t step) {
+    return bk_derive_key(&key, step);
+}
 inline Array random_bits(bk_context cx, const bk_key &key, bk_dtype dtype, Shape shape) {
     return detail::record(bk_random_at, cx, &key, BK_BITS, dtype, &shape);
 }

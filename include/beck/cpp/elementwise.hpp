@@ -11,10 +11,10 @@ namespace detail {
 
 /* Array, if there are that many operands, all are arrays or scalars, and one is an array. */
 template <std::size_t Arity, typename... Operands>
-using Applied = std::enable_if_t<sizeof...(Operands) == Arity &&
-                                     (std::is_base_of_v<Array, Operands> || ...) &&
-                                     (std::is_convertible_v<Operands, Operand> && ...),
-                                 Array>;
+using Applied =
+    std::enable_if_t<sizeof...(Operands) == Arity && (std::is_base_of_v<Array, Operands> || ...) &&
+                         (std::is_convertible_v<Operands, Operand> && ...),
+                     Array>;
 
 } // namespace detail
 
@@ -34,26 +34,34 @@ detail::Applied<sizeof...(Operands), Operands...> elementwise(const char *name,
 BK_EACH_OP(BK_FUNCTION)
 #undef BK_FUNCTION
 
-#define BK_OPERATOR(symbol, name)                                       \
-    template <typename A, typename B>                                   \
+#define BK_OPERATOR(symbol, name)                                      \
+    template <typename A, typename B>                                  \
     detail::Applied<2, A, B> operator symbol(const A &a, const B &b) { \
-        return name(a, b);                                              \
+        return name(a, b);                                             \
     }
 BK_EACH_BINARY_OPERATOR(BK_OPERATOR)
 #undef BK_OPERATOR
 
-#define BK_OPERATOR(symbol, name)                                           \
-    template <typename B, typename = detail::Applied<2, Array, B>>          \
-    Array &operator symbol##=(Array &a, const B &b) {                       \
-        return a = name(a, b);                                              \
+#define BK_OPERATOR(symbol, name)                                  \
+    template <typename B, typename = detail::Applied<2, Array, B>> \
+    Array &operator symbol##=(Array &a, const B &b) {              \
+        return a = name(a, b);                                     \
     }
 BK_EACH_ARITHMETIC_OPERATOR(BK_OPERATOR)
 #undef BK_OPERATOR
 
-inline Array operator+(const Array &a) { return a; }
-inline Array operator-(const Array &a) { return neg(a); }
-inline Array operator~(const Array &a) { return bit_not(a); }
-inline Array operator!(const Array &a) { return logical_not(a); }
+inline Array operator+(const Array &a) {
+    return a;
+}
+inline Array operator-(const Array &a) {
+    return neg(a);
+}
+inline Array operator~(const Array &a) {
+    return bit_not(a);
+}
+inline Array operator!(const Array &a) {
+    return logical_not(a);
+}
 
 /* Under `using namespace std`, this is chosen over std::clamp. */
 inline Array clamp(const Array &a, const Array &low, const Array &high) {

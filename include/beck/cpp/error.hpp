@@ -18,7 +18,9 @@ class Error : public std::runtime_error {
         : std::runtime_error(message), status_(status) {}
     explicit Error(const bk_error &error) : Error(error.status, error.message) {}
 
-    bk_status status() const noexcept { return status_; }
+    bk_status status() const noexcept {
+        return status_;
+    }
 
   private:
     bk_status status_;

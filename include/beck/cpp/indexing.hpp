@@ -46,7 +46,9 @@ inline Array bincount(const Array &indices, std::int64_t bins, Operand weights =
 inline Array compact(const Array &x, const Array &mask) {
     return detail::record(bk_compact_at, x, mask);
 }
-inline Array nonzero(const Array &x) { return detail::record(bk_nonzero_at, x); }
+inline Array nonzero(const Array &x) {
+    return detail::record(bk_nonzero_at, x);
+}
 
 } // namespace beck
 

@@ -19,7 +19,9 @@ struct Argument {
 };
 
 /* An array that the kernel updates, in place if nothing else needs its old value. */
-inline Argument inout(Array &x) { return {bk_inout(nullptr, x), &x}; }
+inline Argument inout(Array &x) {
+    return {bk_inout(nullptr, x), &x};
+}
 /* A new array, all of whose elements the kernel must write. */
 inline Argument out(Array &x, bk_dtype dtype, Shape shape) {
     return {bk_out(nullptr, dtype, shape), &x};

@@ -8,15 +8,27 @@
 
 namespace beck {
 
-inline Array dot(const Array &a, const Array &b) { return detail::record(bk_dot_at, a, b); }
-inline Array vecdot(const Array &a, const Array &b) { return detail::record(bk_vecdot_at, a, b); }
-inline Array matmul(const Array &a, const Array &b) { return detail::record(bk_matmul_at, a, b); }
+inline Array dot(const Array &a, const Array &b) {
+    return detail::record(bk_dot_at, a, b);
+}
+inline Array vecdot(const Array &a, const Array &b) {
+    return detail::record(bk_vecdot_at, a, b);
+}
+inline Array matmul(const Array &a, const Array &b) {
+    return detail::record(bk_matmul_at, a, b);
+}
 inline Array gemm(Operand alpha, const Array &a, const Array &b, Operand beta, const Array &c) {
     return detail::record(bk_gemm_at, &alpha, a, b, &beta, c);
 }
-inline Array matrix_transpose(const Array &x) { return detail::record(bk_matrix_transpose_at, x); }
-inline Array diagonal(const Array &matrix) { return detail::record(bk_diagonal_at, matrix); }
-inline Array to_dense(const Array &matrix) { return detail::record(bk_to_dense_at, matrix); }
+inline Array matrix_transpose(const Array &x) {
+    return detail::record(bk_matrix_transpose_at, x);
+}
+inline Array diagonal(const Array &matrix) {
+    return detail::record(bk_diagonal_at, matrix);
+}
+inline Array to_dense(const Array &matrix) {
+    return detail::record(bk_to_dense_at, matrix);
+}
 
 /* Compressed rows: row i has the entries from row_starts[i] up to row_starts[i + 1]. */
 template <typename T> struct Csr {
@@ -50,8 +62,8 @@ Array sparse_from_triplets(bk_context cx, std::int64_t rows, std::int64_t column
 /* T is the matrix's own element type. */
 template <typename T> Csr<T> read_csr(const Array &matrix) {
     if (!matrix.is_sparse() || matrix.dtype() != dtype_of<T>())
-        throw Error(BK_ERROR_TYPE,
-                    std::string("the array is no sparse matrix of ") + bk_dtype_name(dtype_of<T>()));
+        throw Error(BK_ERROR_TYPE, std::string("the array is no sparse matrix of ") +
+                                       bk_dtype_name(dtype_of<T>()));
     auto rows = static_cast<std::size_t>(matrix.extent(0));
     auto entries = static_cast<std::size_t>(bk_sparse_entries(matrix));
     Csr<T> csr{matrix.extent(1), std::vector<std::int64_t>(rows + 1),
@@ -118,7 +130,8 @@ inline CgResult cg(Operator matrix, const Array &b, CgOptions options = {}) {
         });
     };
     const bk_array known = matrix.diagonal.has_value() ? matrix.diagonal : b;
-    const bk_operator plain = {apply, &matrix, matrix.diagonal.has_value() ? &known : nullptr, matrix.is_traceable};
+    const bk_operator plain = {apply, &matrix, matrix.diagonal.has_value() ? &known : nullptr,
+                               matrix.is_traceable};
     return detail::solve(bk_cg_operator, &plain, b, options);
 }
 

@@ -27,8 +27,9 @@ inline std::int64_t while_loop(std::vector<Array> &state,
 
     auto test = [](const bk_array *handles, void *user) {
         const Loop &own = *static_cast<const Loop *>(user);
-        return detail::guard(
-            own.cx, [&] { return detail::to_scope(own.test(detail::hold_all(handles, own.count))); });
+        return detail::guard(own.cx, [&] {
+            return detail::to_scope(own.test(detail::hold_all(handles, own.count)));
+        });
     };
     auto step = [](bk_array *handles, void *user) {
         const Loop &own = *static_cast<const Loop *>(user);

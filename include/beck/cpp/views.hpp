@@ -10,20 +10,24 @@ namespace beck {
 inline Array reshape(const Array &x, Shape shape) {
     return detail::record(bk_reshape_at, x, &shape);
 }
-inline Array flatten(const Array &x) { return reshape(x, {-1}); }
+inline Array flatten(const Array &x) {
+    return reshape(x, {-1});
+}
 inline Array expand_dims(const Array &x, int axis) {
     return detail::record(bk_expand_dims_at, x, axis);
 }
 inline Array broadcast(const Array &x, Shape shape) {
     return detail::record(bk_broadcast_at, x, &shape);
 }
-inline Array transpose(const Array &x) { return detail::record(bk_transpose_at, x); }
+inline Array transpose(const Array &x) {
+    return detail::record(bk_transpose_at, x);
+}
 inline Array permute(const Array &x, const std::vector<int> &axes) {
     return detail::record(bk_permute_at, x, detail::count_of(axes), axes.data());
 }
 
-/* A subscript: an index, which drops its axis, or {start, stop[, step]}, with BK_END for an end left
- * out, or BK_ALL or BK_NEW_AXIS. */
+/* A subscript: an index, which drops its axis, or {start, stop[, step]}, with BK_END for an end
+ * left out, or BK_ALL or BK_NEW_AXIS. */
 struct Subscript : bk_range {
     Subscript(const bk_range &range) : bk_range(range) {}
     Subscript(std::int64_t index) : bk_range(BK_AT(index)) {}
@@ -42,7 +46,9 @@ inline Array set_slice(const Array &x, Operand value, std::initializer_list<Subs
     return detail::record(bk_set_slice_at, x, &value, detail::count_of(ranges), ranges.data());
 }
 
-inline Array flip(const Array &x, int axis) { return detail::record(bk_flip_at, x, axis); }
+inline Array flip(const Array &x, int axis) {
+    return detail::record(bk_flip_at, x, axis);
+}
 inline Array roll(const Array &x, std::int64_t shift, int axis) {
     return detail::record(bk_roll_at, x, shift, axis);
 }

@@ -51,7 +51,9 @@ class ArrayExp {
     }
 
     /* For the headers' own use. */
-    const impl::Value &value() const noexcept { return value_; }
+    const impl::Value &value() const noexcept {
+        return value_;
+    }
 
   private:
     impl::Value value_;
@@ -124,10 +126,15 @@ template <typename T> class TypedArray : public ArrayExp {
     TypedArray(const TypedArray<Other> &x) : TypedArray(static_cast<const ArrayExp &>(x)) {}
     /* One element, which broadcasts. */
     TypedArray(T number)
-        : ArrayExp(impl::compute([&](bk_context cx) { return scalar(cx, dtype_of<T>(), number); })) {}
+        : ArrayExp(
+              impl::compute([&](bk_context cx) { return scalar(cx, dtype_of<T>(), number); })) {}
 
-    T read_scalar() const { return ArrayExp::read_scalar<T>(); }
-    std::vector<T> read_scalar(std::size_t slots) const { return ArrayExp::read_scalar<T>(slots); }
+    T read_scalar() const {
+        return ArrayExp::read_scalar<T>();
+    }
+    std::vector<T> read_scalar(std::size_t slots) const {
+        return ArrayExp::read_scalar<T>(slots);
+    }
 
     /* `data` is a pointer, or for a batch a vector of pointers. It is copied at once. */
     template <typename Data>
@@ -157,8 +164,12 @@ template <typename T> class TypedArray : public ArrayExp {
     }
 
     /* Without these, a hint would be taken for the height. */
-    static TypedArray zeros(std::size_t width, StorageHint) { return zeros(width); }
-    static TypedArray ones(std::size_t width, StorageHint) { return ones(width); }
+    static TypedArray zeros(std::size_t width, StorageHint) {
+        return zeros(width);
+    }
+    static TypedArray ones(std::size_t width, StorageHint) {
+        return ones(width);
+    }
     static TypedArray index(std::size_t axis, std::size_t width, StorageHint) {
         return index(axis, width);
     }
@@ -172,7 +183,8 @@ using ArrayFor = TypedArray<std::remove_cv_t<
     std::remove_pointer_t<std::decay_t<decltype(std::declval<const Data &>()[0])>>>>;
 
 template <typename T> auto as_extent(T argument) {
-    return static_cast<std::conditional_t<std::is_same_v<T, StorageHint>, T, std::size_t>>(argument);
+    return static_cast<std::conditional_t<std::is_same_v<T, StorageHint>, T, std::size_t>>(
+        argument);
 }
 
 } // namespace impl
@@ -192,14 +204,14 @@ template <typename T> TypedArray<T> make1(const std::vector<T> &numbers, Storage
 }
 
 /* Arrayf32, zeros_f32, ones_f32 and index_f32, and the same for each type. */
-#define BK_MAKER(name, suffix)                                                    \
+#define BK_MAKER(name, suffix)                                                               \
     template <typename... Arguments> Array##suffix name##_##suffix(Arguments... arguments) { \
-        return Array##suffix::name(impl::as_extent(arguments)...);                \
+        return Array##suffix::name(impl::as_extent(arguments)...);                           \
     }
-#define BK_TYPE(suffix, type)              \
+#define BK_TYPE(suffix, type)               \
     using Array##suffix = TypedArray<type>; \
-    BK_MAKER(zeros, suffix)                \
-    BK_MAKER(ones, suffix)                 \
+    BK_MAKER(zeros, suffix)                 \
+    BK_MAKER(ones, suffix)                  \
     BK_MAKER(index, suffix)
 BK_TYPE(f32, float)
 BK_TYPE(f64, double)

@@ -12,10 +12,9 @@ namespace impl {
 
 /* ArrayExp, if there are that many operands, all are arrays or numbers, and one is an array. */
 template <std::size_t Arity, typename... Operands>
-using Applied =
-    std::enable_if_t<sizeof...(Operands) == Arity && (is_array<Operands> || ...) &&
-                         ((is_array<Operands> || std::is_arithmetic_v<Operands>)&&...),
-                     ArrayExp>;
+using Applied = std::enable_if_t<sizeof...(Operands) == Arity && (is_array<Operands> || ...) &&
+                                     ((is_array<Operands> || std::is_arithmetic_v<Operands>)&&...),
+                                 ArrayExp>;
 
 /* The type in which operands meet. bk_dtype lists the types in C's order of conversion. */
 class Meeting {
@@ -25,9 +24,13 @@ class Meeting {
     }
 
     /* A number never widens a float array. */
-    bk_dtype dtype() const { return arrays_ >= BK_F32 ? arrays_ : std::max(arrays_, numbers_); }
+    bk_dtype dtype() const {
+        return arrays_ >= BK_F32 ? arrays_ : std::max(arrays_, numbers_);
+    }
 
-    Array convert(const Array &x) const { return as_type(x, dtype()); }
+    Array convert(const Array &x) const {
+        return as_type(x, dtype());
+    }
     template <typename T> Operand convert(T number) const {
         if (std::is_integral_v<T> && dtype() == BK_U32)
             return static_cast<std::uint32_t>(number);
@@ -35,7 +38,9 @@ class Meeting {
     }
 
   private:
-    void add(const Array &x) { arrays_ = std::max(arrays_, x.dtype()); }
+    void add(const Array &x) {
+        arrays_ = std::max(arrays_, x.dtype());
+    }
     template <typename T> void add([[maybe_unused]] T number) {
         if constexpr (std::is_floating_point_v<T>)
             numbers_ = std::max(numbers_, std::is_same_v<T, float> ? BK_F32 : BK_F64);
@@ -64,7 +69,9 @@ template <typename... Operands> Array apply_plain(const char *op, const Operands
     return as_number(elementwise(op, meeting.convert(operands)...));
 }
 
-inline Array array_of(bk_context, const Array &x, bk_dtype dtype) { return as_type(x, dtype); }
+inline Array array_of(bk_context, const Array &x, bk_dtype dtype) {
+    return as_type(x, dtype);
+}
 template <typename T> Array array_of(bk_context cx, T number, bk_dtype dtype) {
     return scalar(cx, dtype, number);
 }
@@ -97,9 +104,9 @@ ArrayExp apply(const char *op, const Operands &...operands) {
 BK_EACH_OPENCL_OP(BK_FUNCTION)
 #undef BK_FUNCTION
 
-#define BK_BINARY(name, op)                                                          \
+#define BK_BINARY(name, op)                                                                 \
     template <typename A, typename B> impl::Applied<2, A, B> name(const A &a, const B &b) { \
-        return BK_APPLY(op, a, b);                                                   \
+        return BK_APPLY(op, a, b);                                                          \
     }
 #define BK_OPERATOR(symbol, op) BK_BINARY(operator symbol, op)
 BK_EACH_BINARY_OPERATOR(BK_OPERATOR)
@@ -108,26 +115,38 @@ BK_BINARY(max, maximum)
 #undef BK_OPERATOR
 #undef BK_BINARY
 
-#define BK_OPERATOR(symbol, op)                                                  \
-    template <typename A, typename B, typename = impl::Applied<2, A, B>,         \
-              typename = std::enable_if_t<impl::is_array<A>>>                    \
-    A &operator symbol##=(A &a, const B &b) {                                    \
-        return a = BK_APPLY(op, a, b);                                           \
+#define BK_OPERATOR(symbol, op)                                          \
+    template <typename A, typename B, typename = impl::Applied<2, A, B>, \
+              typename = std::enable_if_t<impl::is_array<A>>>            \
+    A &operator symbol##=(A &a, const B &b) {                            \
+        return a = BK_APPLY(op, a, b);                                   \
     }
 BK_EACH_ARITHMETIC_OPERATOR(BK_OPERATOR)
 #undef BK_OPERATOR
 
-inline ArrayExp operator+(const ArrayExp &a) { return a; }
-inline ArrayExp operator-(const ArrayExp &a) { return BK_APPLY(neg, a); }
-inline ArrayExp operator~(const ArrayExp &a) { return BK_APPLY(bit_not, a); }
-inline ArrayExp operator!(const ArrayExp &a) { return BK_APPLY(logical_not, a); }
+inline ArrayExp operator+(const ArrayExp &a) {
+    return a;
+}
+inline ArrayExp operator-(const ArrayExp &a) {
+    return BK_APPLY(neg, a);
+}
+inline ArrayExp operator~(const ArrayExp &a) {
+    return BK_APPLY(bit_not, a);
+}
+inline ArrayExp operator!(const ArrayExp &a) {
+    return BK_APPLY(logical_not, a);
+}
 
 /* Under `using namespace std`, these are chosen over its templates for operands of one type. */
-#define BK_SAME_TYPES(head, Type)                                                      \
-    head ArrayExp min(const Type &a, const Type &b) { return BK_APPLY(minimum, a, b); } \
-    head ArrayExp max(const Type &a, const Type &b) { return BK_APPLY(maximum, a, b); } \
-    head ArrayExp clamp(const Type &a, const Type &low, const Type &high) {            \
-        return BK_APPLY(clamp, a, low, high);                                          \
+#define BK_SAME_TYPES(head, Type)                                           \
+    head ArrayExp min(const Type &a, const Type &b) {                       \
+        return BK_APPLY(minimum, a, b);                                     \
+    }                                                                       \
+    head ArrayExp max(const Type &a, const Type &b) {                       \
+        return BK_APPLY(maximum, a, b);                                     \
+    }                                                                       \
+    head ArrayExp clamp(const Type &a, const Type &low, const Type &high) { \
+        return BK_APPLY(clamp, a, low, high);                               \
     }
 BK_SAME_TYPES(inline, ArrayExp)
 BK_SAME_TYPES(template <typename T>, TypedArray<T>)

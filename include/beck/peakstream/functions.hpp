@@ -76,11 +76,13 @@ inline ArrayExp combine(Array (*function)(const Array &, const Array &), const A
 } // namespace impl
 
 inline ArrayExp sum(const ArrayExp &a) {
-    return impl::compute([](bk_context, const Array &x) { return impl::reduce_slots(BK_SUM, x); }, a);
+    return impl::compute([](bk_context, const Array &x) { return impl::reduce_slots(BK_SUM, x); },
+                         a);
 }
 
 inline ArrayExp mean(const ArrayExp &a) {
-    return impl::compute([](bk_context, const Array &x) { return impl::reduce_slots(BK_MEAN, x); }, a);
+    return impl::compute([](bk_context, const Array &x) { return impl::reduce_slots(BK_MEAN, x); },
+                         a);
 }
 
 inline ArrayExp transpose(const ArrayExp &a) {

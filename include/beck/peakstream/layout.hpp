@@ -14,8 +14,12 @@ namespace beck::peakstream::impl {
 struct Layout {
     std::size_t width = 1, height = 1, slots = 1;
 
-    bool is_batch() const { return slots != 1; }
-    std::size_t slot_size() const { return width * height; }
+    bool is_batch() const {
+        return slots != 1;
+    }
+    std::size_t slot_size() const {
+        return width * height;
+    }
     Shape shape() const {
         if (is_batch())
             return {slots, height, width};
@@ -54,7 +58,8 @@ inline Array as_rows(const Array &x) {
     return laid_out(x, {layout.slot_size(), 1, layout.slots});
 }
 
-template <typename T> Array from_slots(bk_context cx, Layout layout, const std::vector<T *> &slots) {
+template <typename T>
+Array from_slots(bk_context cx, Layout layout, const std::vector<T *> &slots) {
     layout.slots = slots.size();
     check_extents(layout);
     zeros(cx, BK_BOOL, layout.shape()); /* refuses a size that would overflow */
@@ -68,7 +73,8 @@ template <typename T> Array from_slots(bk_context cx, Layout layout, const std::
     return from(cx, layout.shape(), packed.data());
 }
 
-/* Host memory of `bytes`, with `stride` bytes from one element to the next and `pad` after a row. */
+/* Host memory of `bytes`, with `stride` bytes from one element to the next and `pad` after a row.
+ */
 struct Spacing {
     std::size_t bytes, stride, pad;
 };
@@ -91,7 +97,8 @@ void spread(const T *elements, const Layout &layout, const Spacing &spacing, T *
 }
 
 /* An array that is no batch goes to every destination. */
-template <typename T> void read_slots(const Array &x, const std::vector<T *> &out, Spacing spacing) {
+template <typename T>
+void read_slots(const Array &x, const std::vector<T *> &out, Spacing spacing) {
     const Layout layout = layout_of(x);
     spacing.stride = spacing.stride ? spacing.stride : sizeof(T);
     if (layout.is_batch() && out.size() != layout.slots)

@@ -30,7 +30,9 @@ class KernelCall {
         return *this;
     }
 
-    void operator()(std::size_t global, std::size_t local) { run(BK_GRID(global), BK_GRID(local)); }
+    void operator()(std::size_t global, std::size_t local) {
+        run(BK_GRID(global), BK_GRID(local));
+    }
     void operator()(std::size_t global_x, std::size_t global_y, std::size_t local_x,
                     std::size_t local_y) {
         run(BK_GRID(global_x, global_y), BK_GRID(local_x, local_y));
@@ -43,9 +45,13 @@ class KernelCall {
         std::optional<Operand> number{};
     };
 
-    ArrayExp local_copy(const ArrayExp &x) const { return ArrayExp(x.value().copy_to(home_)); }
+    ArrayExp local_copy(const ArrayExp &x) const {
+        return ArrayExp(x.value().copy_to(home_));
+    }
 
-    bk_kernel kernel() const { return {BK_OPENCL_C, name_.c_str(), source_.c_str()}; }
+    bk_kernel kernel() const {
+        return {BK_OPENCL_C, name_.c_str(), source_.c_str()};
+    }
 
     [[noreturn]] void refuse(std::size_t index, const std::string &reason) const {
         throw Error(BK_ERROR_ARGUMENT,
@@ -100,7 +106,8 @@ class KernelCall {
             const bool is_number = arguments_[i].number.has_value();
             const bool is_batch = !is_number && impl::layout_of(arrays[i]).is_batch();
             parts.push_back(is_batch ? slice(arrays[i], {slot}) : arrays[i]);
-            plain.push_back(is_number ? pass_number(i, parameters[i]) : bk_inout(nullptr, parts[i]));
+            plain.push_back(is_number ? pass_number(i, parameters[i])
+                                      : bk_inout(nullptr, parts[i]));
             wanted.push_back(arguments_[i].variable != nullptr);
         }
         return detail::launch(cx, kernel(), global, local, plain, wanted);
@@ -129,8 +136,8 @@ class KernelCall {
                 continue;
             impl::Layout layout = impl::layout_of(arrays[i]);
             layout.slots = slots;
-            results.emplace_back(
-                impl::Value(home_, slots == 1 ? written[i][0] : impl::laid_out(stack(written[i]), layout)));
+            results.emplace_back(impl::Value(
+                home_, slots == 1 ? written[i][0] : impl::laid_out(stack(written[i]), layout)));
         }
         return results;
     }
@@ -158,7 +165,9 @@ class ProgramCL {
             source_ += line + '\n';
     }
 
-    KernelCall operator,(std::string kernel) const { return {source_, std::move(kernel)}; }
+    KernelCall operator,(std::string kernel) const {
+        return {source_, std::move(kernel)};
+    }
 
   private:
     std::string source_;

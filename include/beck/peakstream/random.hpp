@@ -14,7 +14,9 @@ template <typename T> class RNG {
         : key_(bk_key_for(static_cast<bk_generator>(variant), seed)) {}
 
     /* Draw number n, from 0, has the C API's key bk_fold_in(key, n). */
-    bk_key next_key() { return fold_in(key_, draws_++); }
+    bk_key next_key() {
+        return fold_in(key_, draws_++);
+    }
 
   private:
     bk_key key_;
@@ -35,15 +37,17 @@ TypedArray<T> draw(RNG<T> &generator, const Layout &layout, const Draw &function
     return compute([&](bk_context cx) { return function(cx, key, dtype_of<T>(), layout.shape()); });
 }
 
-template <typename T> TypedArray<T> draw_between(RNG<T> &generator, const Layout &layout, T low, T high) {
-    return draw(generator, layout, [&](bk_context cx, const bk_key &key, bk_dtype dtype, Shape shape) {
-        if constexpr (std::is_integral_v<T>) {
-            return randint(cx, key, dtype, shape, low, high);
-        } else {
-            const Array unit = uniform(cx, key, dtype, shape);
-            return low == 0 && high == 1 ? unit : unit * (high - low) + low;
-        }
-    });
+template <typename T>
+TypedArray<T> draw_between(RNG<T> &generator, const Layout &layout, T low, T high) {
+    return draw(generator, layout,
+                [&](bk_context cx, const bk_key &key, bk_dtype dtype, Shape shape) {
+                    if constexpr (std::is_integral_v<T>) {
+                        return randint(cx, key, dtype, shape, low, high);
+                    } else {
+                        const Array unit = uniform(cx, key, dtype, shape);
+                        return low == 0 && high == 1 ? unit : unit * (high - low) + low;
+                    }
+                });
 }
 
 /* Whether two arguments after the width are bounds, rather than a height and a number of slots. */
@@ -70,7 +74,8 @@ TypedArray<T> rng_uniform_make(RNG<T> &generator, std::size_t width, std::size_t
 }
 
 /* From `low` up to `high`. */
-template <typename T, typename A, typename B, typename = std::enable_if_t<impl::are_bounds<T, A, B>>>
+template <typename T, typename A, typename B,
+          typename = std::enable_if_t<impl::are_bounds<T, A, B>>>
 TypedArray<T> rng_uniform_make(RNG<T> &generator, std::size_t width, A low, B high) {
     return impl::draw_between(generator, {width}, static_cast<T>(low), static_cast<T>(high));
 }

@@ -48,7 +48,9 @@ class Value {
         : home_(std::move(home)), array_(std::move(array)) {}
     Value(const Value &other) : Value(other.home_ ? other.copy_to(current_home()) : Value()) {}
     Value(Value &&other) noexcept = default;
-    ~Value() { reset(); }
+    ~Value() {
+        reset();
+    }
 
     Value &operator=(const Value &other) { // NOLINT(cert-oop54-cpp): assign allows it
         if (other.home_) {
@@ -72,7 +74,9 @@ class Value {
         return spare->array_;
     }
 
-    bool is_empty() const noexcept { return !home_; }
+    bool is_empty() const noexcept {
+        return !home_;
+    }
 
     /* Calls `function` with the array, wherever it lives. */
     template <typename Function> auto visit(const Function &function) const {

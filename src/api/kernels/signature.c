@@ -122,7 +122,8 @@ static Parameter conclude(const Declaration *declaration) {
     Parameter parameter = declaration->parameter;
     bool is_plain = declaration->other_words <= (declaration->is_pointer ? 0 : 1);
     if (declaration->is_unsigned && is_plain && !parameter.has_dtype)
-        parameter = (Parameter){.dtype = BK_I32, .has_dtype = true, .is_read_only = parameter.is_read_only};
+        parameter =
+            (Parameter){.dtype = BK_I32, .has_dtype = true, .is_read_only = parameter.is_read_only};
     if (declaration->is_unsigned && (parameter.dtype == BK_I32 || parameter.dtype == BK_I64))
         parameter.dtype = parameter.dtype == BK_I32 ? BK_U32 : BK_U64;
 
