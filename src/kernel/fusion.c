@@ -46,7 +46,7 @@ static void declare_arrays(const Fusion *fusion, Step *step) {
         LIST_PUSH(arena, step->members, node->number);
         if (node->kind == NODE_UPDATE) {
             step->recipe.updates_first_input = true;
-            LIST_PUSH(arena, step->inputs, (StepInput){node->inputs[0]->number, false});
+            LIST_PUSH(arena, step->inputs, (StepInput){.node = node->inputs[0]->number});
         }
         bool may_overwrite = member->role == ROLE_BODY && node->kind != NODE_UPDATE;
         if (member->is_output)

@@ -34,6 +34,8 @@ typedef struct {
     /* By Node.number. Stored nodes other than the members are loaded, and the rest computed. */
     const bool *is_stored;
     const Repeat *repeat; /* or NULL */
+    /* If any: the trailing axes of a row, of which each group is to take whole ones. */
+    AxisSet row_axes;
 } Fusion;
 
 /* The points over which a node is computed. Those of a NODE_UPDATE are its new values. */

@@ -1,22 +1,21 @@
 #include "kernel/joining.h"
 
-#include <string.h>
-
 #include "base/dtype.h"
 #include "base/numbers.h"
 #include "kernel/embedded.h"
+#include "kernel/stage_text.h"
 
 typedef struct {
     Step *step;
     Launch *launch;
-    Text parameters, calls;
+    Text parameters, declarations, calls;
 } Joiner;
 
 static const Launch *launch_of(const Step *step) {
     return step->recipe.launches.items[0];
 }
 
-static bool suits(int count, const Step *steps, const Target *target) {
+static bool can_be_stages(int count, const Step *steps, const Target *target) {
     int arguments = 1, local_bytes = 0;
     for (int i = 0; i < count; i++) {
         const Recipe *recipe = &steps[i].recipe;
@@ -24,31 +23,37 @@ static bool suits(int count, const Step *steps, const Target *target) {
             steps[i].gathers.count > 0)
             return false;
         const Launch *launch = launch_of(&steps[i]);
-        if (!launch->can_be_stage || launch->group_size != target->group_size ||
-            launch->groups > target->compute_units)
+        if (!launch->can_be_stage || launch->group_size != launch_of(steps)->group_size)
             return false;
         arguments += launch->arguments.count + 1;
         local_bytes += launch->local_bytes;
     }
     return arguments * (int)sizeof(uint64_t) <= target->argument_bytes &&
-           local_bytes <= target->local_bytes;
+           local_bytes <= target->local_bytes &&
+           launch_of(steps)->group_size <= target->max_group_size;
 }
 
 /* Takes a stage's input from the output of an earlier stage, if it is one. */
-static Argument joined_input(Joiner *joiner, Argument argument, int node) {
+static Argument joined_input(Joiner *joiner, Argument argument, StepInput input) {
     Step *step = joiner->step;
     for (int i = 0; i < step->outputs.count; i++)
-        if (step->outputs.items[i].node == node)
+        if (step->outputs.items[i].node == input.node)
             return (Argument){.kind = ARGUMENT_OUTPUT, .index = i};
-    argument.index = step->inputs.count;
-    LIST_PUSH(step->recipe.arena, step->inputs, (StepInput){node, false});
+    for (argument.index = 0; argument.index < step->inputs.count; argument.index++) {
+        StepInput *known = &step->inputs.items[argument.index];
+        if (known->node == input.node) {
+            known->is_read_in_place &= input.is_read_in_place;
+            return argument;
+        }
+    }
+    LIST_PUSH(step->recipe.arena, step->inputs, input);
     return argument;
 }
 
 /* The stage's own outputs and scratch are not yet among the joined step's. */
 static Argument joined_argument(Joiner *joiner, const Step *stage, Argument argument) {
     if (argument.kind == ARGUMENT_INPUT || argument.kind == ARGUMENT_CONSTANT)
-        return joined_input(joiner, argument, stage->inputs.items[argument.index].node);
+        return joined_input(joiner, argument, stage->inputs.items[argument.index]);
     if (argument.kind == ARGUMENT_OUTPUT)
         argument.index += joiner->step->outputs.count;
     if (argument.kind == ARGUMENT_SCRATCH)
@@ -56,75 +61,124 @@ static Argument joined_argument(Joiner *joiner, const Step *stage, Argument argu
     return argument;
 }
 
-static void add_parameter(Joiner *joiner, Argument argument) {
+/* Returns its number. */
+static int add_parameter(Joiner *joiner, Argument argument) {
     Launch *launch = joiner->launch;
+    int number = launch->arguments.count;
     bool is_number = argument.kind == ARGUMENT_NUMBER || argument.kind == ARGUMENT_CONSTANT;
-    text_format(&joiner->parameters, ",\n    %s a%d",
-                is_number ? dtype_memory_type(argument.dtype) : "Address", launch->arguments.count);
+    text_format(&joiner->parameters, "%s\n    %s a%d", number > 0 ? "," : "",
+                is_number ? dtype_memory_type(argument.dtype) : "Address", number);
     LIST_PUSH(launch->definitions.arena, launch->arguments, argument);
+    return number;
 }
 
-static void undefine_macros(Text *out, const char *text) {
-    static const char directive[] = "#define ";
-    while (text && (text = strstr(text, directive))) {
-        text += strlen(directive);
-        text_line(out, "#undef %.*s", (int)strcspn(text, " (\n"), text);
+static void add_call(Joiner *joiner, const Step *stage, int number) {
+    const Launch *launch = launch_of(stage);
+    text_format(&joiner->calls, "    run_group_%d(", number);
+    for (int i = 0; i < launch->arguments.count; i++)
+        text_format(
+            &joiner->calls, "a%d, ",
+            add_parameter(joiner, joined_argument(joiner, stage, launch->arguments.items[i])));
+    if (launch->local_bytes > 0) {
+        text_format(&joiner->declarations, "    SHARED Shared_%d shared%d;\n", number, number);
+        text_format(&joiner->calls, "GROUP_ID, &shared%d);\n", number);
+    } else {
+        text_add(&joiner->calls, "GROUP_ID);\n");
     }
 }
 
-static void add_stage_text(Text *out, const Launch *stage, int number) {
-    text_format(out, "namespace stage%d {\n%s", number, stage->definitions.data);
-    for (int i = 0; i < MAX_TEMPLATES && stage->templates[i]; i++)
-        text_add(out, stage->templates[i]);
-    text_add(out, "}\n");
-    undefine_macros(out, stage->definitions.data);
-    for (int i = 0; i < MAX_TEMPLATES; i++)
-        undefine_macros(out, stage->templates[i]);
-}
-
-static void add_stage(Joiner *joiner, const Step *stage, int number) {
+/* Only the last stage may overwrite an input, since the others have then read it. */
+static void add_stage(Joiner *joiner, const Step *stage, int number, bool is_last) {
     const Launch *launch = launch_of(stage);
     Recipe *recipe = &joiner->step->recipe;
-    add_stage_text(&joiner->launch->definitions, launch, number);
-    text_format(&joiner->calls, "    if (blockIdx.x < a%d)\n        stage%d::run(blockIdx.x",
-                joiner->launch->arguments.count, number);
-    add_parameter(joiner, (Argument){ARGUMENT_NUMBER, BK_U32, 0, (uint64_t)launch->groups});
-    for (int i = 0; i < launch->arguments.count; i++) {
-        text_format(&joiner->calls, ", a%d", joiner->launch->arguments.count);
-        add_parameter(joiner, joined_argument(joiner, stage, launch->arguments.items[i]));
+    append_stage_text(&joiner->launch->definitions, launch, number);
+    add_call(joiner, stage, number);
+    for (int i = 0; i < stage->outputs.count; i++) {
+        StepOutput output = stage->outputs.items[i];
+        output.may_overwrite &= is_last;
+        LIST_PUSH(recipe->arena, joiner->step->outputs, output);
     }
-    text_add(&joiner->calls, ");\n");
-
-    for (int i = 0; i < stage->outputs.count; i++)
-        LIST_PUSH(recipe->arena, joiner->step->outputs,
-                  (StepOutput){.node = stage->outputs.items[i].node});
     for (int i = 0; i < stage->recipe.scratch_bytes.count; i++)
         recipe_scratch(recipe, stage->recipe.scratch_bytes.items[i]);
     recipe->ticket_count = max_i64(recipe->ticket_count, stage->recipe.ticket_count);
     joiner->launch->groups = max_i64(joiner->launch->groups, launch->groups);
+    joiner->launch->work += launch->work;
 }
 
-bool join_steps(int count, const Step *steps, Step *joined) {
-    Recipe *recipe = &joined->recipe;
-    if (!suits(count, steps, recipe->target))
+static Joiner begin(Step *joined, const char *name, int group_size) {
+    Arena *arena = joined->recipe.arena;
+    Launch *launch = recipe_launch(&joined->recipe, name, 1, group_size, 0);
+    text_add(&launch->definitions, joined_basics_text);
+    return (Joiner){joined, launch, text_new(arena), text_new(arena), text_new(arena)};
+}
+
+static void end(Joiner *joiner) {
+    launch_define(joiner->launch, "GROUP_SIZE", "%d", joiner->launch->group_size);
+    text_format(&joiner->launch->definitions, "KERNEL(%s) {\n%s%s}\n", joiner->parameters.data,
+                joiner->declarations.data, joiner->calls.data);
+}
+
+bool join_across_grid(int count, const Step *steps, Step *joined) {
+    const Target *target = joined->recipe.target;
+    if (!can_be_stages(count, steps, target))
         return false;
-    Launch *launch = recipe_launch(recipe, "joined", 1, recipe->target->group_size, 0);
-    Joiner joiner = {joined, launch, text_new(recipe->arena), text_new(recipe->arena)};
-    text_add(&launch->definitions, joined_cuda_text);
-    launch_memory(launch, ARGUMENT_BARRIER, 0);
+    for (int i = 0; i < count; i++)
+        if (launch_of(&steps[i])->groups > target->compute_units)
+            return false;
+
+    Joiner joiner = begin(joined, "joined", launch_of(steps)->group_size);
+    int barrier = add_parameter(&joiner, (Argument){.kind = ARGUMENT_BARRIER});
     for (int i = 0; i < count; i++) {
+        int64_t groups = launch_of(&steps[i])->groups;
         /* Stages of one group all run in the first, and need wait for no other. */
-        bool is_local =
-            i > 0 && launch_of(&steps[i - 1])->groups == 1 && launch_of(&steps[i])->groups == 1;
-        if (i > 0)
-            text_add(&joiner.calls,
-                     is_local ? "    __syncthreads();\n" : "    grid_barrier(arrivals);\n");
-        launch->is_cooperative |= i > 0 && !is_local;
-        add_stage(&joiner, &steps[i], i);
+        if (i > 0 && groups == 1 && launch_of(&steps[i - 1])->groups == 1) {
+            text_add(&joiner.calls, "    group_barrier_global();\n");
+        } else if (i > 0) {
+            text_format(&joiner.calls, "    grid_barrier(a%d);\n", barrier);
+            joiner.launch->is_cooperative = true;
+        }
+        text_format(
+            &joiner.calls, "    if (GROUP_ID < a%d)\n    ",
+            add_parameter(&joiner, (Argument){ARGUMENT_NUMBER, BK_I32, 0, (uint64_t)groups}));
+        add_stage(&joiner, &steps[i], i, i == count - 1);
     }
-    text_format(
-        &launch->definitions,
-        "extern \"C\" __global__ void __launch_bounds__(%d) KERNEL_NAME(u32 *arrivals%s) {\n%s}\n",
-        launch->group_size, joiner.parameters.data, joiner.calls.data);
+    end(&joiner);
+    return true;
+}
+
+/* Whether it reads something that an earlier step makes, and only from its own rows. */
+static bool follows_by_rows(const Step *steps, int later) {
+    bool reads_any = false;
+    for (int i = 0; i < steps[later].inputs.count; i++) {
+        const StepInput *input = &steps[later].inputs.items[i];
+        for (const Step *step = steps; step < steps + later; step++) {
+            for (int k = 0; k < step->outputs.count; k++) {
+                const StepOutput *output = &step->outputs.items[k];
+                if (output->node != input->node)
+                    continue;
+                if (!(output->may_overwrite ? input->is_read_in_place : input->is_read_by_row))
+                    return false;
+                reads_any = true;
+            }
+        }
+    }
+    return reads_any && launch_of(&steps[later])->groups == launch_of(steps)->groups;
+}
+
+bool join_by_rows(int count, const Step *steps, Step *joined) {
+    const Target *target = joined->recipe.target;
+    if (!can_be_stages(count, steps, target))
+        return false;
+    for (int i = 1; i < count; i++)
+        if (!follows_by_rows(steps, i))
+            return false;
+
+    Joiner joiner = begin(joined, "joined_rows", launch_of(steps)->group_size);
+    for (int i = 0; i < count; i++) {
+        if (i > 0 && target->shape == SHAPE_GPU)
+            text_add(&joiner.calls, "    group_barrier_global();\n");
+        add_stage(&joiner, &steps[i], i, i == count - 1);
+    }
+    end(&joiner);
     return true;
 }

@@ -26,7 +26,7 @@ typedef struct {
 } Argument;
 
 enum {
-    MAX_TEMPLATES = 4,
+    MAX_TEMPLATES = 5,
     WORK_PER_THREAD = 1 << 13 /* the least that repays another CPU thread */
 };
 

@@ -7,6 +7,7 @@ typedef struct {
     int node;
     /* Each element is read only while the element of the same number is being made. */
     bool is_read_in_place;
+    bool is_read_by_row; /* likewise, for the row of the same number */
 } StepInput;
 
 typedef struct {

@@ -18,7 +18,7 @@ typedef struct {
 void generate_algorithm(const Node *node, Step *step) {
     Recipe *recipe = &step->recipe;
     for (int i = 0; i < node->input_count; i++)
-        LIST_PUSH(recipe->arena, step->inputs, (StepInput){node->inputs[i]->number, false});
+        LIST_PUSH(recipe->arena, step->inputs, (StepInput){.node = node->inputs[i]->number});
     LIST_PUSH(recipe->arena, step->outputs, (StepOutput){.node = node->number});
     if (node->kind == NODE_SCAN)
         scan_recipe(recipe, node);
@@ -74,13 +74,15 @@ static Attempt try_budget(Job *job, Size budget) {
         planner.groups.items[0].repeat = repeat;
 
     plan->steps.count = 0;
-    for (int i = 0; i < planner.groups.count; i++) {
+    for (int i = 0, taken; i < planner.groups.count; i += taken) {
         const Fusion *fusion = &planner.groups.items[i];
         Step step = {.recipe = {.arena = &plan->arena, .target = &plan->target}};
-        if (node_is_algorithm(fusion->members.items[0].node))
+        taken = generate_row_passes(&planner, i, &step);
+        if (taken == 0 && node_is_algorithm(fusion->members.items[0].node))
             generate_algorithm(fusion->members.items[0].node, &step);
-        else
+        else if (taken == 0)
             fusion_generate(fusion, &job->scratch, &step);
+        taken += taken == 0;
         if (!fits_device(&step.recipe))
             return ATTEMPT_TOO_LARGE;
         LIST_PUSH(&plan->arena, plan->steps, step);
@@ -111,7 +113,7 @@ static bool make_joined(void *state, bk_error *error) {
     Target usual = plan->target;
     plan->target.group_size = JOINED_GROUP_SIZE;
     Step joined = {.recipe = {.arena = &plan->arena, .target = &plan->target}};
-    if (make(state, error) && join_steps(plan->steps.count, plan->steps.items, &joined)) {
+    if (make(state, error) && join_across_grid(plan->steps.count, plan->steps.items, &joined)) {
         plan->steps.items[0] = joined;
         plan->steps.count = 1;
         return true;

@@ -62,3 +62,6 @@ const Cone *cone_of(Planner *planner, const Node *node);
 void choose_stored(Planner *planner);
 /* Gathers the stored nodes that are pending into kernels. */
 void form_groups(Planner *planner);
+/* Makes one step of the groups from `first` on that pass over the same rows in turn, as those of a
+ * softmax do. Returns how many it took, or 0. */
+int generate_row_passes(const Planner *planner, int first, Step *step);

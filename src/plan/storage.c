@@ -8,7 +8,8 @@
 enum {
     NEIGHBOUR_COST = 2, /* when one kernel uses it in several places, as a stencil does */
     BROADCAST_COST = 8,
-    SHARED_COST = 12, /* when several kernels use it */
+    SHARED_COST = 12,        /* when several kernels use it */
+    SHARED_COST_OF_ONE = 32, /* the same, if it is made from one array and so saves no reading */
     SCALAR_COST = 64,
     EXPANSION_COST = 256,
     /* Reading this many arrays again takes longer than writing one and reading that. */
@@ -178,7 +179,8 @@ static bool repays_storing(const Node *node, const Demand *demand, int owner) {
     if (repeats >= BROADCAST_REPEATS && demand->cost > BROADCAST_COST)
         return true;
     return places < demand->uses.count && repeats > 0.5 &&
-           (demand->cost > SHARED_COST || demand->full_reads >= SHARED_READS);
+           (demand->cost > (demand->full_reads == 1 ? SHARED_COST_OF_ONE : SHARED_COST) ||
+            demand->full_reads >= SHARED_READS);
 }
 
 static bool should_store(const Node *node, const Demand *demand) {

@@ -9,11 +9,12 @@ static Node *node_at(const Outline *outline, int number) {
     return outline->entries.items[number].node;
 }
 
-/* Drops the references that committing the outputs would, and returns how many nodes let go. */
+/* Drops the references that committing the outputs would, and returns how many nodes let go.
+ * The outputs are held meanwhile, since one that only another needs must not let go twice. */
 static int rehearse_commit(Node **dying, const Step *step, const Outline *outline) {
     int count = 0;
     for (int i = 0; i < step->outputs.count; i++)
-        dying[count++] = node_at(outline, step->outputs.items[i].node);
+        dying[count++] = node_retain(node_at(outline, step->outputs.items[i].node));
     for (int i = 0; i < count; i++)
         for (int k = 0; k < dying[i]->input_count; k++)
             if (--dying[i]->inputs[k]->references == 0)
@@ -21,7 +22,9 @@ static int rehearse_commit(Node **dying, const Step *step, const Outline *outlin
     return count;
 }
 
-static void undo_rehearsal(Node **dying, int count) {
+static void undo_rehearsal(Node **dying, int count, const Step *step) {
+    for (int i = 0; i < step->outputs.count; i++)
+        dying[i]->references--;
     for (int i = 0; i < count; i++)
         for (int k = 0; k < dying[i]->input_count; k++)
             dying[i]->inputs[k]->references++;
@@ -74,7 +77,7 @@ void claim_dying_inputs(LoadedPlan *loaded, const Step *step, const Outline *out
         else if (step->outputs.items[i].may_overwrite)
             loaded->outputs[i] = claim_for(node_at(outline, step->outputs.items[i].node), step,
                                            outline, loaded->device);
-    undo_rehearsal(loaded->dying, count);
+    undo_rehearsal(loaded->dying, count, step);
 }
 
 void spoil_claimed_inputs(const LoadedPlan *loaded, const Step *step) {

@@ -93,10 +93,16 @@ static void steps_with_more_groups_than_units_stay_apart(bk_context cx) {
     check_cg(cx, matrix, 200000, true, "reduce_staged reduce_staged map ");
 }
 
+static void a_variance_over_rows_reads_them_from_memory_once(bk_context cx) {
+    bk_array variance = bk_variance(stored(cx, BK_SHAPE(2000, 100)), 1);
+    check_plan(cx, false, 1, &variance, "joined_rows ");
+}
+
 int main(void) {
     const DeviceTest tests[] = {
         ON_REF(a_small_dense_iteration_is_one_kernel),
         ON_REF(a_small_sparse_iteration_is_spread_out_and_one_kernel),
+        ON_REF(a_variance_over_rows_reads_them_from_memory_once),
         ON_REF(steps_with_more_groups_than_units_stay_apart),
     };
     return run_device_tests(tests);

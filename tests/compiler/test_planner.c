@@ -19,11 +19,34 @@ static void results_share_a_kernel_and_their_common_part_is_not_stored(bk_contex
     assert_cost(cx, 1, 3);
 }
 
-static void a_softmax_stores_its_exponentials_once(bk_context cx) {
-    bk_array x = grid(cx, 1);
+static int softmax(bk_context cx, const void *shape, bk_array results[MAX_RESULTS]) {
+    bk_array x = sample_array(cx, BK_F32, *(const bk_shape *)shape, SAMPLE_MODERATE, 1);
+    bk_scope scope = bk_enter(cx);
     bk_array e = bk_exp(bk_sub(x, bk_reduce_keeping(BK_MAX, x, 1)));
-    bk_eval(bk_div(e, bk_reduce_keeping(BK_SUM, e, 1)));
+    results[0] = bk_leave(scope, bk_div(e, bk_reduce_keeping(BK_SUM, e, 1)));
+    bk_eval(results[0]);
+    results[1] = x; /* which must not have been overwritten */
+    return 2;
+}
+
+static void a_softmax_of_many_rows_is_one_kernel(bk_context cx) {
+    assert_matches_ref(cx, softmax, &BK_SHAPE(2203, 300));
+    assert_matches_ref(cx, softmax, &BK_SHAPE(12001, 13));
+    assert_matches_ref(cx, softmax, &BK_SHAPE(1100, 1030));
     assert_int_equal(stats_of(cx).launches, 3);
+}
+
+/* The shapes are those of passes over rows, but each row needs the total of another. */
+static int center_by_other_rows(bk_context cx, const void *input, bk_array results[MAX_RESULTS]) {
+    (void)input;
+    bk_array x = sample_array(cx, BK_F32, BK_SHAPE(1100, 128), SAMPLE_MODERATE, 1);
+    results[0] = bk_sub(x, bk_flip(bk_reduce_keeping(BK_SUM, x, 1), 0));
+    return 1;
+}
+
+static void rows_that_need_each_other_stay_in_separate_kernels(bk_context cx) {
+    assert_matches_ref(cx, center_by_other_rows, NULL);
+    assert_int_equal(stats_of(cx).launches, 2);
 }
 
 static bk_array smooth(bk_array x) {
@@ -115,7 +138,8 @@ static void too_many_strides_make_smaller_kernels(bk_context cx) {
 int main(void) {
     const DeviceTest tests[] = {
         ON_CPU(results_share_a_kernel_and_their_common_part_is_not_stored),
-        ON_CPU(a_softmax_stores_its_exponentials_once),
+        ON_EACH_KIND(a_softmax_of_many_rows_is_one_kernel),
+        ON_CPU(rows_that_need_each_other_stay_in_separate_kernels),
         ON_CPU(a_stencil_of_a_stencil_is_two_kernels),
         ON_CPU(a_broadcast_under_a_reduction_is_never_stored),
         ON_CPU(a_loop_overwrites_its_state_and_plans_once),

@@ -59,16 +59,24 @@ static void lower_term(Builder *builder, const Node *node, int reduction) {
     ir_binary(body, IR_TERM, node->dtype, reduction, operands[0], operands[1]);
 }
 
-/* With a NULL `own_element`, every read counts. */
-static void note_unaligned_reads(Kernel *kernel, const Body *body, const Value *own_element) {
+/* Lists the arrays that are read at any index but `own`, which may be NULL. */
+static void note_other_reads(const Body *body, const Value *own, IntList *arrays) {
     for (int i = 0; i < body->values.count; i++) {
         const Value *value = body->values.items[i];
-        if (value->opcode == IR_LOAD && value->operands[1] == own_element)
+        if (value->opcode == IR_LOAD && value->operands[1] == own)
             continue;
         for (int k = 0; k < value->operand_count; k++)
             if (value->operands[k]->opcode == IR_ARRAY)
-                LIST_PUSH(kernel->arena, kernel->unaligned_arrays, (int)value->operands[k]->number);
+                LIST_PUSH(body->arena, *arrays, (int)value->operands[k]->number);
     }
+}
+
+static void note_reads(const Builder *builder, const Value *own_element) {
+    const Fusion *fusion = builder->lowering.fusion;
+    bk_shape rows = shape_without(&fusion->domain.shape, fusion->row_axes);
+    const Value *own_row = point_in(builder, &rows, fusion->row_axes).flat;
+    note_other_reads(builder->lowering.body, own_element, &builder->kernel->unaligned_arrays);
+    note_other_reads(builder->lowering.body, own_row, &builder->kernel->unrowed_arrays);
 }
 
 static void lower_points(Builder *builder) {
@@ -83,7 +91,7 @@ static void lower_points(Builder *builder) {
         outputs += member->is_output;
     }
     Position point = point_in(builder, &fusion->domain.shape, 0);
-    note_unaligned_reads(builder->kernel, builder->lowering.body, point.flat);
+    note_reads(builder, point.flat);
 }
 
 static void lower_rows(Builder *builder) {
@@ -95,7 +103,7 @@ static void lower_rows(Builder *builder) {
             lower_store(builder, member->node, fusion->domain.reduced, outputs);
         outputs += member->is_output;
     }
-    note_unaligned_reads(builder->kernel, builder->lowering.body, NULL);
+    note_reads(builder, NULL);
 }
 
 static void lower_around_trips(Kernel *kernel, const Fusion *fusion) {
@@ -142,6 +150,8 @@ static Kernel *new_kernel(const Fusion *fusion, Arena *arena, bk_dtype index_typ
         kernel->axes[axis] = (Axis){extent, {0, extent - 1}, is_reduced};
         *(is_reduced ? &kernel->term_count : &kernel->row_count) *= extent;
     }
+    bk_shape rows = shape_without(shape, fusion->row_axes);
+    kernel->row_length = fusion->row_axes ? shape_count(shape) / shape_count(&rows) : 0;
     for (int i = 0; i < fusion->members.count; i++)
         if (fusion->members.items[i].role == ROLE_REDUCTION)
             LIST_PUSH(arena, kernel->reductions, fusion->members.items[i].node);

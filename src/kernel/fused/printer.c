@@ -82,6 +82,13 @@ void printer_words(Printer *printer, const char *name, ArgumentKind kind, int in
     launch_memory(printer->launch, kind, index);
 }
 
+static bool is_listed(const IntList *list, int number) {
+    for (int i = 0; i < list->count; i++)
+        if (list->items[i] == number)
+            return true;
+    return false;
+}
+
 static const char *print_input(Printer *printer, const Value *value) {
     bool is_array = value->opcode == IR_ARRAY;
     /* A constant can be read both ways. */
@@ -90,10 +97,9 @@ static const char *print_input(Printer *printer, const Value *value) {
         return *name;
 
     Step *step = printer->step;
-    StepInput input = {(int)value->number, is_array};
-    const IntList *unaligned = &printer->kernel->unaligned_arrays;
-    for (int i = 0; i < unaligned->count && input.is_read_in_place; i++)
-        input.is_read_in_place = unaligned->items[i] != input.node;
+    int node = (int)value->number;
+    StepInput input = {node, is_array && !is_listed(&printer->kernel->unaligned_arrays, node),
+                       is_array && !is_listed(&printer->kernel->unrowed_arrays, node)};
 
     const char *type = dtype_memory_type(value->dtype);
     *name = parameter_name(printer, is_array ? "in" : "constant");

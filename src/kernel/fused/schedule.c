@@ -10,6 +10,13 @@
 
 enum { LEAST_COLUMNS = 8, LEAST_TILED_EXTENT = 16, LEAST_TILED_POINTS = 1 << 14, NEAR_STRIDE = 8 };
 
+void end_launch(Launch *launch, const char *text) {
+    if (text)
+        launch_template(launch, text);
+    launch_template(launch, fused_entry_text);
+    launch->can_be_stage = true;
+}
+
 static bool is_access(const Value *value) {
     return value->opcode == IR_LOAD || value->opcode == IR_STORE || value->opcode == IR_RANDOM ||
            value->opcode == IR_SPARSE_ROW;

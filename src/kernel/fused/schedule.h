@@ -8,6 +8,9 @@ void schedule_for_gpu(Kernel *kernel, Step *step);
 
 /* The parts that those share. */
 
+/* Adds the template that defines run_group, and the entry that calls it. */
+void end_launch(Launch *launch, const char *text);
+
 /* Whether memory is best walked across the rows of a reduction, rather than along each. */
 bool runs_across_rows(const Kernel *kernel);
 int64_t block_count(const Kernel *kernel);

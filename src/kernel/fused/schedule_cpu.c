@@ -16,6 +16,7 @@ enum {
     TILE_BYTES = 4 << 10,   /* of each entry in the stack that a tile of columns keeps */
     SHORTEST_TILE = 64,
     NARROW_AXIS = 8,
+    STAGE_POINTS = 1 << 13,
     FREE_LANES = 256,
     LIKELY_TRIPS = 16,
     /* Up to here, the work of folding a row's lanes outweighs that of filling them. */
@@ -35,9 +36,17 @@ static int64_t groups_wanted(const Kernel *kernel, const Target *target) {
                               (int64_t)target->compute_units * GROUPS_PER_UNIT));
 }
 
-/* Starts a launch whose groups each take `chunk` items, which is a multiple of `grain`. */
+/* As many whole rows as stay in cache from one stage to the next: a power of two. */
+static int64_t rows_of_stage(const Kernel *kernel) {
+    return max_i64(STAGE_POINTS / power_of_two_above(kernel->row_length), 1);
+}
+
+/* Starts a launch whose groups each take `chunk` items: a multiple of `grain`, and for a stage
+ * exactly that. */
 static Printer begin(Kernel *kernel, Step *step, const char *name, int64_t items, int64_t grain) {
     int64_t chunk = round_up(divide_up(items, groups_wanted(kernel, step->recipe.target)), grain);
+    if (kernel->row_length > 0)
+        chunk = grain;
     Launch *launch =
         recipe_launch(&step->recipe, name, divide_up(items, chunk), 1, work_of(kernel));
     Printer printer = printer_begin(kernel, step, launch);
@@ -76,18 +85,20 @@ static bool try_tiles(Kernel *kernel, Step *step) {
     print_carried_type(&printer, SPAN_STRIP);
     print_strips(&printer, runs_down ? tiles.axis : last);
     printer_end(&printer);
-    launch_template(printer.launch, cpu_tiled_map_text);
+    end_launch(printer.launch, cpu_tiled_map_text);
     return true;
 }
 
 static void schedule_map(Kernel *kernel, Step *step) {
-    if (try_tiles(kernel, step))
+    if (kernel->row_length == 0 && try_tiles(kernel, step))
         return;
-    Printer printer = begin(kernel, step, "map", kernel->row_count, LONGEST_STRIP);
+    int64_t grain =
+        kernel->row_length > 0 ? rows_of_stage(kernel) * kernel->row_length : LONGEST_STRIP;
+    Printer printer = begin(kernel, step, "map", kernel->row_count, grain);
     print_carried_type(&printer, SPAN_STRIP);
     print_strips(&printer, kernel->axis_count - 1);
     printer_end(&printer);
-    launch_template(printer.launch, cpu_map_text);
+    end_launch(printer.launch, cpu_map_text);
 }
 
 /* How a reduction's rows are taken. */
@@ -126,8 +137,14 @@ static void schedule_reduction(Kernel *kernel, Step *step) {
     Tiling tiling = runs_across_rows(kernel) || has_many_short_rows(kernel)
                         ? rows_side_by_side(kernel, step->recipe.target)
                         : one_row_at_a_time(kernel);
+    int64_t grain = 1;
+    if (kernel->row_length > 0) {
+        tiling.tile_rows =
+            min_i64(tiling.tile_rows > 1 ? tiling.lane_room : 1, rows_of_stage(kernel));
+        grain = rows_of_stage(kernel) / tiling.tile_rows * block_count(kernel);
+    }
     int64_t tiles = divide_up(kernel->row_count, tiling.tile_rows);
-    Printer printer = begin(kernel, step, tiling.name, tiles * block_count(kernel), 1);
+    Printer printer = begin(kernel, step, tiling.name, tiles * block_count(kernel), grain);
     printer_number(&printer, "tile_rows", BK_I32, tiling.tile_rows);
     print_order(&printer, tiling.lanes, tiles);
     print_lanes(&printer, tiling.lane_room);
@@ -136,7 +153,7 @@ static void schedule_reduction(Kernel *kernel, Step *step) {
     printer_end(&printer);
     launch_template(printer.launch, fused_levels_text);
     launch_template(printer.launch, tiling.text);
-    launch_template(printer.launch, cpu_reduce_text);
+    end_launch(printer.launch, cpu_reduce_text);
 }
 
 void schedule_for_cpu(Kernel *kernel, Step *step) {

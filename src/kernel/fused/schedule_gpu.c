@@ -80,41 +80,59 @@ static int map_pack_width(const Kernel *kernel, const Target *target) {
     if (kernel->trips && body_cost(&kernel->interior, ALL_AXES) <= LIGHT_COST &&
         kernel->row_count / WARP >= (int64_t)target->compute_units * PACKED_POINTS_PER_UNIT)
         width *= width > 1 ? 2 : 1;
-    while (axis > 0 && kernel->axes[axis].extent % width != 0)
+    while ((axis > 0 && kernel->axes[axis].extent % width != 0) || kernel->row_length % width != 0)
         width /= 2;
     return width;
 }
 
+/* The threads that a stage gives each row. Long rows get more, so that fewer are in cache at once.
+ */
+static int stage_team(const Kernel *kernel) {
+    return kernel->row_length > LEAST_STAGED_TERMS
+               ? SHORT_ROWS_GROUP
+               : (int)min_i64(power_of_two_above(kernel->row_length) / 4, WARP);
+}
+
+static Printer begin_map(Kernel *kernel, Step *step, int64_t groups, int group_size) {
+    return printer_begin(
+        kernel, step, recipe_launch(&step->recipe, "map", groups, group_size, kernel->row_count));
+}
+
+/* Which packs each group takes: those of some rows, of a tile, or just the next ones. */
+static Printer lay_out_map(Kernel *kernel, Step *step, int width) {
+    int group = step->recipe.target->group_size, packs_across = width >= 4 ? 8 : 16;
+    Tiles tiles = {transposed_axis(kernel), packs_across * width, group / packs_across};
+    if (kernel->row_length > 0) {
+        int64_t span = SHORT_ROWS_GROUP / stage_team(kernel) * kernel->row_length;
+        Printer printer =
+            begin_map(kernel, step, divide_up(kernel->row_count, span), SHORT_ROWS_GROUP);
+        launch_define(printer.launch, "TAKES_ROWS", "1");
+        printer_number(&printer, "span", kernel->index_type, span);
+        return printer;
+    }
+    if (tiles.axis == NO_AXIS || tiles.height % 8 != 0 || tiles.height == 0)
+        return begin_map(kernel, step, divide_up(kernel->row_count, (int64_t)width * group), group);
+    Printer printer = begin_map(kernel, step, count_tiles(kernel, tiles), group);
+    print_tiles(&printer, tiles);
+    return printer;
+}
+
 static void schedule_map(Kernel *kernel, Step *step) {
-    const Target *target = step->recipe.target;
-    int width = map_pack_width(kernel, target);
+    int width = map_pack_width(kernel, step->recipe.target);
     /* Point by point, the few threads at an edge would hold up their groups for several times as
      * long as a light kernel's others take. */
     Loose loose = kernel->row_count % width != 0                         ? LOOSE_POINTS
                   : !kernel->has_edges                                   ? LOOSE_NOTHING
                   : body_cost(&kernel->interior, ALL_AXES) <= LIGHT_COST ? LOOSE_PACKS
                                                                          : LOOSE_POINTS;
-
-    int packs_across = width >= 4 ? 8 : 16;
-    Tiles tiles = {transposed_axis(kernel), packs_across * width,
-                   target->group_size / packs_across};
-    bool is_tiled = tiles.axis != NO_AXIS && tiles.height % 8 == 0 && tiles.height > 0;
-
-    int64_t groups = is_tiled ? count_tiles(kernel, tiles)
-                              : divide_up(kernel->row_count, (int64_t)width * target->group_size);
-    Launch *launch =
-        recipe_launch(&step->recipe, "map", groups, target->group_size, kernel->row_count);
-    Printer printer = printer_begin(kernel, step, launch);
-    launch_define(launch, "LOOSE_WIDTH", "%d",
+    Printer printer = lay_out_map(kernel, step, width);
+    launch_define(printer.launch, "LOOSE_WIDTH", "%d",
                   loose == LOOSE_PACKS ? width : loose == LOOSE_POINTS);
-    if (is_tiled)
-        print_tiles(&printer, tiles);
     printer_number(&printer, "point_count", kernel->index_type, kernel->row_count);
     print_carried_type(&printer, SPAN_PACK);
     print_bodies(&printer, kernel->axis_count - 1, width, loose);
     printer_end(&printer);
-    launch_template(launch, gpu_map_text);
-    launch->can_be_stage = true;
+    end_launch(printer.launch, gpu_map_text);
 }
 
 /* A group is `teams` teams of `team` threads, each on a row of its own. */
@@ -207,6 +225,13 @@ static void consider_staging(const Kernel *kernel, const Target *target, Teams *
         *teams = (Teams){"reduce_staged", gpu_staged_text, teams->lanes, width, group, 1, false};
 }
 
+static Teams teams_of_stage(const Kernel *kernel) {
+    int team = stage_team(kernel), lanes = lanes_in_use(kernel, FREE_LANES);
+    int width = (int)min_i64(row_pack_width(kernel, lanes), max_i64(lanes / team, 1));
+    return (Teams){"reduce_rows", gpu_teams_text,          lanes, width,
+                   team,          SHORT_ROWS_GROUP / team, false};
+}
+
 static int unroll_count(const Kernel *kernel, const Teams *teams) {
     int cost = teams->width * body_cost(&kernel->interior, ALL_AXES);
     int count = kernel->has_edges || body_has(&kernel->interior, IR_SPARSE_ROW) ? 1 : 8;
@@ -218,7 +243,6 @@ static int unroll_count(const Kernel *kernel, const Teams *teams) {
 static Printer begin_reduction(Kernel *kernel, Step *step, const Teams *teams, int64_t groups) {
     Launch *launch = recipe_launch(&step->recipe, teams->name, groups, teams->team * teams->teams,
                                    kernel->row_count);
-    launch->can_be_stage = true;
     launch_define(launch, "TEAM", "%d", teams->team);
     launch_define(launch, "TEAMS", "%d", teams->teams);
     launch_define(launch, "IS_INTERLEAVED", "%d", teams->is_interleaved);
@@ -255,6 +279,7 @@ static bool try_spreading(Kernel *kernel, Step *step) {
     print_lane_order(&printer, lanes, 1);
     print_levels(&printer, lanes * room, 1);
     end_reduction(&printer, &teams);
+    end_launch(printer.launch, NULL);
     return true;
 }
 
@@ -265,6 +290,8 @@ static void schedule_reduction(Kernel *kernel, Step *step) {
     if (!is_across)
         consider_staging(kernel, target, &teams);
 
+    if (kernel->row_length > 0)
+        teams = teams_of_stage(kernel);
     int64_t tiles = divide_up(kernel->row_count, teams.teams);
     Printer printer = begin_reduction(kernel, step, &teams, tiles * block_count(kernel));
     int staged = teams.text == gpu_staged_text ? teams.team * teams.width : 1;
@@ -274,7 +301,7 @@ static void schedule_reduction(Kernel *kernel, Step *step) {
                   unroll_count(kernel, &teams));
     print_order(&printer, teams.lanes, tiles);
     end_reduction(&printer, &teams);
-    launch_template(printer.launch, gpu_reduce_text);
+    end_launch(printer.launch, gpu_reduce_text);
 }
 
 void schedule_for_gpu(Kernel *kernel, Step *step) {

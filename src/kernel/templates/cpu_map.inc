@@ -1,8 +1,8 @@
 /* An elementwise kernel for CPUs. An item is a point. */
-KERNEL(PARAMETERS) {
+FN void run_group(PARAMETERS, i64 group) {
     State state;
     begin(ARGUMENTS, &state);
-    i64 point = GROUP_ID * chunk, end = LEAST(point + chunk, item_count);
+    i64 point = group * chunk, end = LEAST(point + chunk, item_count);
     while (point < end) {
         seek_row(ARGUMENTS, &state, (Index)point);
         point += run_strip(ARGUMENTS, &state, end - point, 0, 0);

@@ -34,11 +34,11 @@ FN void climb(PARAMETERS, State *s, Level level, Index tile, int rows, int block
 #define block_count 1
 #endif
 
-KERNEL(PARAMETERS) {
+FN void run_group(PARAMETERS, i64 group) {
     State state;
     Lanes lanes[STACK_DEPTH];
     begin(ARGUMENTS, &state);
-    i64 item = GROUP_ID * chunk, end = LEAST(item + chunk, item_count);
+    i64 item = group * chunk, end = LEAST(item + chunk, item_count);
     Index tile = (Index)(item / block_count), block = (Index)(item % block_count);
     for (int unannounced = 1; item < end; item++, unannounced++) {
         Index row = tile * tile_rows, first = block * BLOCK;

@@ -1,8 +1,8 @@
 /* An elementwise kernel for CPUs. An item is a tile, whose strips run down it if it is narrow. */
-KERNEL(PARAMETERS) {
+FN void run_group(PARAMETERS, i64 group) {
     State state;
     begin(ARGUMENTS, &state);
-    i64 item = GROUP_ID * chunk, end = LEAST(item + chunk, item_count);
+    i64 item = group * chunk, end = LEAST(item + chunk, item_count);
     for (; item < end; item++) {
         Tile tile = tile_at(ARGUMENTS, (Magic)item);
         int lines = RUNS_DOWN ? tile.width : tile.height;

@@ -14,16 +14,20 @@ FN void collect_run(Level level, Index row, int count, LOCAL Totals *lanes) {
 }
 #endif
 
-KERNEL(PARAMETERS) {
-    SHARED Totals lanes[LANES * TEAMS];
-    SHARED Terms stage[STAGE_ROOM];
+typedef struct {
+    Totals lanes[LANES * TEAMS];
+    Terms stage[STAGE_ROOM];
+    flag is_last;
+} Shared;
+
+FN void run_group(PARAMETERS, i64 group, LOCAL Shared *shared) {
+    LOCAL Totals *lanes = shared->lanes;
 #if HAS_LEVELS
-    SHARED flag is_last;
-    Index block = (Index)((u32)GROUP_ID / (u32)tile_count);
+    Index block = (Index)((u32)group / (u32)tile_count);
 #else
     Index block = 0;
 #endif
-    Index tile = (Index)GROUP_ID - block * tile_count, row = tile * TEAMS + TEAM_ID;
+    Index tile = (Index)group - block * tile_count, row = tile * TEAMS + TEAM_ID;
     Index first = block * BLOCK;
     flag has_row = row < row_count;
 
@@ -31,7 +35,7 @@ KERNEL(PARAMETERS) {
     begin(ARGUMENTS, &state);
     seek_row(ARGUMENTS, &state, row);
     fill_lanes(ARGUMENTS, &state, first, has_row ? (int)LEAST(term_count - first, BLOCK) : 0, lanes,
-               stage);
+               shared->stage);
     halve_lanes(lanes, LANES);
 
 #if HAS_LEVELS
@@ -45,9 +49,9 @@ KERNEL(PARAMETERS) {
         }
         group_barrier_global();
         if (THREAD_ID == 0)
-            is_last = goes_on && completes_run(level, tile, 1);
+            shared->is_last = goes_on && completes_run(level, tile, 1);
         group_barrier_global();
-        goes_on = is_last;
+        goes_on = shared->is_last;
         has_row &= goes_on;
         if (!goes_on && MAY_SKIP_BARRIERS)
             return;

@@ -9,12 +9,17 @@
  */
 #define SLOTS (LANES * BLOCK_ROOM)
 
-KERNEL(PARAMETERS) {
-    SHARED Terms stage[GROUP_SIZE];
-    SHARED Totals slots[SLOTS];
-    SHARED flag is_last;
-    int block = (int)GROUP_ID / PARTS;
-    int lane = (int)GROUP_ID % PARTS * OWN_LANES + THREAD_ID % OWN_LANES;
+typedef struct {
+    Terms stage[GROUP_SIZE];
+    Totals slots[SLOTS];
+    flag is_last;
+} Shared;
+
+FN void run_group(PARAMETERS, i64 group, LOCAL Shared *shared) {
+    LOCAL Terms *stage = shared->stage;
+    LOCAL Totals *slots = shared->slots;
+    int block = (int)group / PARTS;
+    int lane = (int)group % PARTS * OWN_LANES + THREAD_ID % OWN_LANES;
     Index first = block * BLOCK + lane, term = first + THREAD_ID / OWN_LANES * LANES;
 
     State state;
@@ -38,9 +43,9 @@ KERNEL(PARAMETERS) {
     }
     group_barrier_global();
     if (THREAD_ID == 0)
-        is_last = draws_last_ticket(tickets, 1, block_count * PARTS);
+        shared->is_last = draws_last_ticket(tickets, 1, block_count * PARTS);
     group_barrier_global();
-    flag goes_on = is_last;
+    flag goes_on = shared->is_last;
     if (!goes_on && MAY_SKIP_BARRIERS)
         return;
 

@@ -1,12 +1,6 @@
-/*
- * Several kernels as the stages of one cooperative launch. Each becomes a function in a namespace
- * of its own, and none has more groups than the launch.
+/* What a kernel of several stages needs. An Address is a pointer to whatever a stage takes it for.
  */
-#undef KERNEL
-#undef GROUP_ID
-#define KERNEL(...) FN void run(i64 GROUP_ID, __VA_ARGS__)
-
-/* A pointer to whatever a stage takes it for. */
+#ifdef __CUDACC__
 struct Address {
     void *address;
     template <typename T> __device__ operator T *() const {
@@ -27,3 +21,6 @@ FN void grid_barrier(u32 *arrivals) {
     }
     __syncthreads();
 }
+#else
+#define Address GLOBAL void *
+#endif
