@@ -30,6 +30,7 @@ endif()
 
 add_subdirectory(src)
 if(BECK_INSTALL OR BECK_BUILD_TESTS)
+  add_subdirectory(src/mpi)
   add_subdirectory(cli)
 endif()
 if(BECK_INSTALL)

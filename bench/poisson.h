@@ -3,5 +3,5 @@
 
 #include "beck/beck.h"
 
-/* A sparse f64 matrix of side^2 rows, with 4 on its diagonal. */
+/* A sparse f64 matrix of side^2 rows, with 4 on its diagonal. Sharded if the context is. */
 bk_array poisson_matrix(bk_context cx, int64_t side);

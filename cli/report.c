@@ -9,6 +9,12 @@
 #include "suggest.h"
 
 static char complaint[2 * BK_MESSAGE_SIZE];
+static bool is_silent;
+
+bool fall_silent(void) {
+    is_silent = true;
+    return freopen("/dev/null", "w", stdout) != NULL;
+}
 
 void complain(const char *format, ...) {
     va_list arguments;
@@ -16,7 +22,8 @@ void complain(const char *format, ...) {
     vsnprintf(complaint, sizeof complaint, format, arguments);
     va_end(arguments);
     fflush(stdout);
-    fprintf(stderr, "beck: %s\n", complaint);
+    if (!is_silent)
+        fprintf(stderr, "beck: %s\n", complaint);
 }
 
 const char *last_complaint(void) {
@@ -38,11 +45,15 @@ static void complain_of_device(const char *device, const bk_error *error) {
 
 bool open_context(const char *device, bk_context *cx) {
     *cx = bk_open(device);
-    bk_on_error(*cx, NULL, NULL);
+    return check_opened(*cx, device);
+}
+
+bool check_opened(bk_context cx, const char *device) {
+    bk_on_error(cx, NULL, NULL);
     bk_error error;
-    if (bk_take_error(*cx, &error) == BK_OK)
+    if (bk_take_error(cx, &error) == BK_OK)
         return true;
-    bk_close(*cx);
+    bk_close(cx);
     complain_of_device(device ? device : "auto", &error);
     return false;
 }

@@ -1,13 +1,15 @@
 /* beck solve */
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "bench/stopwatch.h"
 #include "json.h"
+#include "ranks.h"
 #include "report.h"
 
-enum { RIGHT_SIDE, PRECONDITIONER, TOLERANCE, MAX_ITERATIONS, OUTPUT };
+enum { RIGHT_SIDE, PRECONDITIONER, TOLERANCE, MAX_ITERATIONS, OUTPUT, ON_RANKS };
 
 #define PROGRESS_SECONDS 0.1
 #define ERASE_LINE "\r\033[K"
@@ -39,16 +41,26 @@ static bk_cg_options options_of(const OptionValue *given) {
     return options;
 }
 
-static bk_array solve_files(bk_context cx, const char *matrix_path, const char *b_path,
-                            bk_cg_options options, bk_cg_result *result) {
-    bk_array matrix = bk_load(cx, input_path(matrix_path));
+static bk_array load(bk_context cx, const Invocation *invocation, const char *operand) {
+    if (!invocation->options[ON_RANKS].given)
+        return bk_load(cx, input_path(operand));
+    if (strcmp(operand, "-") == 0)
+        return bk_fail(cx, BK_ERROR_ARGUMENT,
+                       "with --mpi every rank reads the input, so name a file");
+    return bk_load_sharded(cx, operand);
+}
+
+static bk_array solve_files(bk_context cx, const Invocation *invocation, bk_cg_options options,
+                            bk_cg_result *result) {
+    const char *b_path = invocation->options[RIGHT_SIDE].text;
+    bk_array matrix = load(cx, invocation, invocation->operands[0]);
     if (bk_dtype_of(matrix) != BK_F64)
         matrix = bk_cast(matrix, BK_F64);
     int64_t rows = bk_rank(matrix) ? bk_extent(matrix, 0) : 1;
-    bk_array b = b_path ? bk_load(cx, input_path(b_path)) : bk_ones(cx, BK_F64, BK_SHAPE(rows));
+    bk_array b = b_path ? load(cx, invocation, b_path) : bk_ones(cx, BK_F64, BK_SHAPE(rows));
 
     ProgressLine line = {0};
-    if (isatty(STDERR_FILENO)) {
+    if (isatty(STDERR_FILENO) && !invocation->options[ON_RANKS].given) {
         options.monitor = show_progress;
         options.user = &line;
     }
@@ -58,8 +70,8 @@ static bk_array solve_files(bk_context cx, const char *matrix_path, const char *
     return x;
 }
 
-static void print_result(bk_context cx, const bk_cg_result *result, bool json) {
-    if (!json) {
+static void print_result(bk_context cx, const bk_cg_result *result, const Invocation *invocation) {
+    if (!invocation->json) {
         printf("%s after %" PRId64 " iteration%s: |b - Ax| / |b| = %.3e\n",
                result->converged ? "Converged" : "Not converged", result->iterations,
                result->iterations == 1 ? "" : "s", result->residual);
@@ -69,6 +81,8 @@ static void print_result(bk_context cx, const bk_cg_result *result, bool json) {
     json_integer("iterations", result->iterations);
     json_bool("converged", result->converged);
     json_number("residual", result->residual);
+    if (invocation->options[ON_RANKS].given)
+        json_integer("ranks", bk_rank_info_of(cx).ranks);
     json_stats(cx);
     json_end_object();
 }
@@ -83,26 +97,34 @@ static void explain_shortfall(const bk_cg_result *result, double tolerance) {
                  tolerance, result->iterations);
 }
 
-static ExitStatus run_solve(const Invocation *invocation) {
-    bk_context cx;
-    if (!open_context(invocation->device, &cx))
-        return EXIT_USAGE;
+static ExitStatus solve_in(bk_context cx, const Invocation *invocation) {
     const char *output = invocation->options[OUTPUT].text;
-    if (output)
+    bool writes = output && bk_rank_info_of(cx).rank == 0;
+    if (writes)
         bk_check_save(cx, output);
     bk_cg_options options = options_of(invocation->options);
     bk_cg_result result;
-    bk_array x = solve_files(cx, invocation->operands[0], invocation->options[RIGHT_SIDE].text,
-                             options, &result);
-    if (output)
+    bk_array x = solve_files(cx, invocation, options, &result);
+    if (output) {
+        x = bk_unshard(x);
+        bk_eval(x);
+    }
+    if (writes)
         bk_save(x, output);
-    if (bk_check(cx) != BK_OK)
+    if (bk_agree(cx) != BK_OK)
         return close_context(cx);
-    print_result(cx, &result, invocation->json);
+    print_result(cx, &result, invocation);
     if (!result.converged)
         explain_shortfall(&result, options.tolerance);
     close_context(cx);
     return result.converged ? EXIT_DONE : EXIT_FAILED;
+}
+
+static ExitStatus run_solve(const Invocation *invocation) {
+    if (invocation->options[ON_RANKS].given)
+        return run_on_ranks(invocation, solve_in);
+    bk_context cx;
+    return open_context(invocation->device, &cx) ? solve_in(cx, invocation) : EXIT_USAGE;
 }
 
 const Command solve_command = {
@@ -122,6 +144,7 @@ const Command solve_command = {
             [MAX_ITERATIONS] = {"--max-iter", NULL, OPTION_COUNT, "N",
                                 "the most iterations (100 an unknown, at least 1000)"},
             [OUTPUT] = {"--output", "-o", OPTION_TEXT, "X", "where to write the solution"},
+            [ON_RANKS] = {"--mpi", NULL, OPTION_FLAG, NULL, "share the rows among mpirun's ranks"},
         },
     .run = run_solve,
 };

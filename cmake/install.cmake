@@ -18,6 +18,14 @@ file(RELATIVE_PATH from_pc_to_include ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig
 configure_file(cmake/beck.pc.in beck.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/beck.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
+# A package and a component of its own, so that nothing else comes to need MPI.
+if(TARGET beck_mpi)
+  install(TARGETS beck_mpi EXPORT beck-mpiTargets LIBRARY COMPONENT mpi
+          INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+  install(EXPORT beck-mpiTargets NAMESPACE beck:: DESTINATION ${package_folder}-mpi COMPONENT mpi)
+  install(FILES cmake/beck-mpiConfig.cmake DESTINATION ${package_folder}-mpi COMPONENT mpi)
+endif()
+
 # The tool writes its own page.
 if(NOT CMAKE_CROSSCOMPILING)
   add_custom_command(OUTPUT beck.1 COMMAND beck_cli man > beck.1 DEPENDS beck_cli)

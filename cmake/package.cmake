@@ -4,6 +4,7 @@ set(CPACK_PACKAGE_CONTACT "The Beck authors")
 set(CPACK_PACKAGE_DESCRIPTION "Beck fuses whole-array arithmetic into kernels for the CPU, OpenCL and CUDA.
 This package has the libraries, the C and C++ headers and the beck tool.")
 set(CPACK_RESOURCE_FILE_LICENSE ${PROJECT_SOURCE_DIR}/LICENSE)
+set(CPACK_INSTALL_CMAKE_PROJECTS "${PROJECT_BINARY_DIR};beck;Unspecified;/") # without libbeck-mpi
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)

@@ -6,6 +6,7 @@ find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 set(generated ${PROJECT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated}/kernel)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX "/src/mpi/[^/]*$")
 file(GLOB embedded CONFIGURE_DEPENDS kernel/templates/*.inc math/dialect_*.h runtime/verify/*.inc)
 
 add_custom_command(

@@ -19,6 +19,7 @@
 #include "beck/random.h"
 #include "beck/reduce.h"
 #include "beck/scatter.h"
+#include "beck/shards.h"
 #include "beck/solve.h"
 #include "beck/types.h"
 #include "beck/views.h"

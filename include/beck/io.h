@@ -10,6 +10,8 @@
  * gives its name, the line and the cause.
  */
 BK_API bk_array bk_load(bk_context cx, const char *path);
+/* The same for a sharded context, where each rank reads the file and keeps only its own rows. */
+BK_API bk_array bk_load_sharded(bk_context cx, const char *path);
 
 /*
  * Computes `x` and writes it in the format that the name ends in: .npy, .mtx, .npy.gz or .mtx.gz.

@@ -56,6 +56,8 @@ Node *build_full(Call *call, bk_dtype dtype, const bk_shape *shape, Term value);
 Node *build_iota(Call *call, bk_dtype dtype, int64_t count);
 /* Each element's position along `axis` of `shape`, in a form that broadcasts against it. */
 Node *build_positions(Call *call, bk_dtype dtype, const bk_shape *shape, int axis);
+/* In a sharded context, `x` spread over the ranks. */
+Node *build_sharded(Call *call, Node *x);
 Node *build_cast(Call *call, Node *x, bk_dtype dtype);
 Node *build_bitcast(Call *call, Node *x, bk_dtype dtype);
 

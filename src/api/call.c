@@ -260,6 +260,8 @@ static bk_status report(Call *call) {
     if (context->error.status == BK_OK) {
         say_where(call);
         context->error = call->error;
+        if (context->distributor)
+            context->distributor->announce(context->distributor, &context->error);
     } else if (context->owes_report) {
         call->error = context->error;
     } else {
@@ -284,6 +286,11 @@ bk_status call_end(Call *call) {
 static void publish(Call *call, int count, Node *const *results, bk_array *arrays) {
     Context *context = call->context;
     assignments_note_call(&context->assignments, call->name);
+    if (context->distributor &&
+        !context->distributor->admit(context->distributor,
+                                     context->temporary_count - call->first_temporary,
+                                     context->temporaries + call->first_temporary, &call->error))
+        return;
     int made = 0;
     while (made < count &&
            handles_add(&context->handles, results[made], false, &arrays[made], &call->error))

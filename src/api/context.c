@@ -100,6 +100,12 @@ bk_status bk_close(bk_context cx) {
     Context *context = find_or_report(cx, "close");
     if (!context)
         return BK_ERROR_HANDLE;
+    bk_error news;
+    if (context->distributor && !context->distributor->close(context->distributor, &news) &&
+        context->error.status == BK_OK) {
+        context->error = news;
+        context->owes_report = true;
+    }
     Context last = *context;
     context_free(context);
     if (last.owes_report && last.handler)

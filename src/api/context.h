@@ -12,6 +12,7 @@ typedef struct Context {
     uint64_t id;
     Session *session;
     Graph *graph;
+    Distributor *distributor; /* NULL unless arrays may be sharded */
     Handles handles;
     Assignments assignments;
     struct Registry *formulas; /* NULL until the first */

@@ -95,6 +95,16 @@ Node *build_positions(Call *call, bk_dtype dtype, const bk_shape *shape, int axi
     return build_reshape(call, build_iota(call, dtype, shape->dims[axis]), &column);
 }
 
+Node *build_sharded(Call *call, Node *x) {
+    if (call_failed(call) || !call->context->distributor || x->spread == SPREAD_SHARDED ||
+        x->count == 0 || x->shape.rank == 0 || x->shape.dims[0] == 1)
+        return x;
+    Node *node = build_node(call, NODE_RESHAPE, x->dtype, &x->shape, 1, &x);
+    if (node)
+        node->spread = SPREAD_SHARDED;
+    return node;
+}
+
 Node *build_cast(Call *call, Node *x, bk_dtype dtype) {
     if (!call_check_dtype(call, dtype))
         return NULL;
@@ -138,7 +148,8 @@ bk_array bk_full_at(const char *site, bk_context cx, bk_dtype dtype, const bk_sh
     Call call;
     call_begin(&call, site, "full");
     call_context(&call, cx);
-    return call_finish(&call, build_full(&call, dtype, shape, call_operand(&call, value)));
+    Node *full = build_full(&call, dtype, shape, call_operand(&call, value));
+    return call_finish(&call, build_sharded(&call, full));
 }
 
 bk_array bk_full_like_at(const char *site, bk_array x, const bk_operand *value) {
@@ -146,14 +157,16 @@ bk_array bk_full_like_at(const char *site, bk_array x, const bk_operand *value) 
     call_begin(&call, site, "full_like");
     const Node *model = call_array(&call, x);
     Term term = call_operand(&call, value);
-    return call_finish(&call, model ? build_full(&call, model->dtype, &model->shape, term) : NULL);
+    Node *full = model ? build_full(&call, model->dtype, &model->shape, term) : NULL;
+    return call_finish(&call,
+                       full && model->spread == SPREAD_SHARDED ? build_sharded(&call, full) : full);
 }
 
 bk_array bk_iota_at(const char *site, bk_context cx, bk_dtype dtype, int64_t count) {
     Call call;
     call_begin(&call, site, "iota");
     call_context(&call, cx);
-    return call_finish(&call, build_iota(&call, dtype, count));
+    return call_finish(&call, build_sharded(&call, build_iota(&call, dtype, count)));
 }
 
 bk_array bk_cast_at(const char *site, bk_array x, bk_dtype dtype) {

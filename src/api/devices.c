@@ -2,6 +2,7 @@
 
 #include "api/build.h"
 #include "api/context.h"
+#include "api/sparse.h"
 #include "base/pages.h"
 #include "runtime/device.h"
 #include "runtime/gate.h"
@@ -74,6 +75,10 @@ static const Node *storage_of(bk_array x, const char *question) {
     call_begin(&call, NULL, question);
     const Node *node = call_resolve(&call, x);
     call_end(&call);
+    if (node && node->kind == NODE_SPARSE_MATRIX && node->spread == SPREAD_SHARDED)
+        node = node->inputs[SHARDED_INTERIOR];
+    if (node && node->kind == NODE_SHARD)
+        return node->inputs[0];
     return node && node->kind == NODE_SPARSE_MATRIX ? node->inputs[SPARSE_VALUES] : node;
 }
 
@@ -112,7 +117,9 @@ static const Node *settle(const char *site, bk_array x) {
     Call call;
     call_begin(&call, site, "share");
     Node *node = call_array_or_sparse(&call, x);
-    if (node && node->kind == NODE_SPARSE_MATRIX)
+    if (node && node->spread == SPREAD_SHARDED)
+        call_fail(&call, BK_ERROR_ARGUMENT, "a sharded array cannot leave its context");
+    else if (node && node->kind == NODE_SPARSE_MATRIX)
         session_submit(call.context->session, node->input_count, node->inputs, &call.error);
     else if (node)
         session_submit(call.context->session, 1, &node, &call.error);

@@ -30,6 +30,8 @@ static bk_status begin(Trace *trace, Call *call, Node *const *state) {
         trace->state[i] = node_retain(state[i]);
         trace->parameters[i] = retained(
             build_node(call, NODE_RESHAPE, state[i]->dtype, &state[i]->shape, 1, &state[i]));
+        if (trace->parameters[i])
+            trace->parameters[i]->spread = state[i]->spread;
     }
     return call_end(call);
 }

@@ -76,7 +76,8 @@ bk_array bk_random_at(const char *site, bk_context cx, const bk_key *key,
     Call call;
     call_begin(&call, site, "random");
     call_context(&call, cx);
-    return call_finish(&call, build_random(&call, key, distribution, dtype, shape));
+    Node *draw = build_random(&call, key, distribution, dtype, shape);
+    return call_finish(&call, build_sharded(&call, draw));
 }
 
 bk_array bk_randint_at(const char *site, bk_context cx, const bk_key *key, bk_dtype dtype,
@@ -84,5 +85,6 @@ bk_array bk_randint_at(const char *site, bk_context cx, const bk_key *key, bk_dt
     Call call;
     call_begin(&call, site, "randint");
     call_context(&call, cx);
-    return call_finish(&call, build_randint(&call, key, dtype, shape, low, high));
+    Node *draw = build_randint(&call, key, dtype, shape, low, high);
+    return call_finish(&call, build_sharded(&call, draw));
 }

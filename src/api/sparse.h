@@ -20,6 +20,11 @@ enum {
     MAX_BUCKETS = 24
 };
 
+/* A sharded matrix has other inputs, of which src/shard knows the rest. The diagonal is no
+ * NODE_SHARD if there are more rows than columns. Its product is a NODE_SPARSE_ROWS of it and the
+ * vector. */
+enum { SHARDED_DIAGONAL, SHARDED_INTERIOR };
+
 static inline int64_t bucket_runs(int bucket) {
     return INT64_C(2) << bucket;
 }
@@ -46,3 +51,5 @@ Node *build_sparse_matrix(Call *call, const Csr *csr);
 /* The vector has the product's type, and may be a matrix. */
 Node *build_sparse_product(Call *call, Node *matrix, Node *vector);
 Node *build_sparse_diagonal(Call *call, Node *matrix);
+void call_read_csr(Call *call, const Node *matrix, int64_t *row_starts, int32_t *column_of,
+                   void *values);

@@ -47,6 +47,12 @@ static void walk_long_row(const Walk *walk, const Node *matrix, const void *cons
         walk_run(walk, inputs + MATRIX_RUNS, run, row);
 }
 
+static bool check_whole(Call *call, const Node *matrix) {
+    if (matrix->spread == SPREAD_SHARDED)
+        call_fail(call, BK_ERROR_ARGUMENT, "this is not supported on a sharded sparse matrix");
+    return !call_failed(call);
+}
+
 static void walk_entries(Call *call, const Node *matrix, Visitor *visit, void *state) {
     const void *inputs[MATRIX_BUCKETS];
     bool has_long_rows = bucket_count(matrix) > 0;
@@ -81,6 +87,8 @@ static void put_in_diagonal(void *state, int64_t row, int32_t column, const void
 }
 
 static Node *build_dense(Call *call, const Node *matrix, const bk_shape *shape, Visitor *put) {
+    if (!check_whole(call, matrix))
+        return NULL;
     Dense dense = {.size = dtype_size(matrix->dtype), .columns = matrix->shape.dims[1]};
     Node *node = build_data(call, matrix->dtype, shape, &dense.elements);
     if (node && node->count > 0) {
@@ -91,6 +99,8 @@ static Node *build_dense(Call *call, const Node *matrix, const bk_shape *shape, 
 }
 
 Node *build_sparse_diagonal(Call *call, Node *matrix) {
+    if (matrix->spread == SPREAD_SHARDED && matrix->inputs[SHARDED_DIAGONAL]->kind == NODE_SHARD)
+        return matrix->inputs[SHARDED_DIAGONAL];
     int64_t length = min_i64(matrix->shape.dims[0], matrix->shape.dims[1]);
     return build_dense(call, matrix, &BK_SHAPE(length), put_in_diagonal);
 }
@@ -120,14 +130,17 @@ static void put_in_csr(void *state, int64_t row, int32_t column, const void *val
     writer->row_starts[row + 1] = writer->count;
 }
 
-static void read_csr(Call *call, const Node *matrix, CsrWriter writer) {
+void call_read_csr(Call *call, const Node *matrix, int64_t *row_starts, int32_t *column_of,
+                   void *values) {
+    CsrWriter writer = {row_starts, column_of, values, dtype_size(matrix->dtype), 0};
     if (matrix->kind != NODE_SPARSE_MATRIX) {
         call_fail(call, BK_ERROR_TYPE, "the array is not a sparse matrix");
     } else if (matrix->attributes.sparse_matrix.entries > 0) {
         call_check_pointer(call, writer.column_of, "the list of columns");
         call_check_pointer(call, writer.values, "the list of values");
     }
-    if (!call_check_pointer(call, writer.row_starts, "the list of row starts"))
+    if (!check_whole(call, matrix) ||
+        !call_check_pointer(call, writer.row_starts, "the list of row starts"))
         return;
     int64_t rows = matrix->shape.dims[0];
     memset(writer.row_starts, 0, (size_t)(rows + 1) * sizeof(int64_t));
@@ -142,7 +155,6 @@ bk_status bk_read_csr_at(const char *site, bk_array matrix, int64_t *row_starts,
     call_begin(&call, site, "read_csr");
     const Node *node = call_array_or_sparse(&call, matrix);
     if (node)
-        read_csr(&call, node,
-                 (CsrWriter){row_starts, column_of, values, dtype_size(node->dtype), 0});
+        call_read_csr(&call, node, row_starts, column_of, values);
     return call_end(&call);
 }

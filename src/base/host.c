@@ -90,11 +90,19 @@ static int64_t container_quota(void) {
     return quota > 0 && period > 0 ? divide_up(quota, period) : 0;
 }
 
+static int within_quota(int64_t count) {
+    int64_t quota = container_quota();
+    return (int)max_i64(1, quota ? min_i64(count, quota) : count);
+}
+
 int host_processors(void) {
     cpu_set_t allowed;
     int64_t count = sched_getaffinity(0, sizeof allowed, &allowed) == 0
                         ? CPU_COUNT(&allowed)
                         : sysconf(_SC_NPROCESSORS_ONLN);
-    int64_t quota = container_quota();
-    return (int)max_i64(1, quota ? min_i64(count, quota) : count);
+    return within_quota(count);
+}
+
+int host_all_processors(void) {
+    return within_quota(sysconf(_SC_NPROCESSORS_ONLN));
 }

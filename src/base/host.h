@@ -15,3 +15,5 @@ Processor host_processor(void);
 
 /* How many the process may use: its affinity, capped by its container's quota. At least 1. */
 int host_processors(void);
+/* The same, whatever its affinity. */
+int host_all_processors(void);

@@ -54,9 +54,12 @@ static void weigh(Graph *graph, Node *node) {
     int64_t weight = 1;
     node->serial = node->oldest = ++graph->serial;
     node->footprint = 0;
+    node->spread = SPREAD_WHOLE;
     for (int i = 0; i < node->input_count; i++) {
         const Node *input = node->inputs[i];
         if (node_is_pending(input)) {
+            if (input->spread != SPREAD_WHOLE)
+                node->spread = SPREAD_UNDECIDED;
             weight += input->weight;
             node->oldest = min_i64(node->oldest, input->oldest);
         }
@@ -135,6 +138,8 @@ Node *node_clone(Graph *graph, const Node *node, Node *const *inputs) {
     if (!copy)
         return NULL;
     copy->attributes = node->attributes;
+    if (node->spread != SPREAD_WHOLE)
+        copy->spread = node->spread;
     if (has_view(node->kind))
         *copy->view = *node->view;
     if (is_kernel)
@@ -219,6 +224,14 @@ void node_become_data(Graph *graph, Node *node, Buffer *buffer) {
 void node_become_constant(Graph *graph, Node *node, uint64_t bits) {
     become(graph, node, NODE_CONSTANT);
     node->bits = bits;
+}
+
+void node_become_wrapper(Graph *graph, Node *node, NodeKind kind, Node *input) {
+    node_retain(input);
+    become(graph, node, kind);
+    node->attributes.words[0] = node->attributes.words[1] = 0;
+    node->inputs[node->input_count++] = input;
+    weigh(graph, node);
 }
 
 void node_become_failed(Graph *graph, Node *node, const bk_error *cause) {

@@ -52,6 +52,8 @@ void node_drop_handle(Graph *graph, Node *node);
 void node_become_data(Graph *graph, Node *node, Buffer *buffer);
 /* Turns a pending node into a constant. */
 void node_become_constant(Graph *graph, Node *node, uint64_t bits);
+/* Turns a pending node into a NODE_RESHAPE or a NODE_SHARD of `input`. */
+void node_become_wrapper(Graph *graph, Node *node, NodeKind kind, Node *input);
 /* Turns a pending node into one that can never be computed. */
 void node_become_failed(Graph *graph, Node *node, const bk_error *cause);
 /* Why a NODE_FAILED failed. */

@@ -34,9 +34,20 @@ typedef enum {
     NODE_KERNEL, /* what `call` reads; only its results refer to it, and it never becomes data */
     NODE_RESULT, /* the kernel */
 
+    /* A sharded array. Its input is this rank's piece, and only src/shard looks into it. */
+    NODE_SHARD,
+
     /* A sparse matrix. Its inputs are data, and only the API looks into it. */
     NODE_SPARSE_MATRIX
 } NodeKind;
+
+/* Where a value is among the ranks of a sharded context. Only whole nodes reach a plan. */
+typedef enum {
+    SPREAD_WHOLE,     /* each rank has it, or can compute it alone */
+    SPREAD_UNDECIDED, /* it has an input that is not whole, and is otherwise taken as the next */
+    SPREAD_DERIVED,   /* it will be whole, once the ranks have computed it together */
+    SPREAD_SHARDED
+} Spread;
 
 /* What a view does with a coordinate outside its source, which then is never empty. */
 typedef enum {
@@ -165,6 +176,7 @@ struct Node {
 
     int32_t references; /* from other nodes, handles and C code */
     int32_t handles;
+    Spread spread;
 
     /* The runtime's. */
     int32_t weight;    /* an upper bound on the pending nodes under this one */

@@ -16,6 +16,17 @@ void contents_free(Contents *contents) {
     *contents = (Contents){0};
 }
 
+double contents_choose_rows(Contents *contents, const bk_shape *whole) {
+    contents->shape = *whole;
+    contents->all_rows = whole->rank ? whole->dims[0] : 1;
+    contents->rows = (bk_rows){0, contents->all_rows};
+    if (!contents->sharded || whole->rank == 0 || whole->dims[0] == 0)
+        return 1;
+    contents->rows = bk_own_rows(*contents->sharded, contents->all_rows);
+    contents->shape.dims[0] = contents->rows.end - contents->rows.first;
+    return (double)contents->shape.dims[0] / (double)contents->all_rows;
+}
+
 /* Never NULL for an empty array, so that NULL means failure. */
 static void *resized(void *items, int64_t count, size_t size) {
     size_t bytes;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "beck/shards.h"
 
 /* Starts zeroed, and is to be freed whether or not it was filled. */
 typedef struct {
@@ -12,9 +13,20 @@ typedef struct {
     bool is_sparse;
     int32_t *row_of, *column_of; /* from 0; duplicates add */
     int64_t capacity;
+    /* A reader keeps only the rows that this context's rank owns, unless it is NULL. */
+    const bk_context *sharded;
+    int64_t all_rows;
+    bk_rows rows;
 } Contents;
 
 void contents_free(Contents *contents);
+
+/* Sets the shape to that of the rows to keep, and returns their share of all. */
+double contents_choose_rows(Contents *contents, const bk_shape *whole);
+
+static inline bool contents_keeps(const Contents *contents, int64_t row) {
+    return row >= contents->rows.first && row < contents->rows.end;
+}
 
 /* Makes room for `count` elements in all. */
 bool contents_reserve(Contents *contents, int64_t count, bk_error *error);

@@ -24,14 +24,27 @@ static bk_array array_of(bk_context cx, const Contents *contents) {
                                       contents->column_of, contents->values);
 }
 
-bk_array bk_load(bk_context cx, const char *path) {
+static bk_array load(bk_context cx, const char *path, bool is_sharded) {
     if (!path || bk_check(cx) != BK_OK)
         return bk_fail(cx, BK_ERROR_ARGUMENT, "load: the path is NULL");
-    Contents contents = {0};
+    Contents contents = {.sharded = is_sharded ? &cx : NULL};
     bk_error error;
     bk_array x = read_file(path, &contents, &error)
                      ? array_of(cx, &contents)
                      : bk_fail(cx, error.status, "%s", error.message);
+    int64_t rows = contents.all_rows;
     contents_free(&contents);
-    return x;
+    if (!is_sharded || bk_rank(x) == 0)
+        return x;
+    bk_array whole = bk_from_shards_at(NULL, x, rows);
+    bk_release(x);
+    return whole;
+}
+
+bk_array bk_load(bk_context cx, const char *path) {
+    return load(cx, path, false);
+}
+
+bk_array bk_load_sharded(bk_context cx, const char *path) {
+    return load(cx, path, true);
 }

@@ -22,8 +22,9 @@ typedef struct {
     size_t count, capacity;
 } Strays;
 
-static bool check_size(const MtxHeader *header, const Contents *contents, bk_error *error) {
-    double bytes = shape_span(&contents->shape) * sizeof(double);
+static bool check_size(const MtxHeader *header, const Contents *contents, double share,
+                       bk_error *error) {
+    double bytes = shape_span(&BK_SHAPE(header->rows, header->columns)) * sizeof(double);
     if (contents->is_sparse) {
         int64_t extent = max_i64(header->rows, header->columns);
         if (extent > INT32_MAX)
@@ -34,7 +35,7 @@ static bool check_size(const MtxHeader *header, const Contents *contents, bk_err
     }
     if (header->is_coordinate)
         bytes += (double)header->entries * ENTRY_BYTES * (header->symmetry == MTX_GENERAL ? 1 : 2);
-    return check_claimed_bytes(bytes, error);
+    return check_claimed_bytes(bytes * share, error);
 }
 
 static int side_of(int64_t row, int64_t column) {
@@ -102,12 +103,32 @@ static bool add_mirror_images(Contents *contents, bool is_skew, bk_error *error)
     return true;
 }
 
+/* Whether an entry or its mirror image lies in the rows to keep. */
+static bool is_needed(const MtxHeader *header, const Contents *contents, int64_t row,
+                      int64_t column) {
+    return contents_keeps(contents, row) ||
+           (header->symmetry != MTX_GENERAL && contents_keeps(contents, column));
+}
+
+/* Also counts rows from the first that is kept. */
+static void drop_other_rows(Contents *contents) {
+    int64_t count = contents->count;
+    contents->count = 0;
+    for (int64_t i = 0; i < count; i++)
+        if (contents_keeps(contents, contents->row_of[i]))
+            add_triplet(contents, contents->row_of[i] - contents->rows.first,
+                        contents->column_of[i], ((const double *)contents->values)[i]);
+}
+
 static bool read_triplets(MtxParser *parser, Strays *strays, Contents *contents, bk_error *error) {
     const MtxHeader *header = &parser->header;
-    while (contents->count < header->entries) {
+    while (parser->entries_read < header->entries) {
         MtxEntry entry;
-        if (!mtx_parse_entry(parser, &entry, error) ||
-            (contents->count == contents->capacity &&
+        if (!mtx_parse_entry(parser, &entry, error))
+            return false;
+        if (!is_needed(header, contents, entry.row, entry.column))
+            continue;
+        if ((contents->count == contents->capacity &&
              !contents_grow(contents, header->entries, error)) ||
             (header->symmetry != MTX_GENERAL && !note_side(strays, &entry, parser->line, error)))
             return false;
@@ -121,12 +142,16 @@ static bool read_sparse(MtxParser *parser, Contents *contents, bk_error *error) 
     Strays strays = {0};
     bool read = read_triplets(parser, &strays, contents, error);
     free(strays.items);
-    return read &&
-           (symmetry == MTX_GENERAL || add_mirror_images(contents, symmetry == MTX_SKEW, error));
+    if (!read ||
+        (symmetry != MTX_GENERAL && !add_mirror_images(contents, symmetry == MTX_SKEW, error)))
+        return false;
+    if (contents->sharded)
+        drop_other_rows(contents);
+    return true;
 }
 
 static bool read_sparse_vector(MtxParser *parser, Contents *contents, bk_error *error) {
-    contents->count = contents->capacity = parser->header.rows;
+    contents->count = contents->capacity = contents->shape.dims[0];
     double *values = contents->values = calloc((size_t)contents->count + 1, sizeof *values);
     if (!values)
         return FAIL_NO_MEMORY(error);
@@ -134,7 +159,8 @@ static bool read_sparse_vector(MtxParser *parser, Contents *contents, bk_error *
         MtxEntry entry;
         if (!mtx_parse_entry(parser, &entry, error))
             return false;
-        values[entry.row] += entry.value.real;
+        if (contents_keeps(contents, entry.row))
+            values[entry.row - contents->rows.first] += entry.value.real;
     }
     return mtx_parse_end(parser, error);
 }
@@ -144,49 +170,59 @@ static MtxValue negated(MtxValue value, bk_dtype dtype) {
 }
 
 /* From the lower triangle, listed column by column, to the whole matrix. */
-static bool unfold_triangle(Contents *contents, bool is_skew, bk_error *error) {
-    int64_t n = contents->shape.dims[0];
-    MtxValue *whole = calloc((size_t)(n * n) + 1, sizeof *whole);
+static bool unfold_triangle(Contents *contents, const MtxHeader *header, bk_error *error) {
+    bool is_skew = header->symmetry == MTX_SKEW;
+    int64_t n = header->rows, first = contents->rows.first, count = contents->shape.dims[0] * n;
+    MtxValue *whole = calloc((size_t)count + 1, sizeof *whole);
     if (!whole)
         return FAIL_NO_MEMORY(error);
     const MtxValue *listed = contents->values;
     for (int64_t j = 0; j < n; j++)
-        for (int64_t i = j + is_skew; i < n; i++, listed++) {
-            whole[i * n + j] = *listed;
-            whole[j * n + i] = is_skew ? negated(*listed, contents->dtype) : *listed;
+        for (int64_t i = j + is_skew; i < n; listed += is_needed(header, contents, i++, j)) {
+            if (contents_keeps(contents, i))
+                whole[(i - first) * n + j] = *listed;
+            if (contents_keeps(contents, j))
+                whole[(j - first) * n + i] = is_skew ? negated(*listed, contents->dtype) : *listed;
         }
     free(contents->values);
     contents->values = whole;
-    contents->count = contents->capacity = n * n;
+    contents->count = contents->capacity = count;
     return true;
+}
+
+static int64_t first_listed_row(const MtxHeader *header, int64_t column) {
+    return header->symmetry == MTX_GENERAL ? 0 : column + (header->symmetry == MTX_SKEW);
 }
 
 static bool read_array(MtxParser *parser, Contents *contents, bk_error *error) {
     const MtxHeader *header = &parser->header;
     if (header->field != MTX_REAL)
         contents->dtype = header->field == MTX_UNSIGNED ? BK_U64 : BK_I64;
-    while (contents->count < header->entries) {
-        MtxEntry entry;
-        if (!mtx_parse_entry(parser, &entry, error) ||
-            (contents->count == contents->capacity &&
-             !contents_grow(contents, header->entries, error)))
-            return false;
-        ((MtxValue *)contents->values)[contents->count++] = entry.value;
-    }
+    for (int64_t column = 0; parser->entries_read < header->entries; column++)
+        for (int64_t row = first_listed_row(header, column); row < header->rows; row++) {
+            MtxEntry entry;
+            if (!mtx_parse_entry(parser, &entry, error) ||
+                (contents->count == contents->capacity &&
+                 !contents_grow(contents, header->entries, error)))
+                return false;
+            if (is_needed(header, contents, row, column))
+                ((MtxValue *)contents->values)[contents->count++] = entry.value;
+        }
     if (!mtx_parse_end(parser, error))
         return false;
     if (header->symmetry == MTX_GENERAL)
         return contents_from_column_major(contents, error);
-    return unfold_triangle(contents, header->symmetry == MTX_SKEW, error);
+    return unfold_triangle(contents, header, error);
 }
 
 static bool read_body(MtxParser *parser, Contents *contents, bk_error *error) {
     const MtxHeader *header = &parser->header;
     contents->dtype = BK_F64;
-    contents->shape =
+    bk_shape whole =
         header->is_vector ? BK_SHAPE(header->rows) : BK_SHAPE(header->rows, header->columns);
+    double share = contents_choose_rows(contents, &whole);
     contents->is_sparse = header->is_coordinate && !header->is_vector;
-    if (!check_size(header, contents, error))
+    if (!check_size(header, contents, share, error))
         return false;
     if (contents->is_sparse)
         return read_sparse(parser, contents, error);

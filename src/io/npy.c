@@ -59,23 +59,43 @@ static void decode(unsigned char *data, int64_t count, const NpyHeader *header) 
         data[i] = data[i] != 0;
 }
 
+/* Of `count` elements past the contents' end, which are the file's from `first` on. */
+static void keep_own_rows(Contents *contents, const NpyHeader *header, int64_t total, int64_t first,
+                          int64_t count) {
+    if (contents->rows.end - contents->rows.first == contents->all_rows) {
+        contents->count += count;
+        return;
+    }
+    size_t size = dtype_size(contents->dtype);
+    const char *next = (char *)contents->values + (size_t)contents->count * size;
+    for (int64_t i = first, row_size = total / contents->all_rows; i < first + count;
+         i++, next += size)
+        if (contents_keeps(contents,
+                           header->is_column_major ? i % contents->all_rows : i / row_size))
+            memmove((char *)contents->values + (size_t)contents->count++ * size, next, size);
+}
+
 static bool read_elements(Input *input, const NpyHeader *header, int64_t total, Contents *contents,
                           bk_error *error) {
+    enum { LEAST_ROOM = 1024 };
     size_t stored_size = header->type->size;
-    while (contents->count < total) {
-        if (!contents_grow(contents, total, error))
+    for (int64_t read = 0; read < total;) {
+        if (contents->capacity - contents->count < min_i64(total - read, LEAST_ROOM) &&
+            !contents_grow(contents, total, error))
             return false;
         unsigned char *room = contents->values;
         room += (size_t)contents->count * dtype_size(contents->dtype);
-        size_t wanted = (size_t)(contents->capacity - contents->count) * stored_size;
-        int64_t count = (int64_t)(input_read(input, room, wanted) / stored_size);
+        int64_t wanted = min_i64(contents->capacity - contents->count, total - read);
+        int64_t count =
+            (int64_t)(input_read(input, room, (size_t)wanted * stored_size) / stored_size);
         decode(room, count, header);
-        contents->count += count;
-        if (contents->count < contents->capacity)
+        keep_own_rows(contents, header, total, read, count);
+        read += count;
+        if (count < wanted)
             return FAIL(error, BK_ERROR_INPUT,
                         "the file is truncated: it ends after %" PRId64 " of its %" PRId64
                         " elements",
-                        contents->count, total);
+                        read, total);
     }
     return input_peek(input, 1) == 0 ||
            FAIL(error, BK_ERROR_INPUT,
@@ -88,8 +108,8 @@ bool npy_read(Input *input, Contents *contents, bk_error *error) {
     if (!npy_parse_header(input, &header, error))
         return false;
     contents->dtype = header.type->dtype;
-    contents->shape = header.shape;
-    if (!check_claimed_bytes(shape_span(&header.shape) * (double)dtype_size(contents->dtype),
+    contents_choose_rows(contents, &header.shape);
+    if (!check_claimed_bytes(shape_span(&contents->shape) * (double)dtype_size(contents->dtype),
                              error))
         return false;
     int64_t total = 1;

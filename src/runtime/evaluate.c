@@ -162,6 +162,9 @@ bool evaluate(Session *session, int count, Node *const *wanted, bool for_reading
         return FAIL(error, BK_ERROR_ARGUMENT,
                     "nothing can be read or computed in a callback of bk_while, which is called "
                     "once to record all trips");
+    Distributor *distributor = session->distributor;
+    if (distributor && !distributor->is_working)
+        return distributor->evaluate(distributor, count, wanted, for_reading, false, error);
     settle_roll(session);
     if (!run_user_kernels(session, count, wanted, error) ||
         !compute(session, count, wanted, for_reading, error))
@@ -175,4 +178,10 @@ bool evaluate(Session *session, int count, Node *const *wanted, bool for_reading
         }
     }
     return true;
+}
+
+bool flush_shards(Session *session, bk_error *error) {
+    Distributor *distributor = session->distributor;
+    return !distributor || session->is_tracing ||
+           distributor->evaluate(distributor, 0, NULL, false, true, error);
 }

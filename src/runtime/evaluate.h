@@ -7,3 +7,5 @@
 bool evaluate(Session *session, int count, Node *const *wanted, bool for_reading, bk_error *error);
 /* Computes `wanted` alone, as one outline. */
 bool compute_alone(Session *session, int count, Node *const *wanted, bk_error *error);
+/* Computes the kept nodes that are not whole. Every rank must do so at the same point. */
+bool flush_shards(Session *session, bk_error *error);

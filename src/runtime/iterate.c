@@ -62,7 +62,8 @@ static bool submit(Loop *loop, bool prefetches) {
     }
     if (!is_kept)
         return FAIL_NO_MEMORY(loop->error);
-    return evaluate(loop->session, 1, &loop->goes_on, prefetches, loop->error);
+    return evaluate(loop->session, 1, &loop->goes_on, prefetches, loop->error) &&
+           flush_shards(loop->session, loop->error);
 }
 
 static bool read_scalar(Loop *loop, Node *node, void *value) {
@@ -141,6 +142,8 @@ static bool can_overrun(const GraphFunction *function) {
 static bool repays_predication(const Loop *loop) {
     const Node *flag = loop->goes_on;
     const Block *remote = flag->kind == NODE_DATA ? flag->buffer->remote[0] : NULL;
+    if (loop->session->distributor)
+        return false; /* Ranks on different devices would make different numbers of trips. */
     return remote && device_target(remote->device, &loop->session->settings).shape == SHAPE_GPU &&
            loop->session->outline.work < SMALL_WORK && can_overrun(&loop->functions->body) &&
            can_overrun(&loop->functions->condition);

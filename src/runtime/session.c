@@ -79,6 +79,10 @@ bool session_configure(Session *session, const Settings *settings, bk_error *err
     return true;
 }
 
+void session_distribute(Session *session, Distributor *distributor) {
+    session->distributor = distributor;
+}
+
 bool session_pin(Session *session, int depth, const char *device, bk_error *error) {
     Pin pin = {.depth = depth};
     if (!open_named(device, &pin.device, error) || !session_submit(session, 0, NULL, error))
@@ -135,6 +139,9 @@ bool session_recorded(Session *session, Node *node, bk_error *error) {
     }
     if (session->is_tracing)
         return true;
+    if (node->spread != SPREAD_WHOLE)
+        return session->distributor->backlog <= BACKSTOP_WEIGHT ||
+               session_submit(session, 1, &node, error);
     bool is_overdue = node->weight > 2 * BACKSTOP_WEIGHT;
     bool is_due = node->weight > BACKSTOP_WEIGHT ||
                   (session->graph.pinned_bytes > PINNED_BYTES && node->weight > 1 &&
@@ -154,12 +161,19 @@ bool session_end_iteration(Session *session, int count, Node *const *kept, bk_er
             continue;
         if (!graph_keep(&session->graph, kept[i]))
             return FAIL_NO_MEMORY(error);
+        if (kept[i]->spread != SPREAD_WHOLE)
+            continue;
         weight = kept[i]->weight > weight ? kept[i]->weight : weight;
         bytes = node_bytes(kept[i]) > bytes ? node_bytes(kept[i]) : bytes;
     }
     FpMode mode = gate_enter();
-    IterationFate fate = roll_iteration(session, count, kept);
+    const Distributor *distributor = session->distributor;
+    IterationFate fate = distributor ? ITERATION_PLAIN : roll_iteration(session, count, kept);
+    bool is_sound =
+        !distributor || distributor->backlog < ITERATION_WEIGHT || flush_shards(session, error);
     gate_leave(mode);
+    if (!is_sound)
+        return false;
     if (fate == ITERATION_MAY_ROLL)
         weight -= session->roll->last->count;
     bool is_due = fate == ITERATION_FILLED_ROLL || pins_too_much(session, bytes) ||
@@ -221,7 +235,7 @@ bool session_read(Session *session, int count, Node *const *nodes,
 
 bool session_sync(Session *session, bk_error *error) {
     FpMode mode = gate_enter();
-    bool done = evaluate(session, 0, NULL, false, error);
+    bool done = flush_shards(session, error) && evaluate(session, 0, NULL, false, error);
     DeviceSet busy = session->store.devices & ~session->mourned;
     for (Device *device; done && (device = device_take(&busy));) {
         device->occupants++;

@@ -3,6 +3,7 @@
 
 #include "base/settings.h"
 #include "graph/function.h"
+#include "runtime/distributor.h"
 
 #include "beck/array.h"
 #include "beck/context.h"
@@ -21,6 +22,8 @@ bool session_configure(Session *session, const Settings *settings, bk_error *err
 /* A data node that takes over one reference to `buffer`, which is NULL after an error. */
 Node *session_data_of(Session *session, bk_dtype dtype, const bk_shape *shape, Buffer *buffer,
                       bk_error *error);
+void session_distribute(Session *session, Distributor *distributor);
+
 /* A data node whose elements the caller writes at `*elements` before using it. */
 Node *session_new_data(Session *session, bk_dtype dtype, const bk_shape *shape, void **elements,
                        bk_error *error);

@@ -28,8 +28,9 @@ struct Session {
     Store store;
     Outline outline;
     PlanCache plans;
-    Device *named_device; /* by the settings; NULL under `auto` */
-    Pin *pin;             /* the innermost, which overrides that */
+    Device *named_device;     /* by the settings; NULL under `auto` */
+    Pin *pin;                 /* the innermost, which overrides that */
+    Distributor *distributor; /* NULL unless arrays may be sharded */
     Placer placer;
     bool is_tracing;
     DeviceSet mourned; /* lost, as a sync has reported */

@@ -43,14 +43,18 @@ bool check_vector(bk_array x, const char *name, int64_t length) {
 }
 
 /* Messages count rows and columns from 1, as Matrix Market does. */
-static bool refuse_value(bk_context cx, const char *name, double value, int64_t row,
-                         int64_t column) {
-    const char *what = isnan(value) ? "a NaN" : "an infinity";
+static bool refuse_element(bk_context cx, const char *name, const char *what, int64_t row,
+                           int64_t column) {
     if (column < 0)
         return REFUSE(cx, BK_ERROR_ARGUMENT, "%s holds %s in row %" PRId64 " (counting from 1)",
                       name, what, row + 1);
     return REFUSE(cx, BK_ERROR_ARGUMENT, "%s holds %s at " POSITION " (counting from 1)", name,
                   what, row + 1, column + 1);
+}
+
+static bool refuse_value(bk_context cx, const char *name, double value, int64_t row,
+                         int64_t column) {
+    return refuse_element(cx, name, isnan(value) ? "a NaN" : "an infinity", row, column);
 }
 
 static bool refuse_asymmetry(bk_context cx, int64_t row, int64_t column, double value,
@@ -191,12 +195,50 @@ static bool check_sparse(bk_array matrix) {
     return sound;
 }
 
+/* No rank has both an entry of a sharded matrix and its mirror, so that is checked by its action.
+ */
+
+static bool check_rows_finite(bk_array matrix, bk_array zeros) {
+    bk_context cx = bk_context_of(matrix);
+    int64_t row = first_true(bk_isnan(bk_matmul(matrix, zeros)));
+    return row < 0 ? bk_check(cx) == BK_OK
+                   : refuse_element(cx, "the matrix", "a NaN or an infinity", row, -1);
+}
+
+/* Scaled to a unit diagonal, each pair of entries adds a random multiple of its gap to u'Av - v'Au.
+ */
+static bool check_symmetric_action(bk_array matrix, bk_array diagonal) {
+    bk_context cx = bk_context_of(matrix);
+    bk_dtype dtype = bk_dtype_of(matrix);
+    bk_array root = bk_sqrt(diagonal);
+    bk_array u = bk_div(bk_uniform(cx, bk_seed(1), dtype, bk_shape_of(root)), root);
+    bk_array v = bk_div(bk_uniform(cx, bk_seed(2), dtype, bk_shape_of(root)), root);
+    bk_array gaps = bk_sub(bk_mul(u, bk_matmul(matrix, v)), bk_mul(v, bk_matmul(matrix, u)));
+    double gap = fabs(bk_value(bk_sum(gaps)));
+    double entries = (double)(bk_is_sparse(matrix) ? bk_sparse_entries(matrix) : bk_size(matrix));
+    if (gap > ASYMMETRY_EPSILONS * epsilon_of(dtype) * sqrt(entries))
+        return REFUSE(
+            cx, BK_ERROR_ARGUMENT,
+            "the matrix is not symmetric: u'Av and v'Au differ by %.3g for random u and v", gap);
+    return bk_check(cx) == BK_OK;
+}
+
+static bool check_sharded(bk_array matrix) {
+    bk_array diagonal = bk_diagonal(matrix);
+    return check_rows_finite(matrix, bk_zeros_like(diagonal)) && check_diagonal(diagonal) &&
+           check_symmetric_action(matrix, diagonal);
+}
+
+static bool check_dense(bk_array matrix) {
+    return check_finite(matrix, "the matrix") && check_dense_symmetry(matrix) &&
+           check_diagonal(bk_diagonal(matrix));
+}
+
 bool check_entries(bk_array matrix) {
-    if (bk_is_sparse(matrix))
-        return check_sparse(matrix);
     bk_scope scope = bk_enter(bk_context_of(matrix));
-    bool sound = check_finite(matrix, "the matrix") && check_dense_symmetry(matrix) &&
-                 check_diagonal(bk_diagonal(matrix));
+    bool sound = bk_is_sharded(matrix)  ? check_sharded(matrix)
+                 : bk_is_sparse(matrix) ? check_sparse(matrix)
+                                        : check_dense(matrix);
     bk_discard(scope);
     return sound;
 }

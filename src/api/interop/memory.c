@@ -102,6 +102,8 @@ bk_array bk_borrow_at(const char *site, bk_context cx, bk_dtype dtype, const bk_
 }
 
 bool call_expose(Call *call, Node *x, const char *device, void *queue, bk_memory *memory) {
+    if (!call_failed(call) && x->spread == SPREAD_SHARDED)
+        call_fail(call, BK_ERROR_ARGUMENT, "a sharded array has no one memory; see bk_own_shard");
     return !call_failed(call) && session_submit(call->context->session, 1, &x, &call->error) &&
            session_lend(call->context->session, x, device, queue, memory, &call->error);
 }
