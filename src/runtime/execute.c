@@ -162,7 +162,10 @@ static bool start_launch(Run *run, const Launch *launch) {
         return launch->grid && blame_user_launch(device, run->error);
     run->use->launches++;
     session->stats.launches++;
-    return !session->settings.sync || device_finish(device, run->error);
+    if (!session->settings.sync || device_finish(device, run->error))
+        return true;
+    error_prefix(run->error, "in kernel %s: ", launch->name);
+    return false;
 }
 
 /* All memory is found before the first launch, which may overwrite an input. */

@@ -136,6 +136,17 @@ static Binary compile_for(int capability, CompileJob job) {
     return binary;
 }
 
+static void a_cautious_build_is_another_binary(void **state) {
+    (void)state;
+    CompileJob job = affine_job(DIALECT_CUDA);
+    Binary plain = compile_for(90, job);
+    job.is_cautious = true;
+    Binary cautious = compile_for(90, job);
+    assert_true(cautious.bytes > plain.bytes);
+    free(plain.data);
+    free(cautious.data);
+}
+
 static void survives_each_call_failing(void **state) {
     (void)state;
     Binary binary = compile_for(90, affine_job(DIALECT_CUDA));
@@ -268,6 +279,7 @@ int main(void) {
         MOCK_TEST(bounds_the_work_in_flight),
         MOCK_TEST(awaits_nothing_issued_later),
         MOCK_TEST(copies_without_pinned_chunks),
+        MOCK_TEST(a_cautious_build_is_another_binary),
         MOCK_TEST(survives_each_call_failing),
         MOCK_TEST(reports_a_lost_device_while_polling),
         MOCK_TEST(gives_ptx_to_a_newer_card_and_contracts_only_for_fast_math),

@@ -113,6 +113,10 @@ static bk_array sort(bk_context cx, int64_t n) {
     return bk_argsort(sample_array(cx, BK_U8, BK_SHAPE(n), SAMPLE_BITS, 1), 0);
 }
 
+static bk_array wide_sort(bk_context cx, int64_t n) {
+    return bk_sort(sample_array(cx, BK_F32, BK_SHAPE(n), SAMPLE_BITS, 1), 0);
+}
+
 static bk_array compact(bk_context cx, int64_t n) {
     return bk_compact(counting(cx, n), sample_array(cx, BK_BOOL, BK_SHAPE(n), SAMPLE_BITS, 1));
 }
@@ -138,7 +142,7 @@ const Subject subjects[] = {
     SUBJECT(loop),        SUBJECT(sum),        SUBJECT(statistics),  SUBJECT(columns),
     SUBJECT(stencil),     SUBJECT(lookup),     SUBJECT(update),      SUBJECT(sparse),
     SUBJECT(sparse_wide), SUBJECT(matmul),     SUBJECT(scan),        SUBJECT(sort),
-    SUBJECT(compact),     SUBJECT(scatter),    SUBJECT(scatter_add)};
+    SUBJECT(wide_sort),   SUBJECT(compact),    SUBJECT(scatter),     SUBJECT(scatter_add)};
 const int subject_count = sizeof subjects / sizeof *subjects;
 
 const Subject *subject_named(const char *name) {

@@ -78,9 +78,12 @@ class Case(unittest.TestCase):
         self.assertGreater(self.stats["verify_failures"], 0)
         self.assertIn("wrong bits", self.log)
 
+    def reproducer(self):
+        return Path(re.search(r"the reproducer is (\S+\.c)", self.log)[1])
+
     def check_reproducer(self):
         """It is built as its first line says."""
-        source = Path(re.search(r"the reproducer is (\S+\.c)", self.log)[1])
+        source = self.reproducer()
         command = re.match(r"/\* (.*) && ", source.read_text())[1].split()
         subprocess.run([*command, "-Wall", "-Wextra", "-Werror"], cwd=source.parent, check=True)
         for fault, status in ((self.fault, 1), ({}, 0)):
@@ -128,6 +131,7 @@ class Faults(Case):
             "sparse": replace("__builtin_fmaf\n", "2 * __builtin_fmaf\n"),
             "scan": ADD,
             "scatter_add": ADD,
+            "wide_sort": replace("#define DESCENDING 0", "#define DESCENDING 1"),
         }
         for name, fault in faults.items():
             with self.subTest(name):
@@ -135,6 +139,30 @@ class Faults(Case):
                 self.expect_caught("refused", name, 600000)
                 self.assertIn("on synthetic data", self.log)
                 self.check_reproducer()
+
+
+class Cuda(Case):
+    def test_its_reproducer_compiles(self):
+        """No fault can be put into NVRTC from outside, so the tables are those of another."""
+        headers = Path(os.environ.get("CUDA_HOME", "/usr/local/cuda"), "include")
+        if not (headers / "nvrtc.h").exists():
+            self.skipTest("no CUDA headers")
+        self.inject(MULTIPLY)
+        self.expect_caught("refused", "times_zero", 10)
+        source, templates = self.reproducer(), Path(__file__).parents[2] / "src/runtime/verify"
+        before, after = source.read_text().split((templates / "reproducer_cpu.inc").read_text())
+        source.write_text(before + (templates / "reproducer_cuda.inc").read_text() + after)
+        options = ["-fsyntax-only", "-Wall", "-Wextra", "-Werror", "-isystem", headers]
+        subprocess.run(["cc", *options, source], check=True)
+
+
+class Logs(Case):
+    def test_each_level_adds_to_the_one_before(self):
+        marks = {"plans": "step 1: map", "copies": "launch map on cpu", "source": "KERNEL("}
+        for count, level in enumerate(["off", *marks]):
+            self.expect("right", "times_zero", 10, BECK_LOG=level)
+            shown = [mark for mark in marks.values() if mark in self.log]
+            self.assertEqual(shown, list(marks.values())[:count])
 
 
 class Samples(Case):

@@ -11,7 +11,8 @@
 
 enum { MAX_EXTENTS = 64, NEAR = 8, LARGEST_KEPT = 20000, TILE = 128, PACK = 4 };
 
-static const int64_t class_floors[SIZE_CLASSES] = {9000, 4100, 1030, 520, 260, 130, 66, 17, 5};
+static const int64_t class_floors[SIZE_CLASSES] = {66000, 9000, 4100, 1030, 520,
+                                                   260,   130,  66,   17,   5};
 
 /* In ascending order of `before`. */
 typedef struct {

@@ -6,7 +6,7 @@
 #include "runtime/verify/problem.h"
 
 /* Extents are drawn from classes, which lie just past the sizes at which kernels change. */
-enum { SIZE_CLASSES = 9 };
+enum { SIZE_CLASSES = 10 };
 
 /* The entries in each row of a resized sparse matrix. */
 enum { SMALL_SPARSE_WIDTH = 7 };

@@ -10,7 +10,8 @@ enum {
     MAX_GENERATIONS = 24,
     GENERATED_NODES = 400,
     GUESSES_PER_CLASS = 4,
-    WHOLE_TILE_WORK = 5 * WHOLE_WORK /* a matrix kernel may take nothing less than whole tiles */
+    /* Matrix kernels and long sorts need more to be reached, and take longer to compile anyway. */
+    TEMPLATE_WORK = 5 * WHOLE_WORK
 };
 
 /* Past any unrolling, and with remainders. */
@@ -56,8 +57,8 @@ static bool guess_extents(Search *search, int number, SmallTrial *trial) {
     if (problem->repeat)
         problem_set_trips(problem, trip_counts[number]);
     double most_work = number == 0 ? WHOLE_WORK : WHOLE_WORK / 2;
-    if (search->step->variant.family != NO_FAMILY)
-        most_work = number == 0 ? WHOLE_TILE_WORK : most_work * 2;
+    if (search->step->variant.family != NO_FAMILY || search->step->recipe.launches.count > 1)
+        most_work = number == 0 ? TEMPLATE_WORK : most_work * 2;
     int64_t generations = min_i64(MAX_GENERATIONS, 4 + GENERATED_NODES / problem->nodes.count);
     for (int guess = 0, attempt = 0; guess < MAX_GUESSES && attempt < generations; guess++) {
         int64_t classes = number > 0 ? SIZE_CLASSES : 1 + guess / GUESSES_PER_CLASS + attempt;
