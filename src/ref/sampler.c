@@ -159,7 +159,7 @@ static Outcome try_view(const Attempt *attempt) {
     }
     const void *source = ask(attempt->sampler, node->inputs[0], places_of(inside, sources));
     for (int64_t i = 0, next = 0; source && i < at.count; i++) {
-        bool fills = places[i] == OUTSIDE;
+        bool fills = operands[1] && places[i] == OUTSIDE;
         copy_element(attempt->values, i, fills ? operands[1] : source, fills ? i : next++,
                      dtype_size(node->dtype));
     }

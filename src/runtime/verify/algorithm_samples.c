@@ -44,8 +44,8 @@ static void *read_run(const Trial *trial, const Region *region, bk_dtype dtype, 
 /* Interprets `part`, whose inputs are the leading elements of the real ones. */
 static bool expect_start(Trial *trial, const Region *arrays, Node part, bk_shape input_shape,
                          bk_error *error) {
-    Node inputs[2], *pointers[2];
-    const void *elements[2];
+    Node inputs[2] = {0}, *pointers[2];
+    const void *elements[2] = {0};
     for (int i = 0; i < part.input_count; i++) {
         inputs[i] = reshaped(part.inputs[i], input_shape);
         pointers[i] = &inputs[i];

@@ -367,8 +367,10 @@ static bool run_check(void *state, bk_error *error) {
         log_line(LOG_WARNINGS,
                  "kernel %s is right on %s with less optimisation, and so runs slower",
                  kernel_name(check), ready->device->info.id);
+    /* A kernel that nothing could be compared with is checked again at its next launch. */
     for (int i = 0; i < launch_count(check); i++)
-        if (check->suspects[i].kernel)
+        if (check->suspects[i].kernel &&
+            (check->suspects[i].has_passed_small || check->sampled > 0))
             kernel_approve(check->suspects[i].build);
     return true;
 }
