@@ -101,6 +101,9 @@ static double sparse_error(const Evidence *evidence) {
     return sqrt(rr / bb);
 }
 
+/* Five values and their columns, and eleven passes over vectors. */
+enum { SPARSE_ROW_BYTES = 5 * (8 + 4) + 11 * 8 };
+
 #define CG_WORKLOAD .per_step = true, .inputs = 2, .outputs = 1, .unchecked_inputs = 1
 #define DENSE CG_WORKLOAD, .prepare = prepare_dense, .run = run_dense, .error = dense_error
 #define SPARSE CG_WORKLOAD, .prepare = prepare_sparse, .run = run_sparse, .error = sparse_error
@@ -109,6 +112,7 @@ const Workload cg_dense_small = {
     .name = "cg-dense-small",
     .summary = "f64 CG on an n x n matrix, as a C loop that reads the residual",
     .sizes = {{100, 30}, {1024, 100}, {1024, 100}},
+    .work = {BYTES, 8, 2},
     DENSE,
     .tolerance = 1e-6,
 };
@@ -117,6 +121,7 @@ const Workload cg_dense_loop = {
     .name = "cg-dense-loop",
     .summary = "The same with bk_while",
     .sizes = {{100, 30}, {1024, 100}, {1024, 100}},
+    .work = {BYTES, 8, 2},
     CG_WORKLOAD,
     .prepare = prepare_dense,
     .run = run_dense_loop,
@@ -128,6 +133,7 @@ const Workload cg_dense_large = {
     .name = "cg-dense-large",
     .summary = "The C loop, with a matrix that no cache holds",
     .sizes = {{200, 30}, {4096, 50}, {16384, 50}},
+    .work = {BYTES, 8, 2},
     DENSE,
     .tolerance = 1e-6,
 };
@@ -136,6 +142,7 @@ const Workload cg_sparse_small = {
     .name = "cg-sparse-small",
     .summary = "The library's f64 CG on an n x n Poisson grid, given as CSR",
     .sizes = {{24, 80}, {128, 400}, {128, 400}},
+    .work = {BYTES, SPARSE_ROW_BYTES, 2},
     SPARSE,
     .tolerance = 2e-5,
 };
@@ -144,6 +151,7 @@ const Workload cg_sparse_large = {
     .name = "cg-sparse-large",
     .summary = "The same, on a large grid",
     .sizes = {{32, 100}, {500, 200}, {2048, 200}},
+    .work = {BYTES, SPARSE_ROW_BYTES, 2},
     SPARSE,
     .tolerance = 2e-5,
 };

@@ -6,6 +6,9 @@
 #define RATE 0.02
 #define VOLATILITY 0.3
 
+/* Ten rounds of Philox, each of four half products and four xors, give four words. */
+enum { DRAW_OPERATIONS = 20 };
+
 static void run_pi(const Problem *problem, bk_array *out) {
     bk_shape shape = BK_SHAPE(problem->size.n);
     bk_array x = bk_uniform(problem->cx, bk_seed(1), BK_F32, shape);
@@ -24,6 +27,7 @@ const Workload pi = {
     .name = "pi",
     .summary = "Counts how many of n random f32 points lie in the unit circle",
     .sizes = {{1 << 14, 0}, {1 << 26, 0}, {1 << 30, 0}},
+    .work = {F32_OPERATIONS, 2 * DRAW_OPERATIONS + 6, 1},
     .outputs = 1,
     .run = run_pi,
     .error = pi_error,
@@ -67,6 +71,7 @@ const Workload option = {
     .name = "option",
     .summary = "An antithetic Monte Carlo call on n paths, as a C loop that adds normal draws",
     .sizes = {{1 << 14, 8}, {1 << 19, 100}, {1 << 24, 100}},
+    .work = {F32_OPERATIONS, DRAW_OPERATIONS + 2, 1},
     .outputs = 1,
     .run = run_option,
     .error = option_error,
@@ -120,6 +125,7 @@ const Workload black_scholes = {
     .name = "black-scholes",
     .summary = "f32 call and put prices from three arrays of n",
     .sizes = {{1000, 0}, {1 << 24, 0}, {1 << 26, 0}},
+    .work = {BYTES, 20, 1},
     .inputs = 3,
     .outputs = 2,
     .prepare = prepare_black_scholes,

@@ -86,7 +86,12 @@ static uint64_t hash_of(int count, const bk_array *arrays) {
     return hash;
 }
 
-bool measure_workload(bk_context cx, const Workload *workload, Size size, double seconds,
+static void pause_at(Pace pace) {
+    if (pace.pause)
+        pace.pause();
+}
+
+bool measure_workload(bk_context cx, const Workload *workload, Size size, Pace pace,
                       Measurement *measurement) {
     Problem problem = {.cx = cx, .size = size};
     if (workload->prepare) {
@@ -95,8 +100,12 @@ bool measure_workload(bk_context cx, const Workload *workload, Size size, double
         finish(cx, scope, workload->inputs, problem.in);
     }
     bk_array out[MAX_ARRAYS];
+    pause_at(pace);
     measurement->first_seconds = time_run(workload, &problem, out);
-    time_warm_runs(workload, &problem, seconds, out, measurement);
+    pause_at(pace);
+    pause_at(pace);
+    time_warm_runs(workload, &problem, pace.seconds, out, measurement);
+    pause_at(pace);
     /* Ahead of the check, whose host copies are no part of the workload. */
     measurement->peak_bytes = stats_of(cx).peak_bytes;
     measurement->hash = hash_of(workload->outputs, out);

@@ -13,7 +13,12 @@ typedef struct {
     double error;
 } Measurement;
 
-/* Takes a fresh context, and repeats the warm run for about `seconds`. If it returns false, the
- * context holds the cause, which may be a wrong answer. */
-bool measure_workload(bk_context cx, const Workload *workload, Size size, double seconds,
+typedef struct {
+    double seconds;      /* how long to repeat the warm run */
+    void (*pause)(void); /* NULL, or called before and after the first run and the warm runs */
+} Pace;
+
+/* Takes a fresh context. If it returns false, the context holds the cause, which may be a wrong
+ * answer. */
+bool measure_workload(bk_context cx, const Workload *workload, Size size, Pace pace,
                       Measurement *measurement);

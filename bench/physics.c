@@ -52,6 +52,7 @@ const Workload kirchhoff = {
     .name = "kirchhoff",
     .summary = "An n x n f32 image, as a C loop that adds a gather from each trace",
     .sizes = {{48, 12}, {512, 512}, {2048, 2048}},
+    .work = {F32_OPERATIONS, 5, 2},
     .inputs = 1,
     .outputs = 1,
     .prepare = prepare_kirchhoff,
@@ -66,11 +67,31 @@ static double wave_number(int64_t n) {
     return M_PI * (double)crests / (double)(n + 1);
 }
 
-static void prepare_heat(Problem *problem) {
+static bk_array waves(const Problem *problem, int rank) {
     int64_t n = problem->size.n;
     bk_array phase = bk_mul(wave_number(n), bk_add(bk_iota(problem->cx, BK_F64, n), 1));
-    bk_array wave = bk_cast(bk_sin(phase), BK_F32);
-    problem->in[0] = bk_mul(bk_expand_dims(wave, 1), wave);
+    bk_array wave = bk_cast(bk_sin(phase), BK_F32), product = wave;
+    for (int axis = 1; axis < rank; axis++)
+        product = bk_mul(bk_expand_dims(product, axis), wave);
+    return product;
+}
+
+/* For sweeps that each multiply those waves by `gain`. */
+static double waves_error(const Evidence *evidence, int rank, double gain) {
+    int64_t n = evidence->size.n, count = (int64_t)pow((double)n, rank);
+    const float *u = evidence->out[0];
+    double error = 0;
+    for (int64_t at = 0; at < count; at += sampling_stride(count, 100000)) {
+        double exact = pow(gain, (double)evidence->size.steps);
+        for (int64_t axis = 0, rest = at; axis < rank; axis++, rest /= n)
+            exact *= sin(wave_number(n) * (double)(rest % n + 1));
+        error = worse(error, fabs(u[at] - exact));
+    }
+    return error;
+}
+
+static void prepare_heat(Problem *problem) {
+    problem->in[0] = waves(problem, 2);
 }
 
 static void run_heat(const Problem *problem, bk_array *out) {
@@ -88,20 +109,14 @@ static void run_heat(const Problem *problem, bk_array *out) {
 }
 
 static double heat_error(const Evidence *evidence) {
-    int64_t n = evidence->size.n;
-    const float *u = evidence->out[0];
-    double k = wave_number(n), decay = pow(cos(k), (double)evidence->size.steps), error = 0;
-    for (int64_t at = 0; at < n * n; at += sampling_stride(n * n, 100000)) {
-        int64_t i = at / n + 1, j = at % n + 1;
-        error = worse(error, fabs(u[at] - decay * sin(k * (double)i) * sin(k * (double)j)));
-    }
-    return error;
+    return waves_error(evidence, 2, cos(wave_number(evidence->size.n)));
 }
 
 const Workload heat = {
     .name = "heat",
     .summary = "Five-point f32 Jacobi sweeps of an n x n grid with a zero boundary",
     .sizes = {{50, 6}, {4096, 20}, {8192, 100}},
+    .work = {BYTES, 8, 2},
     .per_step = true,
     .inputs = 1,
     .outputs = 1,
@@ -109,6 +124,44 @@ const Workload heat = {
     .prepare = prepare_heat,
     .run = run_heat,
     .error = heat_error,
+    .tolerance = 1e-5,
+};
+
+static void prepare_heat_3d(Problem *problem) {
+    problem->in[0] = waves(problem, 3);
+}
+
+static void run_heat_3d(const Problem *problem, bk_array *out) {
+    const bk_range before = BK_RANGE(0, -2), in = BK_RANGE(1, -1), after = BK_RANGE(2, BK_END);
+    bk_scope s = bk_enter(problem->cx);
+    bk_array u = problem->in[0];
+    for (int64_t step = 0; step < problem->size.steps; step++) {
+        bk_array p = bk_pad(u, BK_PAD_CONSTANT, 1);
+        bk_array z = bk_add(bk_slice(p, before, in, in), bk_slice(p, after, in, in));
+        bk_array y = bk_add(bk_slice(p, in, before, in), bk_slice(p, in, after, in));
+        bk_array x = bk_add(bk_slice(p, in, in, before), bk_slice(p, in, in, after));
+        u = bk_add(bk_mul(0.25, u), bk_mul(0.125, bk_add(bk_add(z, y), x)));
+        bk_keep(s, u);
+    }
+    out[0] = bk_leave(s, u);
+}
+
+static double heat_3d_error(const Evidence *evidence) {
+    return waves_error(evidence, 3, 0.25 + 0.75 * cos(wave_number(evidence->size.n)));
+}
+
+const Workload heat_3d = {
+    .name = "heat-3d",
+    .summary = "Seven-point f32 sweeps of a cube with an odd side n and a zero boundary",
+    .sizes = {{13, 4}, {255, 10}, {511, 20}},
+    .work = {BYTES, 8, 3},
+    .per_step = true,
+    .inputs = 1,
+    .outputs = 1,
+    .unchecked_inputs = 1,
+    .prepare = prepare_heat_3d,
+    .run = run_heat_3d,
+    .error = heat_3d_error,
     .tolerance = 1e-5,
 };
 
@@ -164,6 +217,7 @@ const Workload nbody = {
     .name = "nbody",
     .summary = "All-pairs f32 forces on n bodies, by broadcasting and three sums",
     .sizes = {{150, 0}, {8192, 0}, {16384, 0}},
+    .work = {F32_OPERATIONS, 19, 2},
     .inputs = 4,
     .outputs = 3,
     .prepare = prepare_nbody,

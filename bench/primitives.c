@@ -28,6 +28,7 @@ const Workload triad = {
     .name = "triad",
     .summary = "z = x + 3y and z . z, for f64 vectors of n",
     .sizes = {{5000, 0}, {1 << 24, 0}, {1 << 25, 0}},
+    .work = {BYTES, 24, 1},
     .inputs = 2,
     .outputs = 2,
     .prepare = prepare_triad,

@@ -22,10 +22,6 @@ static void run_product(const Problem *problem, bk_array *out) {
     out[0] = bk_matmul(problem->in[0], problem->in[1]);
 }
 
-static double element(const void *data, bk_dtype dtype, int64_t at) {
-    return dtype == BK_F32 ? ((const float *)data)[at] : ((const double *)data)[at];
-}
-
 static double product_error(const Evidence *evidence, Extents e) {
     int64_t count = e.batches * e.rows * e.columns;
     double error = 0;
@@ -65,6 +61,7 @@ const Workload sgemm = {
     .name = "sgemm",
     .summary = "The product of two n x n f32 matrices",
     .sizes = {{70, 0}, {1536, 0}, {4096, 0}},
+    .work = {F32_OPERATIONS, 2, 3},
     FORM(square, 1e-5),
 };
 
@@ -72,6 +69,7 @@ const Workload dgemm = {
     .name = "dgemm",
     .summary = "The same in f64",
     .sizes = {{70, 0}, {1024, 0}, {4096, 0}},
+    .work = {F64_OPERATIONS, 2, 3},
     FORM(square_f64, 1e-13),
 };
 
@@ -79,6 +77,7 @@ const Workload sgemm_1000 = {
     .name = "sgemm-1000",
     .summary = "sgemm with few tiles, the last of them partial",
     .sizes = {{66, 0}, {1000, 0}, {1000, 0}},
+    .work = {F32_OPERATIONS, 2, 3},
     FORM(square, 1e-5),
 };
 
@@ -86,6 +85,7 @@ const Workload sgemm_4097 = {
     .name = "sgemm-4097",
     .summary = "sgemm with rows that are not aligned, and a second run of one term",
     .sizes = {{65, 0}, {4097, 0}, {4097, 0}},
+    .work = {F32_OPERATIONS, 2, 3},
     FORM(square, 1e-5),
 };
 
@@ -93,6 +93,7 @@ const Workload sgemm_deep = {
     .name = "sgemm-deep",
     .summary = "A 64 x n f32 matrix times an n x 64 one",
     .sizes = {{100, 0}, {1000000, 0}, {1000000, 0}},
+    .work = {F32_OPERATIONS, 2 * DEEP_SIDE *DEEP_SIDE, 1},
     FORM(deep, 1e-5),
 };
 
@@ -100,6 +101,7 @@ const Workload sgemm_batched = {
     .name = "sgemm-batched",
     .summary = "n products of 16 x 16 f32 matrices",
     .sizes = {{10, 0}, {10000, 0}, {10000, 0}},
+    .work = {BYTES, 12 * BATCHED_SIDE *BATCHED_SIDE, 1},
     FORM(batched, 1e-5),
 };
 
@@ -107,5 +109,6 @@ const Workload sgemv = {
     .name = "sgemv",
     .summary = "An n x n f32 matrix times a vector",
     .sizes = {{70, 0}, {8192, 0}, {16384, 0}},
+    .work = {BYTES, 4, 2},
     FORM(with_vector, 1e-5),
 };

@@ -24,10 +24,19 @@ typedef struct {
     const void *in[MAX_ARRAYS], *out[MAX_ARRAYS];
 } Evidence;
 
+typedef enum { NO_UNIT, BYTES, F32_OPERATIONS, F64_OPERATIONS } Unit;
+
+/* What one trip, or a run without a loop, cannot do without: factor * n^power units. */
+typedef struct {
+    Unit unit;
+    int factor, power;
+} Work;
+
 typedef struct {
     const char *name;
     const char *summary;
     Size sizes[SIZE_CLASSES];
+    Work work;
     bool per_step; /* its time is that of one trip */
     int inputs, outputs;
     int unchecked_inputs; /* leading ones that `error` has no use for */
@@ -46,5 +55,7 @@ extern const Workload *const workloads[];
 double worse(double error, double other);
 /* A stride that visits about `samples` of `count` elements, and is odd so as to meet every lane. */
 int64_t sampling_stride(int64_t count, int64_t samples);
+/* Of an f32 or f64 array in host memory. */
+double element(const void *data, bk_dtype dtype, int64_t at);
 /* Uniform f32 numbers from `low` to `high`. */
 bk_array uniform_vector(bk_context cx, uint64_t seed, int64_t count, double low, double high);

@@ -4,9 +4,13 @@
 
 extern const Workload cg_dense_small, cg_dense_loop, cg_dense_large, cg_sparse_small,
     cg_sparse_large, pi, option, black_scholes, kirchhoff, heat, nbody, triad, sgemm, dgemm,
-    sgemm_1000, sgemm_4097, sgemm_deep, sgemm_batched, sgemv, sort, scan, record, tiny_plan;
+    sgemm_1000, sgemm_4097, sgemm_deep, sgemm_batched, sgemv, sort, scan, record, tiny_plan, copy,
+    fma_f32, fma_f64, heat_3d, kmeans, softmax;
 
 const Workload *const workloads[] = {
+    &copy,
+    &fma_f32,
+    &fma_f64,
     &cg_dense_small,
     &cg_dense_loop,
     &cg_dense_large,
@@ -18,16 +22,19 @@ const Workload *const workloads[] = {
     &kirchhoff,
     &heat,
     &nbody,
-    &triad,
     &sgemm,
     &dgemm,
+    &sort,
+    &scan,
+    &heat_3d,
+    &kmeans,
+    &softmax,
+    &triad,
     &sgemm_1000,
     &sgemm_4097,
     &sgemm_deep,
     &sgemm_batched,
     &sgemv,
-    &sort,
-    &scan,
     &record,
     &tiny_plan,
 
@@ -40,6 +47,10 @@ double worse(double error, double other) {
 
 int64_t sampling_stride(int64_t count, int64_t samples) {
     return count / samples | 1;
+}
+
+double element(const void *data, bk_dtype dtype, int64_t at) {
+    return dtype == BK_F32 ? ((const float *)data)[at] : ((const double *)data)[at];
 }
 
 bk_array uniform_vector(bk_context cx, uint64_t seed, int64_t count, double low, double high) {

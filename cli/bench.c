@@ -1,5 +1,6 @@
 /* beck bench */
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,14 +10,14 @@
 #include "report.h"
 #include "suggest.h"
 
-enum { SIZE, SECONDS, LIST };
+enum { SIZE, SECONDS, LIST, PACED };
 
 #define DEFAULT_SECONDS 0.25
 
 typedef struct {
     const char *device;
     SizeClass size_class;
-    double seconds;
+    Pace pace;
     bool on_gpu, json;
 } Session;
 
@@ -49,17 +50,38 @@ static bool is_gpu(const char *device) {
     return false;
 }
 
+static void await_turn(void) {
+    puts("\npaused");
+    fflush(stdout);
+    int c;
+    do
+        c = getchar();
+    while (c != '\n' && c != EOF);
+}
+
 static Session session_of(const Invocation *invocation) {
     const OptionValue *given = invocation->options;
     const char *device = invocation->device ? invocation->device : getenv("BECK_DEVICE");
     Session session = {.device = device && *device ? device : "auto", .json = invocation->json};
     session.on_gpu = is_gpu(session.device);
-    session.seconds = given[SECONDS].given ? given[SECONDS].number : DEFAULT_SECONDS;
+    session.pace.pause = given[PACED].given ? await_turn : NULL;
+    session.pace.seconds = given[SECONDS].given ? given[SECONDS].number : DEFAULT_SECONDS;
     if (given[SIZE].given)
         session.size_class = (SizeClass)given[SIZE].count;
     else if (strcmp(session.device, "ref") != 0)
         session.size_class = session.on_gpu ? SIZE_GPU : SIZE_CPU;
     return session;
+}
+
+/* That which the workload's time covers. */
+static void json_work(const Workload *workload, Size size) {
+    static const char *const units[] = {[BYTES] = "bytes",
+                                        [F32_OPERATIONS] = "f32 operations",
+                                        [F64_OPERATIONS] = "f64 operations"};
+    Work work = workload->work;
+    int64_t trips = workload->per_step || size.steps == 0 ? 1 : size.steps;
+    json_number("work", work.factor * pow((double)size.n, work.power) * (double)trips);
+    json_string("work_unit", units[work.unit]);
 }
 
 static void json_workload(const Session *session, const Workload *workload) {
@@ -69,6 +91,7 @@ static void json_workload(const Session *session, const Workload *workload) {
     json_integer("steps", size.steps);
     json_bool("per_step", workload->per_step);
     json_bool("on_gpu", session->on_gpu);
+    json_work(workload, size);
 }
 
 static void list_workload(const Session *session, const Workload *workload) {
@@ -113,7 +136,7 @@ static bool run_workload(const Session *session, const Workload *workload) {
         return false;
     Size size = workload->sizes[session->size_class];
     Measurement measurement = {0};
-    bool measured = measure_workload(cx, workload, size, session->seconds, &measurement);
+    bool measured = measure_workload(cx, workload, size, session->pace, &measurement);
     bk_error error;
     if (bk_take_error(cx, &error) != BK_OK)
         complain("%s: %s", workload->name, error.message);
@@ -174,6 +197,8 @@ const Command bench_command = {
             [SECONDS] = {"--seconds", NULL, OPTION_NUMBER, "S",
                          "how long to repeat each, at least 3 times (0.25)"},
             [LIST] = {"--list", NULL, OPTION_FLAG, NULL, "describe them and run nothing"},
+            [PACED] = {"--paced", NULL, OPTION_FLAG, NULL,
+                       "around timed runs, print 'paused' and wait for a line"},
         },
     .run = run_bench,
 };

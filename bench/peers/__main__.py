@@ -1,6 +1,7 @@
-"""Times one peer: `python -m peers NAME SECONDS`, with `beck bench --json` on standard input.
+"""Times one peer on one workload: `python -m peers NAME SECONDS JOB`.
 
-Prints a line of JSON for the peer's version or absence, then one for each form of each workload.
+JOB is an entry of `beck bench --list --json`. Prints a line of JSON for the peer's version or
+absence, then one for each form of the workload. It pauses where `beck bench --paced` does.
 """
 
 import gc
@@ -10,7 +11,8 @@ import os
 import statistics
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 PEERS = {
@@ -28,65 +30,105 @@ def describe(error: Exception) -> str:
     return f"{type(error).__name__}: {' '.join(str(error).split())[:400]}"
 
 
-def measure(peer: Any, case: Any, run: Any, seconds: float) -> Record:
-    def timed() -> tuple[float, Sequence[Any]]:
+class Trial:
+    """One form of the workload. After a failure its other steps do nothing."""
+
+    def __init__(self, peer: Any, case: Any, form: str, run: Any) -> None:
+        self.peer, self.case, self.run = peer, case, run
+        self.record: Record = {"form": form}
+        self.unchecked: Sequence[Any] = ()
+
+    def attempt(self, *steps: Callable[[], None]) -> None:
+        for step in steps:
+            try:
+                if "error" not in self.record:
+                    step()
+            except Exception as error:
+                self.record["error"] = describe(error)
+
+    def timed(self) -> tuple[float, Sequence[Any]]:
         start = time.perf_counter()
-        outputs = run()
-        peer.wait(outputs)
+        outputs = self.run()
+        self.peer.wait(outputs)
         return time.perf_counter() - start, outputs
 
-    first, outputs = timed()
-    error = float(case.error(*map(peer.download, outputs)))
-    if not error <= case.tolerance:
-        return {"error": f"the answer is wrong: its error is {error:g}, not {case.tolerance:g}"}
-    del outputs
-    times: list[float] = []
-    while len(times) < FEWEST_RUNS or (len(times) < MOST_RUNS and sum(times) < seconds):
-        times.append(timed()[0])
-    return {"seconds": statistics.median(times), "first_seconds": first}
+    def start(self) -> None:
+        if "first_seconds" not in self.record:
+            self.record["first_seconds"], self.unchecked = self.timed()
+
+    def check(self) -> None:
+        if not self.unchecked:
+            return
+        error = float(self.case.error(*map(self.peer.download, self.unchecked)))
+        self.unchecked = ()
+        self.peer.forget()
+        if not error <= self.case.tolerance:
+            raise ValueError(f"its error is {error:g}, and may be {self.case.tolerance:g}")
+
+    def repeat(self, seconds: float, trips: int) -> None:
+        times: list[float] = []
+        end = time.perf_counter() + seconds
+        while len(times) < FEWEST_RUNS or (len(times) < MOST_RUNS and time.perf_counter() < end):
+            times.append(self.timed()[0])
+        self.record["seconds"] = statistics.median(times) / trips
+        self.peer.forget()
 
 
-def measure_forms(peer: Any, job: Record, seconds: float) -> Iterator[Record]:
-    workloads = importlib.import_module("peers.cases").WORKLOADS  # which needs NumPy
-    if job["workload"] not in workloads:
-        return
-    method, make_case = workloads[job["workload"]]
+class Channel:
+    """Standard output as it was. Whatever the libraries print goes to standard error."""
+
+    def __init__(self) -> None:
+        self.file = os.fdopen(os.dup(1), "w")
+        os.dup2(2, 1)
+
+    def report(self, record: Record) -> None:
+        print(json.dumps(record), file=self.file, flush=True)
+
+    def pause(self) -> None:
+        print("paused", file=self.file, flush=True)
+        if not sys.stdin.readline():
+            sys.exit(1)
+
+
+def measure(channel: Channel, peer: Any, cases: Any, job: Record, seconds: float) -> None:
+    method, make_case = cases.WORKLOADS[job["workload"]]
     case = make_case(job["n"], job["steps"])
-    for form, run in getattr(peer, method)(case, *map(peer.upload, case.inputs)):
-        try:
-            record = measure(peer, case, run, seconds)
-        except Exception as error:
-            record = {"error": describe(error)}
-        if job["per_step"] and "seconds" in record:
-            record["seconds"] /= job["steps"]
-        yield {"form": form, **record}
+    inputs = [peer.upload(x) for x in case.inputs]
+    trials = [Trial(peer, case, *form) for form in getattr(peer, method)(case, *inputs)]
+    peer.wait(inputs)
+    channel.pause()
+    trials[0].attempt(trials[0].start)
+    channel.pause()
+    for trial in trials:
+        if not trial.record["form"].endswith(cases.CAPTURED):
+            trial.attempt(trial.start, trial.check)
+    gc.collect()
+    gc.freeze()  # A compiler leaves millions of objects, which no timed run should visit.
+    channel.pause()
+    for trial in sorted(trials, key=lambda each: each.record["form"].endswith(cases.CAPTURED)):
+        trips = job["steps"] if job["per_step"] else 1
+        trial.attempt(trial.start, trial.check, partial(trial.repeat, seconds, trips))
+        channel.report(trial.record)
+    channel.pause()
 
 
-def main(name: str, seconds: float) -> None:
-    # Whatever the libraries print goes to standard error.
-    results = os.fdopen(os.dup(1), "w")
-    os.dup2(2, 1)
-
-    def report(record: Record) -> None:
-        print(json.dumps(record), file=results, flush=True)
-
-    jobs = json.load(sys.stdin)
+def main(name: str, seconds: float, job: Record) -> None:
+    channel = Channel()
     module, class_name = PEERS[name]
     try:
-        peer = getattr(importlib.import_module(f"peers.{module}"), class_name)(jobs[0]["on_gpu"])
+        cases = importlib.import_module("peers.cases")  # which needs NumPy
+        if job["workload"] not in cases.WORKLOADS:
+            return
+        peer = getattr(importlib.import_module(f"peers.{module}"), class_name)(job["on_gpu"])
     except ImportError as error:
-        report({"missing": str(error)})
+        channel.report({"missing": str(error)})
         return
-    report({"version": peer.version})
-    for job in jobs:
-        try:
-            for record in measure_forms(peer, job, seconds):
-                report({"workload": job["workload"], **record})
-        except Exception as error:
-            report({"workload": job["workload"], "form": "setup", "error": describe(error)})
-        gc.collect()
-        peer.forget()
+    channel.report({"version": peer.version})
+    try:
+        measure(channel, peer, cases, job, seconds)
+    except Exception as error:
+        channel.report({"form": "setup", "error": describe(error)})
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], float(sys.argv[2]))
+    main(sys.argv[1], float(sys.argv[2]), json.loads(sys.argv[3]))

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,8 @@ from .formulas import RATE, SLOWNESS, SOFTENING, VOLATILITY, Array
 Run = Callable[[], Sequence[Array]]
 # The ways in which a peer can write a workload, each with a name. The fastest counts.
 Forms = Iterator[tuple[str, Run]]
+# Ends the name of a form that compiles nothing of its own, and may spoil the process if it fails.
+CAPTURED = "CUDA graph"
 
 
 @dataclass(frozen=True)
@@ -94,13 +97,36 @@ def kirchhoff(n: int, steps: int) -> Case:
     return Case(n, steps, inputs, lambda image: abs(image[z, x] / exact - 1).mean(), 1e-3)
 
 
-def heat(n: int, steps: int) -> Case:
-    """The start is the outer product of the input with itself."""
+def heat(rank: int, kept: float, n: int, steps: int) -> Case:
+    """The start is an outer power of the input. A sweep keeps a share of each point's value."""
     k = math.pi * (n // 32 + 1) / (n + 1)
     wave = np.sin(k * np.arange(1, n + 1))
-    i, j = np.divmod(sample(n * n, 100000), n)
-    exact = math.cos(k) ** steps * wave[i] * wave[j]
-    return Case(n, steps, [wave.astype(np.float32)], lambda u: abs(u[i, j] - exact).max(), 1e-5)
+    at = np.unravel_index(sample(n**rank, 100000), (n,) * rank)
+    exact = (kept + (1 - kept) * math.cos(k)) ** steps * np.prod([wave[i] for i in at], 0)
+    return Case(n, steps, [wave.astype(np.float32)], lambda u: abs(u[at] - exact).max(), 1e-5)
+
+
+def kmeans(n: int, steps: int) -> Case:
+    """A gap in each of four features parts 16 clusters. Centres start at corners."""
+    points = uniform(1, (n, 8))
+    is_far = points[:, :4] > 0.5
+    points[:, :4] += is_far
+    cluster = is_far @ (1 << np.arange(4))
+    exact = np.stack([np.bincount(cluster, x) for x in points.T], 1) / np.bincount(cluster)[:, None]
+    corners = 2 * (np.arange(16)[:, None] >> np.arange(8) & 1).astype(np.float32)
+    return Case(n, steps, [points, corners], lambda centres: abs(centres - exact).max(), 1e-3)
+
+
+def softmax(n: int, steps: int) -> Case:
+    x, at = uniform(1, (n, 1024), -10, 10), sample(n, 100)
+    e = np.exp(x[at].astype(np.float64))
+    exact = e / e.sum(1)[:, None]
+    return Case(n, steps, [x], lambda found: abs(found[at] / exact - 1).max(), 1e-5)
+
+
+def copy(n: int, steps: int) -> Case:
+    x, at = uniform(1, n), sample(n, 1 << 16)
+    return Case(n, steps, [x], lambda negated: abs(negated[at] + x[at]).max(), 0)
 
 
 def nbody(n: int, steps: int) -> Case:
@@ -163,7 +189,11 @@ WORKLOADS: dict[str, tuple[str, Callable[[int, int], Case]]] = {
     "option": ("option", option),
     "black-scholes": ("black_scholes", black_scholes),
     "kirchhoff": ("kirchhoff", kirchhoff),
-    "heat": ("heat", heat),
+    "heat": ("heat", partial(heat, 2, 0)),
+    "heat-3d": ("heat_3d", partial(heat, 3, 0.25)),
+    "kmeans": ("kmeans", kmeans),
+    "softmax": ("softmax", softmax),
+    "copy": ("copy", copy),
     "nbody": ("nbody", nbody),
     "triad": ("triad", triad),
     "sgemm": ("gemm", lambda n, _: product(n, (n, n), (n, n))),

@@ -75,6 +75,41 @@ class EagerPeer:
 
         yield "loop", run
 
+    def heat_3d(self, case: Case, wave: Array) -> Forms:
+        start = self.xp.pad(formulas.cube(wave), 1)
+
+        def run() -> list[Array]:
+            padded = start.copy()
+            u = padded[1:-1, 1:-1, 1:-1]
+            for _ in range(case.steps):
+                u[...] = formulas.sweep_3d(u, padded)
+            return [u]
+
+        yield "loop", run
+
+    def kmeans(self, case: Case, points: Array, start: Array) -> Forms:
+        def run() -> list[Array]:
+            centres, clusters = start, self.xp.arange(len(start))[:, None]
+            for _ in range(case.steps):
+                members = clusters == formulas.nearest_by_product(points, centres)
+                centres = formulas.means(members.astype(np.float32), points)
+            return [centres]
+
+        yield "product", run
+
+    def softmax(self, case: Case, x: Array) -> Forms:
+        def run() -> list[Array]:
+            e = x - x.max(1, keepdims=True)
+            self.xp.exp(e, out=e)
+            e /= e.sum(1, keepdims=True)
+            return [e]
+
+        yield "in place", run
+
+    def copy(self, case: Case, x: Array) -> Forms:
+        negated = self.xp.empty_like(x)
+        yield "in place", lambda: [self.xp.negative(x, out=negated)]
+
     def nbody(self, case: Case, *bodies: Array) -> Forms:
         yield "plain", partial(formulas.forces, lambda x: 1 / self.xp.sqrt(x), *bodies)
 

@@ -67,6 +67,35 @@ def sweep(padded: Array) -> Array:
     return 0.25 * ((padded[:-2, 1:-1] + padded[2:, 1:-1]) + (padded[1:-1, :-2] + padded[1:-1, 2:]))
 
 
+def sweep_3d(u: Array, p: Array) -> Array:
+    """`p` is `u` with a border of zeros."""
+    z = p[:-2, 1:-1, 1:-1] + p[2:, 1:-1, 1:-1]
+    y = p[1:-1, :-2, 1:-1] + p[1:-1, 2:, 1:-1]
+    x = p[1:-1, 1:-1, :-2] + p[1:-1, 1:-1, 2:]
+    return 0.25 * u + 0.125 * (z + y + x)
+
+
+def cube(wave: Array) -> Array:
+    return wave[:, None, None] * wave[:, None] * wave
+
+
+def nearest_by_differences(points: Array, centres: Array) -> Array:
+    d = points[:, None] - centres
+    return (d * d).sum(2).argmin(1)
+
+
+def nearest_by_product(points: Array, centres: Array) -> Array:
+    return ((centres * centres).sum(1) - points @ (2 * centres.T)).argmin(1)
+
+
+NEAREST = {"differences": nearest_by_differences, "product": nearest_by_product}
+
+
+def means(members: Array, points: Array) -> Array:
+    """`members` has a row of ones and zeros for each cluster."""
+    return members @ points / members.sum(1)[:, None]
+
+
 def forces(rsqrt: Callable[[Array], Array], *bodies: Array) -> list[Array]:
     dx, dy, dz = (position - position[:, None] for position in bodies[:3])
     inverse = rsqrt(SOFTENING + dx * dx + dy * dy + dz * dz)

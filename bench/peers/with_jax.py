@@ -31,6 +31,15 @@ def cg(multiply: Callable[[Array], Array], b: Array, steps: int) -> list[Array]:
     return [lax.while_loop(goes_on, step, (0, (jnp.zeros_like(b), b, b, b @ b)))[1][0]]
 
 
+def sweeps(sweep: Callable[[Array], Array], start: Array, steps: int) -> Forms:
+    def run(u: Array, unroll: int) -> list[Array]:
+        return [lax.fori_loop(0, steps, lambda _, u: sweep(u), u, unroll=unroll)]
+
+    # Two sweeps a trip spare the copy that carrying one buffer needs.
+    for unroll in (1, 2):
+        yield f"fori_loop by {unroll}", jitted(partial(run, unroll=unroll), start)
+
+
 class JaxPeer:
     def __init__(self, on_gpu: bool) -> None:
         jax.config.update("jax_default_matmul_precision", "highest")
@@ -38,6 +47,7 @@ class JaxPeer:
             jax.config.update("jax_platforms", "cpu")
         elif jax.default_backend() == "cpu":
             raise ImportError("this JAX sees no GPU")
+        self.wait([jnp.arange(2) + 1])  # Starting the compiler is no part of a first run.
         self.version = f"JAX {jax.__version__}"
 
     def upload(self, x: Array) -> Array:
@@ -53,8 +63,7 @@ class JaxPeer:
         jax.block_until_ready(outputs)
 
     def forget(self) -> None:
-        jax.clear_caches()
-        jax.config.update("jax_enable_x64", False)
+        """JAX has no way to return the memory that it keeps."""
 
     def cg_dense(self, case: Case, i: Array, b: Array) -> Forms:
         def run(matrix: Array, b: Array) -> list[Array]:
@@ -109,18 +118,28 @@ class JaxPeer:
         yield "vmap", jitted(mapped, *inputs)
 
     def heat(self, case: Case, wave: Array) -> Forms:
-        def run(u: Array, unroll: int) -> list[Array]:
-            def step(_: Array, u: Array) -> Array:
-                return formulas.sweep(jnp.pad(u, 1))
+        return sweeps(lambda u: formulas.sweep(jnp.pad(u, 1)), wave[:, None] * wave, case.steps)
 
-            return [lax.fori_loop(0, case.steps, step, u, unroll=unroll)]
+    def heat_3d(self, case: Case, wave: Array) -> Forms:
+        start = formulas.cube(wave)
+        return sweeps(lambda u: formulas.sweep_3d(u, jnp.pad(u, 1)), start, case.steps)
 
-        # Two sweeps a trip spare the copy that carrying one buffer needs.
-        for unroll in (1, 2):
-            yield (
-                f"fori_loop by {unroll}",
-                jitted(partial(run, unroll=unroll), wave[:, None] * wave),
-            )
+    def kmeans(self, case: Case, *inputs: Array) -> Forms:
+        def run(nearest: Callable[..., Array], points: Array, start: Array) -> list[Array]:
+            def step(_: Array, centres: Array) -> Array:
+                members = jax.nn.one_hot(nearest(points, centres), len(centres), axis=0)
+                return formulas.means(members, points)
+
+            return [lax.fori_loop(0, case.steps, step, start)]
+
+        for name, nearest in formulas.NEAREST.items():
+            yield name, jitted(partial(run, nearest), *inputs)
+
+    def softmax(self, case: Case, x: Array) -> Forms:
+        yield "jit", jitted(lambda x: [jax.nn.softmax(x, 1)], x)
+
+    def copy(self, case: Case, x: Array) -> Forms:
+        yield "jit", jitted(lambda x: [-x], x)
 
     def nbody(self, case: Case, *bodies: Array) -> Forms:
         yield "jit", jitted(partial(formulas.forces, lax.rsqrt), *bodies)

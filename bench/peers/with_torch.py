@@ -7,7 +7,7 @@ from typing import Any
 import torch
 
 from . import formulas
-from .cases import Case, Forms, Run
+from .cases import CAPTURED, Case, Forms, Run
 from .formulas import Array, CgState
 
 TRACES_AT_ONCE = 128
@@ -15,6 +15,22 @@ TRACES_AT_ONCE = 128
 
 def compiled(function: Callable[..., Any]) -> Any:
     return torch.compile(function, dynamic=False, fullgraph=True)
+
+
+def repeated(function: Callable[[Array], Array], start: Array, steps: int) -> Run:
+    step = compiled(function)
+
+    def run() -> list[Array]:
+        state = start
+        for _ in range(steps):
+            state = step(state)
+        return [state]
+
+    return run
+
+
+def padded(u: Array) -> Array:
+    return torch.nn.functional.pad(u, (1, 1) * u.dim())
 
 
 def replayed(run: Run) -> Run:
@@ -61,14 +77,13 @@ class TorchPeer:
             torch.cuda.synchronize()
 
     def forget(self) -> None:
-        torch.compiler.reset()
         if self.on_gpu:
             torch.cuda.empty_cache()
 
     def forms(self, run: Run, capturable: Run | None = None) -> Forms:
         yield "compile", run
         if self.on_gpu:
-            yield "compile, CUDA graph", replayed(capturable or run)
+            yield f"compile, {CAPTURED}", replayed(capturable or run)
 
     def cg(self, multiply: Callable[[Array], Array], b: Array, steps: int) -> Forms:
         """A graph cannot branch, so that form is spared the test of the residual."""
@@ -135,15 +150,31 @@ class TorchPeer:
 
     def heat(self, case: Case, wave: Array) -> Forms:
         start = wave[:, None] * wave
-        step = compiled(lambda u: formulas.sweep(torch.nn.functional.pad(u, (1, 1, 1, 1))))
+        return self.forms(repeated(lambda u: formulas.sweep(padded(u)), start, case.steps))
 
-        def run() -> list[Array]:
-            u = start
-            for _ in range(case.steps):
-                u = step(u)
-            return [u]
+    def heat_3d(self, case: Case, wave: Array) -> Forms:
+        start = formulas.cube(wave)
+        return self.forms(repeated(lambda u: formulas.sweep_3d(u, padded(u)), start, case.steps))
 
-        return self.forms(run)
+    def kmeans(self, case: Case, points: Array, start: Array) -> Forms:
+        def stepper(nearest: Callable[..., Array]) -> Callable[[Array], Array]:
+            def step(centres: Array) -> Array:
+                clusters = torch.arange(len(centres), device=centres.device)[:, None]
+                return formulas.means((clusters == nearest(points, centres)).float(), points)
+
+            return step
+
+        for name, nearest in formulas.NEAREST.items():
+            for form, run in self.forms(repeated(stepper(nearest), start, case.steps)):
+                yield f"{name}, {form}", run
+
+    def softmax(self, case: Case, x: Array) -> Forms:
+        yield "eager", lambda: [torch.softmax(x, 1)]
+        yield from self.forms(compiled(lambda: [torch.softmax(x, 1)]))
+
+    def copy(self, case: Case, x: Array) -> Forms:
+        negated = torch.empty_like(x)
+        yield "in place", lambda: [torch.neg(x, out=negated)]
 
     def nbody(self, case: Case, *bodies: Array) -> Forms:
         return self.forms(compiled(lambda: formulas.forces(torch.rsqrt, *bodies)))

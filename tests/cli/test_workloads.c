@@ -5,7 +5,7 @@
 static uint64_t hash_on(bk_context cx, const Workload *workload) {
     Measurement measurement;
     bk_scope scope = bk_enter(cx);
-    measure_workload(cx, workload, workload->sizes[SIZE_TINY], 0, &measurement);
+    measure_workload(cx, workload, workload->sizes[SIZE_TINY], (Pace){0}, &measurement);
     assert_no_error(cx);
     bk_discard(scope);
     return measurement.hash;
@@ -34,7 +34,7 @@ static void a_wrong_answer_gets_no_time(bk_context cx) {
             Workload spoiled = *original;
             spoiled.run = run_spoiled;
             Measurement measurement;
-            if (measure_workload(cx, &spoiled, spoiled.sizes[SIZE_TINY], 0, &measurement))
+            if (measure_workload(cx, &spoiled, spoiled.sizes[SIZE_TINY], (Pace){0}, &measurement))
                 fail_with("%s passes with output %d spoiled", spoiled.name, spoiled_output);
             assert_error(cx, BK_ERROR_NUMERICAL, "the answer is wrong");
         }
