@@ -167,7 +167,7 @@ class Measurements(CommandTest):
         self.assertIn(rows[0]["hash"], self.beck("bench pi --seconds 0").stdout)
 
     def test_compare_times_a_peer_and_reports_a_missing_one(self):
-        options = "--device ref --peers numpy,cupy --seconds 0 --json all.json"
+        options = "--device ref --peers numpy,cupy --seconds 0 --jobs 4 --json all.json"
         done = self.run_program([sys.executable, COMPARE, "--beck", BECK, *options.split()])
         self.assertIn("cupy: missing", done.stdout)
         (comparison,) = json.loads((self.folder / "all.json").read_text())
@@ -175,9 +175,37 @@ class Measurements(CommandTest):
             self.skipTest("needs NumPy and SciPy")
         self.assertEqual(len(comparison["beck"]), len(self.json("bench --list")))
         for row in comparison["beck"]:
-            if row["workload"] in ("record", "tiny-plan"):
+            if row["workload"] in ("record", "tiny-plan", "fma-f32", "fma-f64"):
                 continue
             self.assertAlmostEqual(row["ratio"], row["fastest_peer"]["seconds"] / row["seconds"])
+
+    def compare(self, options, status=0):
+        return self.run_program([sys.executable, COMPARE, "--beck", BECK, *options.split()], status)
+
+    def test_compare_publishes_a_loss_and_notices_other_bits(self):
+        self.compare("heat --device ref,cpu --size tiny --peers none --seconds 0 --json all.json")
+        (results,) = json.loads((self.folder / "all.json").read_text())
+        first, second = results["beck"]
+        rival = {"workload": "heat", "form": "<a|b>", "seconds": first["seconds"] / 4}
+        results["peers"] = [{"name": "jax", "version": "1", "results": [rival]}]
+        second["hash"] = "0"
+        (self.folder / "all.json").write_text(json.dumps([results]))
+        page = self.folder / "performance.md"
+        page.write_text("top\n<!-- cpu results -->\nstale\n<!-- end of cpu results -->\nfoot\n")
+
+        done = self.compare("--read all.json --publish .", 1)
+        self.assertIn("heat returned other bits on cpu", done.stderr)
+        self.assertRegex(page.read_text(), r"(?s)^top\n.*\| 0.25 \| 0.85 missed \|.*\nfoot\n$")
+        self.assertIn(r"jax: \<a\|b\>", page.read_text())
+        self.assertNotIn("stale", page.read_text())
+        self.assertIn(">0.25x<", page.with_suffix(".svg").read_text())
+
+    def test_compare_outlives_a_peer_that_hangs(self):
+        python = self.folder / "python"
+        python.write_text("#!/bin/sh\nexec sleep 600\n")
+        python.chmod(0o700)
+        done = self.compare("pi --device ref --peers jax --python jax=./python --timeout 3")
+        self.assertIn("jax: did not start; failed pi (process)", done.stdout)
 
 
 class Cache(CommandTest):

@@ -1,0 +1,1 @@
+"""The parts of compare.py: running the contestants, and presenting what they measured."""

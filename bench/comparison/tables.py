@@ -1,0 +1,160 @@
+"""A comparison as a table and notes, for the terminal and for the manual."""
+
+import re
+import statistics
+from collections.abc import Iterator
+
+from .figures import (
+    CPU_MEAN_TARGET,
+    PROBES,
+    Record,
+    duration,
+    fastest,
+    faults,
+    forms_of,
+    main_records,
+)
+
+Row = dict[str, str]
+RATE_NAMES = {"bytes": "GB/s", "f32 operations": "f32 GFLOP/s", "f64 operations": "f64 GFLOP/s"}
+
+
+def time_of(records: list[Record]) -> str:
+    best = fastest(records)
+    return "failed" if records and not best else duration(best.get("seconds"))
+
+
+def first_run(records: list[Record]) -> str:
+    """Only the first form is cold."""
+    if not records or "first_seconds" not in records[0]:
+        return "-"
+    return ("" if records[0]["first_run_alone"] else "~") + duration(records[0]["first_seconds"])
+
+
+def verdict(record: Record) -> str:
+    if not record["target"]:
+        return "-"
+    missed = "ratio" in record and record["ratio"] < record["target"]
+    return f"{record['target']:g}{' missed' if missed else ''}"
+
+
+def share(record: Record, ceilings: dict[str, float]) -> str:
+    unit = record["work_unit"]
+    if unit not in ceilings or "seconds" not in record:
+        return "-"
+    kind = "memory" if unit == "bytes" else unit.split()[0]
+    return f"{record['work'] / record['seconds'] / ceilings[unit]:.0%} {kind}"
+
+
+def beside(records: list[Record], seconds: float | None) -> str:
+    """Their time, and `seconds` over it."""
+    best = fastest(records)
+    return time_of(records) + (f" ({seconds / best['seconds']:.2f})" if best and seconds else "")
+
+
+def speed_row(record: Record, results: Record) -> Row:
+    name, rival = record["workload"], record.get("fastest_peer", {})
+    row = {
+        "workload": name + ("/step" if record["per_step"] else ""),
+        "Beck": time_of([record]),
+        "fastest peer": duration(rival.get("seconds")),
+        "ratio": f"{record['ratio']:.2f}" if "ratio" in record else "-",
+        "target": verdict(record),
+        "of ceiling": share(record, results["ceilings"]),
+    }
+    if results["fast_math"]:
+        fast = [r for r in results["fast_math"] if r["workload"] == name]
+        row["fast math (ratio)"] = beside(fast, rival.get("seconds"))
+    first, *others = (device["id"] for device in results["devices"])
+    for device in others:
+        same = [r for r in results["beck"] if (r["workload"], r["device"]) == (name, device)]
+        row[f"{device} (speed over {first})"] = beside(same, record.get("seconds"))
+    return row
+
+
+def detail_row(record: Record, results: Record) -> Row:
+    name, rival = record["workload"], record.get("fastest_peer", {})
+    forms = {peer["name"]: forms_of(peer, name) for peer in results["peers"]}
+    return {
+        "workload": name,
+        **{peer: time_of(found) for peer, found in forms.items()},
+        "fastest form": f"{rival['peer']}: {rival['form']}" if rival else "-",
+        "first run": first_run([record]),
+        "JAX's first": first_run(forms.get("jax", [])),
+        "peak MiB": f"{record['peak_bytes'] / 2**20:.0f}" if "peak_bytes" in record else "-",
+        "hash": record.get("hash", "-"),
+    }
+
+
+def means(records: list[Record]) -> Iterator[str]:
+    rated = [r for r in records if "ratio" in r and r["workload"] not in PROBES]
+    aimed = [r["ratio"] for r in rated if r["target"]]
+    if aimed:
+        goal = "" if rated[0]["on_gpu"] else f" (target {CPU_MEAN_TARGET:g})"
+        mean = statistics.geometric_mean(aimed)
+        yield f"Geometric mean of the {len(aimed)} ratios with a target: {mean:.2f}{goal}"
+    if len(rated) > len(aimed):
+        mean = statistics.geometric_mean(r["ratio"] for r in rated)
+        yield f"Geometric mean of all {len(rated)} ratios but the ceilings': {mean:.2f}"
+
+
+def notes(results: Record) -> Iterator[str]:
+    yield from means(main_records(results))
+    rates = [f"{rate / 1e9:,.0f} {RATE_NAMES[unit]}" for unit, rate in results["ceilings"].items()]
+    if rates:
+        yield f"Ceilings: {', '.join(rates)}"
+    for device in results["devices"]:
+        yield f"{device['id']}: {device['name']}"
+    yield f"Host: {results['cores']} cores"
+    for peer in results["peers"]:
+        state = (
+            f"missing: {peer['missing']}"
+            if "missing" in peer
+            else peer.get("version", "did not start")
+        )
+        failed = [f"{r['workload']} ({r['form']})" for r in peer["results"] if "error" in r]
+        yield f"{peer['name']}: {state}" + (f"; failed {', '.join(failed)}" if failed else "")
+    found = list(faults([results]))
+    yield from found
+    if len(results["devices"]) > 1 and not found:
+        yield "The devices' hashes are equal"
+    yield f"Command: {results['command']}"
+
+
+def tables(results: Record) -> list[list[Row]]:
+    records = main_records(results)
+    return [[row(r, results) for r in records] for row in (speed_row, detail_row) if records]
+
+
+def as_text(results: Record) -> str:
+    lines = [""]
+    for rows in tables(results):
+        widths = {key: max(len(key), *(len(row[key]) for row in rows)) for key in rows[0]}
+        for row in [{key: key for key in widths}, *rows]:
+            lines.append("  ".join(row[key].ljust(width) for key, width in widths.items()).rstrip())
+        lines.append("")
+    return "\n".join([*lines, *notes(results)])
+
+
+def escaped(text: str) -> str:
+    return re.sub(r"[\\`*\[\]<>|&~]", r"\\\g<0>", " ".join(text.split()))
+
+
+def as_markdown(results: Record) -> str:
+    lines = []
+    for rows in tables(results):
+        for cells in [rows[0].keys(), ["---"] * len(rows[0]), *(row.values() for row in rows)]:
+            lines.append(f"| {' | '.join(map(escaped, cells))} |")
+        lines.append("")
+    return "\n".join([*lines, *(f"- {escaped(note)}" for note in notes(results))])
+
+
+def filled(page: str, results: Record) -> str:
+    """The page, with these results between the marks for their kind of device."""
+    kind = "gpu" if results["beck"][0]["on_gpu"] else "cpu"
+    begin, end = f"<!-- {kind} results -->", f"<!-- end of {kind} results -->"
+    before, _, rest = page.partition(begin)
+    _, found, after = rest.partition(end)
+    if not found:
+        raise ValueError(f"the page lacks the marks {begin} and {end}")
+    return f"{before}{begin}\n{as_markdown(results)}\n{end}{after}"
