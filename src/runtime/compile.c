@@ -10,8 +10,6 @@
 #include "base/threads.h"
 #include "runtime/disk_cache.h"
 
-enum { MAX_COMPILERS = 16 };
-
 typedef struct {
     Device *device;
     int count;
@@ -124,13 +122,6 @@ bool compile_all(Device *device, int count, Compilation *compilations, bk_error 
 
     /* Even one compiler gets a thread, since it may need more stack than the caller has. */
     Queue queue = {.device = device, .count = count, .compilations = compilations, .error = error};
-    pthread_t threads[MAX_COMPILERS];
-    int wanted = (int)min_i64(min_i64(missing, host_processors()), MAX_COMPILERS), started = 0;
-    while (started < wanted && thread_start(&threads[started], serve, &queue))
-        started++;
-    if (started == 0)
-        serve(&queue);
-    for (int i = 0; i < started; i++)
-        pthread_join(threads[i], NULL);
+    threads_run((int)min_i64(missing, host_processors()), serve, &queue);
     return !queue.has_failed;
 }

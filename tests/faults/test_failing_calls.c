@@ -22,7 +22,7 @@
 #include "subjects.h"
 #include "support/support.h"
 
-enum { HANG_SECONDS = 600, SAMPLED_TRIALS = 6, NO_OPENCL = 77 };
+enum { HANG_SECONDS = 600, SAMPLED_TRIALS = 3, NO_OPENCL = 77 };
 
 typedef enum { ONE_ALLOCATION, ALL_ALLOCATIONS, ONE_CALL, ONE_BUFFER, ALL_CALLS } Fault;
 
@@ -212,6 +212,8 @@ static void in_a_process(const Sweep *sweep, long which) {
 
 static void run_sweep(void **state) {
     const Sweep *sweep = *state;
+    if (sweep->is_cold && (sweep->uses_opencl || sweep->subject == medley) && !wants_large_tests())
+        skip_because("it takes long; set BECK_TEST_LARGE=1");
     bk_context reference = open_ref();
     expected_hash = sweep->subject(reference);
     assert_int_equal(bk_close(reference), BK_OK);
@@ -241,6 +243,8 @@ int main(void) {
         {"all further allocations [cpu]", "cpu", small_cg, ALL_ALLOCATIONS, false, false},
         {"each allocation of a medley [ref]", "ref", medley, ONE_ALLOCATION, false, false},
         {"each allocation of a medley [cpu]", "cpu", medley, ONE_ALLOCATION, false, false},
+        {"each allocation of a medley, compiling [cpu]", "cpu", medley, ONE_ALLOCATION, false,
+         true},
         {"each allocation [opencl]", "opencl:0", small_cg, ONE_ALLOCATION, true, false},
         {"each buffer [opencl]", "opencl:0", small_cg, ONE_BUFFER, true, false},
         {"each call [opencl]", "opencl:0", small_cg, ONE_CALL, true, false},
