@@ -173,7 +173,7 @@ static void join(Grouping *grouping, const Node *node, const Domain *domain, con
 static void place(Grouping *grouping, const Node *node) {
     const Cone *cone = cone_of(grouping->planner, node);
     Domain domain = node_domain(node);
-    int count = grouping->planner->groups.count;
+    int count = grouping->tallies.count;
     int first = (int)max_i64(max_i64(latest_producer(grouping, cone), count - GROUPS_IN_SIGHT), 0);
     Offer best = {.group = NO_GROUP};
     for (int group = first; group < count && !stands_alone(node); group++) {

@@ -341,7 +341,7 @@ static bool replay_trip(Roll *roll, Graph *graph, int trip, Node **states) {
 
 void roll_unroll(Roll *roll, Graph *graph) {
     Iteration *last = roll->last;
-    Node *states[MAX_ROLLED_RESULTS];
+    Node *states[MAX_ROLLED_RESULTS] = {0};
     for (int i = 0; i < last->count; i++)
         last->nodes[i]->number = i;
     for (int i = 0; i < roll->carry_count; i++)

@@ -38,8 +38,9 @@ RawKernel raw_kernel_compile(const Text *switch_cases) {
     bk_error error;
     Device *device = device_named(current_config()->device, &error);
     require(device && device_open(device, &error), &error);
-    CompileJob job = {source_for(&device->info.target, switch_cases).data, "raw", false,
-                      WATCHDOG_SECONDS};
+    CompileJob job = {.source = source_for(&device->info.target, switch_cases).data,
+                      .entry = "raw",
+                      .watchdog_seconds = WATCHDOG_SECONDS};
     Binary binary;
     require(device->backend->compile(device->driver, &job, &binary, &error), &error);
     Program *program = device->backend->load(device->driver, &job, &binary, &error);

@@ -105,7 +105,7 @@ static Value *lower_pointwise(Lowering *lowering, const Node *node, const Positi
     if (node->kind == NODE_BITCAST)
         return ir_unary(lowering->body, IR_BITCAST, node->dtype, 0, operands[0]);
     return ir_op(lowering->body, node->attributes.elementwise.op, node->attributes.elementwise.type,
-                 operands);
+                 node->input_count, operands);
 }
 
 static Value *linear_coordinate(Body *body, const Coordinate *rule, const Position *position) {

@@ -57,13 +57,13 @@ Value *fold_spell_out(Body *body, const Node *reduction, int count, Value *(*ter
     Value *total = ir_leaf(body, IR_LITERAL, dtype, (int64_t)fold_identity(reduction));
     if (count == 0 || reduction->attributes.reduce.fold == FOLD_CHAIN) {
         for (int i = 0; i < count; i++)
-            total = ir_op(body, OP_fma, dtype, (Value *[]){terms[i][0], terms[i][1], total});
+            total = ir_op(body, OP_fma, dtype, 3, (Value *[]){terms[i][0], terms[i][1], total});
         return fold_conclude(body, reduction, total);
     }
 
     /* Each term has a lane to itself. Starting it from the identity could change only the sign of
      * a zero, which the conclusion settles anyway. */
-    Value *lanes[SHORT_REDUCTION];
+    Value *lanes[SHORT_REDUCTION] = {0};
     for (int i = 0; i < count; i++)
         lanes[i] = fold_multiplies(reduction) ? ir_op2(body, OP_mul, terms[i][0], terms[i][1])
                                               : terms[i][0];

@@ -216,12 +216,11 @@ bool index_is_aligned(const Value *index, int axis, int width, int shift) {
 
 void position_flatten(Body *body, const bk_shape *shape, Position *position) {
     Sum sum = {0};
-    int64_t stride = 1;
-    for (int axis = shape->rank - 1; axis >= 0; axis--) {
+    int64_t strides[BK_MAX_RANK];
+    shape_strides(shape, strides);
+    for (int axis = 0; axis < shape->rank; axis++)
         if (shape->dims[axis] > 1)
-            add(&sum, stride, position->coordinates[axis]);
-        stride *= shape->dims[axis];
-    }
+            add(&sum, strides[axis], position->coordinates[axis]);
     position->flat = finish(body, &sum);
 }
 

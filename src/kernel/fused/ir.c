@@ -38,7 +38,9 @@ Value *ir_binary(Body *body, Opcode opcode, bk_dtype dtype, int64_t number, Valu
                      .dtype = dtype,
                      .number = number,
                      .attributes.words = {0, 0},
-                     .operand_count = (a != NULL) + (b != NULL),
+                     .operand_count = !a   ? 0
+                                      : !b ? 1
+                                           : 2,
                      .operands = (Value *[]){a, b}};
     return ir_intern(body, &pattern);
 }
@@ -51,11 +53,11 @@ Value *ir_leaf(Body *body, Opcode opcode, bk_dtype dtype, int64_t number) {
     return ir_binary(body, opcode, dtype, number, NULL, NULL);
 }
 
-Value *ir_op(Body *body, Op op, bk_dtype type, Value **operands) {
+Value *ir_op(Body *body, Op op, bk_dtype type, int count, Value **operands) {
     Value pattern = {.opcode = IR_OP,
                      .dtype = op_result_type(op, type),
                      .attributes.words = {0, 0},
-                     .operand_count = op_infos[op].arity,
+                     .operand_count = count,
                      .operands = operands};
     pattern.attributes.elementwise.op = op;
     pattern.attributes.elementwise.type = type;
@@ -63,11 +65,11 @@ Value *ir_op(Body *body, Op op, bk_dtype type, Value **operands) {
 }
 
 Value *ir_op2(Body *body, Op op, Value *a, Value *b) {
-    return ir_op(body, op, a->dtype, (Value *[MAX_ARITY]){a, b});
+    return ir_op(body, op, a->dtype, 2, (Value *[]){a, b});
 }
 
 Value *ir_select(Body *body, Value *condition, Value *if_true, Value *if_false) {
-    return ir_op(body, OP_select, if_true->dtype, (Value *[]){condition, if_true, if_false});
+    return ir_op(body, OP_select, if_true->dtype, 3, (Value *[]){condition, if_true, if_false});
 }
 
 Value *ir_cast(Body *body, Value *value, bk_dtype dtype) {

@@ -73,7 +73,7 @@ Value *ir_leaf(Body *body, Opcode opcode, bk_dtype dtype, int64_t number);
 Value *ir_unary(Body *body, Opcode opcode, bk_dtype dtype, int64_t number, Value *a);
 Value *ir_binary(Body *body, Opcode opcode, bk_dtype dtype, int64_t number, Value *a, Value *b);
 /* `type` is the op's T. */
-Value *ir_op(Body *body, Op op, bk_dtype type, Value **operands);
+Value *ir_op(Body *body, Op op, bk_dtype type, int count, Value **operands);
 /* An op whose operands both have type T. */
 Value *ir_op2(Body *body, Op op, Value *a, Value *b);
 Value *ir_select(Body *body, Value *condition, Value *if_true, Value *if_false);

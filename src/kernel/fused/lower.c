@@ -163,7 +163,7 @@ static Kernel *lower_with(const Fusion *fusion, Arena *arena, bk_dtype index_typ
     Builder builder = begin_body(kernel, fusion, &kernel->interior);
     builder.lowering.may_narrow = shape_count(&fusion->domain.shape) >= LEAST_POINTS_WITH_INTERIOR;
     lower_points(&builder);
-    for (int axis = 0; axis < kernel->axis_count; axis++) {
+    for (int axis = 0; axis < BK_MAX_RANK && builder.variables[axis]; axis++) {
         kernel->axes[axis].interior = builder.variables[axis]->range;
         kernel->has_edges |= axis_has_edges(&kernel->axes[axis]);
     }

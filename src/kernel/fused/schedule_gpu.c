@@ -88,9 +88,10 @@ static int map_pack_width(const Kernel *kernel, const Target *target) {
 /* The threads that a stage gives each row. Long rows get more, so that fewer are in cache at once.
  */
 static int stage_team(const Kernel *kernel) {
-    return kernel->row_length > LEAST_STAGED_TERMS
-               ? SHORT_ROWS_GROUP
-               : (int)min_i64(power_of_two_above(kernel->row_length) / 4, WARP);
+    return kernel->row_length > LEAST_STAGED_TERMS ? SHORT_ROWS_GROUP
+           : kernel->row_length > 2 * WARP         ? WARP
+           : kernel->row_length > WARP             ? WARP / 2
+                                                   : WARP / 8;
 }
 
 static Printer begin_map(Kernel *kernel, Step *step, int64_t groups, int group_size) {
