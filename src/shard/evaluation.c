@@ -97,9 +97,8 @@ static void release_roots(const Evaluation *job, bool are_computed) {
         const Note *note = &job->lowering.notes.items[i];
         if (!note->is_root)
             continue;
-        if (note->node->kind == NODE_RESHAPE)
-            unwrap(job->graph, note->node);
-        else if (are_computed && node_is_pending(note->local))
+        unwrap(job->graph, note->node);
+        if (are_computed && note->node->kind == NODE_SHARD && node_is_pending(note->local))
             graph_keep(job->graph, note->local); /* in the place of its root */
         node_release(job->graph, note->node);
     }

@@ -108,5 +108,5 @@ void lower_graph(Lowering *lowering, int count, Node *const *roots, int wanted_c
 
 /* Each task has a reference to its node, which this releases. */
 bool run_rounds(Lowering *lowering, bk_error *error);
-/* Makes a NODE_RESHAPE of a computed node data, without a copy. */
+/* Makes a NODE_RESHAPE of a computed node data, without a copy. Leaves any other alone. */
 void unwrap(Graph *graph, Node *node);

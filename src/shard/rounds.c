@@ -52,6 +52,8 @@ static bool read_outgoing(const Round *round) {
 }
 
 void unwrap(Graph *graph, Node *node) {
+    if (node->kind != NODE_RESHAPE)
+        return;
     Node *source = node->inputs[0];
     if (source->kind == NODE_CONSTANT && node->shape.rank == 0) {
         node_become_constant(graph, node, source->bits);

@@ -53,7 +53,9 @@ class Case(unittest.TestCase):
         self.need("dpkg-deb", "dpkg-shlibdeps", "file")
         self.run_ok("cpack", "--config", build / "CPackConfig.cmake", "-B", self.folder / "package")
         [package] = (self.folder / "package").glob("beck_*.deb")
-        self.assertRegex(self.run_ok("dpkg-deb", "--field", package, "Depends"), "libc6.*zlib1g")
+        dependencies = self.run_ok("dpkg-deb", "--field", package, "Depends")
+        self.assertRegex(dependencies, "libc6.*zlib1g")
+        self.assertNotIn("mpi", dependencies)
         self.run_ok("dpkg-deb", "--extract", package, "root")
         return self.folder / "root/usr"
 
@@ -84,6 +86,26 @@ class FromThisBuild(Case):
             self.run_ok("cc", "-std=c11", *STRICT, "user/solve.c", *flags, "-o", "solve")
             path = "" if mode else pc.parents[1]
             self.assertEqual(self.run_ok("./solve", LD_LIBRARY_PATH=path), SOLUTION)
+
+    def test_the_manuals_mpi_program(self):
+        if not (BUILD / "libbeck-mpi.so").exists():
+            self.skipTest("this build has no MPI")
+        prefix = self.install()
+        program = (CHECKOUT / "docs/mpi.md").read_text().split("```c\n")[1].split("```")[0]
+        (self.folder / "blur.c").write_text(program.replace("4096", "64"))
+        (self.folder / "CMakeLists.txt").write_text(
+            "cmake_minimum_required(VERSION 3.20)\nproject(blur C)\n"
+            "find_package(beck-mpi REQUIRED)\nadd_executable(blur blur.c)\n"
+            "target_link_libraries(blur beck::mpi beck::beck)\n"
+        )
+        self.run_ok("cmake", "-B", "built", f"-DCMAKE_PREFIX_PATH={prefix}")
+        self.build("built")
+        one_rank = {"BECK_DEVICE": "ref", "OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "self"}
+        variance = float.fromhex(self.run_ok("built/blur", **one_rank))
+        self.assertAlmostEqual(variance, 1 / 24, delta=0.005)
+        (self.folder / "a.mtx").write_text("%%MatrixMarket matrix array real general\n1 1\n2\n")
+        report = self.run_ok(prefix / "bin/beck", "solve", "--mpi", "--json", "a.mtx", **one_rank)
+        self.assertRegex(report, '"ranks": ?1')
 
     def test_the_tool_and_its_page(self):
         self.need("groff")
