@@ -143,7 +143,7 @@ static bool evaluate_together(Evaluation *job, bk_error *error) {
 static bool evaluate_alone(const Evaluation *job, bk_error *error) {
     keep_again(job, true, false);
     for (int i = job->wanted_count; i < job->root_count; i++)
-        if (job->roots[i]->spread == SPREAD_WHOLE)
+        if (job->roots[i] && job->roots[i]->spread == SPREAD_WHOLE)
             job->roots[i] = NULL; /* which computing may free */
     bool done = evaluate(job->session, job->wanted_count, job->roots, job->for_reading, error);
     keep_again(job, false, true);
@@ -153,7 +153,7 @@ static bool evaluate_alone(const Evaluation *job, bk_error *error) {
 static bool take_roots(Evaluation *job, Node *const *wanted) {
     Graph *graph = job->graph;
     job->roots = (Node **)calloc((size_t)job->wanted_count + (size_t)graph->kept_count + 1,
-                                 sizeof *job->roots);
+                                 sizeof(Node *));
     if (!job->roots)
         return false;
     for (; job->root_count < job->wanted_count; job->root_count++)

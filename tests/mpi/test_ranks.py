@@ -30,6 +30,7 @@ os.environ |= {
     "OMPI_MCA_pml": "ob1",
     "OMPI_MCA_btl": "self,vader",
 }
+IS_LARGE = os.environ.get("BECK_TEST_LARGE") == "1"
 IS_SANITIZED = "ASAN_OPTIONS" in os.environ
 if IS_SANITIZED:
     os.environ["ASAN_OPTIONS"] += ":detect_leaks=0"  # Open MPI leaks in plug-ins that it unloads
@@ -83,7 +84,7 @@ class RanksTest(unittest.TestCase):
 
     def test_programs(self):
         for ranks in 1, 2, 3, 5:
-            launch([ranks, CASES, "cpu", "programs_*"])
+            launch([ranks, CASES, "cpu" if IS_LARGE or ranks == 3 else "ref", "programs_*"])
 
     def test_different_back_ends(self):
         listing = subprocess.run([BECK, "devices", "--json"], capture_output=True, check=True)
@@ -115,8 +116,8 @@ class RanksTest(unittest.TestCase):
         matrix = DATA / "spd" / "bcsstk18.mtx"
         if not matrix.exists():
             self.skipTest(f"{matrix} is missing")
-        limit = [] if "BECK_TEST_LARGE" in os.environ else ["--max-iter", "20"]
-        self.assert_same_solution([matrix, "--device", "cpu", *limit], [1, 2, 3, 5])
+        options = ["--device", "cpu"] if IS_LARGE else ["--device", "ref", "--max-iter", "20"]
+        self.assert_same_solution([matrix, *options], [1, 2, 3, 5])
 
     def test_solving_with_more_ranks_than_rows(self):
         b = self.write("vector.mtx", FILES["vector.mtx"])
@@ -159,7 +160,7 @@ class RanksTest(unittest.TestCase):
         self.assertIn("libc.so", done.stderr)
         self.assertNotIn("libmpi", done.stderr)
 
-    @unittest.skipUnless("BECK_TEST_LARGE" in os.environ, "it compiles many kernels")
+    @unittest.skipUnless(IS_LARGE, "it compiles many kernels")
     def test_the_benchmark(self):
         options = ["--side", "100", "--iterations", "4", "--ranks", "2", "--threads", "2"]
         words = [sys.executable, SCALING, "--program", BENCH, "--mpirun", MPIRUN, *options]
