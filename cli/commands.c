@@ -8,8 +8,9 @@ extern const Command doctor_command;
 extern const Command eval_command;
 extern const Command man_command;
 extern const Command solve_command;
+extern const Command tune_command;
 
 const Command *const commands[] = {
-    &demo_command,   &devices_command, &eval_command, &solve_command, &bench_command,
-    &doctor_command, &cache_command,   &man_command,  NULL,
+    &demo_command, &devices_command, &eval_command,  &solve_command, &bench_command,
+    &tune_command, &doctor_command,  &cache_command, &man_command,   NULL,
 };

@@ -12,6 +12,7 @@ LAYERS = [PUBLIC, *(f"src/{name}" for name in CORE)]
 # What each folder may include besides its own files.
 ALLOWED = {layer: LAYERS[:index] for index, layer in enumerate(LAYERS)} | {
     "src/doctor": LAYERS,
+    "src/tuner": LAYERS,
     "src/shard": LAYERS,
     "src/mpi": [PUBLIC],
     "src/io": [PUBLIC, "src/base"],

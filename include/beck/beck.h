@@ -21,6 +21,7 @@
 #include "beck/scatter.h"
 #include "beck/shards.h"
 #include "beck/solve.h"
+#include "beck/tuning.h"
 #include "beck/types.h"
 #include "beck/views.h"
 

@@ -98,6 +98,42 @@ bool private_folder_publish(PrivateFolder folder, const char *name, const void *
     return false;
 }
 
+static bool append_lines(int file, const char *heading, const char *lines) {
+    struct stat status;
+    if (fstat(file, &status) != 0)
+        return false;
+    if (!S_ISREG(status.st_mode) || !is_private(&status)) {
+        errno = EPERM;
+        return false;
+    }
+    char last = '\n', *text;
+    if (status.st_size > 0 && pread(file, &last, 1, status.st_size - 1) < 0)
+        return false;
+    int length = asprintf(&text, "%s%s",
+                          !status.st_size ? heading
+                          : last == '\n'  ? ""
+                                          : "\n",
+                          lines);
+    if (length < 0)
+        return false;
+    bool written = file_write_all(file, text, (size_t)length);
+    free(text);
+    return written;
+}
+
+bool private_folder_append(PrivateFolder folder, const char *name, const char *heading,
+                           const char *lines, bool waits) {
+    int file = openat(folder.descriptor, name,
+                      O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW, 0644);
+    if (file < 0)
+        return false;
+    bool written = append_lines(file, heading, lines) && (!waits || fdatasync(file) == 0);
+    int cause = errno;
+    close(file);
+    errno = cause;
+    return written;
+}
+
 bool private_folder_remove(PrivateFolder folder, const char *name) {
     return unlinkat(folder.descriptor, name, 0) == 0 || errno == ENOENT;
 }

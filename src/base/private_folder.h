@@ -28,6 +28,10 @@ bool private_folder_is_writable(PrivateFolder folder);
 void *private_folder_read(PrivateFolder folder, const char *name, size_t limit, size_t *bytes);
 /* The file appears whole or not at all. Until then its name has a further suffix. */
 bool private_folder_publish(PrivateFolder folder, const char *name, const void *data, size_t bytes);
+/* Adds lines to a file in one write, so that processes can share it. A new file starts with
+ * `heading`, and a last line that was cut short is ended first. Waits for the disk if asked to. */
+bool private_folder_append(PrivateFolder folder, const char *name, const char *heading,
+                           const char *lines, bool waits);
 /* Succeeds too if the file has gone already. */
 bool private_folder_remove(PrivateFolder folder, const char *name);
 

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -50,12 +49,12 @@ bool program_find(const char *name, const char *other_than, char path[PATH_SIZE]
     return false;
 }
 
-static bool has_prefix(const char *string, const char *prefix) {
-    return strncmp(string, prefix, strlen(prefix)) == 0;
+static bool has_same_name(const char *variable, const char *assignment) {
+    return strncmp(variable, assignment, strcspn(assignment, "=") + 1) == 0;
 }
 
 /* The array is from malloc; its strings are borrowed. */
-static const char **child_environment(const char *tmpdir_assignment) {
+static const char **child_environment(const char *assignment) {
     size_t count = 0;
     while (environ && environ[count])
         count++;
@@ -64,9 +63,9 @@ static const char **child_environment(const char *tmpdir_assignment) {
         return NULL;
     size_t kept = 0;
     variables[kept++] = "LC_ALL=C";
-    variables[kept++] = tmpdir_assignment;
+    variables[kept++] = assignment;
     for (size_t i = 0; i < count; i++)
-        if (!has_prefix(environ[i], "LC_ALL=") && !has_prefix(environ[i], "TMPDIR="))
+        if (!has_same_name(environ[i], variables[0]) && !has_same_name(environ[i], assignment))
             variables[kept++] = environ[i];
     return variables;
 }
@@ -81,8 +80,9 @@ static int redirect_streams(posix_spawn_file_actions_t *actions, const char *log
                    : posix_spawn_file_actions_adddup2(actions, STDOUT_FILENO, STDERR_FILENO);
 }
 
-static int spawn_in_own_group(const Command *command, const posix_spawn_file_actions_t *actions,
-                              const char **environment, pid_t *child) {
+static int spawn_in_own_group(const char *const *arguments,
+                              const posix_spawn_file_actions_t *actions, const char **environment,
+                              pid_t *child) {
     posix_spawnattr_t attributes;
     int failure = posix_spawnattr_init(&attributes);
     if (failure)
@@ -94,9 +94,17 @@ static int spawn_in_own_group(const Command *command, const posix_spawn_file_act
     posix_spawnattr_setsigmask(&attributes, &none);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF |
                                               POSIX_SPAWN_SETSIGMASK);
-    failure = posix_spawn(child, command->arguments[0], actions, &attributes,
-                          (char *const *)command->arguments, (char *const *)environment);
+    failure = posix_spawn(child, arguments[0], actions, &attributes, (char *const *)arguments,
+                          (char *const *)environment);
     posix_spawnattr_destroy(&attributes);
+    return failure;
+}
+
+int process_spawn(const char *const *arguments, const posix_spawn_file_actions_t *actions,
+                  const char *assignment, pid_t *child) {
+    const char **environment = child_environment(assignment);
+    int failure = environment ? spawn_in_own_group(arguments, actions, environment, child) : ENOMEM;
+    free((void *)environment);
     return failure;
 }
 
@@ -108,11 +116,9 @@ static int spawn(const Command *command, pid_t *child) {
     int failure = posix_spawn_file_actions_init(&actions);
     if (failure)
         return failure;
-    const char **environment = child_environment(tmpdir);
-    failure = environment ? redirect_streams(&actions, command->log_path) : ENOMEM;
+    failure = redirect_streams(&actions, command->log_path);
     if (!failure)
-        failure = spawn_in_own_group(command, &actions, environment, child);
-    free((void *)environment);
+        failure = process_spawn(command->arguments, &actions, tmpdir, child);
     posix_spawn_file_actions_destroy(&actions);
     return failure;
 }

@@ -1,6 +1,8 @@
 /* Other programs: finding and running them. No shell is involved. */
 #pragma once
 
+#include <spawn.h>
+
 #include "base/files.h"
 
 /*
@@ -29,5 +31,9 @@ typedef struct {
     int code;
 } ProcessResult;
 
+/* Starts a program in the C locale and in a process group of its own, with one more NAME=value in
+ * its environment. Returns an errno, or 0. */
+int process_spawn(const char *const *arguments, const posix_spawn_file_actions_t *actions,
+                  const char *assignment, pid_t *child);
 /* Runs the command in the C locale and waits for it. */
 ProcessResult process_run(const Command *command);

@@ -17,7 +17,7 @@ typedef struct {
     VerifyMode verify;
     bool sync;
     bool fast_math;
-    Variant matmul_variant; /* for trials of one variant; no name sets it */
+    Variant forced_variant; /* for trials of one variant; no name sets it */
 
     /* These belong to the process. Paths are empty unless set. */
     char config[SETTING_PATH_SIZE];

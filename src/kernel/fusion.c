@@ -1,6 +1,7 @@
 #include "kernel/fusion.h"
 
 #include "base/dtype.h"
+#include "kernel/fused/family.h"
 #include "kernel/fused/lower.h"
 #include "kernel/fused/schedule.h"
 #include "kernel/matmul/schedule.h"
@@ -62,6 +63,7 @@ void fusion_generate(const Fusion *fusion, Arena *scratch, Step *step) {
     Kernel *kernel = lower_fusion(fusion, scratch);
     if (schedule_product(kernel, step))
         return;
+    kernel_choose_variant(kernel, &step->recipe);
     if (step->recipe.target->shape == SHAPE_CPU)
         schedule_for_cpu(kernel, step);
     else

@@ -5,6 +5,7 @@
 #include "base/target.h"
 #include "base/text.h"
 #include "graph/node.h"
+#include "kernel/work.h"
 
 typedef enum {
     ARGUMENT_INPUT,    /* the memory of the step's input number `index` */
@@ -50,16 +51,30 @@ typedef struct {
     bool is_cooperative; /* its groups wait for each other, so all must run at once */
 } Launch;
 
+typedef struct Tuning Tuning;
+
 typedef struct {
     Arena *arena;
     const Target *target;
+    const Tuning *tuning; /* or NULL; it lasts only until the recipe is complete */
     LIST(Launch *) launches;
     LIST(size_t) scratch_bytes;
     int64_t ticket_count;
     /* Output 0 starts as a copy of input 0, or as that very memory when nothing else needs it. The
      * launches then must not name input 0. */
     bool updates_first_input;
+
+    /* What the tuner would call it, and how it is done: kernel/family.h. */
+    Work work;
+    Variant variant;
+    bool is_tuned;
 } Recipe;
+
+/* What a target must force for the same kernels to come out at other sizes. */
+static inline Variant recipe_variant_to_force(const Recipe *recipe) {
+    bool depends_on_size = recipe->is_tuned || recipe->work.kind == WORK_PRODUCT;
+    return depends_on_size ? recipe->variant : (Variant){.family = NO_FAMILY};
+}
 
 /* Appends a launch. Its definitions start with GROUP_SIZE. */
 Launch *recipe_launch(Recipe *recipe, const char *name, int64_t groups, int group_size,

@@ -37,7 +37,6 @@ typedef struct {
     IntList gathers; /* a fault word of n blames the n-th of these, counting from 1 */
     IntList members; /* of its fusion, in order */
     BlockTotals block_totals;
-    Variant variant; /* of its matrix kernel, if it has one */
 } Step;
 
 /* The input of which an output starts as a copy, or as the very memory if that is free; or -1. */

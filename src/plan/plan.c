@@ -76,7 +76,8 @@ static Attempt try_budget(Job *job, Size budget) {
     plan->steps.count = 0;
     for (int i = 0, taken; i < planner.groups.count; i += taken) {
         const Fusion *fusion = &planner.groups.items[i];
-        Step step = {.recipe = {.arena = &plan->arena, .target = &plan->target}};
+        Step step = {
+            .recipe = {.arena = &plan->arena, .target = &plan->target, .tuning = plan->tuning}};
         taken = generate_row_passes(&planner, i, &step);
         if (taken == 0 && node_is_algorithm(fusion->members.items[0].node))
             generate_algorithm(fusion->members.items[0].node, &step);

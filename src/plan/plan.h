@@ -8,6 +8,7 @@
 typedef struct {
     Arena arena;
     Target target;
+    const Tuning *tuning; /* the caller may set it for plan_make */
     LIST(Step) steps;
 } Plan;
 

@@ -44,6 +44,17 @@ static FolderState open_cache(Cache *cache, const Settings *settings, bool creat
     return FOLDER_UNREACHABLE;
 }
 
+FolderState disk_cache_open_folder(PrivateFolder *folder, char path[PATH_SIZE], bool create,
+                                   bk_error *error) {
+    Settings settings;
+    settings_get(&settings, error); /* bk_open reports bad values */
+    Cache cache = {0};
+    FolderState state = open_cache(&cache, &settings, create, error);
+    *folder = cache.folder;
+    path_format(path, "%s", cache.path);
+    return state;
+}
+
 static bool open_for_kernels(Cache *cache, bool create) {
     static atomic_flag warned = ATOMIC_FLAG_INIT;
     Settings settings;

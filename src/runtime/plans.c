@@ -27,10 +27,15 @@ void plan_cache_clear(PlanCache *cache) {
     for (int i = 0; i < cache->plans.count; i++)
         discard(cache->plans.items[i]);
     arena_free(&cache->arena);
+    arena_free(&cache->tunings.arena);
     *cache = (PlanCache){0};
 }
 
 static void log_step(const Step *step, int number) {
+    char variant[VARIANT_TEXT_SIZE];
+    if (step->recipe.is_tuned && log_enabled(LOG_PLANS))
+        log_line(LOG_PLANS, "  step %d is tuned: %s", number + 1,
+                 variant_text(&step->recipe.variant, variant));
     for (int i = 0; i < step->recipe.launches.count; i++) {
         const Launch *launch = step->recipe.launches.items[i];
         log_line(LOG_PLANS, "  step %d: %s, %d in, %d out, %" PRId64 " groups of %d", number + 1,
@@ -97,6 +102,7 @@ LoadedPlan *plan_cache_get(PlanCache *cache, const Outline *outline, Device *dev
         return NULL;
     }
     loaded->device = device;
+    loaded->plan.tuning = tuning_for(&cache->tunings, device, target);
     Entry entry = {cache, loaded, key, outline->entries.count};
     stats->plans_made++;
     log_line(LOG_PLANS, "plan for %d nodes on %s", entry.node_count, device->info.id);

@@ -5,6 +5,7 @@
 #include "plan/plan.h"
 #include "runtime/buffer.h"
 #include "runtime/kernels.h"
+#include "runtime/tuning/choices.h"
 
 typedef struct {
     Plan plan;
@@ -26,6 +27,7 @@ typedef struct {
     Map known;
     LIST(LoadedPlan *) plans;
     size_t bytes;
+    TuningCache tunings;
 } PlanCache;
 
 /* The plan lasts until the next call. The device is open. */

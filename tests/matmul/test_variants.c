@@ -43,7 +43,7 @@ static void variants_match_ref(bk_context cx) {
     Target target = target_of(cx);
     int samples = current_config()->is_gpu ? 6 : target.dialect == DIALECT_C ? 4 : 1, turn = 0;
     for (bk_dtype dtype = BK_F32; dtype <= (target.has_f64 ? BK_F64 : BK_F32); dtype++) {
-        for (FamilyId id = FAMILY_PACKED; id < FAMILY_END; id++) {
+        for (FamilyId id = FAMILY_PACKED; id <= FAMILY_TENSOR; id++) {
             Variant variant;
             int64_t count = valid_variants(id, &target, dtype, -1, &variant);
             int64_t step = wants_large_tests() ? 1 : count / samples | 1;

@@ -18,7 +18,7 @@ Target target_of(bk_context cx) {
 void force_variant(bk_context cx, const Variant *variant) {
     Session *session = context_find(cx.id)->session;
     Settings settings = *session_settings(session);
-    settings.matmul_variant = *variant;
+    settings.forced_variant = *variant;
     bk_error error;
     if (!session_configure(session, &settings, &error))
         fail_with("%s", error.message);
@@ -77,7 +77,7 @@ void assert_trial(bk_context cx, const ProductShape *trial) {
     if (!trial_differs(cx, trial, &how))
         return;
     Target target = target_of(cx);
-    Variant variant = variant_for(&target, trial);
+    Variant variant = variant_for(&(Recipe){.target = &target}, trial);
     char text[VARIANT_TEXT_SIZE];
     fail_with("%s, on %d of %d x %d x %d with transposes %u: %s", variant_text(&variant, text),
               (int)trial->batches, (int)trial->rows, (int)trial->depth, (int)trial->columns,

@@ -83,8 +83,13 @@ static Value *generated(const Lowering *lowering, Opcode opcode, const Node *nod
     if (opcode == IR_SPARSE_ROW && node->shape.rank == 2)
         operands[count++] = index_constant(body, node->shape.dims[1]);
     operands[count++] = index;
+    int64_t row_length =
+        opcode == IR_SPARSE_ROW
+            ? (2 * node->inputs[SPARSE_VALUES]->count / node->shape.dims[0] + 1) / 2
+            : 0;
     return ir_intern(body, &(Value){.opcode = opcode,
                                     .dtype = node->dtype,
+                                    .number = row_length,
                                     .attributes = node->attributes,
                                     .operand_count = count,
                                     .operands = operands});

@@ -23,7 +23,8 @@ typedef enum {
     IR_LOAD,       /* array, index */
     IR_CARRIED,    /* the point's index: what the trip before left for output `number` */
     IR_RANDOM,     /* seed, stream, first group, index */
-    IR_SPARSE_ROW, /* the arrays of a NODE_SPARSE_ROWS, its breadth if it is a matrix, index */
+    IR_SPARSE_ROW, /* the arrays of a NODE_SPARSE_ROWS, its breadth if it is a matrix, index;
+                    * `number` is the mean length of the rows */
     IR_OP,         /* the operands of attributes.elementwise */
     IR_CAST,
     IR_BITCAST,

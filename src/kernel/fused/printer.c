@@ -6,6 +6,7 @@
 #include "base/dtype.h"
 #include "base/numbers.h"
 #include "kernel/embedded.h"
+#include "kernel/fused/family.h"
 
 /* Numbers up to these sizes are part of a program's form, and are worth compiling in. Larger ones
  * follow the extents, and would make a new kernel for every size. */
@@ -259,6 +260,7 @@ static const char *print_sparse_function(Printer *printer, const Value *value, c
         for (int i = 0; i < COUNT_OF(typed_names); i++)
             text_line(&printer->types, "#define %s %s_%s", typed_names[i][0], typed_names[i][1],
                       type);
+        text_line(&printer->types, "#define BATCH %d", sparse_batch(&printer->step->recipe));
         text_add(&printer->types, sparse_rows_text);
     }
     bool is_broad = value->operand_count > SPARSE_INPUT_COUNT + 1;

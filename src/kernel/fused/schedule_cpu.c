@@ -2,6 +2,7 @@
  */
 #include "base/numbers.h"
 #include "kernel/embedded.h"
+#include "kernel/fused/family.h"
 #include "kernel/fused/print_body.h"
 #include "kernel/fused/print_folds.h"
 #include "kernel/fused/print_trips.h"
@@ -9,11 +10,9 @@
 #include "kernel/fusion.h"
 
 enum {
-    GROUPS_PER_UNIT = 8, /* so that a thread that is held up delays the launch only a little */
     LONGEST_STRIP = 256,
     SHORTEST_STRIP = 32,
     STRIP_BYTES = 24 << 10, /* a strip's arrays stay in the first-level cache */
-    TILE_BYTES = 4 << 10,   /* of each entry in the stack that a tile of columns keeps */
     SHORTEST_TILE = 64,
     NARROW_AXIS = 8,
     STAGE_POINTS = 1 << 13,
@@ -31,9 +30,10 @@ static int64_t work_of(const Kernel *kernel) {
     return work < (double)MAX_ELEMENTS ? (int64_t)work : MAX_ELEMENTS;
 }
 
-static int64_t groups_wanted(const Kernel *kernel, const Target *target) {
+static int64_t groups_wanted(const Kernel *kernel, const Recipe *recipe) {
+    int64_t per_unit = recipe->variant.values[CHUNKS_GROUPS_PER_UNIT];
     return max_i64(1, min_i64(work_of(kernel) / (WORK_PER_THREAD / 2),
-                              (int64_t)target->compute_units * GROUPS_PER_UNIT));
+                              recipe->target->compute_units * per_unit));
 }
 
 /* As many whole rows as stay in cache from one stage to the next: a power of two. */
@@ -44,7 +44,7 @@ static int64_t rows_of_stage(const Kernel *kernel) {
 /* Starts a launch whose groups each take `chunk` items: a multiple of `grain`, and for a stage
  * exactly that. */
 static Printer begin(Kernel *kernel, Step *step, const char *name, int64_t items, int64_t grain) {
-    int64_t chunk = round_up(divide_up(items, groups_wanted(kernel, step->recipe.target)), grain);
+    int64_t chunk = round_up(divide_up(items, groups_wanted(kernel, &step->recipe)), grain);
     if (kernel->row_length > 0)
         chunk = grain;
     Launch *launch =
@@ -114,9 +114,10 @@ static Tiling one_row_at_a_time(const Kernel *kernel) {
     return (Tiling){"reduce_rows", cpu_rows_text, kernel_last_axis(kernel, true), lanes, lanes, 1};
 }
 
-static Tiling rows_side_by_side(const Kernel *kernel, const Target *target) {
-    int room = (int)max_i64(TILE_BYTES / power_of_two_above(totals_bytes(kernel)), SHORTEST_TILE);
-    int64_t tiles = divide_up(min_i64(groups_wanted(kernel, target), target->compute_units),
+static Tiling rows_side_by_side(const Kernel *kernel, const Recipe *recipe) {
+    int bytes = recipe->variant.values[CHUNKS_TILE_BYTES];
+    int room = (int)max_i64(bytes / power_of_two_above(totals_bytes(kernel)), SHORTEST_TILE);
+    int64_t tiles = divide_up(min_i64(groups_wanted(kernel, recipe), recipe->target->compute_units),
                               block_count(kernel));
     int64_t rows = min_i64(round_up(divide_up(kernel->row_count, tiles), SHORTEST_TILE), room);
     return (Tiling){"reduce_columns",
@@ -135,7 +136,7 @@ static bool has_many_short_rows(const Kernel *kernel) {
 
 static void schedule_reduction(Kernel *kernel, Step *step) {
     Tiling tiling = runs_across_rows(kernel) || has_many_short_rows(kernel)
-                        ? rows_side_by_side(kernel, step->recipe.target)
+                        ? rows_side_by_side(kernel, &step->recipe)
                         : one_row_at_a_time(kernel);
     int64_t grain = 1;
     if (kernel->row_length > 0) {

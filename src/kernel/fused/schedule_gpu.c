@@ -2,6 +2,7 @@
 #include "base/dtype.h"
 #include "base/numbers.h"
 #include "kernel/embedded.h"
+#include "kernel/fused/family.h"
 #include "kernel/fused/index.h"
 #include "kernel/fused/print_body.h"
 #include "kernel/fused/print_folds.h"
@@ -201,8 +202,8 @@ static Teams teams_along_rows(const Kernel *kernel, const Target *target) {
     return teams;
 }
 
-/* Gives each block a whole group, if that helps and fits. */
-static void consider_staging(const Kernel *kernel, const Target *target, Teams *teams) {
+/* The size of a group for each block, or 0 if teams would do better. */
+static int staged_group(const Kernel *kernel, const Target *target, const Teams *teams) {
     double blocks = (double)kernel->row_count * (double)block_count(kernel);
     bool waits_on_each_term =
         body_has(&kernel->interior, IR_SPARSE_ROW) || body_has(&kernel->interior, IR_STORE);
@@ -212,12 +213,16 @@ static void consider_staging(const Kernel *kernel, const Target *target, Teams *
     int least_terms = waits_on_each_term ? 2 * teams->lanes : LEAST_STAGED_TERMS;
     if (kernel->term_count < least_terms || teams->lanes == 1 ||
         blocks >= (double)target->compute_units * enough)
-        return;
+        return 0;
     int group = blocks > 2.0 * target->compute_units
                     ? (int)min_i64(target->group_size, largest_group(target))
                     : largest_group(target);
-    if (!target->joins_steps)
-        group = (int)min_i64(group, power_of_two_above(kernel->term_count));
+    return target->joins_steps ? group
+                               : (int)min_i64(group, power_of_two_above(kernel->term_count));
+}
+
+/* Gives each block a whole group of at most this size, if one fits. */
+static void try_staging(const Kernel *kernel, const Target *target, int group, Teams *teams) {
     int width = kernel->term_count > group ? row_pack_width(kernel, teams->lanes) : 1;
     int spare = local_bytes(target) - teams->lanes * totals_bytes(kernel);
     while (group * width * terms_bytes(kernel) > spare && group >= teams->lanes)
@@ -288,8 +293,16 @@ static void schedule_reduction(Kernel *kernel, Step *step) {
     const Target *target = step->recipe.target;
     bool is_across = runs_across_rows(kernel);
     Teams teams = is_across ? teams_across_rows(kernel, target) : teams_along_rows(kernel, target);
+    int16_t *values = step->recipe.variant.values;
     if (!is_across)
-        consider_staging(kernel, target, &teams);
+        try_staging(kernel, target,
+                    step->recipe.is_tuned ? values[TEAMS_STAGED_GROUP]
+                                          : staged_group(kernel, target, &teams),
+                    &teams);
+    if (teams.text == gpu_staged_text)
+        values[TEAMS_STAGED_GROUP] = (int16_t)teams.team;
+    else if (!step->recipe.is_tuned)
+        values[TEAMS_UNROLL] = (int16_t)unroll_count(kernel, &teams);
 
     if (kernel->row_length > 0)
         teams = teams_of_stage(kernel);
@@ -298,8 +311,7 @@ static void schedule_reduction(Kernel *kernel, Step *step) {
     int staged = teams.text == gpu_staged_text ? teams.team * teams.width : 1;
     printer.launch->local_bytes = teams.lanes * teams.teams * totals_bytes(kernel) +
                                   staged * terms_bytes(kernel) + (int)sizeof(int64_t);
-    launch_define(printer.launch, "UNROLL_TERMS", "_Pragma(\"unroll %d\")",
-                  unroll_count(kernel, &teams));
+    launch_define(printer.launch, "UNROLL_TERMS", "_Pragma(\"unroll %d\")", values[TEAMS_UNROLL]);
     print_order(&printer, teams.lanes, tiles);
     end_reduction(&printer, &teams);
     end_launch(printer.launch, gpu_reduce_text);
@@ -308,6 +320,6 @@ static void schedule_reduction(Kernel *kernel, Step *step) {
 void schedule_for_gpu(Kernel *kernel, Step *step) {
     if (kernel->reductions.count == 0)
         schedule_map(kernel, step);
-    else if (!try_spreading(kernel, step))
+    else if (step->recipe.is_tuned || !try_spreading(kernel, step))
         schedule_reduction(kernel, step);
 }

@@ -153,5 +153,8 @@ static void print(Printer *printer, const Tiling *tiling) {
     launch_template(launch, matmul_packed_text);
 }
 
-const Family packed_family = {"packed",     parameters, COUNT_OF(parameters), is_valid, suggest,
-                              choose_tiles, print};
+const ProductFamily packed_family = {
+    {"packed", WORK_BIT(WORK_PRODUCT), parameters, COUNT_OF(parameters), is_valid},
+    suggest,
+    choose_tiles,
+    print};

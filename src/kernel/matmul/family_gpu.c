@@ -120,14 +120,16 @@ static bool pick(const Family *family, const Choice *choices, int count, const T
 }
 
 static bool tiled_suggest(const Target *target, const ProductShape *shape, int16_t *values) {
-    return pick(&tiled_family, tiled_choices, COUNT_OF(tiled_choices), target, shape, values);
+    return pick(&tiled_family.family, tiled_choices, COUNT_OF(tiled_choices), target, shape,
+                values);
 }
 
 /* Cards for graphics have the instructions, but run them no faster than an fma. */
 static bool tensor_suggest(const Target *target, const ProductShape *shape, int16_t *values) {
     int capability = target->compute_capability;
     return (capability == AMPERE || capability == HOPPER || capability == BLACKWELL) &&
-           pick(&tensor_family, tensor_choices, COUNT_OF(tensor_choices), target, shape, values);
+           pick(&tensor_family.family, tensor_choices, COUNT_OF(tensor_choices), target, shape,
+                values);
 }
 
 /* A thread gets twice the registers that its totals take. */
@@ -177,7 +179,13 @@ static void print(Printer *printer, const Tiling *tiling) {
     launch_template(launch, matmul_gpu_text);
 }
 
-const Family tiled_family = {"tiled",       tiled_parameters, COUNT, tiled_is_valid,
-                             tiled_suggest, choose_tiles,     print};
-const Family tensor_family = {"tensor",       tensor_parameters, COUNT, tensor_is_valid,
-                              tensor_suggest, choose_tiles,      print};
+const ProductFamily tiled_family = {
+    {"tiled", WORK_BIT(WORK_PRODUCT), tiled_parameters, COUNT, tiled_is_valid},
+    tiled_suggest,
+    choose_tiles,
+    print};
+const ProductFamily tensor_family = {
+    {"tensor", WORK_BIT(WORK_PRODUCT), tensor_parameters, COUNT, tensor_is_valid},
+    tensor_suggest,
+    choose_tiles,
+    print};

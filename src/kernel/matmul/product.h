@@ -2,8 +2,7 @@
 #pragma once
 
 #include "kernel/fused/kernel.h"
-
-enum { LEFT_TRANSPOSED = 1, RIGHT_TRANSPOSED = 2 };
+#include "kernel/work.h"
 
 /* All that the choice of a variant depends on. */
 typedef struct {

@@ -135,7 +135,7 @@ static void launch_tiles(Kernel *kernel, Step *step, const Tiling *tiling, int p
     else
         print_finish(&printer, tiling, finish_width(tiling));
     launch_template(launch, matmul_common_text);
-    family->print(&printer, tiling);
+    product_family_of(&tiling->variant)->print(&printer, tiling);
     printer_end(&printer);
 }
 
@@ -164,12 +164,11 @@ bool schedule_product(Kernel *kernel, Step *step) {
     if (tiling.target->shape == SHAPE_CPU && shape->rows == 1 &&
         operand_runs_deep(&tiling.product.right))
         product_stand_up(&tiling.product);
-    tiling.variant = variant_for(tiling.target, shape);
+    tiling.variant = variant_for(&step->recipe, shape);
     if (tiling.variant.family == NO_FAMILY)
         return false;
 
-    step->variant = tiling.variant;
-    family_of(&tiling.variant)->choose_tiles(&tiling);
+    product_family_of(&tiling.variant)->choose_tiles(&tiling);
     tiling.tiles = shape->batches * divide_up(shape->rows, tiling.tile_rows) *
                    divide_up(shape->columns, tiling.tile_columns);
     tiling.runs = block_count(kernel);

@@ -4,10 +4,8 @@
     GLOBAL const i64 *slices, GLOBAL const i32 *columns, GLOBAL const T *values, \
         GLOBAL const T *vector
 
-/* On a GPU, entries come in batches whose loads are all under way before the first is needed. */
-#define BATCH (GROUP_SIZE > 1 ? 6 : 1)
-
-/* The vector's elements lie `breadth` apart. */
+/* The vector's elements lie `breadth` apart. Entries come in batches of BATCH, whose loads are all
+ * under way before the first is needed. */
 FN T SPARSE_CHAIN(SPARSE_PARAMETERS, Index row, i64 breadth) {
     GLOBAL const i64 *slice = slices + 2 * (i64)((Magic)row / SLICE);
     int lane = (int)((Magic)row % SLICE), width = (int)(slice[2] - slice[0]);

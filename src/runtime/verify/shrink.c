@@ -19,7 +19,7 @@ static Problem *current(const Shrinking *shrinking) {
 static const Step *generate(const Shrinking *shrinking, const Problem *problem) {
     const Step *step = shrinking->failure->trial.step;
     Target *target = arena_copy(problem->arena, step->recipe.target, sizeof *target);
-    target->matmul_variant = step->variant;
+    target->forced_variant = recipe_variant_to_force(&step->recipe);
     return problem_generate(problem, target);
 }
 

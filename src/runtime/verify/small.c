@@ -43,7 +43,7 @@ static int *match_launches(const Search *search, const Step *step) {
 /* A device with fewer units takes at small sizes the schedule that the real one takes at large. */
 static bool yields_same_kernels(Search *search, Problem *problem, int attempt, SmallTrial *trial) {
     Target *target = arena_copy(problem->arena, search->step->recipe.target, sizeof(Target));
-    target->matmul_variant = search->step->variant;
+    target->forced_variant = recipe_variant_to_force(&search->step->recipe);
     if (attempt % 2 == 1)
         target->compute_units = chance_one_in(&search->chance, 3) ? 4 : 1;
     trial->trial = (Trial){.problem = problem, .step = problem_generate(problem, target)};
@@ -57,7 +57,7 @@ static bool guess_extents(Search *search, int number, SmallTrial *trial) {
     if (problem->repeat)
         problem_set_trips(problem, trip_counts[number]);
     double most_work = number == 0 ? WHOLE_WORK : WHOLE_WORK / 2;
-    if (search->step->variant.family != NO_FAMILY || search->step->recipe.launches.count > 1)
+    if (search->step->recipe.work.kind == WORK_PRODUCT || search->step->recipe.launches.count > 1)
         most_work = number == 0 ? TEMPLATE_WORK : most_work * 2;
     int64_t generations = min_i64(MAX_GENERATIONS, 4 + GENERATED_NODES / problem->nodes.count);
     for (int guess = 0, attempt = 0; guess < MAX_GUESSES && attempt < generations; guess++) {

@@ -1,0 +1,36 @@
+/* The kinds and sizes of work that can be tuned, written like "matmul:f32:1x64x64x500:nt". */
+#pragma once
+
+#include "base/error.h"
+
+typedef enum {
+    WORK_NONE,
+    WORK_PRODUCT,    /* batches, rows, columns, depth */
+    WORK_ROWS,       /* a light reduction of each row: rows, columns */
+    WORK_COLUMNS,    /* likewise of each column */
+    WORK_SPARSE,     /* a sparse matrix times a vector: rows, entries in each */
+    WORK_SPARSE_SUM, /* the same, inside a reduction */
+    WORK_END
+} WorkKind;
+
+/* Bit n stands for kind n. */
+typedef unsigned WorkKinds;
+#define WORK_BIT(kind) (1U << (kind))
+
+enum { LEFT_TRANSPOSED = 1, RIGHT_TRANSPOSED = 2 };
+enum { WORK_EXTENTS = 4, WORK_TEXT_SIZE = 128 };
+
+typedef struct {
+    WorkKind kind;
+    bk_dtype dtype;
+    unsigned transposed;           /* which operands of a product are not row-major */
+    int64_t extents[WORK_EXTENTS]; /* unused ones are 0 */
+} Work;
+
+bool work_equal(const Work *a, const Work *b);
+/* Work of one class shares a choice. Each extent goes to the nearest power of two. */
+Work work_class(const Work *work);
+
+const char *work_text(const Work *work, char text[WORK_TEXT_SIZE]);
+/* All but the extents may be left out, and so may some of those: docs/tuning.md. */
+bool work_parse(const char *text, Work *work, bk_error *error);
