@@ -38,6 +38,7 @@ static void read_names(Processor *processor) {
 }
 
 Processor host_processor(void) {
+    __builtin_cpu_init(); /* a constructor may get here before the one that does this */
     Processor processor = {.has_fma = __builtin_cpu_supports("fma") != 0};
     processor.vector_bytes = __builtin_cpu_supports("avx512f") ? 64
                              : __builtin_cpu_supports("avx")   ? 32
