@@ -17,8 +17,8 @@ typedef struct {
 static bool draft_problem(Rig *rig, const Problem *problem, Drafts *drafts, int which,
                           bk_error *error) {
     Context *context = context_find(rig->cx.id);
-    bk_array results[MAX_RESULTS];
-    Node *nodes[MAX_RESULTS];
+    bk_array results[WORKLOAD_RESULTS];
+    Node *nodes[WORKLOAD_RESULTS];
     int count = workload_apply(&problem->work, problem->matrix, problem->operand, results);
     if (!rig_is_sound(rig, error))
         return false;

@@ -19,7 +19,7 @@ static void start_step(Rig *rig) {
 }
 
 static int apply_to_new_values(bk_context cx, const Work *work, uint64_t seed,
-                               bk_array results[MAX_RESULTS]) {
+                               bk_array results[WORKLOAD_RESULTS]) {
     int count = workload_apply(work, workload_matrix(cx, work, seed),
                                workload_operand(cx, work, seed), results);
     bk_eval_at(BK_HERE, count, results);
@@ -37,7 +37,7 @@ static bool agrees(const Rig *rig, bk_array actual, bk_array expected) {
 static bool check_ragged(Rig *rig, const Work *work, bk_error *error) {
     start_step(rig);
     bk_scope scopes[] = {bk_enter(rig->cx), bk_enter(rig->reference)};
-    bk_array actual[MAX_RESULTS], expected[MAX_RESULTS];
+    bk_array actual[WORKLOAD_RESULTS], expected[WORKLOAD_RESULTS];
     uint64_t seed = ++rig->check_count;
     int count = apply_to_new_values(rig->cx, work, seed, actual);
     apply_to_new_values(rig->reference, work, seed, expected);
@@ -57,7 +57,7 @@ static bool check_ragged(Rig *rig, const Work *work, bk_error *error) {
 static bool digest_at_full_size(Rig *rig, Reply *reply) {
     start_step(rig);
     bk_scope scope = bk_enter(rig->cx);
-    bk_array results[MAX_RESULTS];
+    bk_array results[WORKLOAD_RESULTS];
     int count = workload_apply(&rig->timed.work, rig->timed.matrix, rig->checked_operand, results);
     bk_eval_at(BK_HERE, count, results);
     for (int i = 0; i < count; i++)
@@ -84,7 +84,7 @@ static double seconds_per_run(Rig *rig, int runs) {
     double start = clock_seconds();
     for (int run = 0; run < runs; run++) {
         bk_scope scope = bk_enter(rig->cx);
-        bk_array results[MAX_RESULTS];
+        bk_array results[WORKLOAD_RESULTS];
         int count =
             workload_apply(&rig->timed.work, rig->timed.matrix, rig->timed.operand, results);
         bk_eval_at(BK_HERE, count, results);

@@ -121,7 +121,7 @@ bk_array workload_operand(bk_context cx, const Work *work, uint64_t seed) {
 }
 
 int workload_apply(const Work *work, bk_array matrix, bk_array operand,
-                   bk_array results[MAX_RESULTS]) {
+                   bk_array results[WORKLOAD_RESULTS]) {
     if (work->kind == WORK_ROWS || work->kind == WORK_COLUMNS) {
         results[0] = bk_sum(operand, work->kind == WORK_ROWS);
         return 1;

@@ -4,7 +4,7 @@
 #include "beck/beck.h"
 #include "kernel/work.h"
 
-enum { RAGGED_COUNT = 2, MAX_RESULTS = 2 };
+enum { RAGGED_COUNT = 2, WORKLOAD_RESULTS = 2 };
 
 /* Refuses work that cannot be built. */
 bool workload_check(const Work *work, bk_error *error);
@@ -16,4 +16,4 @@ bk_array workload_matrix(bk_context cx, const Work *work, uint64_t seed);
 bk_array workload_operand(bk_context cx, const Work *work, uint64_t seed);
 /* Records the work, and returns the number of its results. */
 int workload_apply(const Work *work, bk_array matrix, bk_array operand,
-                   bk_array results[MAX_RESULTS]);
+                   bk_array results[WORKLOAD_RESULTS]);

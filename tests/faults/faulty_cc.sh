@@ -5,11 +5,17 @@ set -euo pipefail
 if [[ -n ${FAULT_CURE:-} && $* == *"$FAULT_CURE"* ]]; then
     miscompile=0 FAULT_BUILD='' FAULT_OPTIONS=''
 fi
+for argument; do
+    if [[ $argument == *.c && $(<"$argument") != *"${FAULT_ONLY:-}"* ]]; then
+        miscompile=0 FAULT_BUILD='' FAULT_OPTIONS='' FAULT_REPLACE=''
+    fi
+done
 case ${FAULT_BUILD:-} in
 fail)
     echo "error: the compiler was told to fail" >&2
     exit 1
     ;;
+crash) kill -SEGV $$ ;;
 hang) exec sleep 3600 ;;
 esac
 

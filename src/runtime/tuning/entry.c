@@ -92,7 +92,8 @@ static LineState parse_line(const Reader *reader, const char *line, size_t lengt
     length -= DIGEST_SIZE;
     memcpy(body, line + DIGEST_SIZE, length);
     body[length] = '\0';
-    if (memcmp(line, digest_of(hash_bytes(body, length)).text, DIGEST_SIZE - 1) != 0)
+    if (memcmp(line, digest_of(hash_bytes(body, length)).text, DIGEST_SIZE - 1) != 0 ||
+        line[DIGEST_SIZE - 1] != ' ')
         return LINE_DAMAGED;
     return parse_body(reader, body, entry);
 }
