@@ -161,7 +161,7 @@ class JournalTest(WorkplaceTest):
     def test_a_broken_default_gives_way_and_programs_follow(self):
         shape = "column_sum:f32:50x3000"
         fault = {"FAULT_ONLY": "#define LANE_ROOM 1024", "FAULT_BUILD": "fail"}
-        formula = ["eval", "sum(sum(f32(reshape(arange(150000), 50, 3000)), 0))"]
+        formula = ["eval", "sum(sum(f32(reshape(arange(150000), [50, 3000])), 0))"]
         result, _ = self.place.tune(shape, 7, **fault)
         self.assertIsNone(result["before"]["seconds"])
         _, messages = self.place.run(*formula, BECK_LOG="plans", **fault)
