@@ -31,8 +31,8 @@ typedef struct {
 
 /*
  * Code that is linked into the program is reached by starting the program again. A shared library
- * may have been loaded by hand, so the loader is told to put it in front of a program that is
- * always there and does no harm: the C library, which would print its version.
+ * may have been loaded by hand, so it is preloaded instead, and the loader is given as a program a
+ * file that is sure to be there and has nothing to run: the math library.
  */
 static bool find_start(Start *start) {
     static const char marker = 0;
@@ -46,15 +46,15 @@ static bool find_start(Start *start) {
     if (dlinfo(own, RTLD_DI_ORIGIN, folder) != 0 ||
         !path_format(start->library, "%s/%s", folder, basename(own->l_name)))
         return false;
-    void *libc = dlopen(LIBC_SO, RTLD_LAZY | RTLD_NOLOAD);
-    if (!libc)
+    void *libm = dlopen(LIBM_SO, RTLD_LAZY | RTLD_NOLOAD);
+    if (!libm)
         return false;
     /* The loader splits its list at these characters. */
     const char *library = strpbrk(start->library, " :") ? "/proc/self/fd/4" : start->library;
     const char *arguments[] = {shared_library_holding((const void *)getauxval(AT_BASE)),
-                               "--preload", library, shared_library_path(libc), NULL};
+                               "--preload", library, shared_library_path(libm), NULL};
     memcpy((void *)start->arguments, (const void *)arguments, sizeof arguments);
-    dlclose(libc);
+    dlclose(libm);
     return arguments[0] != NULL;
 }
 

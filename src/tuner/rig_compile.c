@@ -1,7 +1,7 @@
 /* Plans for a candidate, made without running them. */
 #include "api/context.h"
-#include "base/fp_mode.h"
 #include "plan/plan.h"
+#include "runtime/gate.h"
 #include "runtime/kernels.h"
 #include "tuner/rig.h"
 
@@ -101,10 +101,10 @@ static bool load(Rig *rig, const Drafts *drafts, int watchdog_seconds, bk_error 
     int *watchdog = &rig->greeting.device_settings.watchdog_seconds, usual = *watchdog;
     *watchdog = watchdog_seconds;
     rig_pulse(rig, 2.0 * count * watchdog_seconds);
-    FpMode mode = fp_mode_enter();
+    FpMode mode = gate_enter();
     bool loaded = kernels_acquire(rig->device, &drafts->plans[0][0].target, count, requests,
                                   &(bk_stats){0}, error);
-    fp_mode_leave(mode);
+    gate_leave(mode);
     *watchdog = usual;
     for (int i = 0; i < count; i++)
         if (requests[i].kernel)

@@ -6,7 +6,7 @@
 #include "api/call.h"
 #include "api/context.h"
 #include "base/clock.h"
-#include "base/fp_mode.h"
+#include "runtime/gate.h"
 #include "runtime/state.h"
 #include "tuner/search.h"
 #include "tuner/workload.h"
@@ -17,10 +17,12 @@ static Device *device_to_tune(const Session *session, bk_error *error) {
     Device *device = session_fixed_device(session);
     if (device)
         return device;
+    FpMode mode = gate_enter();
     for (int i = 0; (device = device_at(i)); i++)
         if (device->info.is_gpu && !device_obstacle(device))
-            return device;
-    return device_named("cpu", error);
+            break;
+    gate_leave(mode);
+    return device ? device : device_named("cpu", error);
 }
 
 static bool open_for_tuning(Device *device, bk_error *error) {
@@ -30,7 +32,10 @@ static bool open_for_tuning(Device *device, bk_error *error) {
         return FAIL(error, BK_ERROR_ARGUMENT,
                     "%s may not run tuned kernels: the device file does not give it Evergreen",
                     device->info.id);
-    return device_open(device, error);
+    FpMode mode = gate_enter();
+    bool is_open = device_open(device, error);
+    gate_leave(mode);
+    return is_open;
 }
 
 static bool parse_shapes(Call *call, const Device *device, int count, const char *const *shapes,

@@ -34,7 +34,8 @@ class Workplace:
 
     def start(self, *words, settings="", **variables):
         config = self.folder / f"{settings}.cfg"
-        config.write_text(f"@Host@HOST\n@Host Evergreen FP64 TimingTrials=2 {settings}\n")
+        if not config.exists():
+            config.write_text(f"@Host@HOST\n@Host Evergreen FP64 TimingTrials=2 {settings}\n")
         return subprocess.Popen(
             [BECK, *words, "--config", config],
             env=self.environment | variables,
@@ -161,7 +162,9 @@ class JournalTest(WorkplaceTest):
     def test_a_broken_default_gives_way_and_programs_follow(self):
         shape = "column_sum:f32:50x3000"
         fault = {"FAULT_ONLY": "#define LANE_ROOM 1024", "FAULT_BUILD": "fail"}
-        formula = ["eval", "sum(sum(f32(reshape(arange(150000), [50, 3000])), 0))"]
+        matrix = self.place.folder / "x.npy"
+        self.place.run("eval", "f32(reshape(arange(156000), [52, 3000]))", "-o", matrix)
+        formula = ["eval", "sum(x, 0)", f"x={matrix}"]
         result, _ = self.place.tune(shape, 7, **fault)
         self.assertIsNone(result["before"]["seconds"])
         _, messages = self.place.run(*formula, BECK_LOG="plans", **fault)

@@ -78,9 +78,10 @@ static Work kernel_work(const Kernel *kernel) {
     return (Work){WORK_ROWS, dtype, 0, {kernel->row_count, kernel->term_count}};
 }
 
-/* The stages of a joined launch have to agree on their groups, so they are not tuned. */
+/* The stages of one launch have to agree on their groups, so they are not tuned. */
 void kernel_choose_variant(const Kernel *kernel, Recipe *recipe) {
-    Work work = recipe->target->joins_steps ? (Work){.kind = WORK_NONE} : kernel_work(kernel);
+    bool is_stage = recipe->target->joins_steps || kernel->row_length > 0;
+    Work work = is_stage ? (Work){.kind = WORK_NONE} : kernel_work(kernel);
     recipe->variant = usual_variants[recipe->target->shape];
     recipe_takes_variant(recipe, &work);
 }

@@ -293,19 +293,18 @@ static void schedule_reduction(Kernel *kernel, Step *step) {
     const Target *target = step->recipe.target;
     bool is_across = runs_across_rows(kernel);
     Teams teams = is_across ? teams_across_rows(kernel, target) : teams_along_rows(kernel, target);
+    bool is_tuned = step->recipe.is_tuned;
     int16_t *values = step->recipe.variant.values;
+    int group = is_tuned ? values[TEAMS_STAGED_GROUP] : staged_group(kernel, target, &teams);
     if (!is_across)
-        try_staging(kernel, target,
-                    step->recipe.is_tuned ? values[TEAMS_STAGED_GROUP]
-                                          : staged_group(kernel, target, &teams),
-                    &teams);
-    if (teams.text == gpu_staged_text)
-        values[TEAMS_STAGED_GROUP] = (int16_t)teams.team;
-    else if (!step->recipe.is_tuned)
-        values[TEAMS_UNROLL] = (int16_t)unroll_count(kernel, &teams);
-
+        try_staging(kernel, target, group, &teams);
     if (kernel->row_length > 0)
         teams = teams_of_stage(kernel);
+    if (teams.text == gpu_staged_text)
+        values[TEAMS_STAGED_GROUP] = (int16_t)teams.team;
+    else if (!is_tuned)
+        values[TEAMS_UNROLL] = (int16_t)unroll_count(kernel, &teams);
+
     int64_t tiles = divide_up(kernel->row_count, teams.teams);
     Printer printer = begin_reduction(kernel, step, &teams, tiles * block_count(kernel));
     int staged = teams.text == gpu_staged_text ? teams.team * teams.width : 1;
