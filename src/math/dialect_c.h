@@ -71,10 +71,16 @@ FN f64 hw_from_bits_f64(u64 bits) {
 #define hw_rint_f32 __builtin_rintf
 #define hw_rint_f64 __builtin_rint
 
-/* Whether these are NVIDIA's approximations, to be refined just as its compiler refines them. */
+/* Whether these are NVIDIA's approximations, which fast math takes as they are and exact math
+ * refines just as its compiler does. If not, they are never called. */
 #define HW_HAS_ESTIMATES 0
 #define hw_estimate_reciprocal_f32(a) (1 / (a))
 #define hw_estimate_rsqrt_f32(a) (1 / hw_sqrt_f32(a))
+#define hw_estimate_sqrt_f32 __builtin_sqrtf
+#define hw_estimate_exp2_f32 __builtin_exp2f
+#define hw_estimate_log2_f32 __builtin_log2f
+#define hw_estimate_sin_f32 __builtin_sinf
+#define hw_estimate_cos_f32 __builtin_cosf
 
 /* Whether this conversion saturates and takes NaN to 0 by itself. */
 #define HW_SATURATES 0

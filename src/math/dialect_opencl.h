@@ -56,21 +56,29 @@ FN i32 hw_i32_from_f32(f32 a) {
 
 #define HW_HAS_ESTIMATES 1
 
-FN f32 hw_estimate_reciprocal_f32(f32 a) {
-    asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(a));
-    return a;
-}
-
-FN f32 hw_estimate_rsqrt_f32(f32 a) {
-    asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(a));
-    return a;
-}
+#define HW_ESTIMATE(name, instruction)                        \
+    FN f32 hw_estimate_##name##_f32(f32 a) {                  \
+        asm(instruction ".approx.ftz.f32 %0, %0;" : "+f"(a)); \
+        return a;                                             \
+    }
+HW_ESTIMATE(reciprocal, "rcp")
+HW_ESTIMATE(rsqrt, "rsqrt")
+HW_ESTIMATE(sqrt, "sqrt")
+HW_ESTIMATE(exp2, "ex2")
+HW_ESTIMATE(log2, "lg2")
+HW_ESTIMATE(sin, "sin")
+HW_ESTIMATE(cos, "cos")
 #else
 #define HW_SATURATES 0
 #define hw_i32_from_f32(a) ((i32)(a))
 #define HW_HAS_ESTIMATES 0
 #define hw_estimate_reciprocal_f32(a) (1 / (a))
 #define hw_estimate_rsqrt_f32(a) (1 / hw_sqrt_f32(a))
+#define hw_estimate_sqrt_f32 native_sqrt
+#define hw_estimate_exp2_f32 native_exp2
+#define hw_estimate_log2_f32 native_log2
+#define hw_estimate_sin_f32 native_sin
+#define hw_estimate_cos_f32 native_cos
 #endif
 
 #define HW_HAS_FLOOR 1

@@ -19,6 +19,7 @@
 #include "math/elementary/coefficients/inverse_trig.h"
 #include "math/elementary/coefficients/log.h"
 #include "math/elementary/coefficients/trig.h"
+#include "math/elementary/estimates.h"
 
 /* CONSTANT(PI_HI) is PI_HI_f32 and POLY(exp) is poly_exp_f32, both from the headers above. */
 #define CONSTANT(name) PASTE(name##_, T)

@@ -16,6 +16,7 @@ FN T M(mul)(T a, T b) {
 }
 
 FN T M(div)(T a, T b) {
+    FAST_FORM(a * hw_estimate_reciprocal_f32(b));
     return a / b;
 }
 
@@ -28,6 +29,7 @@ FN T M(abs)(T a) {
 }
 
 FN T M(sqrt)(T a) {
+    FAST_FORM(hw_estimate_sqrt_f32(a));
     return HW(sqrt)(a);
 }
 

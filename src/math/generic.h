@@ -16,6 +16,13 @@
 #define LITERAL_f32(literal) literal##F
 #define LITERAL_f64(literal) literal
 
+/* Starts a function that fast math replaces, for f32 and where the hardware has estimates. */
+#define FAST_FORM(estimate) PASTE(FAST_FORM_, T)(estimate)
+#define FAST_FORM_f32(estimate)        \
+    if (FAST_MATH && HW_HAS_ESTIMATES) \
+    return estimate
+#define FAST_FORM_f64(estimate) (void)0
+
 /* UNSIGNED is as wide as T. WORD is the unsigned type of a register that holds a T. */
 /* clang-format off */
 #define TRAITS_flag(pick) TRAITS_u8(pick)

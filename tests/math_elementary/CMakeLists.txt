@@ -7,6 +7,7 @@ beck_test(elementary_accuracy LIBRARIES elementary_cases)
 beck_test(elementary_sweep LIBRARIES elementary_cases)
 beck_test(elementary_vectorises LIBRARIES elementary_cases)
 beck_test(elementary_values)
+beck_test(elementary_fast_math)
 beck_test(elementary_nvrtc LIBRARIES elementary_cases)
 beck_test(elementary_devices SOURCES ../math_exact/cases.c ../math_exact/raw_kernel.c
           LIBRARIES elementary_cases)

@@ -7,8 +7,13 @@
 
 enum { ANY_DRIVER = 99000, HOPPER = 90 };
 
+typedef struct {
+    bk_dtype type;
+    bool fast_math;
+} Mode;
+
 static void compile_all(Arena *arena, const void *state) {
-    bk_dtype type = *(const bk_dtype *)state;
+    const Mode *mode = state;
     static Nvrtc nvrtc;
     bk_error error;
     if (!nvrtc.loaded && !nvrtc_find(&nvrtc, ANY_DRIVER, HOPPER, &error))
@@ -16,9 +21,11 @@ static void compile_all(Arena *arena, const void *state) {
     Text loops = text_new(arena);
     for (int i = 0; i < function_count; i++) {
         text_add(&loops, "#pragma unroll 1\n");
-        print_loop(&loops, functions[i].op, type, false);
+        print_loop(&loops, functions[i].op, mode->type, false);
     }
-    CompileJob job = {.source = program_around(&loops, DIALECT_CUDA), .entry = "apply"};
+    CompileJob job = {.source = program_around(&loops, DIALECT_CUDA, mode->fast_math),
+                      .entry = "apply",
+                      .fast_math = mode->fast_math};
     Binary binary;
     if (!nvrtc_compile(&nvrtc, &job, &binary, &error))
         fail_with("%s", error.message);
@@ -28,16 +35,22 @@ static void compile_all(Arena *arena, const void *state) {
 
 static void f32_compiles(void **state) {
     (void)state;
-    with_arena(compile_all, &(bk_dtype){BK_F32});
+    with_arena(compile_all, &(Mode){BK_F32, false});
 }
 
 static void f64_compiles(void **state) {
     (void)state;
-    with_arena(compile_all, &(bk_dtype){BK_F64});
+    with_arena(compile_all, &(Mode){BK_F64, false});
+}
+
+static void f32_estimates_compile(void **state) {
+    (void)state;
+    with_arena(compile_all, &(Mode){BK_F32, true});
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(f32_compiles),
-                                       cmocka_unit_test(f64_compiles)};
+                                       cmocka_unit_test(f64_compiles),
+                                       cmocka_unit_test(f32_estimates_compile)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

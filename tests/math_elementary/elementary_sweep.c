@@ -36,7 +36,7 @@ static Compiled compile(Arena *arena, Op op, bk_dtype type) {
         skip_because("%s", error.message);
     Text loop = text_new(arena);
     print_loop(&loop, op, type, true);
-    CompileJob job = {.source = program_around(&loop, DIALECT_C), .entry = "apply"};
+    CompileJob job = {.source = program_around(&loop, DIALECT_C, false), .entry = "apply"};
     Binary binary;
     if (!compiler_run(&compiler, &job, &binary, &error))
         fail_with("%s", error.message);

@@ -34,7 +34,7 @@ static void report_on(Arena *arena, Op op, bk_dtype type, char *report, size_t s
     assert_int_equal(chmod(wrapper.text, S_IRWXU), 0);
     Compiler compiler = {.processor = host_processor()};
     assert_true(path_format(compiler.path, "%s", wrapper.text));
-    CompileJob job = {.source = program_around(&loop, DIALECT_C), .entry = "apply"};
+    CompileJob job = {.source = program_around(&loop, DIALECT_C, false), .entry = "apply"};
     Binary binary;
     bk_error error;
     if (!compiler_run(&compiler, &job, &binary, &error))

@@ -42,10 +42,10 @@ void print_loop(Text *text, Op op, bk_dtype type, bool use_strip) {
     text_add(text, ");\n");
 }
 
-const char *program_around(const Text *loops, Dialect dialect) {
+const char *program_around(const Text *loops, Dialect dialect, bool fast_math) {
     bool is_cuda = dialect == DIALECT_CUDA;
     Text text = text_new(loops->arena);
-    text_add(&text, "#define FAST_MATH 0\n#define GLOBAL\n");
+    text_format(&text, "#define FAST_MATH %d\n#define GLOBAL\n", fast_math);
     text_add(&text, is_cuda ? dialect_cuda_text : dialect_c_text);
     library_append_used(&text, 1, (const char *[]){loops->data});
     text_format(&text, "%svoid apply(void *a, void *b, void *out, i64 count) {\n%s}\n",

@@ -13,7 +13,7 @@ void print_loop(Text *text, Op op, bk_dtype type, bool use_strip);
 bool has_strip(Op op);
 
 /* A whole program in C or CUDA, whose entry point `apply(a, b, out, count)` runs the loops. */
-const char *program_around(const Text *loops, Dialect dialect);
+const char *program_around(const Text *loops, Dialect dialect, bool fast_math);
 
 /* Runs `work` with an arena for its text. */
 void with_arena(void (*work)(Arena *arena, const void *state), const void *state);

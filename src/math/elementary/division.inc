@@ -6,8 +6,9 @@
 
 /* 1 / a, for a from 2^-100 to 2^100 or NaN. */
 FN T M(moderate_reciprocal)(T a) {
+    FAST_FORM(hw_estimate_reciprocal_f32(a));
 #if WIDTH == 32
-    if (HW_HAS_ESTIMATES && !FAST_MATH) {
+    if (HW_HAS_ESTIMATES) {
         T estimate = HW(estimate_reciprocal)(a);
         return M(fma)(estimate, M(fma)(-a, estimate, K(1.0)), estimate);
     }
@@ -17,8 +18,9 @@ FN T M(moderate_reciprocal)(T a) {
 
 /* a / b, for a, b and a / b from 2^-60 to 2^60 or NaN. */
 FN T M(moderate_div)(T a, T b) {
+    FAST_FORM(M(div)(a, b));
 #if WIDTH == 32
-    if (HW_HAS_ESTIMATES && !FAST_MATH) {
+    if (HW_HAS_ESTIMATES) {
         T reciprocal = M(moderate_reciprocal)(b), quotient = M(mul)(a, reciprocal);
         return M(fma)(reciprocal, M(fma)(-b, quotient, a), quotient);
     }
@@ -28,9 +30,8 @@ FN T M(moderate_div)(T a, T b) {
 
 /* 1 / sqrt(x), with both roundings. */
 FN T M(rsqrt)(T x) {
+    FAST_FORM(hw_estimate_rsqrt_f32(x));
 #if WIDTH == 32
-    if (HW_HAS_ESTIMATES && FAST_MATH)
-        return HW(estimate_rsqrt)(x);
     if (HW_HAS_ESTIMATES) {
         flag is_tiny = x < K(0x1p-100);
         T lifted = M(select)(is_tiny, M(mul)(x, K(0x1p64)), x);

@@ -57,18 +57,21 @@ FN T M(exp_of_pair)(PAIR x) {
 }
 
 FN T M(exp)(T x) {
+    FAST_FORM(estimate_exp(x));
     x = M(within)(x, EXP_LIMIT);
     T rounded = M(exp_round)(x);
     return M(exp_scale)(M(exp_fraction)(x, rounded), rounded);
 }
 
 FN T M(exp2)(T x) {
+    FAST_FORM(hw_estimate_exp2_f32(x));
     x = M(within)(x, BY_TYPE(151.0, 1076.0));
     T k = M(rint)(x), r = x - k;
     return M(exp_scale)(M(fma)(POLY(exp2)(r), r, K(1.0)), k + EXP_ROUNDER);
 }
 
 FN T M(exp10)(T x) {
+    FAST_FORM(estimate_exp10(x));
     return M(exp_of_pair)(M(pair_times)(M(pair)(CONSTANT(LN10_HI), CONSTANT(LN10_LO)), x));
 }
 

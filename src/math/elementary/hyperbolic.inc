@@ -22,6 +22,7 @@ FN T M(cosh)(T x) {
 }
 
 FN T M(tanh)(T x) {
+    FAST_FORM(estimate_tanh(x));
     T a = M(abs)(x), square = M(mul)(a, a);
     T small = M(fma)(M(mul)(square, POLY(tanh)(square)), a, a);
     T twice = M(at_most)(a + a, K(40.0)), rounded = M(exp_round)(twice);

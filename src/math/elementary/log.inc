@@ -46,6 +46,7 @@ FN T M(log_of_split)(SPLIT x, T addend) {
 }
 
 FN T M(log)(T x) {
+    FAST_FORM(estimate_log(x));
     return M(log_special)(x, M(log_of_split)(M(split)(x), K(-0.0)));
 }
 
@@ -56,12 +57,14 @@ FN T M(log_times)(T f, PAIR factor, T addend) {
 }
 
 FN T M(log2)(T x) {
+    FAST_FORM(hw_estimate_log2_f32(x));
     SPLIT split = M(split)(x);
     PAIR factor = M(pair)(CONSTANT(LOG2_E_HI), CONSTANT(LOG2_E_LO));
     return M(log_special)(x, split.exponent + M(log_times)(split.f, factor, K(-0.0)));
 }
 
 FN T M(log10)(T x) {
+    FAST_FORM(estimate_log10(x));
     SPLIT split = M(split)(x);
     PAIR factor = M(pair)(CONSTANT(LOG10_E_HI), CONSTANT(LOG10_E_LO));
     T fraction = M(log_times)(split.f, factor, M(mul)(split.exponent, CONSTANT(LOG10_2_LO)));

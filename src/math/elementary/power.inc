@@ -2,6 +2,7 @@
 
 /* Has no special cases of its own: 0^0, 1^inf and inf^0 are NaN because 0 inf is. */
 FN T M(powr)(T x, T y) {
+    FAST_FORM(estimate_powr(x, y));
     return M(exp_of_pair)(M(pair_times)(M(log_as_pair)(x), y));
 }
 

@@ -38,10 +38,13 @@ FN T M(tan_reduced)(T x, ANGLE angle) {
 }
 
 #define FUNCTION sin
+#define ESTIMATE hw_estimate_sin_f32
 #include "math/elementary/trig_paths.inc"
 #define FUNCTION cos
+#define ESTIMATE hw_estimate_cos_f32
 #include "math/elementary/trig_paths.inc"
 #define FUNCTION tan
+#define ESTIMATE estimate_tan
 #include "math/elementary/trig_paths.inc"
 
 /* Adding zero makes the zeros positive. */

@@ -1,10 +1,11 @@
-/* Builds FUNCTION, its slow path and its strip from FUNCTION_reduced, and then forgets it. */
+/* Builds FUNCTION, its slow path and its strip from FUNCTION_reduced and ESTIMATE. */
 
 COLD_FN T VARIANT(_far_)(T x) {
     return VARIANT(_reduced_)(x, M(reduce_far)(M(abs)(x)));
 }
 
 FN T VARIANT(_)(T x) {
+    FAST_FORM(ESTIMATE(x));
     if (M(is_far)(x))
         return VARIANT(_far_)(x);
     return VARIANT(_reduced_)(x, M(reduce_near)(M(abs)(x)));
@@ -23,3 +24,4 @@ FN void VARIANT(_strip_)(const T *a, T *out, int count) {
 }
 
 #undef FUNCTION
+#undef ESTIMATE

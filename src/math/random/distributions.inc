@@ -42,6 +42,8 @@ FN T M(moderate_sqrt)(T a) {
  * case to serve, it splits u into 2^-halvings times a number between sqrt(1/2) and sqrt(2).
  */
 FN T M(normal_radius)(WORD word) {
+    /* The estimate of a logarithm near 0 may have either sign. */
+    FAST_FORM(M(sqrt)(M(abs)(hw_estimate_log2_f32((T)(word | 1) * 0x1p-32F) * 1.38629436F)));
     WORD root_half = HW(bits)(K(0.70710678118654752440));
     WORD fields = HW(bits)(FROM_UNSIGNED(word | 1)) - root_half;
     T halvings = (T)(WIDTH - (i32)(fields >> FRACTION_BITS));
@@ -60,6 +62,14 @@ FN T M(normal_radius)(WORD word) {
  */
 FN void PAIR(normal, T)(WORD first, WORD second, T *out) {
     T radius = HW(from_bits)(HW(bits)(M(normal_radius)(first)) | second << (WIDTH - 1));
+#if WIDTH == 32
+    if (FAST_MATH && HW_HAS_ESTIMATES) {
+        T angle = FROM_SIGNED(second | 1) * (1.57079633F * 0x1p-31F);
+        out[0] = radius * hw_estimate_cos_f32(angle);
+        out[1] = radius * hw_estimate_sin_f32(angle);
+        return;
+    }
+#endif
     T quarters = M(mul)(FROM_SIGNED(second | 1), M(power_of_two)(1 - WIDTH));
     T square = M(mul)(quarters, quarters);
     out[0] = M(mul)(radius, PASTE(poly_quarter_cos_, T)(square));
