@@ -59,11 +59,51 @@ int transposed_axis(const Kernel *kernel) {
     return NO_AXIS;
 }
 
+static bool is_sum_load(const Value *value) {
+    return value->opcode == IR_LOAD && index_of(value)->opcode == IR_SUM;
+}
+
+bool reads_neighbouring_lines(const Kernel *kernel) {
+    const Body *body = &kernel->interior;
+    int last = kernel->axis_count - 1;
+    for (int i = 0; last > 0 && i < body->values.count; i++) {
+        const Value *load = body->values.items[i];
+        if (!is_sum_load(load) || !index_is_contiguous(index_of(load), last))
+            continue;
+        int64_t line = index_factor(index_of(load), last - 1);
+        for (int k = 0; line != 0 && k < body->values.count; k++) {
+            const Value *other = body->values.items[k];
+            if (is_sum_load(other) && other->operands[0] == load->operands[0] &&
+                llabs(index_of(other)->number - index_of(load)->number - line) <= NEAR_STRIDE &&
+                k != i)
+                return true;
+        }
+    }
+    return false;
+}
+
+bool streams_along_rows(const Kernel *kernel) {
+    int across = kernel_last_axis(kernel, false), along = kernel_last_axis(kernel, true);
+    for (int i = 0; across != NO_AXIS && i < kernel->interior.values.count; i++) {
+        const Value *value = kernel->interior.values.items[i];
+        if (value->opcode == IR_LOAD && axis_in(value->varies, across) &&
+            axis_in(value->varies, along))
+            return true;
+    }
+    return false;
+}
+
 int64_t count_tiles(const Kernel *kernel, Tiles tiles) {
     int64_t width = kernel->axes[kernel->axis_count - 1].extent;
     int64_t height = kernel->axes[tiles.axis].extent;
     return kernel->row_count / width / height * divide_up(width, tiles.width) *
            divide_up(height, tiles.height);
+}
+
+static void define_divisor(Printer *printer, const char *name, int64_t divisor) {
+    launch_define(printer->launch, name, "%s", print_index_number(printer, divisor));
+    launch_define(printer->launch, arena_format(printer->arena, "OVER_%s(x)", name), "%s",
+                  print_quotient(printer, "(x)", divisor));
 }
 
 void print_tiles(Printer *printer, Tiles tiles) {
@@ -77,6 +117,10 @@ void print_tiles(Printer *printer, Tiles tiles) {
                    kernel->axes[kernel->axis_count - 1].extent);
     printer_number(printer, "full_height", kernel->index_type, kernel->axes[tiles.axis].extent);
     printer_number(printer, "line_stride", kernel->index_type, stride);
+    int64_t width = kernel->axes[kernel->axis_count - 1].extent;
+    define_divisor(printer, "ACROSS", divide_up(width, tiles.width));
+    define_divisor(printer, "DOWN", divide_up(kernel->axes[tiles.axis].extent, tiles.height));
+    define_divisor(printer, "BETWEEN", stride / width);
     launch_template(printer->launch, fused_tiles_text);
 }
 

@@ -18,6 +18,7 @@ enum {
     HEAVY_COST = 1500, /* too much code to repeat for each point of a pack */
     UNROLLED_COST = 512,
     LIGHT_COST = 96,
+    LEAST_STENCIL_POINTS = 1 << 17,
     FREE_LANES = 128,
     SHORT_ROWS_GROUP = 128,
     COLUMN_TEAM = 8,
@@ -100,10 +101,24 @@ static Printer begin_map(Kernel *kernel, Step *step, int64_t groups, int group_s
         kernel, step, recipe_launch(&step->recipe, "map", groups, group_size, kernel->row_count));
 }
 
+/* For a transposed read a warp takes 4 packs on each of 8 lines, and so uses whole sectors of
+ * memory either way. For a stencil it takes one line, whose neighbours its group brings to the same
+ * cache. */
+static Tiles choose_tiles(const Kernel *kernel, int width, int group, int *warp_packs) {
+    int last = kernel->axis_count - 1, axis = transposed_axis(kernel), packs = width >= 4 ? 8 : 16;
+    *warp_packs = 4;
+    if (axis == NO_AXIS && kernel->row_count >= LEAST_STENCIL_POINTS &&
+        kernel->axes[last].extent >= (int64_t)4 * WARP * width &&
+        reads_neighbouring_lines(kernel) && kernel->axes[last - 1].extent >= WARP) {
+        axis = last - 1;
+        packs = *warp_packs = WARP;
+    }
+    bool fits = group >= packs * WARP / *warp_packs;
+    return (Tiles){fits ? axis : NO_AXIS, packs * width, group / packs};
+}
+
 /* Which packs each group takes: those of some rows, of a tile, or just the next ones. */
 static Printer lay_out_map(Kernel *kernel, Step *step, int width) {
-    int group = step->recipe.target->group_size, packs_across = width >= 4 ? 8 : 16;
-    Tiles tiles = {transposed_axis(kernel), packs_across * width, group / packs_across};
     if (kernel->row_length > 0) {
         int64_t span = SHORT_ROWS_GROUP / stage_team(kernel) * kernel->row_length;
         Printer printer =
@@ -112,9 +127,12 @@ static Printer lay_out_map(Kernel *kernel, Step *step, int width) {
         printer_number(&printer, "span", kernel->index_type, span);
         return printer;
     }
-    if (tiles.axis == NO_AXIS || tiles.height % 8 != 0 || tiles.height == 0)
+    int group = step->recipe.target->group_size, warp_packs;
+    Tiles tiles = choose_tiles(kernel, width, group, &warp_packs);
+    if (tiles.axis == NO_AXIS)
         return begin_map(kernel, step, divide_up(kernel->row_count, (int64_t)width * group), group);
     Printer printer = begin_map(kernel, step, count_tiles(kernel, tiles), group);
+    launch_define(printer.launch, "WARP_PACKS", "%d", warp_packs);
     print_tiles(&printer, tiles);
     return printer;
 }
@@ -251,6 +269,8 @@ static Printer begin_reduction(Kernel *kernel, Step *step, const Teams *teams, i
                                    kernel->row_count);
     launch_define(launch, "TEAM", "%d", teams->team);
     launch_define(launch, "TEAMS", "%d", teams->teams);
+    launch_define(launch, "FOLLOWS_ROWS", "%d",
+                  !teams->is_interleaved && streams_along_rows(kernel));
     launch_define(launch, "IS_INTERLEAVED", "%d", teams->is_interleaved);
     launch_template(launch, fused_levels_text);
     launch_template(launch, gpu_lanes_text);

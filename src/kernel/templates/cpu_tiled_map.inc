@@ -4,7 +4,7 @@ FN void run_group(PARAMETERS, i64 group) {
     begin(ARGUMENTS, &state);
     i64 item = group * chunk, end = LEAST(item + chunk, item_count);
     for (; item < end; item++) {
-        Tile tile = tile_at(ARGUMENTS, (Magic)item);
+        Tile tile = tile_at(ARGUMENTS, (Index)item);
         int lines = RUNS_DOWN ? tile.width : tile.height;
         int length = RUNS_DOWN ? tile.height : tile.width;
         for (int line = 0; line < lines; line++) {

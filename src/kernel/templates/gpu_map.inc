@@ -19,11 +19,11 @@ FN void run_group(PARAMETERS, i64 group) {
     State state;
     begin(ARGUMENTS, &state);
 #if defined(TILE_WIDTH)
-    /* A warp has 4 packs on each of 8 lines, and so uses whole sectors of memory either way. */
-    Tile tile = tile_at(ARGUMENTS, (Magic)group);
-    u32 thread = (u32)THREAD_ID, blocks = TILE_WIDTH / WIDTH / 4;
-    int x = (int)(thread / 32 % blocks * 4 + thread % 4) * WIDTH;
-    int y = (int)(thread / 32 / blocks * 8 + thread / 4 % 8);
+    /* A warp has WARP_PACKS packs on each of its lines. */
+    Tile tile = tile_at(ARGUMENTS, (Index)group);
+    u32 thread = (u32)THREAD_ID, warps_across = TILE_WIDTH / WIDTH / WARP_PACKS;
+    int x = (int)(thread / 32 % warps_across * WARP_PACKS + thread % WARP_PACKS) * WIDTH;
+    int y = (int)(thread / 32 / warps_across * (32 / WARP_PACKS) + thread % 32 / WARP_PACKS);
     if (x < tile.width && y < tile.height)
         take_pack(ARGUMENTS, &state, tile.first + y * line_stride + x);
 #elif defined(TAKES_ROWS)

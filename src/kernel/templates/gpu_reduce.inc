@@ -1,5 +1,6 @@
 /* A reducing kernel for GPUs. A group folds one block of a tile of rows. Groups that run together
- * have the same block of different rows, and so share in cache whatever all rows read. */
+ * follow a matrix through memory, if they read one along its rows. Otherwise they have the same
+ * block of different rows, and so share in cache whatever all rows read. */
 #if HAS_LEVELS
 FN void collect_run(Level level, Index row, int count, LOCAL Totals *lanes) {
     ROLLED
@@ -22,12 +23,14 @@ typedef struct {
 
 FN void run_group(PARAMETERS, i64 group, LOCAL Shared *shared) {
     LOCAL Totals *lanes = shared->lanes;
-#if HAS_LEVELS
-    Index block = (Index)((u32)group / (u32)tile_count);
+#if !HAS_LEVELS
+    Index tile = (Index)group, block = 0;
+#elif FOLLOWS_ROWS
+    Index tile = (Index)((u32)group / (u32)block_count), block = (Index)group - tile * block_count;
 #else
-    Index block = 0;
+    Index block = (Index)((u32)group / (u32)tile_count), tile = (Index)group - block * tile_count;
 #endif
-    Index tile = (Index)group - block * tile_count, row = tile * TEAMS + TEAM_ID;
+    Index row = tile * TEAMS + TEAM_ID;
     Index first = block * BLOCK;
     flag has_row = row < row_count;
 
