@@ -1,6 +1,7 @@
 #include "kernel/fused/family.h"
 
 #include "base/numbers.h"
+#include "kernel/fused/accesses.h"
 #include "kernel/fused/schedule.h"
 
 enum {

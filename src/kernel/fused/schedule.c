@@ -1,14 +1,8 @@
 #include "kernel/fused/schedule.h"
 
-#include <stdlib.h>
-
 #include "base/numbers.h"
 #include "kernel/embedded.h"
-#include "kernel/fused/index.h"
-#include "kernel/fused/print_body.h"
 #include "kernel/fused/print_folds.h"
-
-enum { LEAST_COLUMNS = 8, LEAST_TILED_EXTENT = 16, LEAST_TILED_POINTS = 1 << 14, NEAR_STRIDE = 8 };
 
 void end_launch(Launch *launch, const char *text) {
     if (text)
@@ -17,111 +11,8 @@ void end_launch(Launch *launch, const char *text) {
     launch->can_be_stage = true;
 }
 
-static bool is_access(const Value *value) {
-    return value->opcode == IR_LOAD || value->opcode == IR_STORE || value->opcode == IR_RANDOM ||
-           value->opcode == IR_SPARSE_ROW;
-}
-
-bool runs_across_rows(const Kernel *kernel) {
-    int across = kernel_last_axis(kernel, false), along = kernel_last_axis(kernel, true);
-    if (across == NO_AXIS || kernel->axes[across].extent < LEAST_COLUMNS)
-        return false;
-    /* The lanes of a chain leave nothing to do side by side within a row. */
-    if (kernel->lanes == 1)
-        return true;
-    int votes = 0;
-    for (int i = 0; i < kernel->interior.values.count; i++) {
-        const Value *value = kernel->interior.values.items[i];
-        if (is_access(value) && axis_in(value->varies, across) && axis_in(value->varies, along))
-            votes += index_is_contiguous(index_of(value), across) -
-                     index_is_contiguous(index_of(value), along);
-    }
-    return votes > 0;
-}
-
 int64_t block_count(const Kernel *kernel) {
     return divide_up(kernel->term_count, FOLD_BLOCK);
-}
-
-int transposed_axis(const Kernel *kernel) {
-    int last = kernel->axis_count - 1;
-    if (kernel->row_count < LEAST_TILED_POINTS || kernel->axes[last].extent < LEAST_TILED_EXTENT)
-        return NO_AXIS;
-    for (int i = 0; i < kernel->interior.values.count; i++) {
-        const Value *value = kernel->interior.values.items[i];
-        if (value->opcode != IR_LOAD || llabs(index_factor(index_of(value), last)) <= NEAR_STRIDE)
-            continue;
-        for (int axis = 0; axis < last; axis++)
-            if (llabs(index_factor(index_of(value), axis)) == 1 &&
-                kernel->axes[axis].extent >= LEAST_COLUMNS)
-                return axis;
-    }
-    return NO_AXIS;
-}
-
-static bool is_sum_load(const Value *value) {
-    return value->opcode == IR_LOAD && index_of(value)->opcode == IR_SUM;
-}
-
-bool reads_neighbouring_lines(const Kernel *kernel) {
-    const Body *body = &kernel->interior;
-    int last = kernel->axis_count - 1;
-    for (int i = 0; last > 0 && i < body->values.count; i++) {
-        const Value *load = body->values.items[i];
-        if (!is_sum_load(load) || !index_is_contiguous(index_of(load), last))
-            continue;
-        int64_t line = index_factor(index_of(load), last - 1);
-        for (int k = 0; line != 0 && k < body->values.count; k++) {
-            const Value *other = body->values.items[k];
-            if (is_sum_load(other) && other->operands[0] == load->operands[0] &&
-                llabs(index_of(other)->number - index_of(load)->number - line) <= NEAR_STRIDE &&
-                k != i)
-                return true;
-        }
-    }
-    return false;
-}
-
-bool streams_along_rows(const Kernel *kernel) {
-    int across = kernel_last_axis(kernel, false), along = kernel_last_axis(kernel, true);
-    for (int i = 0; across != NO_AXIS && i < kernel->interior.values.count; i++) {
-        const Value *value = kernel->interior.values.items[i];
-        if (value->opcode == IR_LOAD && axis_in(value->varies, across) &&
-            axis_in(value->varies, along))
-            return true;
-    }
-    return false;
-}
-
-int64_t count_tiles(const Kernel *kernel, Tiles tiles) {
-    int64_t width = kernel->axes[kernel->axis_count - 1].extent;
-    int64_t height = kernel->axes[tiles.axis].extent;
-    return kernel->row_count / width / height * divide_up(width, tiles.width) *
-           divide_up(height, tiles.height);
-}
-
-static void define_divisor(Printer *printer, const char *name, int64_t divisor) {
-    launch_define(printer->launch, name, "%s", print_index_number(printer, divisor));
-    launch_define(printer->launch, arena_format(printer->arena, "OVER_%s(x)", name), "%s",
-                  print_quotient(printer, "(x)", divisor));
-}
-
-void print_tiles(Printer *printer, Tiles tiles) {
-    const Kernel *kernel = printer->kernel;
-    int64_t stride = 1;
-    for (int axis = tiles.axis + 1; axis < kernel->axis_count; axis++)
-        stride *= kernel->axes[axis].extent;
-    launch_define(printer->launch, "TILE_WIDTH", "%d", tiles.width);
-    launch_define(printer->launch, "TILE_HEIGHT", "%d", tiles.height);
-    printer_number(printer, "full_width", kernel->index_type,
-                   kernel->axes[kernel->axis_count - 1].extent);
-    printer_number(printer, "full_height", kernel->index_type, kernel->axes[tiles.axis].extent);
-    printer_number(printer, "line_stride", kernel->index_type, stride);
-    int64_t width = kernel->axes[kernel->axis_count - 1].extent;
-    define_divisor(printer, "ACROSS", divide_up(width, tiles.width));
-    define_divisor(printer, "DOWN", divide_up(kernel->axes[tiles.axis].extent, tiles.height));
-    define_divisor(printer, "BETWEEN", stride / width);
-    launch_template(printer->launch, fused_tiles_text);
 }
 
 static void print_seek(Printer *printer, const char *what, bool is_reduced) {

@@ -11,25 +11,7 @@ void schedule_for_gpu(Kernel *kernel, Step *step);
 /* Adds the template that defines run_group, and the entry that calls it. */
 void end_launch(Launch *launch, const char *text);
 
-/* Whether memory is best walked across the rows of a reduction, rather than along each. */
-bool runs_across_rows(const Kernel *kernel);
-/* Whether a reduction reads an array that has other elements for each row. */
-bool streams_along_rows(const Kernel *kernel);
 int64_t block_count(const Kernel *kernel);
-
-/* A map's points in tiles, each `height` places on `axis` by `width` on the last axis. */
-typedef struct {
-    int axis;
-    int width, height;
-} Tiles;
-
-/* An axis along which a large map reads an array that it would otherwise cross, or NO_AXIS. */
-int transposed_axis(const Kernel *kernel);
-/* Whether a map reads an array on a line and on the next, as a stencil does. */
-bool reads_neighbouring_lines(const Kernel *kernel);
-int64_t count_tiles(const Kernel *kernel, Tiles tiles);
-/* Adds fused_tiles.inc and what it needs. */
-void print_tiles(Printer *printer, Tiles tiles);
 
 /*
  * void seek_row(PARAMETERS, State *s, Index row)

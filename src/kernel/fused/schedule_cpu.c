@@ -2,11 +2,13 @@
  */
 #include "base/numbers.h"
 #include "kernel/embedded.h"
+#include "kernel/fused/accesses.h"
 #include "kernel/fused/family.h"
 #include "kernel/fused/print_body.h"
 #include "kernel/fused/print_folds.h"
 #include "kernel/fused/print_trips.h"
 #include "kernel/fused/schedule.h"
+#include "kernel/fused/tiles.h"
 #include "kernel/fusion.h"
 
 enum {

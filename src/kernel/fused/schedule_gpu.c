@@ -1,37 +1,15 @@
-/* GPU-shaped kernels: a thread takes a pack of points, and a team of threads a block of a row. */
+#include "kernel/fused/schedule_gpu.h"
 #include "base/dtype.h"
-#include "base/numbers.h"
-#include "kernel/embedded.h"
-#include "kernel/fused/family.h"
 #include "kernel/fused/index.h"
 #include "kernel/fused/print_body.h"
-#include "kernel/fused/print_folds.h"
 #include "kernel/fused/print_trips.h"
-#include "kernel/fused/schedule.h"
-#include "kernel/fusion.h"
 
 enum {
-    WARP = 32,
     PACK_BYTES = 16,
-    /* With fewer points than this for each compute unit, packs would leave it short of threads. */
-    PACKED_POINTS_PER_UNIT = 512,
-    HEAVY_COST = 1500, /* too much code to repeat for each point of a pack */
-    UNROLLED_COST = 512,
-    LIGHT_COST = 96,
-    LEAST_STENCIL_POINTS = 1 << 17,
-    FREE_LANES = 128,
-    SHORT_ROWS_GROUP = 128,
-    COLUMN_TEAM = 8,
-    /* With fewer blocks than this for each unit, one team to a block cannot hide memory's delay. */
-    BLOCKS_PER_UNIT = 16,
-    LEAST_STAGED_TERMS = 1024,
-    LARGEST_GROUP = 512,
-    SPREAD_BLOCKS = 32,
-    LOCAL_BYTES = 32 << 10
+    HEAVY_COST = 1500 /* too much code to repeat for each point of a pack */
 };
 
-/* The most points that a thread can fetch or draw at once, or 1 if nothing would come of it. */
-static int pack_width(const Kernel *kernel, int axis) {
+int pack_width(const Kernel *kernel, int axis) {
     const Body *body = &kernel->interior;
     if (body_has(body, IR_SPARSE_ROW) ||
         (body_cost(body, 1U << axis) > HEAVY_COST && !body_has(body, IR_RANDOM)))
@@ -50,15 +28,12 @@ static int pack_width(const Kernel *kernel, int axis) {
     return widest == 0 ? 1 : widest == 8 ? PACK_BYTES / 8 : PACK_BYTES / 4;
 }
 
-static bool has_points_for_packs(const Kernel *kernel, const Target *target) {
+bool has_points_for_packs(const Kernel *kernel, const Target *target) {
     return (double)kernel->row_count * (double)kernel->term_count >=
            (double)target->compute_units * PACKED_POINTS_PER_UNIT;
 }
 
-/* What cannot go through the interior's packs. */
-typedef enum { LOOSE_NOTHING, LOOSE_POINTS, LOOSE_PACKS } Loose;
-
-static void print_bodies(Printer *printer, int axis, int width, Loose loose) {
+void print_bodies(Printer *printer, int axis, int width, Loose loose) {
     Kernel *kernel = printer->kernel;
     Span pack = {width > 1 ? SPAN_PACK : SPAN_POINT, axis, width}, point = {SPAN_POINT, axis, 1};
     launch_define(printer->launch, "WIDTH", "%d", width);
@@ -71,274 +46,16 @@ static void print_bodies(Printer *printer, int axis, int width, Loose loose) {
                    loose == LOOSE_PACKS ? pack : point);
 }
 
-static int map_pack_width(const Kernel *kernel, const Target *target) {
-    int axis = kernel->axis_count - 1, width = pack_width(kernel, axis);
-    /* A stage of one group needs no barrier across the grid. */
-    bool packs_into_one = target->joins_steps && kernel->row_count > target->group_size &&
-                          kernel->row_count <= (int64_t)width * target->group_size;
-    if (!packs_into_one && !has_points_for_packs(kernel, target))
-        return 1;
-    /* The points of a thread share each trip's scalars, and so the work of fetching them. */
-    if (kernel->trips && body_cost(&kernel->interior, ALL_AXES) <= LIGHT_COST &&
-        kernel->row_count / WARP >= (int64_t)target->compute_units * PACKED_POINTS_PER_UNIT)
-        width *= width > 1 ? 2 : 1;
-    while ((axis > 0 && kernel->axes[axis].extent % width != 0) || kernel->row_length % width != 0)
-        width /= 2;
-    return width;
-}
-
-/* The threads that a stage gives each row. Long rows get more, so that fewer are in cache at once.
- */
-static int stage_team(const Kernel *kernel) {
+int stage_team(const Kernel *kernel) {
     return kernel->row_length > LEAST_STAGED_TERMS ? SHORT_ROWS_GROUP
            : kernel->row_length > 2 * WARP         ? WARP
            : kernel->row_length > WARP             ? WARP / 2
                                                    : WARP / 8;
 }
 
-static Printer begin_map(Kernel *kernel, Step *step, int64_t groups, int group_size) {
-    return printer_begin(
-        kernel, step, recipe_launch(&step->recipe, "map", groups, group_size, kernel->row_count));
-}
-
-/* For a transposed read a warp takes 4 packs on each of 8 lines, and so uses whole sectors of
- * memory either way. For a stencil it takes one line, whose neighbours its group brings to the same
- * cache. */
-static Tiles choose_tiles(const Kernel *kernel, int width, int group, int *warp_packs) {
-    int last = kernel->axis_count - 1, axis = transposed_axis(kernel), packs = width >= 4 ? 8 : 16;
-    *warp_packs = 4;
-    if (axis == NO_AXIS && kernel->row_count >= LEAST_STENCIL_POINTS &&
-        kernel->axes[last].extent >= (int64_t)4 * WARP * width &&
-        reads_neighbouring_lines(kernel) && kernel->axes[last - 1].extent >= WARP) {
-        axis = last - 1;
-        packs = *warp_packs = WARP;
-    }
-    bool fits = group >= packs * WARP / *warp_packs;
-    return (Tiles){fits ? axis : NO_AXIS, packs * width, group / packs};
-}
-
-/* Which packs each group takes: those of some rows, of a tile, or just the next ones. */
-static Printer lay_out_map(Kernel *kernel, Step *step, int width) {
-    if (kernel->row_length > 0) {
-        int64_t span = SHORT_ROWS_GROUP / stage_team(kernel) * kernel->row_length;
-        Printer printer =
-            begin_map(kernel, step, divide_up(kernel->row_count, span), SHORT_ROWS_GROUP);
-        launch_define(printer.launch, "TAKES_ROWS", "1");
-        printer_number(&printer, "span", kernel->index_type, span);
-        return printer;
-    }
-    int group = step->recipe.target->group_size, warp_packs;
-    Tiles tiles = choose_tiles(kernel, width, group, &warp_packs);
-    if (tiles.axis == NO_AXIS)
-        return begin_map(kernel, step, divide_up(kernel->row_count, (int64_t)width * group), group);
-    Printer printer = begin_map(kernel, step, count_tiles(kernel, tiles), group);
-    launch_define(printer.launch, "WARP_PACKS", "%d", warp_packs);
-    print_tiles(&printer, tiles);
-    return printer;
-}
-
-static void schedule_map(Kernel *kernel, Step *step) {
-    int width = map_pack_width(kernel, step->recipe.target);
-    /* Point by point, the few threads at an edge would hold up their groups for several times as
-     * long as a light kernel's others take. */
-    Loose loose = kernel->row_count % width != 0                         ? LOOSE_POINTS
-                  : !kernel->has_edges                                   ? LOOSE_NOTHING
-                  : body_cost(&kernel->interior, ALL_AXES) <= LIGHT_COST ? LOOSE_PACKS
-                                                                         : LOOSE_POINTS;
-    Printer printer = lay_out_map(kernel, step, width);
-    launch_define(printer.launch, "LOOSE_WIDTH", "%d",
-                  loose == LOOSE_PACKS ? width : loose == LOOSE_POINTS);
-    printer_number(&printer, "point_count", kernel->index_type, kernel->row_count);
-    print_carried_type(&printer, SPAN_PACK);
-    print_bodies(&printer, kernel->axis_count - 1, width, loose);
-    printer_end(&printer);
-    end_launch(printer.launch, gpu_map_text);
-}
-
-/* A group is `teams` teams of `team` threads, each on a row of its own. */
-typedef struct {
-    const char *name, *text;
-    int lanes, width;
-    int team, teams;
-    bool is_interleaved; /* neighbouring threads are on neighbouring rows */
-} Teams;
-
-static int local_bytes(const Target *target) {
-    return (int)min_i64(target->local_bytes, LOCAL_BYTES) - (int)sizeof(int64_t);
-}
-
-static int largest_group(const Target *target) {
-    return (int)min_i64(power_of_two_above(target->max_group_size + 1) / 2, LARGEST_GROUP);
-}
-
-static int lanes_in_use(const Kernel *kernel, int free_lanes) {
-    return (int)min_i64(kernel->lanes == ANY_LANES ? free_lanes : kernel->lanes,
-                        power_of_two_above(kernel->term_count));
-}
-
-static void fit_group(const Kernel *kernel, const Target *target, Teams *teams) {
-    teams->team = (int)min_i64(teams->team, largest_group(target));
-    while (teams->teams > 1 &&
-           (teams->team * teams->teams > largest_group(target) ||
-            (teams->teams / 2 >= kernel->row_count && !target->joins_steps) ||
-            teams->lanes * teams->teams * totals_bytes(kernel) > local_bytes(target)))
-        teams->teams /= 2;
-}
-
-static Teams teams_across_rows(const Kernel *kernel, const Target *target) {
-    int64_t groups = divide_up(kernel->row_count, WARP) * block_count(kernel);
-    int team = groups < (int64_t)target->compute_units * BLOCKS_PER_UNIT / 2 ? WARP : COLUMN_TEAM;
-    Teams teams = {"reduce_columns", gpu_teams_text, lanes_in_use(kernel, team), 1, 0, 0, true};
-    teams.team = (int)min_i64(team, teams.lanes);
-    teams.teams = (int)max_i64(target->group_size / teams.team, WARP);
-    fit_group(kernel, target, &teams);
-    return teams;
-}
-
-static int row_pack_width(const Kernel *kernel, int lanes) {
-    int axis = kernel_last_axis(kernel, true);
-    int width = kernel->has_edges ? 1 : pack_width(kernel, axis);
-    while (kernel->axes[axis].extent % width != 0 || width > lanes)
-        width /= 2;
-    return width;
-}
-
-static Teams teams_along_rows(const Kernel *kernel, const Target *target) {
-    Teams teams = {"reduce_rows", gpu_teams_text, lanes_in_use(kernel, FREE_LANES), 1, 0, 1, false};
-    /* The large groups of a stage would leave half the device idle, if their teams were smaller. */
-    bool needs_threads =
-        target->joins_steps && kernel->row_count * block_count(kernel) * teams.lanes <=
-                                   (int64_t)target->compute_units * target->group_size;
-    if (has_points_for_packs(kernel, target) && !needs_threads)
-        teams.width = row_pack_width(kernel, teams.lanes);
-    teams.team = teams.lanes / teams.width;
-    if (target->joins_steps)
-        teams.teams = target->group_size / teams.team;
-    else if (kernel->term_count < LEAST_STAGED_TERMS || teams.team < WARP)
-        teams.teams = SHORT_ROWS_GROUP / teams.team;
-    fit_group(kernel, target, &teams);
-    return teams;
-}
-
-/* The size of a group for each block, or 0 if teams would do better. */
-static int staged_group(const Kernel *kernel, const Target *target, const Teams *teams) {
-    double blocks = (double)kernel->row_count * (double)block_count(kernel);
-    bool waits_on_each_term =
-        body_has(&kernel->interior, IR_SPARSE_ROW) || body_has(&kernel->interior, IR_STORE);
-    int enough = target->joins_steps  ? 1
-                 : waits_on_each_term ? 2 * BLOCKS_PER_UNIT
-                                      : BLOCKS_PER_UNIT / 4;
-    int least_terms = waits_on_each_term ? 2 * teams->lanes : LEAST_STAGED_TERMS;
-    if (kernel->term_count < least_terms || teams->lanes == 1 ||
-        blocks >= (double)target->compute_units * enough)
-        return 0;
-    int group = blocks > 2.0 * target->compute_units
-                    ? (int)min_i64(target->group_size, largest_group(target))
-                    : largest_group(target);
-    return target->joins_steps ? group
-                               : (int)min_i64(group, power_of_two_above(kernel->term_count));
-}
-
-/* Gives each block a whole group of at most this size, if one fits. */
-static void try_staging(const Kernel *kernel, const Target *target, int group, Teams *teams) {
-    int width = kernel->term_count > group ? row_pack_width(kernel, teams->lanes) : 1;
-    int spare = local_bytes(target) - teams->lanes * totals_bytes(kernel);
-    while (group * width * terms_bytes(kernel) > spare && group >= teams->lanes)
-        group /= 2;
-    if (group >= teams->lanes)
-        *teams = (Teams){"reduce_staged", gpu_staged_text, teams->lanes, width, group, 1, false};
-}
-
-static Teams teams_of_stage(const Kernel *kernel) {
-    int team = stage_team(kernel), lanes = lanes_in_use(kernel, FREE_LANES);
-    int width = (int)min_i64(row_pack_width(kernel, lanes), max_i64(lanes / team, 1));
-    return (Teams){"reduce_rows", gpu_teams_text,          lanes, width,
-                   team,          SHORT_ROWS_GROUP / team, false};
-}
-
-static int unroll_count(const Kernel *kernel, const Teams *teams) {
-    int cost = teams->width * body_cost(&kernel->interior, ALL_AXES);
-    int count = kernel->has_edges || body_has(&kernel->interior, IR_SPARSE_ROW) ? 1 : 8;
-    while (count > 1 && count * cost > UNROLLED_COST)
-        count /= 2;
-    return count;
-}
-
-static Printer begin_reduction(Kernel *kernel, Step *step, const Teams *teams, int64_t groups) {
-    Launch *launch = recipe_launch(&step->recipe, teams->name, groups, teams->team * teams->teams,
-                                   kernel->row_count);
-    launch_define(launch, "TEAM", "%d", teams->team);
-    launch_define(launch, "TEAMS", "%d", teams->teams);
-    launch_define(launch, "FOLLOWS_ROWS", "%d",
-                  !teams->is_interleaved && streams_along_rows(kernel));
-    launch_define(launch, "IS_INTERLEAVED", "%d", teams->is_interleaved);
-    launch_template(launch, fused_levels_text);
-    launch_template(launch, gpu_lanes_text);
-    launch_template(launch, teams->text);
-    return printer_begin(kernel, step, launch);
-}
-
-static void end_reduction(Printer *printer, const Teams *teams) {
-    const Kernel *kernel = printer->kernel;
-    print_bodies(printer, kernel_last_axis(kernel, true), teams->width,
-                 kernel->has_edges ? LOOSE_POINTS : LOOSE_NOTHING);
-    print_epilogue(printer);
-    printer_end(printer);
-}
-
-/* For a lone row that one group would need several rounds for, but that is still short. */
-static bool try_spreading(Kernel *kernel, Step *step) {
-    const Target *target = step->recipe.target;
-    int lanes = lanes_in_use(kernel, FREE_LANES / 2), group = largest_group(target);
-    int64_t room = power_of_two_above(block_count(kernel));
-    int64_t bytes = (int64_t)group * terms_bytes(kernel) + lanes * room * totals_bytes(kernel);
-    if (kernel->row_count > 1 || lanes * group < FOLD_BLOCK || room > SPREAD_BLOCKS ||
-        kernel->term_count <= 2 * group * row_pack_width(kernel, lanes) ||
-        bytes > local_bytes(target))
-        return false;
-
-    Teams teams = {"reduce_spread", gpu_spread_text, lanes, 1, group, 1, false};
-    Printer printer =
-        begin_reduction(kernel, step, &teams, block_count(kernel) * FOLD_BLOCK / group);
-    printer.launch->local_bytes = (int)bytes + (int)sizeof(int64_t);
-    launch_define(printer.launch, "BLOCK_ROOM", "%d", (int)room);
-    print_lane_order(&printer, lanes, 1);
-    print_levels(&printer, lanes * room, 1);
-    end_reduction(&printer, &teams);
-    end_launch(printer.launch, NULL);
-    return true;
-}
-
-static void schedule_reduction(Kernel *kernel, Step *step) {
-    const Target *target = step->recipe.target;
-    bool is_across = runs_across_rows(kernel);
-    Teams teams = is_across ? teams_across_rows(kernel, target) : teams_along_rows(kernel, target);
-    bool is_tuned = step->recipe.is_tuned;
-    int16_t *values = step->recipe.variant.values;
-    int group = is_tuned ? values[TEAMS_STAGED_GROUP] : staged_group(kernel, target, &teams);
-    if (!is_across)
-        try_staging(kernel, target, group, &teams);
-    if (kernel->row_length > 0)
-        teams = teams_of_stage(kernel);
-    if (teams.text == gpu_staged_text)
-        values[TEAMS_STAGED_GROUP] = (int16_t)teams.team;
-    else if (!is_tuned)
-        values[TEAMS_UNROLL] = (int16_t)unroll_count(kernel, &teams);
-
-    int64_t tiles = divide_up(kernel->row_count, teams.teams);
-    Printer printer = begin_reduction(kernel, step, &teams, tiles * block_count(kernel));
-    int staged = teams.text == gpu_staged_text ? teams.team * teams.width : 1;
-    printer.launch->local_bytes = teams.lanes * teams.teams * totals_bytes(kernel) +
-                                  staged * terms_bytes(kernel) + (int)sizeof(int64_t);
-    launch_define(printer.launch, "UNROLL_TERMS", "_Pragma(\"unroll %d\")", values[TEAMS_UNROLL]);
-    print_order(&printer, teams.lanes, tiles);
-    end_reduction(&printer, &teams);
-    end_launch(printer.launch, gpu_reduce_text);
-}
-
 void schedule_for_gpu(Kernel *kernel, Step *step) {
     if (kernel->reductions.count == 0)
-        schedule_map(kernel, step);
-    else if (step->recipe.is_tuned || !try_spreading(kernel, step))
-        schedule_reduction(kernel, step);
+        schedule_gpu_map(kernel, step);
+    else
+        schedule_gpu_reduction(kernel, step);
 }
