@@ -200,5 +200,6 @@ const Command bench_command = {
             [PACED] = {"--paced", NULL, OPTION_FLAG, NULL,
                        "around timed runs, print 'paused' and wait for a line"},
         },
+    .computes = true,
     .run = run_bench,
 };

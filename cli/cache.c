@@ -5,6 +5,7 @@
 
 #include "json.h"
 #include "report.h"
+#include "suggest.h"
 
 static void json_cache(const bk_cache_info *info) {
     json_begin_object(NULL);
@@ -29,7 +30,10 @@ static ExitStatus run_cache(const Invocation *invocation) {
     const char *action = invocation->operand_count ? invocation->operands[0] : "show";
     bool clears = strcmp(action, "clear") == 0;
     if (!clears && strcmp(action, "show") != 0) {
-        complain("cache: '%s' is neither show nor clear", action);
+        Suggestion suggestion = suggest_for(action);
+        suggest_consider(&suggestion, "show");
+        suggest_consider(&suggestion, "clear");
+        complain("cache: '%s' is neither show nor clear%s", action, suggest_text(&suggestion));
         return EXIT_USAGE;
     }
     bk_cache_info info;

@@ -39,7 +39,7 @@ enum { MAX_OPTIONS = 12, ANY_NUMBER = INT32_MAX };
 /* A parsed command line. --config has been applied already. */
 typedef struct {
     const char *device; /* NULL unless given */
-    bool json;
+    bool json, profile;
     int operand_count;
     char **operands;
     OptionValue options[MAX_OPTIONS]; /* in the order of the command's table */
@@ -51,6 +51,7 @@ typedef struct {
     const char *summary;
     const char *details; /* more lines for the command's help, or NULL */
     int min_operands, max_operands;
+    bool computes;               /* and so takes --profile */
     bool dashed_operands;        /* "-x + 1" is an operand rather than an unknown option */
     Option options[MAX_OPTIONS]; /* beyond --device, --config, --json and --help */
     ExitStatus (*run)(const Invocation *invocation);

@@ -124,5 +124,6 @@ const Command demo_command = {
     .summary = "Solve a Poisson problem on every device and compare the bits",
     .details = "With --device, solves on that one alone.",
     .options = {[GRID] = {"--grid", NULL, OPTION_COUNT, "N", "points along a side (128)"}},
+    .computes = true,
     .run = run_demo,
 };

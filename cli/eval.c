@@ -8,7 +8,7 @@
 #include "json.h"
 #include "report.h"
 
-enum { OUTPUT };
+enum { OUTPUT, EXPLAIN, GRAPHVIZ };
 
 /* With the fewest digits that read back the same. */
 static void print_float(double value, bool is_single) {
@@ -110,8 +110,27 @@ static bk_array evaluate(bk_context cx, const char *text, int count, char *const
     return result;
 }
 
+static ExitStatus explain(bk_context cx, bk_array result, const Invocation *invocation) {
+    const char *text = bk_explain_at(
+        NULL, invocation->options[GRAPHVIZ].given ? BK_AS_GRAPHVIZ : BK_AS_TEXT, 1, &result);
+    if (!invocation->json) {
+        fputs(text, stdout);
+    } else if (*text) {
+        json_begin_object(NULL);
+        json_string("explanation", text);
+        json_stats(cx);
+        json_end_object();
+    }
+    return close_context(cx);
+}
+
 static ExitStatus run_eval(const Invocation *invocation) {
     const char *output = invocation->options[OUTPUT].text;
+    bool explains = invocation->options[EXPLAIN].given || invocation->options[GRAPHVIZ].given;
+    if (explains && output) {
+        complain("an explanation computes nothing for -o to write");
+        return EXIT_USAGE;
+    }
     int count = invocation->operand_count - 1;
     bk_context cx;
     if (!split_bindings(count, invocation->operands + 1) || !open_context(invocation->device, &cx))
@@ -119,6 +138,8 @@ static ExitStatus run_eval(const Invocation *invocation) {
     if (output)
         bk_check_save(cx, output);
     bk_array result = evaluate(cx, invocation->operands[0], count, invocation->operands + 1);
+    if (explains)
+        return explain(cx, result, invocation);
     if (output)
         bk_save(result, output);
     else if (!invocation->json)
@@ -142,6 +163,11 @@ const Command eval_command = {
     .max_operands = ANY_NUMBER,
     .dashed_operands = true,
     .options = {[OUTPUT] = {"--output", "-o", OPTION_TEXT, "FILE",
-                            "Write the value as .npy, .mtx, .npy.gz or .mtx.gz"}},
+                            "write the value as .npy, .mtx, .npy.gz or .mtx.gz"},
+                [EXPLAIN] = {"--explain", NULL, OPTION_FLAG, NULL,
+                             "show what fuses and why, and compute nothing"},
+                [GRAPHVIZ] = {"--graphviz", NULL, OPTION_FLAG, NULL,
+                              "the same, as a graph for Graphviz's dot"}},
+    .computes = true,
     .run = run_eval,
 };

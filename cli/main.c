@@ -5,6 +5,7 @@
 
 #include "json.h"
 #include "options.h"
+#include "profile.h"
 #include "report.h"
 #include "suggest.h"
 
@@ -14,6 +15,7 @@ static void print_overview(FILE *stream) {
     for (const Command *const *command = commands; *command; command++)
         fprintf(stream, "  %-9s %s\n", (*command)->name, (*command)->summary);
     fprintf(stream, "\nEvery command takes --device ID, --config FILE, --json and --help.\n"
+                    "Those that compute take --profile, and BECK_TRACE=FILE writes a timeline.\n"
                     "'beck --version' prints the version.\n"
                     "Exit status: 0 done; 1 failed or did not converge; 2 bad usage or input.\n");
 }
@@ -58,7 +60,12 @@ static ExitStatus run(int count, char **words) {
     Invocation invocation;
     if (!options_parse(command, count - 1, words + 1, &invocation))
         return EXIT_USAGE;
-    return command->run(&invocation);
+    if (invocation.profile)
+        profile_start();
+    ExitStatus status = command->run(&invocation);
+    if (invocation.profile)
+        profile_print();
+    return status;
 }
 
 int main(int argc, char **argv) {

@@ -8,13 +8,15 @@
 #include "report.h"
 #include "suggest.h"
 
-enum { COMMON_DEVICE, COMMON_CONFIG, COMMON_JSON, COMMON_HELP, COMMON_COUNT };
+enum { COMMON_DEVICE, COMMON_CONFIG, COMMON_JSON, COMMON_HELP, COMMON_PROFILE, COMMON_COUNT };
 
 static const Option common[COMMON_COUNT] = {
     [COMMON_DEVICE] = {"--device", NULL, OPTION_TEXT, "ID", "auto, ref, cpu, opencl:N or cuda:N"},
     [COMMON_CONFIG] = {"--config", NULL, OPTION_TEXT, "FILE", "the device file"},
     [COMMON_JSON] = {"--json", NULL, OPTION_FLAG, NULL, "print one JSON value"},
     [COMMON_HELP] = {"--help", "-h", OPTION_FLAG, NULL, "print this help"},
+    [COMMON_PROFILE] = {"--profile", NULL, OPTION_FLAG, NULL,
+                        "print each kernel's time and bandwidth to standard error"},
 };
 
 /* A command's own options, followed by the common ones. */
@@ -29,7 +31,7 @@ static Table table_of(const Command *command) {
     Table table = {.command = command};
     for (; table.own < MAX_OPTIONS && command->options[table.own].name; table.own++)
         table.options[table.count++] = &command->options[table.own];
-    for (int i = 0; i < COMMON_COUNT; i++)
+    for (int i = 0; i < (command->computes ? COMMON_COUNT : COMMON_PROFILE); i++)
         table.options[table.count++] = &common[i];
     return table;
 }
@@ -78,15 +80,20 @@ static bool refuse_option(const Table *table, const char *word) {
 
 static bool parse_choice(const Option *option, OptionValue *value) {
     const char *choice = option->value;
+    Suggestion suggestion = suggest_for(value->text);
     for (value->count = 0;; value->count++) {
         size_t length = strcspn(choice, "|");
         if (is_spelled(value->text, choice, length))
             return true;
+        char word[SUGGEST_LONGEST];
+        snprintf(word, sizeof word, "%.*s", (int)length, choice);
+        suggest_consider(&suggestion, word);
         if (!choice[length])
             break;
         choice += length + 1;
     }
-    complain("%s takes %s, not '%s'", option->name, option->value, value->text);
+    complain("%s takes %s, not '%s'%s", option->name, option->value, value->text,
+             suggest_text(&suggestion));
     return false;
 }
 
@@ -178,6 +185,7 @@ bool options_parse(const Command *command, int count, char **words, Invocation *
     const OptionValue *shared = &table.values[table.own];
     invocation->device = shared[COMMON_DEVICE].text;
     invocation->json = shared[COMMON_JSON].given;
+    invocation->profile = shared[COMMON_PROFILE].given;
     return check_operands(command, invocation) && apply_config(shared[COMMON_CONFIG].text);
 }
 

@@ -146,5 +146,6 @@ const Command solve_command = {
             [OUTPUT] = {"--output", "-o", OPTION_TEXT, "X", "where to write the solution"},
             [ON_RANKS] = {"--mpi", NULL, OPTION_FLAG, NULL, "share the rows among mpirun's ranks"},
         },
+    .computes = true,
     .run = run_solve,
 };

@@ -16,6 +16,7 @@
 #include "beck/linalg.h"
 #include "beck/loops.h"
 #include "beck/ordering.h"
+#include "beck/profile.h"
 #include "beck/random.h"
 #include "beck/reduce.h"
 #include "beck/scatter.h"

@@ -37,6 +37,7 @@ typedef struct Program Program;
 typedef struct Download Download;
 
 typedef struct Sharing Sharing;
+typedef struct Timing Timing;
 
 /* Compiled code, from malloc. */
 typedef struct {
@@ -109,6 +110,7 @@ typedef struct {
     /* Waits for everything issued so far. */
     bool (*finish)(Driver *driver, bk_error *error);
     const Sharing *sharing;
+    const Timing *timing;
 } Backend;
 
 extern const Backend cpu_backend, opencl_backend, cuda_backend;

@@ -35,6 +35,8 @@ static const Setting table[] = {
     {"cc", "BECK_CC", FIELD(cc), FOR_PROCESS, KIND_TEXT, NULL},
     {"log", "BECK_LOG", FIELD(log), FOR_PROCESS, KIND_CHOICE,
      "off, warnings, plans, copies, source"},
+    {"trace", "BECK_TRACE", FIELD(trace), FOR_PROCESS, KIND_TEXT, NULL},
+    {"profile", "BECK_PROFILE", FIELD(profile), FOR_PROCESS, KIND_FLAG, NULL},
 };
 
 enum { SETTING_COUNT = COUNT_OF(table) };

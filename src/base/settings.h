@@ -25,7 +25,13 @@ typedef struct {
     int cache_mib; /* the most that the disk cache holds */
     char cc[SETTING_PATH_SIZE];
     LogLevel log;
+    char trace[SETTING_PATH_SIZE];
+    bool profile;
 } Settings;
+
+static inline bool settings_ask_for_times(const Settings *settings) {
+    return settings->profile || settings->trace[0];
+}
 
 /* The settings of the process. A variable with a bad value is an error that names it, but
  * `settings` is filled in all the same, with the default in its place. */

@@ -76,8 +76,8 @@ static bool find_role(const Fusion *fusion, const Node *node, const Domain *doma
 }
 
 /* A member can use another only at its own point, or in an epilogue at its own row. */
-static bool can_read_members(const Grouping *grouping, const Node *node, const Cone *cone,
-                             const Offer *offer) {
+static ApartReason bar_to_reading(const Grouping *grouping, const Node *node, const Cone *cone,
+                                  const Offer *offer) {
     bool reads_any = false;
     for (int i = 0; i < cone->reads.count; i++) {
         const Read *read = &cone->reads.items[i];
@@ -85,11 +85,13 @@ static bool can_read_members(const Grouping *grouping, const Node *node, const C
         if (note->group != offer->group)
             continue;
         if (!read->is_aligned || (note->role == ROLE_BODY) == (offer->role == ROLE_EPILOGUE))
-            return false;
+            return note->role == ROLE_BODY || offer->role == ROLE_EPILOGUE ? APART_NEIGHBOURS
+                                                                           : APART_TOTALS;
         reads_any = true;
     }
     /* An epilogue is a slow place for anything else, but it saves a scalar its launch. */
-    return reads_any || offer->role != ROLE_EPILOGUE || node->count == 1;
+    return reads_any || offer->role != ROLE_EPILOGUE || node->count == 1 ? NOT_APART
+                                                                         : APART_UNRELATED;
 }
 
 static void weigh(const Grouping *grouping, const Node *node, const Cone *cone, Offer *offer) {
@@ -111,18 +113,26 @@ static void weigh(const Grouping *grouping, const Node *node, const Cone *cone, 
     }
 }
 
-static bool make_offer(const Grouping *grouping, const Node *node, const Domain *domain,
-                       const Cone *cone, Offer *offer) {
+/* Fills in the offer, or says why there is none. */
+static ApartReason make_offer(const Grouping *grouping, const Node *node, const Domain *domain,
+                              const Cone *cone, Offer *offer) {
     const Tally *tally = &grouping->tallies.items[offer->group];
     const Fusion *fusion = &grouping->planner->groups.items[offer->group];
-    if (tally->is_closed || !find_role(fusion, node, domain, &offer->role) ||
-        (is_root(grouping, node) && tally->roots == MAX_ROOTS) ||
-        (offer->role == ROLE_REDUCTION && tally->reductions == MAX_REDUCTIONS) ||
-        !can_read_members(grouping, node, cone, offer) || node_is_product(node) ||
-        (node_is_product(fusion->members.items[0].node) && offer->role != ROLE_EPILOGUE))
-        return false;
+    if (tally->is_closed || stands_alone(node))
+        return APART_ALGORITHM;
+    if (node_is_product(node))
+        return APART_PRODUCT;
+    if (!find_role(fusion, node, domain, &offer->role))
+        return APART_SHAPE;
+    if (node_is_product(fusion->members.items[0].node) && offer->role != ROLE_EPILOGUE)
+        return APART_PRODUCT;
+    ApartReason bar = bar_to_reading(grouping, node, cone, offer);
+    if (bar != NOT_APART)
+        return bar;
     weigh(grouping, node, cone, offer);
-    return size_fits(offer->size, grouping->planner->budget);
+    bool is_full = (is_root(grouping, node) && tally->roots == MAX_ROOTS) ||
+                   (offer->role == ROLE_REDUCTION && tally->reductions == MAX_REDUCTIONS);
+    return is_full || !size_fits(offer->size, grouping->planner->budget) ? APART_FULL : NOT_APART;
 }
 
 static int latest_producer(const Grouping *grouping, const Cone *cone) {
@@ -176,14 +186,20 @@ static void place(Grouping *grouping, const Node *node) {
     int count = grouping->tallies.count;
     int first = (int)max_i64(max_i64(latest_producer(grouping, cone), count - GROUPS_IN_SIGHT), 0);
     Offer best = {.group = NO_GROUP};
-    for (int group = first; group < count && !stands_alone(node); group++) {
+    Parting parting = {NOT_APART, first};
+    for (int group = first; group < count; group++) {
         Offer offer = {.group = group};
-        if (make_offer(grouping, node, &domain, cone, &offer) &&
+        ApartReason reason = make_offer(grouping, node, &domain, cone, &offer);
+        if (group == first)
+            parting.reason = reason;
+        if (reason == NOT_APART &&
             (best.group == NO_GROUP || offer.shared_bytes > best.shared_bytes))
             best = offer;
     }
-    if (best.group == NO_GROUP)
+    if (best.group == NO_GROUP) {
         best = start_group(grouping, node, &domain, cone);
+        LIST_PUSH(grouping->planner->arena, grouping->planner->partings, parting);
+    }
     join(grouping, node, &domain, cone, &best);
 }
 

@@ -13,6 +13,9 @@ typedef struct {
     Plan *plan;
     const Outline *outline;
     Arena scratch;
+    PlanInspector inspector; /* or NULL */
+    void *inspector_state;
+    Planner planner; /* of the last attempt */
 } Job;
 
 void generate_algorithm(const Node *node, Step *step) {
@@ -26,7 +29,7 @@ void generate_algorithm(const Node *node, Step *step) {
         sort_recipe(recipe, node);
     else if (node->kind == NODE_COMPACT)
         compact_recipe(recipe, node);
-    else
+    else if (node->kind == NODE_SCATTER)
         scatter_recipe(recipe, node);
 }
 
@@ -64,6 +67,7 @@ static Attempt try_budget(Job *job, Size budget) {
                        .outline = job->outline,
                        .budget = budget,
                        .is_stored = ARENA_NEW(&job->scratch, bool, count),
+                       .reasons = ARENA_NEW(&job->scratch, StoreReason, count),
                        .marks = ARENA_NEW(&job->scratch, int, count)};
     choose_stored(&planner);
     form_groups(&planner);
@@ -86,8 +90,11 @@ static Attempt try_budget(Job *job, Size budget) {
         taken += taken == 0;
         if (!fits_device(&step.recipe))
             return ATTEMPT_TOO_LARGE;
+        while (planner.steps.count < i + taken)
+            LIST_PUSH(planner.arena, planner.steps, plan->steps.count);
         LIST_PUSH(&plan->arena, plan->steps, step);
     }
+    job->planner = planner;
     return ATTEMPT_MADE;
 }
 
@@ -129,8 +136,16 @@ bool plan_might_join(const Plan *plan, const Outline *outline) {
            plan->steps.count <= MAX_JOINED_STEPS && outline->work < SMALL_WORK;
 }
 
+static bool make_and_show(void *state, bk_error *error) {
+    Job *job = state;
+    return make(job, error) &&
+           job->inspector(&job->planner, job->plan, job->inspector_state, error);
+}
+
 static bool make_with_scratch(void *state, bk_error *error) {
     Job *job = state;
+    if (job->inspector)
+        return arena_run(&job->scratch, make_and_show, job, error);
     if (!job->outline->kernel)
         return arena_run(&job->scratch, job->plan->target.joins_steps ? make_joined : make, job,
                          error);
@@ -147,6 +162,16 @@ bool plan_make(Plan *plan, const Outline *outline, const Target *target, bk_erro
     bool made = arena_run(&plan->arena, make_with_scratch, &job, error);
     arena_free(&job.scratch);
     return made;
+}
+
+bool plan_inspect(const Outline *outline, const Target *target, PlanInspector inspector,
+                  void *state, bk_error *error) {
+    Plan plan = {.target = *target};
+    Job job = {.plan = &plan, .outline = outline, .inspector = inspector, .inspector_state = state};
+    bool shown = arena_run(&plan.arena, make_with_scratch, &job, error);
+    arena_free(&job.scratch);
+    plan_free(&plan);
+    return shown;
 }
 
 void plan_free(Plan *plan) {

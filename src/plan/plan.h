@@ -17,5 +17,13 @@ bool plan_make(Plan *plan, const Outline *outline, const Target *target, bk_erro
 bool plan_might_join(const Plan *plan, const Outline *outline);
 void plan_free(Plan *plan);
 
+struct Planner;
+/* It may draw on the planner's arena. */
+typedef bool (*PlanInspector)(struct Planner *planner, const Plan *plan, void *state,
+                              bk_error *error);
+/* Makes a plan only to show it. A user's kernel gets an empty step. */
+bool plan_inspect(const Outline *outline, const Target *target, PlanInspector inspector,
+                  void *state, bk_error *error);
+
 /* The step of a scan, sort, compaction or scatter. Its recipe has its arena and target. */
 void generate_algorithm(const Node *node, Step *step);

@@ -3,6 +3,7 @@
 
 #include "kernel/fusion.h"
 #include "plan/outline.h"
+#include "plan/reasons.h"
 
 /* How much code a kernel is, or may be. */
 typedef struct {
@@ -22,12 +23,15 @@ typedef struct {
     Size size;
 } Cone;
 
-typedef struct {
+typedef struct Planner {
     Arena *arena;
     const Outline *outline;
     Size budget;
     bool *is_stored;
-    LIST(Fusion) groups; /* in the order they run */
+    StoreReason *reasons;
+    LIST(Fusion) groups;    /* in the order they run */
+    LIST(Parting) partings; /* one for each group */
+    IntList steps;          /* likewise: the step that it became, or became a pass of */
 
     /* The cone walk's. */
     Cone cone;

@@ -20,6 +20,14 @@ enum {
     MAX_USES = 64
 };
 
+/* The first reason stands. */
+static void store(Planner *planner, const Node *node, StoreReason reason) {
+    if (planner->is_stored[node->number] || reason == NOT_STORED)
+        return;
+    planner->is_stored[node->number] = true;
+    planner->reasons[node->number] = reason;
+}
+
 /* Whether a node takes each element from a place in its source that is linear in its coordinates.
  */
 static bool is_strided(const Node *node) {
@@ -43,7 +51,7 @@ static void store_factor(Planner *planner, const Node *factor) {
             break;
         is_regrouped |= regroups_axes(factor);
     }
-    planner->is_stored[factor->number] = true;
+    store(planner, factor, STORED_FACTOR);
 }
 
 static void store_what_must_be(Planner *planner) {
@@ -51,20 +59,22 @@ static void store_what_must_be(Planner *planner) {
         const OutlineEntry *entry = &planner->outline->entries.items[i];
         const Node *node = entry->node;
         bool needs_memory = node_is_algorithm(node) || node->kind == NODE_SPARSE_ROWS;
-        planner->is_stored[i] = entry->is_root || !node_is_pending(node) ||
-                                node_is_algorithm(node) || node->kind == NODE_UPDATE ||
-                                node_is_long_reduction(node);
+        if (entry->is_root)
+            store(planner, node, STORED_RESULT);
+        if (!node_is_pending(node) || node_is_algorithm(node) || node->kind == NODE_UPDATE ||
+            node_is_long_reduction(node))
+            store(planner, node, STORED_BY_KIND);
         for (int k = 0; needs_memory && k < node->input_count; k++)
-            planner->is_stored[node->inputs[k]->number] = true;
+            store(planner, node->inputs[k], STORED_OPERAND);
         for (int k = 0; node_is_product(node) && k < node->input_count; k++)
             store_factor(planner, node->inputs[k]);
         if (node->kind != NODE_UPDATE)
             continue;
         /* New values that may come from the base are set aside, so that it can be overwritten. */
-        int base = node->inputs[0]->number;
-        planner->is_stored[base] = true;
-        if (planner->outline->entries.items[base].uses > 1)
-            planner->is_stored[node->inputs[1]->number] = true;
+        const Node *base = node->inputs[0];
+        store(planner, base, STORED_BASE);
+        if (planner->outline->entries.items[base->number].uses > 1)
+            store(planner, node->inputs[1], STORED_ASIDE);
     }
 }
 
@@ -106,7 +116,7 @@ static void cut_large_cones(Planner *planner) {
             const Node *cut = place_to_cut(planner, node, sizes);
             if (!cut)
                 break;
-            planner->is_stored[cut->number] = true;
+            store(planner, cut, STORED_FOR_SIZE);
             sizes[i] = cone_of(planner, node)->size;
         }
     }
@@ -164,39 +174,43 @@ static Use total_for(const Demand *demand, int owner, int *places) {
     return total;
 }
 
-static bool repays_storing(const Node *node, const Demand *demand, int owner) {
+static StoreReason gain_from_storing(const Node *node, const Demand *demand, int owner) {
     int places = 0;
     Use total = total_for(demand, owner, &places);
     double repeats = total.evaluations / (double)node->count;
     if (total.copies > 1 && (int64_t)total.copies * demand->cost > COPIED_COST)
-        return true;
+        return STORED_FOR_COPIES;
     if (node->count == 1)
-        return repeats > 1 && demand->cost > SCALAR_COST;
+        return repeats > 1 && demand->cost > SCALAR_COST ? STORED_FOR_BROADCAST : NOT_STORED;
     if (node_is_expansion(node))
-        return repeats >= BROADCAST_REPEATS && demand->cost > EXPANSION_COST;
+        return repeats >= BROADCAST_REPEATS && demand->cost > EXPANSION_COST ? STORED_FOR_BROADCAST
+                                                                             : NOT_STORED;
     if (places > 1 && repeats > 1.5 && demand->cost > NEIGHBOUR_COST)
-        return true;
+        return STORED_FOR_NEIGHBOURS;
     if (repeats >= BROADCAST_REPEATS && demand->cost > BROADCAST_COST)
-        return true;
-    return places < demand->uses.count && repeats > 0.5 &&
-           (demand->cost > (demand->full_reads == 1 ? SHARED_COST_OF_ONE : SHARED_COST) ||
-            demand->full_reads >= SHARED_READS);
+        return STORED_FOR_BROADCAST;
+    bool is_shared = places < demand->uses.count && repeats > 0.5;
+    bool is_dear = demand->cost > (demand->full_reads == 1 ? SHARED_COST_OF_ONE : SHARED_COST) ||
+                   demand->full_reads >= SHARED_READS;
+    return is_shared && is_dear ? STORED_FOR_KERNELS : NOT_STORED;
 }
 
-static bool should_store(const Node *node, const Demand *demand) {
+static StoreReason reason_to_store(const Node *node, const Demand *demand) {
     if (demand->uses.count > MAX_USES)
-        return true;
+        return STORED_FOR_COPIES;
     /* A bad index is an error even in a part of a gather that nothing looks at. */
     bool must_be_whole = node->kind == NODE_VIEW && node->attributes.view.edge == EDGE_ERROR;
     /* What only rearranges its source leaves the choice to that. */
     bool is_free = node_cost(node) == 0;
-    for (int i = 0; i < demand->uses.count; i++) {
+    StoreReason reason = NOT_STORED;
+    for (int i = 0; reason == NOT_STORED && i < demand->uses.count; i++) {
         const Use *use = &demand->uses.items[i];
-        if ((must_be_whole && use->is_partial) ||
-            (!is_free && repays_storing(node, demand, use->owner)))
-            return true;
+        if (must_be_whole && use->is_partial)
+            reason = STORED_FOR_CHECK;
+        else if (!is_free)
+            reason = gain_from_storing(node, demand, use->owner);
     }
-    return false;
+    return reason;
 }
 
 static uint64_t extend_path(uint64_t path, const void *data, size_t bytes) {
@@ -264,9 +278,9 @@ static void store_what_repays(Planner *planner) {
     for (int i = count - 1; i >= 0; i--) {
         const Node *node = planner_node(planner, i);
         Demand *demand = &demands[i];
-        if (planner->is_stored[i] || should_store(node, demand)) {
+        store(planner, node, reason_to_store(node, demand));
+        if (planner->is_stored[i]) {
             const Node *points = node->kind == NODE_UPDATE ? node->inputs[1] : node;
-            planner->is_stored[i] = true;
             demand->uses.count = 0;
             add_use(planner->arena, demand,
                     (Use){.owner = i, .evaluations = (double)points->count, .copies = 1});

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/log.h"
+#include "runtime/profiling/spans.h"
 
 static void unlist(Buffer *buffer) {
     Store *store = buffer->store;
@@ -90,10 +91,12 @@ static bool fail_download(const Buffer *buffer, bk_error *error) {
 
 static Download *start_download(const Buffer *buffer, void *to, bk_error *error) {
     const Block *source = buffer->remote[0];
-    const Device *device = source->device;
+    Device *device = source->device;
     log_line(LOG_COPIES, "copy %zu bytes from %s", buffer->bytes, device->info.id);
+    Span span = span_begin(device, SPAN_IN_QUEUE);
     Download *download =
         device->backend->download(device->driver, to, source->memory, buffer->bytes, error);
+    span_copied(&span, "to the host", buffer->bytes);
     if (download)
         buffer->store->stats->bytes_from_device += buffer->bytes;
     else
@@ -281,12 +284,13 @@ bool buffer_read(Buffer *buffer, void *destination, bk_error *error) {
 static bool upload(const Buffer *buffer, const Block *to, const void *data, bk_error *error) {
     if (buffer->bytes == 0)
         return true;
-    const Device *device = to->device;
+    Device *device = to->device;
     log_line(LOG_COPIES, "copy %zu bytes to %s", buffer->bytes, device->info.id);
-    if (!device->backend->upload(device->driver, to->memory, data, buffer->bytes, error))
-        return false;
-    buffer->store->stats->bytes_to_device += buffer->bytes;
-    return true;
+    Span span = span_begin(device, SPAN_IN_QUEUE);
+    bool started = device->backend->upload(device->driver, to->memory, data, buffer->bytes, error);
+    span_copied(&span, "to the device", buffer->bytes);
+    buffer->store->stats->bytes_to_device += started ? buffer->bytes : 0;
+    return started;
 }
 
 static Memory *add_remote_copy(Buffer *buffer, Device *device, bk_error *error) {
@@ -322,6 +326,13 @@ Buffer *buffer_from(Store *store, const void *data, size_t bytes, Device *device
     return buffer;
 }
 
+static bool copy_within(Device *device, Memory *to, Memory *from, size_t bytes, bk_error *error) {
+    Span span = span_begin(device, SPAN_IN_QUEUE);
+    bool started = device->backend->copy(device->driver, to, from, bytes, error);
+    span_copied(&span, "on the device", bytes);
+    return started;
+}
+
 Buffer *buffer_duplicate(Buffer *buffer, Device *device, bk_error *error) {
     Memory *source = buffer_bring(buffer, device, error);
     if (!source)
@@ -330,8 +341,7 @@ Buffer *buffer_duplicate(Buffer *buffer, Device *device, bk_error *error) {
         return buffer_from(buffer->store, source, buffer->bytes, device, error);
     Buffer *copy = buffer_new(buffer->store, buffer->bytes, device, error);
     if (copy && copy->bytes &&
-        !device->backend->copy(device->driver, buffer_on(copy, device), source, copy->bytes,
-                               error)) {
+        !copy_within(device, buffer_on(copy, device), source, copy->bytes, error)) {
         buffer_release(copy);
         return NULL;
     }

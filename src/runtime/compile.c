@@ -9,6 +9,7 @@
 #include "base/numbers.h"
 #include "base/threads.h"
 #include "runtime/disk_cache.h"
+#include "runtime/profiling/spans.h"
 
 typedef struct {
     Device *device;
@@ -101,10 +102,14 @@ static void *serve(void *argument) {
     FpMode mode = fp_mode_enter();
     for (int i; !queue->has_failed && (i = queue->next++) < queue->count;) {
         bk_error error;
-        if (!queue->compilations[i].program &&
-            !compile(queue->device, &queue->compilations[i], &error) &&
+        Compilation *compilation = &queue->compilations[i];
+        if (compilation->program)
+            continue;
+        Span span = span_begin(queue->device, SPAN_ON_HOST);
+        if (!compile(queue->device, compilation, &error) &&
             !atomic_exchange(&queue->has_failed, true))
             *queue->error = error;
+        span_compiled(&span, compilation->job.entry);
     }
     fp_mode_leave(mode);
     return NULL;

@@ -157,6 +157,39 @@ bool compute_alone(Session *session, int count, Node *const *wanted, bk_error *e
     return done;
 }
 
+static bool none_has_failed(int count, Node *const *wanted, bk_error *error) {
+    for (int i = 0; i < count; i++) {
+        if (wanted[i]->kind == NODE_FAILED) {
+            *error = node_failure(wanted[i]);
+            return false;
+        }
+    }
+    return true;
+}
+
+Device *foresee(Session *session, int count, Node *const *wanted, bk_error *error) {
+    if (!outline_trace(&session->outline, &session->graph, count, wanted, error))
+        return NULL;
+    if (session->outline.has_trivial) {
+        settle_roll(session); /* which refers to nodes that are about to be settled */
+        if (!trace(session, count, wanted, error))
+            return NULL;
+    }
+    if (!none_has_failed(count, wanted, error))
+        return NULL;
+    if (is_host_work(&session->outline, true))
+        return device_interpreter();
+    Device *device = session_fixed_device(session);
+    if (device)
+        return device_suits(device, session, error) ? device : NULL;
+    Placer untouched = session->placer;
+    device = place_outline(session, true, 0, error);
+    session->placer = untouched;
+    if (device)
+        error->status = BK_OK;
+    return device;
+}
+
 bool evaluate(Session *session, int count, Node *const *wanted, bool for_reading, bk_error *error) {
     if (session->is_tracing)
         return FAIL(error, BK_ERROR_ARGUMENT,
@@ -171,13 +204,7 @@ bool evaluate(Session *session, int count, Node *const *wanted, bool for_reading
         return false;
     session->graph.kept_count = 0;
     session->graph.pinned_bytes = 0;
-    for (int i = 0; i < count; i++) {
-        if (wanted[i]->kind == NODE_FAILED) {
-            *error = node_failure(wanted[i]);
-            return false;
-        }
-    }
-    return true;
+    return none_has_failed(count, wanted, error);
 }
 
 bool flush_shards(Session *session, bk_error *error) {

@@ -9,3 +9,5 @@ bool evaluate(Session *session, int count, Node *const *wanted, bool for_reading
 bool compute_alone(Session *session, int count, Node *const *wanted, bk_error *error);
 /* Computes the kept nodes that are not whole. Every rank must do so at the same point. */
 bool flush_shards(Session *session, bk_error *error);
+/* Outlines what reading the nodes would compute, and gives the device that it would go to. */
+Device *foresee(Session *session, int count, Node *const *wanted, bk_error *error);

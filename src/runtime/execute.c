@@ -5,6 +5,7 @@
 #include "base/dtype.h"
 #include "base/numbers.h"
 #include "runtime/interpret.h"
+#include "runtime/profiling/spans.h"
 #include "runtime/reuse.h"
 #include "runtime/user_kernels.h"
 #include "runtime/verify/verify.h"
@@ -142,10 +143,21 @@ static bool bind_arguments(Run *run, const Launch *launch) {
     return true;
 }
 
+static bool hand_to_driver(const Run *run, const Launch *launch, LoadedKernel *kernel,
+                           const Dispatch *dispatch) {
+    Device *device = run->device;
+    Span span = span_begin(device, SPAN_IN_QUEUE);
+    bool started = device->backend->launch(device->driver, kernel_build(kernel)->program, dispatch,
+                                           run->error);
+    if (span.device)
+        span_launched(&span, &run->session->outline, run->step, launch, kernel->key);
+    return started;
+}
+
 static bool start_launch(Run *run, const Launch *launch) {
     Session *session = run->session;
     Device *device = run->device;
-    Program *program = kernel_build((run->next_launch++)->kernel)->program;
+    LoadedKernel *kernel = (run->next_launch++)->kernel;
     Dispatch dispatch = {
         .argument_count = launch->arguments.count,
         .arguments = run->loaded->arguments,
@@ -157,8 +169,7 @@ static bool start_launch(Run *run, const Launch *launch) {
         .threads = (int)min_i64(session->settings.threads, 1 + launch->work / WORK_PER_THREAD)};
     log_line(LOG_COPIES, "launch %s on %s: %" PRId64 " groups of %d", launch->name, device->info.id,
              launch->groups, launch->group_size);
-    if (!bind_arguments(run, launch) ||
-        !device->backend->launch(device->driver, program, &dispatch, run->error))
+    if (!bind_arguments(run, launch) || !hand_to_driver(run, launch, kernel, &dispatch))
         return launch->grid && blame_user_launch(device, run->error);
     run->use->launches++;
     session->stats.launches++;

@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/threads.h"
 #include "runtime/device.h"
+#include "runtime/profiling/spans.h"
 
 /* Neither wait is for ever: a call may hang, and an exit handler may be waiting for a held thread.
  */
@@ -57,9 +58,11 @@ static void close_gate(void) {
     closed_until = INFINITY;
     while (inside > (depth > 0) && clock_seconds() < deadline)
         thread_nap(NAP_SECONDS);
-    if (inside <= (depth > 0))
+    if (inside <= (depth > 0)) {
         for (Device *device; (device = device_take(&open));)
             device_finish(device, &(bk_error){0});
+        spans_flush();
+    }
     closed_until = clock_seconds() + HOLD_SECONDS;
     fp_mode_leave(mode);
 }

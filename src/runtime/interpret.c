@@ -1,6 +1,7 @@
 #include "runtime/interpret.h"
 
 #include "ref/ref.h"
+#include "runtime/profiling/spans.h"
 
 const void *host_elements(Node *node, bk_error *error) {
     if (node->kind == NODE_CONSTANT)
@@ -39,7 +40,11 @@ bool interpret_node(Session *session, Node *node, bk_error *error) {
     Buffer *buffer = buffer_new(&session->store, node_bytes(node), device_interpreter(), error);
     if (!buffer)
         return false;
-    if (!ref_compute(node, inputs, buffer->host->memory, error)) {
+    Span span = span_begin(device_interpreter(), SPAN_ON_HOST);
+    bool is_computed = ref_compute(node, inputs, buffer->host->memory, error);
+    if (span.device)
+        span_interpreted(&span, node);
+    if (!is_computed) {
         buffer_release(buffer);
         return error->status == BK_ERROR_INDEX && fail_gather(session, node, error);
     }

@@ -7,6 +7,7 @@
 #include "runtime/evaluate.h"
 #include "runtime/gate.h"
 #include "runtime/interpret.h"
+#include "runtime/profiling/spans.h"
 #include "runtime/rolled.h"
 
 enum {
@@ -43,7 +44,9 @@ void session_free(Session *session) {
     outline_free(&session->outline);
     graph_free(&session->graph);
     store_free(&session->store);
+    free(session->explanation);
     free(session);
+    spans_flush();
     pool_trim();
     gate_leave(mode);
 }
@@ -68,10 +71,17 @@ static bool open_named(const char *id, Device **device, bk_error *error) {
     return ready;
 }
 
+static bool follow_process_settings(const Settings *settings, bk_error *error) {
+    FpMode mode = gate_enter();
+    bool followed = spans_follow_settings(settings, error);
+    gate_leave(mode);
+    return followed && devices_follow_setting(settings->config, error);
+}
+
 bool session_configure(Session *session, const Settings *settings, bk_error *error) {
     Device *device;
     bool is_opening = !session->settings.device[0];
-    if ((is_opening && !devices_follow_setting(settings->config, error)) ||
+    if ((is_opening && !follow_process_settings(settings, error)) ||
         !open_named(settings->device, &device, error))
         return false;
     session->settings = *settings;

@@ -54,6 +54,10 @@ bool session_read(Session *session, int count, Node *const *nodes,
 /* Computes every kept node and waits for all that the session has started. */
 bool session_sync(Session *session, bk_error *error);
 
+/* Behind bk_explain. NULL after an error. */
+const char *session_explain(Session *session, int count, Node *const *nodes, bool as_graphviz,
+                            bk_error *error);
+
 /* The callbacks of bk_while. The condition gives one bool of rank 0. */
 typedef struct {
     GraphFunction condition, body;

@@ -35,6 +35,7 @@ struct Session {
     bool is_tracing;
     DeviceSet mourned; /* lost, as a sync has reported */
     Roll *roll;        /* made at the first mark of an iteration */
+    char *explanation; /* the latest, from malloc */
     DeviceUse uses[MAX_DEVICES];
 };
 

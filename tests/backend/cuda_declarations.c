@@ -8,6 +8,12 @@
 #define SAME_VALUE(ours, theirs, value) _Static_assert((int)(ours) == (int)(theirs), #theirs);
 CUDA_CONSTANTS(SAME_VALUE)
 
+/* Drivers before CUDA 12.8 have only the first version of this one, and all later ones keep it. */
+#ifdef cuEventElapsedTime
+#undef cuEventElapsedTime
+__typeof__(cuEventElapsedTime_v2) cuEventElapsedTime;
+#endif
+
 /* The header defines each plain name as the current symbol, which must have the length of ours. */
 #define SPELLED(name) #name
 #define SYMBOL_OF(name) SPELLED(name)

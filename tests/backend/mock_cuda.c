@@ -29,6 +29,7 @@ typedef struct {
 struct CUevent_st {
     uint64_t position;
     CUstream stream;
+    bool keeps_time;
 };
 
 struct CUfunc_st {
@@ -276,9 +277,10 @@ CUresult cuStreamDestroy(CUstream hStream) {
 
 CUresult cuEventCreate(CUevent *phEvent, unsigned Flags) {
     BEGIN(IN_CONTEXT);
-    require(Flags == CU_EVENT_DISABLE_TIMING, "a slow kind of event");
+    require(Flags == CU_EVENT_DISABLE_TIMING || (!Flags && mock_cuda.allows_timing),
+            "a slow kind of event");
     *phEvent = create(sizeof **phEvent);
-    (*phEvent)->position = 0;
+    **phEvent = (struct CUevent_st){.keeps_time = !Flags};
     return CUDA_SUCCESS;
 }
 
@@ -293,6 +295,18 @@ CUresult cuEventRecord(CUevent hEvent, CUstream hStream) {
 CUresult cuEventSynchronize(CUevent hEvent) {
     BEGIN(IN_CONTEXT);
     return run_until(hEvent->position);
+}
+
+#undef cuEventElapsedTime
+
+/* Each command takes a millisecond. */
+CUresult cuEventElapsedTime(float *pMilliseconds, CUevent hStart, CUevent hEnd) {
+    BEGIN(IN_CONTEXT);
+    require(hStart->keeps_time && hEnd->keeps_time && hStart->stream && hEnd->stream,
+            "the time of an event that has none");
+    require(hStart->position <= hEnd->position, "events out of order");
+    *pMilliseconds = (float)(hEnd->position - hStart->position);
+    return hEnd->position <= executed ? CUDA_SUCCESS : CUDA_ERROR_NOT_READY;
 }
 
 CUresult cuEventDestroy(CUevent hEvent) {

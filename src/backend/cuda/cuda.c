@@ -6,6 +6,7 @@
 #include "backend/common.h"
 #include "backend/cuda/driver.h"
 #include "backend/sharing.h"
+#include "backend/timing.h"
 #include "backend/watchdog.h"
 #include "base/fp_mode.h"
 #include "base/numbers.h"
@@ -108,6 +109,8 @@ static void cuda_close(Driver *driver) {
             return;
         queue_close(&cuda->queue);
         courier_close(cuda);
+        if (cuda->last_lap_end)
+            CUDA_CALL(cuda, cu.EventDestroy(cuda->last_lap_end));
         CUDA_CALL(cuda, cu.StreamDestroy(cuda->stream));
     }
     if (cuda->context)
@@ -305,4 +308,5 @@ const Backend cuda_backend = {
     .await = queue_await,
     .finish = cuda_finish,
     .sharing = &cuda_sharing,
+    .timing = &cuda_timing,
 };

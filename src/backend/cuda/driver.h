@@ -21,6 +21,8 @@ typedef struct {
     CudaStream stream;
     Courier courier;
     Nvrtc nvrtc;
+    CudaEvent last_lap_end;
+    double last_lap_seconds;
 } CudaDriver;
 
 /* Driver calls come between these two, which leave the thread's own context as they found it. */

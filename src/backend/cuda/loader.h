@@ -49,6 +49,7 @@ typedef struct CUfunc_st *CudaFunction;
     X(EventCreate, , CudaEvent *, unsigned)                                                      \
     X(EventRecord, , CudaEvent, CudaStream)                                                      \
     X(EventSynchronize, , CudaEvent)                                                             \
+    X(EventElapsedTime, , float *, CudaEvent, CudaEvent)                                         \
     X(EventDestroy, _v2, CudaEvent)                                                              \
     X(MemAlloc, _v2, CudaAddress *, size_t)                                                      \
     X(MemFree, _v2, CudaAddress)                                                                 \

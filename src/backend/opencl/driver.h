@@ -12,6 +12,8 @@ typedef struct {
     pthread_mutex_t enqueue_lock;
     bool is_nvidia, is_gpu;
     atomic_bool refuses_exact_option;
+    bool keeps_times; /* which slows a queue, and must be asked for when it is made */
+    cl_ulong clock_origin;
 } OpenclDriver;
 
 static inline cl_int opencl_unlock(OpenclDriver *opencl, cl_int code) {
@@ -32,6 +34,12 @@ Program *opencl_load_program(Driver *driver, const CompileJob *job, const Binary
                              bk_error *error);
 void opencl_unload_program(Driver *driver, Program *program);
 bool opencl_launch(Driver *driver, Program *program, const Dispatch *dispatch, bk_error *error);
+
+/* timing.c */
+/* Where the event of the command about to be enqueued belongs, or NULL if no lap is running. */
+cl_event *opencl_lap_event(void);
+/* The same for a command that has an event anyway. */
+void opencl_lap_include(cl_event event);
 
 /* probe.c */
 bool opencl_probe(const DeviceInfo *device, bool *exact, bk_error *error);

@@ -5,6 +5,7 @@
 
 #include "backend/opencl/driver.h"
 #include "backend/sharing.h"
+#include "backend/timing.h"
 #include "base/clock.h"
 #include "base/errand.h"
 #include "base/fp_mode.h"
@@ -72,6 +73,7 @@ static bool opencl_write(Driver *driver, const Transfer *transfer, Signal **done
                 cl.EnqueueWriteBuffer(opencl_of(driver)->commands, (cl_mem)transfer->memory,
                                       !transfer->pinned, transfer->offset, transfer->bytes,
                                       transfer->host, 0, NULL, &event));
+    opencl_lap_include(event);
     return signal_by(event, code, driver, done, "copy to the device", error);
 }
 
@@ -82,6 +84,7 @@ static bool opencl_read(Driver *driver, const Transfer *transfer, Signal **done,
                 cl.EnqueueReadBuffer(opencl_of(driver)->commands, (cl_mem)transfer->memory,
                                      !transfer->pinned, transfer->offset, transfer->bytes,
                                      transfer->host, 0, NULL, &event));
+    opencl_lap_include(event);
     return signal_by(event, code, driver, done, "copy from the device", error);
 }
 
@@ -136,7 +139,11 @@ static bool start(OpenclDriver *opencl, bk_error *error) {
     opencl->context = cl.CreateContext(properties, 1, &device->id, NULL, NULL, &code);
     if (!opencl_check(code, "create a context", error))
         return false;
-    opencl->commands = cl.CreateCommandQueue(opencl->context, device->id, 0, &code);
+    Settings settings;
+    settings_get(&settings, &(bk_error){0});
+    opencl->keeps_times = settings_ask_for_times(&settings);
+    opencl->commands = cl.CreateCommandQueue(
+        opencl->context, device->id, opencl->keeps_times ? CL_QUEUE_PROFILING_ENABLE : 0, &code);
     return opencl_check(code, "create a queue", error) &&
            queue_open(&opencl->queue, &queue_calls, device->shares_host_memory, error);
 }
@@ -196,7 +203,7 @@ static bool opencl_copy(Driver *driver, Memory *to, Memory *from, size_t bytes, 
     return queue_admit(&opencl->queue, error) &&
            opencl_check(
                ENQUEUE(opencl, cl.EnqueueCopyBuffer(opencl->commands, (cl_mem)from, (cl_mem)to, 0,
-                                                    0, bytes, 0, NULL, NULL)),
+                                                    0, bytes, 0, NULL, opencl_lap_event())),
                "copy on the device", error);
 }
 
@@ -226,4 +233,5 @@ const Backend opencl_backend = {
     .await = queue_await,
     .finish = opencl_finish,
     .sharing = &opencl_sharing,
+    .timing = &opencl_timing,
 };

@@ -175,7 +175,7 @@ static cl_int enqueue_grid(OpenclDriver *opencl, cl_kernel kernel, const Grid *g
         local[axis] = (size_t)grid->group[axis];
     }
     return cl.EnqueueNDRangeKernel(opencl->commands, kernel, (cl_uint)grid->rank, NULL, global,
-                                   local[0] ? local : NULL, 0, NULL, NULL);
+                                   local[0] ? local : NULL, 0, NULL, opencl_lap_event());
 }
 
 static cl_int enqueue(OpenclDriver *opencl, cl_kernel kernel, const Dispatch *dispatch) {
@@ -192,7 +192,7 @@ static cl_int enqueue(OpenclDriver *opencl, cl_kernel kernel, const Dispatch *di
         return enqueue_grid(opencl, kernel, dispatch->grid);
     size_t local = (size_t)dispatch->group_size, global = local * (size_t)dispatch->groups;
     return cl.EnqueueNDRangeKernel(opencl->commands, kernel, 1, NULL, &global, &local, 0, NULL,
-                                   NULL);
+                                   opencl_lap_event());
 }
 
 bool opencl_launch(Driver *driver, Program *program, const Dispatch *dispatch, bk_error *error) {

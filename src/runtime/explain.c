@@ -1,0 +1,64 @@
+/* Behind bk_explain. */
+#include "plan/explain.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "runtime/evaluate.h"
+#include "runtime/gate.h"
+
+typedef struct {
+    Session *session;
+    ExplainRequest request;
+    Arena arena;
+} Job;
+
+static bool keep_text(Session *session, const Text *text, bk_error *error) {
+    free(session->explanation);
+    session->explanation = strdup(text->data);
+    return session->explanation || FAIL_NO_MEMORY(error);
+}
+
+static bool write_plan(Planner *planner, const Plan *plan, void *state, bk_error *error) {
+    Job *job = state;
+    Text text = text_new(planner->arena);
+    explain_plan(&text, planner, plan, &job->request);
+    return keep_text(job->session, &text, error);
+}
+
+static bool write_sentence(void *state, bk_error *error) {
+    Job *job = state;
+    const Outline *outline = &job->session->outline;
+    const char *sentence = "No kernels: ref computes each operation by itself.";
+    if (outline->entries.count == 0)
+        sentence = "No kernels: there is nothing left to compute.";
+    else if (outline->is_scalar)
+        sentence = "No kernels: the host computes operations on scalars.";
+    Text text = text_new(&job->arena);
+    explain_in_a_sentence(&text, sentence, &job->request);
+    return keep_text(job->session, &text, error);
+}
+
+static bool explain(Job *job, int count, Node *const *nodes, bk_error *error) {
+    Session *session = job->session;
+    const Device *device = foresee(session, count, nodes, error);
+    if (!device)
+        return false;
+    job->request.device = device->info.id;
+    if (session->roll && session->roll->trips > 1)
+        job->request.remark = "A rolled loop is pending, of which one trip is shown.";
+    if (!device->backend)
+        return arena_run(&job->arena, write_sentence, job, error);
+    Target target = device_target(device, &session->settings);
+    return plan_inspect(&session->outline, &target, write_plan, job, error);
+}
+
+const char *session_explain(Session *session, int count, Node *const *nodes, bool as_graphviz,
+                            bk_error *error) {
+    FpMode mode = gate_enter();
+    Job job = {.session = session, .request.as_graphviz = as_graphviz};
+    bool is_written = explain(&job, count, nodes, error);
+    arena_free(&job.arena);
+    gate_leave(mode);
+    return is_written ? session->explanation : NULL;
+}
