@@ -15,7 +15,7 @@
 
 static const char *const store_reasons[] = {
     [STORED_RESULT] = "it is asked for, kept, or needed again later",
-    [STORED_BY_KIND] = "it takes a pass of its own to compute",
+    [STORED_BY_KIND] = "a long reduction, scan, sort or update is never computed twice",
     [STORED_OPERAND] = "a scan, sort, scatter, sparse product or user's kernel reads it",
     [STORED_FACTOR] = "a matrix product reads each element many times",
     [STORED_BASE] = "a slice of it is replaced",
