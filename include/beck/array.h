@@ -52,11 +52,13 @@ BK_API bool bk_is_valid(bk_array x);
 #define bk_read(x, out, bytes) \
     bk_read_at(BK_HERE, 1, BK_ITEMS(bk_array, x), BK_ITEMS(bk_destination, bk_into(out, bytes)))
 
+/* Host memory to read an array into. */
 typedef struct bk_destination {
     void *data;
     size_t bytes;
 } bk_destination;
 
+/* Makes one. */
 static inline bk_destination bk_into(void *data, size_t bytes) {
     bk_destination destination = {data, bytes};
     return destination;

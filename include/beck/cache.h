@@ -4,6 +4,7 @@
 
 #include "beck/types.h"
 
+/* Where the disk cache is, and how full. */
 typedef struct bk_cache_info {
     char folder[4096];             /* empty if no setting or variable names one */
     char problem[BK_MESSAGE_SIZE]; /* why kernels cannot be stored in it; otherwise empty */

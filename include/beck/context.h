@@ -97,6 +97,7 @@ typedef struct bk_stats {
     uint64_t evictions; /* copies dropped from a device to make room */
 } bk_stats;
 
+/* Copies the context's counters. */
 BK_API bk_status bk_get_stats(bk_context cx, bk_stats *stats);
 /* The context's launches on one device. */
 BK_API uint64_t bk_launches_on(bk_context cx, const char *device);

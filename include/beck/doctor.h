@@ -7,6 +7,7 @@
 #define BK_MAX_FINDINGS 16
 #define BK_MAX_LOADED_FILES 128
 
+/* How a check stands. */
 typedef enum bk_verdict {
     BK_VERDICT_RUNNING,
     BK_VERDICT_PASSED,
@@ -22,6 +23,7 @@ typedef struct bk_finding {
     char detail[BK_MESSAGE_SIZE]; /* the first fault, or the reason for a skip */
 } bk_finding;
 
+/* A library or program that the device really uses. */
 typedef struct bk_loaded_file {
     char role[16]; /* "driver", "compiler" or "other" */
     char path[512];

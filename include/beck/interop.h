@@ -54,6 +54,7 @@ typedef struct bk_native {
     void *queue;   /* an in-order cl_command_queue, or a CUstream */
 } bk_native;
 
+/* Gives those of an OpenCL or CUDA device, which it opens if need be. */
 BK_API bk_status bk_get_native(bk_context cx, const char *device, bk_native *native);
 
 /* What a tensor points to. */

@@ -7,6 +7,7 @@
 #define BK_KERNEL_MAX_ARGUMENTS 64
 #define BK_KERNEL_MAX_BYTES (16 << 20) /* of source */
 
+/* Each runs only on the devices of its back end. */
 typedef enum bk_language { BK_OPENCL_C, BK_CUDA_C } bk_language;
 
 /* A `__kernel` or `extern "C" __global__` function of a source. Launching copies both strings. */
@@ -22,6 +23,7 @@ typedef struct bk_grid {
     int64_t sizes[3];
 } bk_grid;
 
+/* A grid from `rank` sizes. */
 static inline bk_grid bk_grid_of(int rank, const int64_t *sizes) {
     bk_grid grid = {rank, {1, 1, 1}};
     for (int axis = 0; axis < rank && axis < 3; axis++)
@@ -34,6 +36,7 @@ static inline bk_grid bk_grid_of(int rank, const int64_t *sizes) {
 /* As the size of a group: leaves the choice to the device. */
 #define BK_ANY_GROUP bk_grid_of(0, NULL)
 
+/* What a kernel does with an argument. */
 typedef enum bk_argument_kind {
     BK_ARGUMENT_IN,
     BK_ARGUMENT_OUT,
@@ -51,6 +54,7 @@ typedef struct bk_argument {
     bk_shape shape;
 } bk_argument;
 
+/* What those functions share. */
 static inline bk_argument bk_argument_of(bk_argument_kind kind, bk_operand operand,
                                          bk_array *result) {
     bk_argument argument = {kind, BK_U8, operand, result, {0, {0}}};

@@ -53,6 +53,7 @@ BK_API bk_array bk_sparse_from_triplets_at(const char *site, bk_context cx, bk_d
                                            const int32_t *row_of, const int32_t *column_of,
                                            const void *values);
 
+/* Whether `x` is a sparse matrix. */
 BK_API bool bk_is_sparse(bk_array x);
 /* The number of stored entries of a sparse matrix. */
 BK_API int64_t bk_sparse_entries(bk_array matrix);

@@ -4,6 +4,7 @@
 
 #include "beck/types.h"
 
+/* The most arrays in a loop's state. */
 enum { BK_MAX_LOOP_STATE = 64 };
 
 /* Returns a one-element array, which is nonzero if the loop is to go on. */

@@ -21,6 +21,7 @@
     BK_COUNT_(__VA_ARGS__, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0)
 #define BK_COUNT_(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, count, ...) count
 
+/* BK_OPERAND chooses among these functions by the type of its argument. */
 static inline bk_operand bk_operand_of_array(bk_array value) {
     bk_operand operand;
     operand.kind = BK_OPERAND_ARRAY;

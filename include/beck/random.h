@@ -4,6 +4,7 @@
 
 #include "beck/types.h"
 
+/* The counter-based generators. */
 typedef enum bk_generator { BK_PHILOX, BK_THREEFRY } bk_generator;
 
 /* A plain value. Two draws with one key use the same bits: derive a key for each. */
@@ -14,6 +15,7 @@ typedef struct bk_key {
     uint64_t offset; /* the element at which draws start, so that pieces equal the whole */
 } bk_key;
 
+/* The key of a seed, for either generator. */
 static inline bk_key bk_key_for(bk_generator generator, uint64_t seed) {
     bk_key key = {generator, seed, 0, 0};
     return key;
@@ -34,6 +36,7 @@ static inline bk_key bk_skip(bk_key key, uint64_t elements) {
 #define bk_fold_in(key, step) bk_derive_key(BK_ITEMS(bk_key, key), step)
 BK_API bk_key bk_derive_key(const bk_key *key, uint64_t step);
 
+/* What bk_random draws. */
 typedef enum bk_distribution { BK_BITS, BK_UNIFORM, BK_NORMAL } bk_distribution;
 
 /* Random u32 or u64; f32 or f64 in [0, 1); finite standard normal f32 or f64. */

@@ -4,6 +4,7 @@
 
 #include "beck/types.h"
 
+/* What a reduction computes. */
 typedef enum bk_reduction {
     BK_SUM, /* of bool and signed integers i64, of unsigned ones u64; likewise the product */
     BK_PRODUCT,

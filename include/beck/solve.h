@@ -4,6 +4,7 @@
 
 #include "beck/types.h"
 
+/* Jacobi divides by the matrix's diagonal. */
 typedef enum bk_preconditioner { BK_PRECONDITION_NONE, BK_PRECONDITION_JACOBI } bk_preconditioner;
 
 /* The state after an iteration. */
@@ -13,6 +14,7 @@ typedef struct bk_cg_progress {
     bk_array x;        /* a vector that lasts until the monitor returns; free unless it is used */
 } bk_cg_progress;
 
+/* Start from bk_cg_defaults(). */
 typedef struct bk_cg_options {
     double tolerance;       /* the solve ends when |b - Ax| <= tolerance * |b| */
     int64_t max_iterations; /* negative for the default: 100 an unknown, and at least 1000 */
@@ -26,6 +28,7 @@ typedef struct bk_cg_options {
 /* A tolerance of 1e-8, the default limit, Jacobi and a start from zero. */
 BK_API bk_cg_options bk_cg_defaults(void);
 
+/* Why a solve ended. */
 typedef enum bk_cg_outcome {
     BK_CG_FAILED, /* the context holds the error */
     BK_CG_CONVERGED,
@@ -34,6 +37,7 @@ typedef enum bk_cg_outcome {
     BK_CG_STOPPED  /* by the monitor */
 } bk_cg_outcome;
 
+/* How far a solve got. */
 typedef struct bk_cg_result {
     bk_cg_outcome outcome;
     bool converged; /* whether `residual` is within the tolerance */

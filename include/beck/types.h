@@ -20,10 +20,12 @@ typedef struct bk_context {
     uint64_t id;
 } bk_context;
 
+/* The owner of the arrays made while it is the innermost. */
 typedef struct bk_scope {
     uint64_t id;
 } bk_scope;
 
+/* An immutable value, which may not have been computed yet. */
 typedef struct bk_array {
     uint64_t id;
 } bk_array;
@@ -31,6 +33,7 @@ typedef struct bk_array {
 /* Element types. A bool is one byte that holds 0 or 1. */
 typedef enum bk_dtype { BK_BOOL, BK_U8, BK_I32, BK_U32, BK_I64, BK_U64, BK_F32, BK_F64 } bk_dtype;
 
+/* The kinds of error. */
 typedef enum bk_status {
     BK_OK,
     BK_ERROR_ARGUMENT, /* a value that the operation cannot take */
@@ -47,6 +50,7 @@ typedef enum bk_status {
     BK_ERROR_VERIFY     /* a device gave other bits than the interpreter */
 } bk_status;
 
+/* An error, with a message that names its cause. */
 typedef struct bk_error {
     bk_status status;
     char message[BK_MESSAGE_SIZE];
@@ -58,7 +62,7 @@ typedef struct bk_shape {
     int64_t dims[BK_MAX_RANK];
 } bk_shape;
 
-/* An array or a C scalar. BK_OPERAND makes one from either. */
+/* Which member of an operand is in use. */
 typedef enum bk_operand_kind {
     BK_OPERAND_ARRAY,
     BK_OPERAND_BOOL,
@@ -67,6 +71,7 @@ typedef enum bk_operand_kind {
     BK_OPERAND_FLOAT
 } bk_operand_kind;
 
+/* An array or a C scalar. BK_OPERAND makes one from either. */
 typedef struct bk_operand {
     bk_operand_kind kind;
     union {

@@ -28,11 +28,13 @@ BK_API bk_array bk_permute_at(const char *site, bk_array x, int count, const int
  * ranges are clipped to the axis. */
 typedef enum bk_range_kind { BK_RANGE_SPAN, BK_RANGE_INDEX, BK_RANGE_NEW_AXIS } bk_range_kind;
 
+/* Made by the macros below. */
 typedef struct bk_range {
     bk_range_kind kind;
     int64_t start, stop, step;
 } bk_range;
 
+/* What those macros share. */
 static inline bk_range bk_make_range(bk_range_kind kind, int64_t start, int64_t stop,
                                      int64_t step) {
     bk_range range = {kind, start, stop, step};

@@ -12,6 +12,7 @@
 
 namespace beck {
 
+/* What a failed call throws, with the status and message of the C API. */
 class Error : public std::runtime_error {
   public:
     Error(bk_status status, const std::string &message)

@@ -11,6 +11,7 @@
 
 namespace beck::peakstream::impl {
 
+/* A PeakStream array's extents: a vector or a matrix, in each slot of a batch. */
 struct Layout {
     std::size_t width = 1, height = 1, slots = 1;
 

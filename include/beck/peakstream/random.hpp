@@ -6,6 +6,7 @@
 
 namespace beck::peakstream {
 
+/* The generators. */
 enum RNGVariant { RNG_PHILOX = BK_PHILOX, RNG_THREEFRY = BK_THREEFRY, RNG_DEFAULT = RNG_PHILOX };
 
 template <typename T> class RNG {
