@@ -39,21 +39,20 @@ void history_check(bk_context cx, const History *history) {
         fail_to_write(cx, history);
 }
 
-bool history_add(History *history, const bk_cg_progress *progress) {
-    if (!history->path)
-        return true;
+void history_add(History *history, const bk_cg_progress *progress) {
+    if (!history->path || history->is_incomplete)
+        return;
     if (history->count == history->capacity) {
         size_t capacity = 2 * history->capacity + 1024;
         bk_cg_progress *points = realloc(history->points, capacity * sizeof *points);
         history->is_incomplete = !points;
         if (!points)
-            return false;
+            return;
         history->points = points;
         history->capacity = capacity;
     }
     history->points[history->count++] =
         (bk_cg_progress){.iteration = progress->iteration, .residual = progress->residual};
-    return true;
 }
 
 static bool write_file(const History *history, double tolerance) {

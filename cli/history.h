@@ -13,7 +13,6 @@ typedef struct {
 
 /* Fails the context if the path is no .csv or .svg that could be written. */
 void history_check(bk_context cx, const History *history);
-/* False if memory ran out. */
-bool history_add(History *history, const bk_cg_progress *progress);
+void history_add(History *history, const bk_cg_progress *progress);
 /* Writes the file unless the context holds an error, and frees the points. */
 void history_finish(bk_context cx, History *history, double tolerance);

@@ -15,6 +15,7 @@ static const char *const environment[][2] = {
     {"BECK_SYNC", "With 1, waits after every kernel."},
     {"BECK_FAST_MATH", "With 1, gives up the same bits on every device for speed."},
     {"BECK_LOG", "What to print: off, warnings, plans, copies or source."},
+    {"BECK_TRACE", "A file for a timeline of compiles, copies and kernels, which Perfetto opens."},
 };
 
 /* Keeps roff from taking any of `text` for a request or an escape. */

@@ -5,28 +5,41 @@
 #include <unistd.h>
 
 #include "bench/stopwatch.h"
+#include "history.h"
 #include "json.h"
 #include "ranks.h"
 #include "report.h"
 
-enum { RIGHT_SIDE, PRECONDITIONER, TOLERANCE, MAX_ITERATIONS, OUTPUT, ON_RANKS };
+enum { RIGHT_SIDE, PRECONDITIONER, TOLERANCE, MAX_ITERATIONS, OUTPUT, HISTORY, ON_RANKS };
 
 #define PROGRESS_SECONDS 0.1
 #define ERASE_LINE "\r\033[K"
 
 typedef struct {
     double due;
-    bool shown;
+    bool is_wanted, shown;
 } ProgressLine;
 
-static bool show_progress(const bk_cg_progress *progress, void *user) {
-    ProgressLine *line = user;
+typedef struct {
+    ProgressLine line;
+    History history;
+} Monitor;
+
+static void show_progress(ProgressLine *line, const bk_cg_progress *progress) {
     double now = seconds_now();
     if (now >= line->due) {
         fprintf(stderr, ERASE_LINE "iteration %" PRId64 ", residual %.2e", progress->iteration,
                 progress->residual);
-        *line = (ProgressLine){now + PROGRESS_SECONDS, true};
+        line->due = now + PROGRESS_SECONDS;
+        line->shown = true;
     }
+}
+
+static bool watch(const bk_cg_progress *progress, void *user) {
+    Monitor *monitor = user;
+    if (monitor->line.is_wanted)
+        show_progress(&monitor->line, progress);
+    history_add(&monitor->history, progress);
     return true;
 }
 
@@ -51,7 +64,7 @@ static bk_array load(bk_context cx, const Invocation *invocation, const char *op
 }
 
 static bk_array solve_files(bk_context cx, const Invocation *invocation, bk_cg_options options,
-                            bk_cg_result *result) {
+                            Monitor *monitor, bk_cg_result *result) {
     const char *b_path = invocation->options[RIGHT_SIDE].text;
     bk_array matrix = load(cx, invocation, invocation->operands[0]);
     if (bk_dtype_of(matrix) != BK_F64)
@@ -59,13 +72,12 @@ static bk_array solve_files(bk_context cx, const Invocation *invocation, bk_cg_o
     int64_t rows = bk_rank(matrix) ? bk_extent(matrix, 0) : 1;
     bk_array b = b_path ? load(cx, invocation, b_path) : bk_ones(cx, BK_F64, BK_SHAPE(rows));
 
-    ProgressLine line = {0};
-    if (isatty(STDERR_FILENO) && !invocation->options[ON_RANKS].given) {
-        options.monitor = show_progress;
-        options.user = &line;
+    if (monitor->line.is_wanted || invocation->options[HISTORY].given) {
+        options.monitor = watch;
+        options.user = monitor;
     }
     bk_array x = bk_cg(matrix, b, &options, result);
-    if (line.shown)
+    if (monitor->line.shown)
         fputs(ERASE_LINE, stderr);
     return x;
 }
@@ -99,18 +111,23 @@ static void explain_shortfall(const bk_cg_result *result, double tolerance) {
 
 static ExitStatus solve_in(bk_context cx, const Invocation *invocation) {
     const char *output = invocation->options[OUTPUT].text;
-    bool writes = output && bk_rank_info_of(cx).rank == 0;
+    bool is_first = bk_rank_info_of(cx).rank == 0, writes = output && is_first;
     if (writes)
         bk_check_save(cx, output);
+    Monitor monitor = {.line.is_wanted =
+                           isatty(STDERR_FILENO) && !invocation->options[ON_RANKS].given,
+                       .history.path = is_first ? invocation->options[HISTORY].text : NULL};
+    history_check(cx, &monitor.history);
     bk_cg_options options = options_of(invocation->options);
     bk_cg_result result;
-    bk_array x = solve_files(cx, invocation, options, &result);
+    bk_array x = solve_files(cx, invocation, options, &monitor, &result);
     if (output) {
         x = bk_unshard(x);
         bk_eval(x);
     }
     if (writes)
         bk_save(x, output);
+    history_finish(cx, &monitor.history, options.tolerance);
     if (bk_agree(cx) != BK_OK)
         return close_context(cx);
     print_result(cx, &result, invocation);
@@ -144,6 +161,8 @@ const Command solve_command = {
             [MAX_ITERATIONS] = {"--max-iter", NULL, OPTION_COUNT, "N",
                                 "the most iterations (100 an unknown, at least 1000)"},
             [OUTPUT] = {"--output", "-o", OPTION_TEXT, "X", "where to write the solution"},
+            [HISTORY] = {"--history", NULL, OPTION_TEXT, "FILE",
+                         "write each iteration's residual as .csv, or plot it as .svg"},
             [ON_RANKS] = {"--mpi", NULL, OPTION_FLAG, NULL, "share the rows among mpirun's ranks"},
         },
     .computes = true,

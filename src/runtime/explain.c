@@ -41,6 +41,10 @@ static bool write_sentence(void *state, bk_error *error) {
 
 static bool explain(Job *job, int count, Node *const *nodes, bk_error *error) {
     Session *session = job->session;
+    if (session->distributor)
+        return FAIL(error, BK_ERROR_ARGUMENT,
+                    "a sharded context plans only once its ranks meet, so explain the work in an "
+                    "ordinary one");
     const Device *device = foresee(session, count, nodes, error);
     if (!device)
         return false;

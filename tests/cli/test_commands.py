@@ -4,12 +4,14 @@ import contextlib
 import json
 import os
 import pty
+import re
 import subprocess
 import sys
 import tempfile
 import unittest
 from pathlib import Path
 from unittest import mock
+from xml.etree import ElementTree
 
 BECK = sys.argv.pop(1)
 COMPARE = Path(__file__).resolve().parents[2] / "bench" / "compare.py"
@@ -74,10 +76,20 @@ class Usage(CommandTest):
         self.assert_fails("solve a.mtx --device cuda:99", 2, "cuda:99")
         self.assert_fails("bench nbdy", 2, "did you mean 'nbody'")
         self.assert_fails("demo --grid 0", 2, "--grid")
+        self.assert_fails("solve a.mtx --precond jacoby", 2, "did you mean 'jacobi'")
+        self.assert_fails("solve a.mtx --device cpuu", 2, "did you mean 'cpu'")
+        self.assert_fails("cache claer", 2, "did you mean 'clear'")
+        self.assert_fails("devices --profile", 2, "no option '--profile'")
 
     def test_help(self):
         self.assertIn("solve", self.beck("--help").stdout)
         self.assertIn("--precond none|jacobi", self.beck("solve --help").stdout)
+        commands = re.findall(r"^  ([a-z]+) ", self.beck("--help").stdout, re.MULTILINE)
+        self.assertIn("doctor", commands)
+        for command in commands:
+            usage, summary, details, *_, options = self.beck(f"help {command}").stdout.split("\n\n")
+            self.assertIn(f"beck {command}", usage)
+            self.assertTrue(summary and details and "--json" in options)
 
     def test_devices(self):
         devices = self.json("devices")
@@ -97,6 +109,46 @@ class Usage(CommandTest):
 
         (self.folder / "bad.cfg").write_text("@c@HOST\n@c Imagse")
         self.assertIn("bad.cfg:2: unknown word", self.beck("devices --config bad.cfg", 2).stderr)
+
+
+class Insight(CommandTest):
+    def test_profile(self):
+        done = self.beck("eval a*a a=b.mtx --profile --json")
+        self.assertEqual(json.loads(done.stdout)["stats"]["launches"], {"ref": 1})
+        self.assertRegex(done.stderr, r"ref +kernel +mul +1 +[\d.]+ +[\d.]+ +72 ")
+
+    def test_explain(self):
+        line = "eval a/sum(a,0) a=b.mtx --device cpu"
+        result = self.json(line + " --explain")
+        self.assertIn("div(a1", result["explanation"])
+        self.assertEqual(result["stats"]["launches"], {})
+        self.assertIn("digraph", self.beck(line + " --graphviz").stdout)
+        self.assert_fails(line + " --explain -o x.npy", 2, "nothing for -o")
+
+    def test_history_as_a_table(self):
+        result = self.json("solve a.mtx -b b.mtx --precond none --history h.csv")
+        heading, *rows = [line.split(",") for line in (self.folder / "h.csv").read_text().split()]
+        self.assertEqual(heading, ["iteration", "residual"])
+        self.assertEqual([int(row[0]) for row in rows], [1, 2, 3])
+        first = self.json("solve a.mtx -b b.mtx --precond none --max-iter 1", 1)
+        self.assertAlmostEqual(float(rows[0][1]), first["residual"])
+        plain = self.json("solve a.mtx -b b.mtx --precond none")
+        self.assertEqual(result["residual"], plain["residual"])
+
+    def test_history_as_a_plot(self):
+        for options, status, count in ("--max-iter 0", 1, 1), ("--tol 0 --max-iter 2", 1, 3):
+            self.beck(f"solve a.mtx --precond none --history h.svg {options}", status)
+            curve = ElementTree.parse(self.folder / "h.svg").find("{*}polyline")
+            points = [point.split(",") for point in curve.get("points").split()]
+            self.assertEqual(len(points), count)
+            self.assertTrue(all(0 < float(x) < 720 and 0 < float(y) < 440 for x, y in points))
+
+    def test_history_refusals(self):
+        self.assert_fails("solve a.mtx --history h.png", 2, ".csv or .svg")
+        self.assert_fails("solve a.mtx --history no/h.csv", 2, "cannot write no/h.csv")
+        (self.folder / "h.csv").write_text("old")
+        self.assert_fails("solve typo.mtx --history h.csv", 2, "typo.mtx")
+        self.assertEqual((self.folder / "h.csv").read_text(), "old")
 
 
 class Solve(CommandTest):
