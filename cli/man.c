@@ -60,6 +60,8 @@ static void print_command(const Command *command) {
         print_line(command->details, "\n.fi");
     }
     print_options(command->options, MAX_OPTIONS);
+    if (command->computes)
+        print_options(option_to_profile(), 1);
 }
 
 static ExitStatus run_man(const Invocation *invocation) {

@@ -190,8 +190,12 @@ bool options_parse(const Command *command, int count, char **words, Invocation *
 }
 
 const Option *options_in_common(int *count) {
-    *count = COMMON_COUNT;
+    *count = COMMON_PROFILE;
     return common;
+}
+
+const Option *option_to_profile(void) {
+    return &common[COMMON_PROFILE];
 }
 
 void options_print_help(const Command *command) {

@@ -12,5 +12,7 @@ bool options_parse(const Command *command, int count, char **words, Invocation *
 
 /* The options that every command takes. */
 const Option *options_in_common(int *count);
+/* The one more that those which compute take. */
+const Option *option_to_profile(void);
 
 void options_print_help(const Command *command);

@@ -1,9 +1,11 @@
 /* The cuda back end on the mock driver, with the real NVRTC. */
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "backend/cuda/compiler.h"
 #include "backend/queue.h"
+#include "backend/timing.h"
 #include "base/private_folder.h"
 #include "base/process.h"
 #include "mock_cuda.h"
@@ -47,6 +49,34 @@ static void creates_nothing_in_the_steady_state(void **state) {
                         cuda_backend.await(rig.driver, download, &error),
                     &error);
     assert_int_equal(mock_cuda.calls - calls, 2);
+    rig_release(&rig, memory);
+    rig_close(&rig);
+}
+
+/* The mock's commands take a millisecond each. */
+static void laps_are_timed_without_waiting(void **state) {
+    (void)state;
+    mock_cuda.allows_timing = true;
+    Rig rig = rig_open(&cuda_backend);
+    Memory *memory = rig_allocate(&rig, NULL, 4);
+    Lap *laps[3];
+    for (int lap = 0; lap < 3; lap++) {
+        assert_succeeds(launch_affine(&rig, memory, 1, 1, 1, &error), &error);
+        laps[lap] = cuda_timing.begin(rig.driver);
+        for (int i = 0; i <= lap; i++)
+            assert_succeeds(launch_affine(&rig, memory, 1, 1, 1, &error), &error);
+        cuda_timing.end(rig.driver, laps[lap]);
+    }
+    assert_int_equal(mock_cuda.queued, 9);
+
+    LapTimes times;
+    assert_true(cuda_timing.take(rig.driver, laps[0], &times));
+    assert_int_equal(lround(1e6 * times.end), 1000);
+    mock_cuda.fail_in = 2;
+    assert_false(cuda_timing.take(rig.driver, laps[1], &times));
+    assert_true(cuda_timing.take(rig.driver, laps[2], &times));
+    assert_int_equal(lround(1e6 * times.start), 5000);
+    assert_int_equal(lround(1e6 * times.end), 8000);
     rig_release(&rig, memory);
     rig_close(&rig);
 }
@@ -277,6 +307,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         MOCK_TEST(creates_nothing_in_the_steady_state),
         MOCK_TEST(bounds_the_work_in_flight),
+        MOCK_TEST(laps_are_timed_without_waiting),
         MOCK_TEST(awaits_nothing_issued_later),
         MOCK_TEST(copies_without_pinned_chunks),
         MOCK_TEST(a_cautious_build_is_another_binary),
