@@ -99,6 +99,25 @@ static void large_tiles_cover_every_point(bk_context cx) {
     check_cases(cx, cross, cases, COUNT(cases));
 }
 
+/* Packs take a short way unless one of their operands is extreme, so both kinds must occur. */
+static int take_short_ways(bk_context cx, const void *input, bk_array results[MAX_RESULTS]) {
+    (void)input;
+    bk_array any = sample_array(cx, BK_F32, BK_SHAPE(1 << 17), SAMPLE_BITS, 1);
+    bk_array spiked = sample_array(cx, BK_F32, BK_SHAPE(1 << 17), SAMPLE_SPIKED, 2);
+    bk_array x = bk_concatenate(0, any, bk_abs(any), bk_mul(spiked, 26), bk_abs(spiked));
+    bk_eval(x);
+    results[0] = bk_sqrt(x);
+    results[1] = bk_rsqrt(x);
+    results[2] = bk_exp(x);
+    results[3] = bk_log(x);
+    results[4] = bk_cast(x, BK_I32);
+    return 5;
+}
+
+static void usual_and_extreme_operands_mix_in_a_pack(bk_context cx) {
+    assert_matches_ref(cx, take_short_ways, NULL);
+}
+
 /* The indices pass 2^32, although few elements are ever computed. */
 static void small_parts_of_huge_arrays_use_wide_indices(bk_context cx) {
     bk_array all = bk_reshape(bk_iota(cx, BK_I64, INT64_C(100003) * 100019), BK_SHAPE(100003, -1));
@@ -119,6 +138,7 @@ int main(void) {
         ON_EACH_KIND(large_stencils_agree_at_every_edge),
         ON_EACH_KIND(small_tiles_cover_every_point),
         ON_EACH_KIND(large_tiles_cover_every_point),
+        ON_CONFIGS(usual_and_extreme_operands_mix_in_a_pack, CONFIGS_DRIVERS),
         ON_EACH_KIND(small_parts_of_huge_arrays_use_wide_indices),
     };
     return run_device_tests(tests);

@@ -2,6 +2,7 @@
 #include "base/dtype.h"
 #include "kernel/fused/index.h"
 #include "kernel/fused/print_body.h"
+#include "kernel/library.h"
 
 enum { NOT_ALIGNED = -1 };
 
@@ -104,21 +105,57 @@ static bool hides_branch(const Value *value) {
     return value->opcode == IR_OP && (op == OP_div || op == OP_sqrt);
 }
 
+static const char loop[] = "UNROLL for (int k = 0; k < WIDTH; k++) {";
+
+static const char *form_of(const PackPrinter *pack, const Value *value, const char *form) {
+    return arena_format(pack->printer->arena, "m_%s_%s_%s",
+                        op_infos[value->attributes.elementwise.op].name, form,
+                        dtype_value_type(value->dtype));
+}
+
+/* Fast math has shorter ways still. */
+static bool has_usual_form(const PackPrinter *pack, const Value *value) {
+    const Target *target = pack->printer->step->recipe.target;
+    return value->opcode == IR_OP && target->shape == SHAPE_GPU && !target->fast_math &&
+           library_has(form_of(pack, value, "usual"));
+}
+
+static void print_usual_form(PackPrinter *pack, Value *value) {
+    Text *out = &pack->printer->functions;
+    const char *holds = printer_fresh_name(pack->printer), *operand = value->operands[0]->name;
+    value->name = arena_format(pack->printer->arena, "%s[k]", pack->arrays[value->id]);
+    text_line(out, "flag %s = 1;", holds);
+    text_line(out, loop);
+    text_line(out, "%s = %s(%s, &%s);", value->name, form_of(pack, value, "usual"), operand, holds);
+    text_line(out, "}");
+    text_line(out, "if (!%s) {", holds);
+    text_line(out, loop);
+    text_line(out, "%s = %s(%s);", value->name, form_of(pack, value, "unusual"), operand);
+    text_line(out, "}");
+    text_line(out, "}");
+}
+
 static void print_loops(PackPrinter *pack, const Body *body) {
-    static const char loop[] = "UNROLL for (int k = 0; k < WIDTH; k++) {";
     Text *out = &pack->printer->functions;
     text_line(out, loop);
-    bool follows_branch = false;
     for (int i = 0; i < body->values.count; i++) {
         Value *value = body->values.items[i];
         if (is_invariant(value, pack->axis))
             continue;
-        if (follows_branch || hides_branch(value)) {
-            text_line(out, "}");
-            text_line(out, loop);
+        bool is_usual = has_usual_form(pack, value);
+        if (!is_usual && !hides_branch(value)) {
+            print_within_loop(pack, value);
+            continue;
         }
-        follows_branch = hides_branch(value);
-        print_within_loop(pack, value);
+        text_line(out, "}");
+        if (is_usual) {
+            print_usual_form(pack, value);
+        } else {
+            text_line(out, loop);
+            print_within_loop(pack, value);
+            text_line(out, "}");
+        }
+        text_line(out, loop);
     }
     text_line(out, "}");
 }

@@ -12,4 +12,5 @@
 #include "math/elementary/erf.inc"
 #include "math/elementary/gamma.inc"
 #include "math/elementary/remainder.inc"
+#include "math/elementary/usual.inc"
 /* clang-format on */
