@@ -5,7 +5,11 @@ if(NOT TARGET beck_mpi)
   return()
 endif()
 
-beck_test_program(shard_cases SOURCES ${PROJECT_SOURCE_DIR}/bench/poisson.c LIBRARIES beck_mpi)
+beck_test_program(shard_cases SOURCES ${PROJECT_SOURCE_DIR}/bench/poisson.c ../faults/faulty_heap.c
+                  LIBRARIES beck_mpi)
+foreach(function malloc calloc realloc aligned_alloc posix_memalign pthread_create)
+  target_link_options(shard_cases PRIVATE LINKER:--wrap=${function})
+endforeach()
 target_include_directories(shard_cases PRIVATE ${PROJECT_SOURCE_DIR})
 set_target_properties(shard_cases PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
 add_dependencies(shard_cases bench_ranks)

@@ -8,6 +8,7 @@
 #include "base/numbers.h"
 #include "beck/mpi.h"
 #include "bench/poisson.h"
+#include "faults/faulty_heap.h"
 #include "support/checks.h"
 #include "support/dice.h"
 
@@ -268,6 +269,55 @@ static void ops_in_programs_of_few_rows(void **state) {
     assert_programs(30);
 }
 
+static bk_array is_small(const bk_array *state, void *user) {
+    (void)user;
+    return bk_lt(state[0], 5);
+}
+
+static void grow(bk_array *state, void *addend) {
+    state[0] = bk_add(state[0], 1);
+    state[1] = bk_add(bk_roll(state[1], 1, 0), *(const bk_array *)addend);
+}
+
+/* The condition needs no other rank, and a whole state meets a sharded array. */
+static bk_array loop_on_a_counter(bk_context cx, const void *unused) {
+    (void)unused;
+    bk_array addend = noise(cx, 1, BK_F64, BK_SHAPE(50));
+    bk_array state[] = {bk_scalar(cx, BK_I32, 0), bk_unshard(addend)};
+    bk_while(is_small, grow, &addend, 2, state, 100);
+    return state[1];
+}
+
+static bk_array loop_without_marks(bk_context cx, const void *unused) {
+    (void)unused;
+    bk_array x = noise(cx, 1, BK_F64, BK_SHAPE(50));
+    for (int step = 0; step < 2000; step++)
+        x = step % 100 ? bk_roll(x, 7, 0) : bk_div(x, bk_norm(x));
+    return x;
+}
+
+static bk_array loop_with_a_lone_reader(bk_context cx, const void *unused) {
+    (void)unused;
+    bk_scope scope = bk_enter(cx);
+    bk_array x = noise(cx, 1, BK_F64, BK_SHAPE(50));
+    for (int step = 0; step < 30; step++) {
+        bk_array total = bk_sum(x);
+        bk_eval(total);
+        x = bk_sub(bk_roll(x, 1, 0), bk_div(total, 100));
+        bk_keep(scope, x, total);
+        if (bk_rank_info_of(cx).rank == 0)
+            assert_true(bk_value(bk_abs(total)) < 50);
+    }
+    return bk_leave(scope, x);
+}
+
+static void ops_in_loops(void **state) {
+    (void)state;
+    assert_same(loop_on_a_counter, NULL);
+    assert_same(loop_without_marks, NULL);
+    assert_same(loop_with_a_lone_reader, NULL);
+}
+
 static void programs_give_the_same_bits(void **state) {
     (void)state;
     assert_programs(150);
@@ -364,6 +414,40 @@ static void errors_of_opening(void **state) {
     assert_non_null(strstr(error.message, "abacus"));
 }
 
+static void errors_of_an_index(void **state) {
+    (void)state;
+    bk_array table = bk_unshard(bk_iota(sharded, BK_F32, 99));
+    bk_value(bk_sum(bk_take(table, bk_iota(sharded, BK_I32, 100), 0)));
+    assert_error(sharded, BK_ERROR_INDEX, "shard_cases.c");
+}
+
+/* Returns how many allocations the last rank made. */
+static long run_with_failing_allocation(long failing, uint64_t expected) {
+    const int64_t side = 4;
+    faulty_heap.allocations = 0;
+    faulty_heap.failing = is_last_rank() ? failing : 0;
+    bk_context cx = bk_mpi_open(MPI_COMM_WORLD, "ref");
+    bk_on_error(cx, NULL, NULL);
+    uint64_t hash = bk_hash(bk_unshard(bk_roll(solve_poisson(cx, &side), 1, 0)));
+    long is_sound = bk_close(cx) == BK_OK;
+    long totals[] = {is_sound, is_last_rank() ? faulty_heap.allocations : 0};
+    faulty_heap.failing = 0;
+    MPI_Allreduce(MPI_IN_PLACE, totals, 2, MPI_LONG, MPI_SUM, MPI_COMM_WORLD);
+    assert_int_equal(totals[0], is_sound * bk_rank_info_of(sharded).ranks);
+    assert_true(!is_sound || hash == expected);
+    return totals[1];
+}
+
+static void errors_of_each_allocation(void **state) {
+    (void)state;
+    const int64_t side = 4;
+    uint64_t expected = bk_hash(bk_roll(solve_poisson(plain, &side), 1, 0));
+    long failing = 1, stride = getenv("BECK_TEST_LARGE") ? 1 : 7;
+    while (run_with_failing_allocation(failing, expected) >= failing)
+        failing += stride;
+    assert_true(failing > 100);
+}
+
 static void errors_of_ranks_out_of_step(void **state) {
     (void)state;
     bk_array x = bk_ones(sharded, BK_F64, BK_SHAPE(100));
@@ -383,6 +467,7 @@ int main(int argc, char **argv) {
         TEST(ops_on_own_rows),
         TEST(ops_are_refused_by_name),
         TEST(ops_in_programs_of_few_rows),
+        TEST(ops_in_loops),
         TEST(programs_give_the_same_bits),
         TEST(costs_of_an_iteration),
         TEST(costs_of_a_long_sum),
@@ -390,6 +475,8 @@ int main(int argc, char **argv) {
         TEST(errors_amid_an_exchange),
         TEST(errors_after_the_last_exchange),
         TEST(errors_of_opening),
+        TEST(errors_of_an_index),
+        TEST(errors_of_each_allocation),
         TEST(errors_of_ranks_out_of_step),
     };
     if (argc < 3)
