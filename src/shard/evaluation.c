@@ -152,8 +152,8 @@ static bool evaluate_alone(const Evaluation *job, bk_error *error) {
 
 static bool take_roots(Evaluation *job, Node *const *wanted) {
     Graph *graph = job->graph;
-    job->roots = (Node **)calloc((size_t)job->wanted_count + (size_t)graph->kept_count + 1,
-                                 sizeof(Node *));
+    job->roots =
+        (Node **)calloc((size_t)job->wanted_count + (size_t)graph->kept_count + 1, sizeof(Node *));
     if (!job->roots)
         return false;
     for (; job->root_count < job->wanted_count; job->root_count++)

@@ -94,7 +94,7 @@ Shares covering_rows(Lowering *lowering, Shares units, int64_t per_row);
 Node *cut_units(Lowering *lowering, Node *rows, bk_rows units, int64_t per_row, int64_t columns);
 Node *lower_update(Lowering *lowering, Node *node);
 
-/* folds.c and sparse.c */
+/* folds.c and sparse_product.c */
 
 Node *lower_reduction(Lowering *lowering, Node *node);
 Node *lower_sparse_product(Lowering *lowering, Node *node);

@@ -1,32 +1,12 @@
-/*
- * Sharded sparse matrices. A rank's interior rows use only its own part of the vector. Its border
- * rows make a second matrix over just the elements that they use, which is all that travels. No row
- * is split, so each keeps its order.
- */
+/* Splits a rank's rows of a sparse matrix, and finds what the ranks need of each other. */
+#include "shard/sparse.h"
+
 #include <stdlib.h>
 #include <string.h>
 
-#include "api/sparse.h"
 #include "base/dtype.h"
 #include "base/numbers.h"
-#include "runtime/interpret.h"
-#include "shard/lowering.h"
-
-#include "beck/linalg.h"
-
-/* The inputs of a sharded NODE_SPARSE_MATRIX, after SHARDED_DIAGONAL. */
-enum {
-    INTERIOR = SHARDED_INTERIOR,
-    BORDER,
-    PLACES,   /* i32: each row's place in the border, or -1 */
-    OUTGOING, /* i32: the elements of its own that it sends, for each rank in turn */
-    ROUTES,   /* i64: a Route for each rank */
-    PART_COUNT
-};
-
-typedef struct {
-    int64_t sent, received; /* elements */
-} Route;
+#include "shard/sharding.h"
 
 /* Compressed rows that can be rewritten. */
 typedef struct {
@@ -42,6 +22,8 @@ typedef struct {
     bk_dtype dtype;
     bk_shape shape;
     bk_rows own_rows, own_columns;
+    int64_t unit; /* rows of the matrix in a row of its product's piece */
+    bk_rows core;
     Rows interior, border;
     int32_t *used; /* the border's columns, in order */
     int64_t used_count, entries;
@@ -79,16 +61,41 @@ static Node *build_diagonal(const Split *split) {
     return build_shard_of(split->call, own, &BK_SHAPE(split->shape.dims[0]));
 }
 
-static bool is_on_border(const Split *split, int64_t first, int64_t end) {
+static bool uses_other_ranks(const Split *split, int64_t first, int64_t end) {
     return first < end && (split->interior.column_of[first] < split->own_columns.first ||
                            split->interior.column_of[end - 1] >= split->own_columns.end);
+}
+
+/* The longest run of interior rows, unless that would swell the border. */
+static bk_rows find_core(const Split *split) {
+    const Rows *rows = &split->interior;
+    bk_rows core = {0, 0};
+    int64_t border = 0;
+    for (int64_t row = 0, first = 0; row < rows->count; row++) {
+        if (uses_other_ranks(split, rows->starts[row], rows->starts[row + 1])) {
+            first = row + 1;
+            border++;
+        } else if (row + 1 - first > row_count(core)) {
+            core = (bk_rows){first, row + 1};
+        }
+    }
+    core = (bk_rows){round_up(core.first, split->unit), core.end / split->unit * split->unit};
+    bool repays = border > 0 && rows->count - row_count(core) <=
+                                    min_i64(2 * (border + split->unit), rows->count / 2);
+    return repays ? core : (bk_rows){0, 0};
+}
+
+/* The row has the entries from `first` up to `end`. */
+static bool is_on_border(const Split *split, int64_t row, int64_t first, int64_t end) {
+    return row_count(split->core) ? row < split->core.first || row >= split->core.end
+                                  : uses_other_ranks(split, first, end);
 }
 
 static bool allocate_border(Split *split) {
     const int64_t *starts = split->interior.starts;
     int64_t rows = 0, entries = 0;
     for (int64_t row = 0; row < split->interior.count; row++) {
-        bool counts = is_on_border(split, starts[row], starts[row + 1]);
+        bool counts = is_on_border(split, row, starts[row], starts[row + 1]);
         rows += counts;
         entries += counts ? starts[row + 1] - starts[row] : 0;
     }
@@ -107,19 +114,33 @@ static void append_row(const Split *split, Rows *to, int64_t first, int64_t end,
     to->starts[++to->count] = next;
 }
 
-/* The interior has empty rows in the place of the border's, and up to `length`. */
-static void separate_border(Split *split, int64_t length) {
-    void *elements = NULL;
-    if (allocate_border(split))
-        split->parts[PLACES] = build_data(split->call, BK_I32, &BK_SHAPE(length), &elements);
-    int32_t *places = elements;
+/* Empty rows fill out the last unit. */
+static void pad_interior(Split *split) {
+    Rows *rows = &split->interior;
+    for (; rows->count % split->unit != 0; rows->count++)
+        rows->starts[rows->count + 1] = rows->starts[rows->count];
+}
+
+/* The interior is left with empty rows in the place of the border's. */
+static void separate_border(Split *split) {
     Rows *interior = &split->interior;
+    split->core = find_core(split);
+    void *core = NULL, *elements = NULL;
     int64_t count = interior->count, first = 0;
+    bool has_places = row_count(split->core) == 0;
+    split->parts[CORE] = build_data(split->call, BK_I64, &BK_SHAPE(2), &core);
+    split->parts[PLACES] =
+        build_data(split->call, BK_I32, &BK_SHAPE(has_places ? count : 0), &elements);
+    if (!allocate_border(split))
+        return;
+    *(bk_rows *)core = split->core;
+    int32_t *places = elements;
     interior->count = 0;
-    for (int64_t row = 0; row < length && !call_failed(split->call); row++) {
-        int64_t end = row < count ? interior->starts[row + 1] : first;
-        bool moves = is_on_border(split, first, end);
-        places[row] = moves ? (int32_t)split->border.count : -1;
+    for (int64_t row = 0; row < count; row++) {
+        int64_t end = interior->starts[row + 1];
+        bool moves = is_on_border(split, row, first, end);
+        if (has_places)
+            places[row] = moves ? (int32_t)split->border.count : -1;
         if (moves)
             append_row(split, &split->border, first, end, 0);
         append_row(split, interior, first, moves ? first : end, split->own_columns.first);
@@ -241,14 +262,15 @@ Node *build_sharded_matrix(Call *call, Node *own, int64_t rows) {
                    own_rows(sharding, rows),
                    own_rows(sharding, columns),
                    .entries = own->attributes.sparse_matrix.entries};
-    int64_t length = has_blocks(sharding, &BK_SHAPE(rows)) ? round_up(count, FOLD_BLOCK) : count;
-    if (!allocate_rows(&split, &split.interior, length, split.entries))
+    split.unit = has_blocks(sharding, &BK_SHAPE(rows)) ? FOLD_BLOCK : 1;
+    if (!allocate_rows(&split, &split.interior, round_up(count, split.unit), split.entries))
         return NULL;
     split.interior.count = count;
     call_read_csr(call, own, split.interior.starts, split.interior.column_of,
                   split.interior.values);
     split.parts[SHARDED_DIAGONAL] = build_diagonal(&split);
-    separate_border(&split, length);
+    pad_interior(&split);
+    separate_border(&split);
     renumber_border(&split);
     split.parts[INTERIOR] = build_rows(&split, &split.interior, row_count(split.own_columns));
     split.parts[BORDER] = build_rows(&split, &split.border, split.used_count);
@@ -263,52 +285,4 @@ Node *build_sharded_matrix(Call *call, Node *own, int64_t rows) {
         matrix->spread = SPREAD_SHARDED;
     }
     return matrix;
-}
-
-/* The elements that the border uses. */
-static Node *trade_elements(Lowering *lowering, const Node *matrix, Node *vector) {
-    Call *call = &lowering->call;
-    Node *leaving = build_take(call, vector, matrix->inputs[OUTGOING], 0, BK_BOUNDS_CLAMP, TERM(0));
-    char *out = add_read(lowering, leaving), *in;
-    Node *arriving =
-        add_arrival(lowering, vector->dtype, &BK_SHAPE(matrix->inputs[BORDER]->shape.dims[1]), &in);
-    const Route *routes = arriving ? host_elements(matrix->inputs[ROUTES], &call->error) : NULL;
-    int64_t size = (int64_t)dtype_size(vector->dtype);
-    for (int peer = 0; routes && peer < lowering->sharding->ranks; peer++) {
-        add_message(lowering, BK_MESSAGE_SEND, peer, out, routes[peer].sent * size);
-        add_message(lowering, BK_MESSAGE_RECEIVE, peer, in, routes[peer].received * size);
-        out += routes[peer].sent * size;
-        in += routes[peer].received * size;
-    }
-    return arriving;
-}
-
-/* While the elements travel, the rank computes the rest of the vector or, if it has that, the
- * interior's product. */
-Node *lower_sparse_product(Lowering *lowering, Node *node) {
-    Call *call = &lowering->call;
-    Node *matrix = node->inputs[0], *piece = lower_piece(lowering, node->inputs[1]);
-    if (!piece)
-        return NULL;
-    bool is_pending = node_is_pending(piece), is_flat = piece->shape.rank == 1;
-    Node *vector = is_pending && !is_flat ? build_node(call, NODE_RESHAPE, piece->dtype,
-                                                       &BK_SHAPE(piece->count), 1, &piece)
-                                          : build_flatten(call, piece);
-    Node *product = build_sparse_product(call, matrix->inputs[INTERIOR], vector);
-    if (!product)
-        return NULL;
-    bool has_border = matrix->inputs[BORDER]->shape.dims[0] > 0;
-    if (is_pending || has_border)
-        add_task(lowering, (Task){TASK_STORE, .node = is_pending ? piece : product});
-    if (is_pending && !is_flat)
-        add_task(lowering, (Task){TASK_UNWRAP, .node = vector});
-    Node *used = trade_elements(lowering, matrix, vector);
-    if (has_border) {
-        Node *border = build_sparse_product(call, matrix->inputs[BORDER], used);
-        add_task(lowering, (Task){TASK_SETTLE, .node = border});
-        product =
-            build_take(call, border, matrix->inputs[PLACES], 0, BK_BOUNDS_FILL, TERM(product));
-    }
-    end_exchange(lowering);
-    return piece_of_rows(call, product, &node->shape);
 }

@@ -175,8 +175,14 @@ static bk_array multiply_ragged(bk_context cx, const void *input) {
     return bk_add(bk_mul(of_pending, (double)bk_sparse_entries(matrix)), bk_matmul(matrix, x));
 }
 
+static bk_array multiply_banded(bk_context cx, const void *side) {
+    bk_array matrix = poisson_matrix(cx, *(const int64_t *)side);
+    return bk_matmul(matrix, noise(cx, 1, BK_F64, BK_SHAPE(bk_extent(matrix, 1))));
+}
+
 static void ops_on_sparse_matrices(void **state) {
     (void)state;
+    assert_same(multiply_banded, &(int64_t){300});
     static const int64_t shapes[][2] = {{1, 1}, {3, 2}, {700, 900}, {21000, 50}, {40, 21000}};
     for (int i = 0; i < COUNT_OF(shapes); i++)
         assert_same(multiply_ragged, shapes[i]);
