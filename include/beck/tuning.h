@@ -26,6 +26,7 @@ typedef struct bk_tuning_options {
     void *user;
 } bk_tuning_options;
 
+/* What a search has found. */
 typedef struct bk_tuning_result {
     char shape[BK_TUNING_TEXT_SIZE];       /* in full */
     char shape_class[BK_TUNING_TEXT_SIZE]; /* empty if the shape's kernel has nothing to tune */

@@ -164,9 +164,9 @@ bool plan_make(Plan *plan, const Outline *outline, const Target *target, bk_erro
     return made;
 }
 
-bool plan_inspect(const Outline *outline, const Target *target, PlanInspector inspector,
-                  void *state, bk_error *error) {
-    Plan plan = {.target = *target};
+bool plan_inspect(const Outline *outline, const Target *target, const Tuning *tuning,
+                  PlanInspector inspector, void *state, bk_error *error) {
+    Plan plan = {.target = *target, .tuning = tuning};
     Job job = {.plan = &plan, .outline = outline, .inspector = inspector, .inspector_state = state};
     bool shown = arena_run(&plan.arena, make_with_scratch, &job, error);
     arena_free(&job.scratch);

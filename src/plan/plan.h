@@ -22,8 +22,8 @@ struct Planner;
 typedef bool (*PlanInspector)(struct Planner *planner, const Plan *plan, void *state,
                               bk_error *error);
 /* Makes a plan only to show it. A user's kernel gets an empty step. */
-bool plan_inspect(const Outline *outline, const Target *target, PlanInspector inspector,
-                  void *state, bk_error *error);
+bool plan_inspect(const Outline *outline, const Target *target, const Tuning *tuning,
+                  PlanInspector inspector, void *state, bk_error *error);
 
 /* The step of a scan, sort, compaction or scatter. Its recipe has its arena and target. */
 void generate_algorithm(const Node *node, Step *step);

@@ -45,7 +45,7 @@ static bool explain(Job *job, int count, Node *const *nodes, bk_error *error) {
         return FAIL(error, BK_ERROR_ARGUMENT,
                     "a sharded context plans only once its ranks meet, so explain the work in an "
                     "ordinary one");
-    const Device *device = foresee(session, count, nodes, error);
+    Device *device = foresee(session, count, nodes, error);
     if (!device)
         return false;
     job->request.device = device->info.id;
@@ -53,8 +53,11 @@ static bool explain(Job *job, int count, Node *const *nodes, bk_error *error) {
         job->request.remark = "A rolled loop is pending, of which one trip is shown.";
     if (!device->backend)
         return arena_run(&job->arena, write_sentence, job, error);
+    if (!device_open(device, error))
+        return false;
     Target target = device_target(device, &session->settings);
-    return plan_inspect(&session->outline, &target, write_plan, job, error);
+    const Tuning *tuning = tuning_for(&session->plans.tunings, device, &target);
+    return plan_inspect(&session->outline, &target, tuning, write_plan, job, error);
 }
 
 const char *session_explain(Session *session, int count, Node *const *nodes, bool as_graphviz,
