@@ -16,7 +16,8 @@
 enum {
     /* A shorter loop would not repay the kernels that predication needs. */
     PLAIN_TRIPS = 16,
-    /* The host looks this often at most, and never wastes more than an eighth of the trips. */
+    /* Trips between looks at the condition. Up to two strides are run in vain. */
+    LEAST_STRIDE = 3,
     LONGEST_STRIDE = 16,
     STRIDE_SHARE = 16
 };
@@ -122,7 +123,7 @@ static bool run_predicated(Loop *loop, int64_t most, int64_t *trips) {
         if (loop->awaited && !read_scalar(loop, loop->awaited, &goes_on))
             return false;
         replace(loop, &loop->awaited, node_retain(loop->goes_on));
-        next_look += min_i64(issued / STRIDE_SHARE, LONGEST_STRIDE);
+        next_look += min_i64(LEAST_STRIDE + issued / STRIDE_SHARE, LONGEST_STRIDE);
     }
     return read_scalar(loop, loop->trips, trips);
 }
@@ -156,8 +157,12 @@ static bool run(Loop *loop, int64_t most, int64_t *trips) {
             return false;
         if (!goes_on)
             break;
-        if (*trips >= PLAIN_TRIPS && repays_predication(loop))
+        Hash key = loop->session->outline.key;
+        bool is_long = *trips >= PLAIN_TRIPS || hash_equal(key, loop->session->last_long_loop);
+        if (is_long && repays_predication(loop)) {
+            loop->session->last_long_loop = key;
             return run_predicated(loop, most, trips);
+        }
         if (!record_plain_trip(loop))
             return false;
     }

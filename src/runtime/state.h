@@ -33,9 +33,10 @@ struct Session {
     Distributor *distributor; /* NULL unless arrays may be sharded */
     Placer placer;
     bool is_tracing;
-    DeviceSet mourned; /* lost, as a sync has reported */
-    Roll *roll;        /* made at the first mark of an iteration */
-    char *explanation; /* the latest, from malloc */
+    Hash last_long_loop; /* the outline of a trip of bk_while that came to be predicated */
+    DeviceSet mourned;   /* lost, as a sync has reported */
+    Roll *roll;          /* made at the first mark of an iteration */
+    char *explanation;   /* the latest, from malloc */
     DeviceUse uses[MAX_DEVICES];
 };
 
