@@ -97,7 +97,8 @@ int find_small_trials(const Problem *real, const Step *step, SmallTrial trials[M
     for (int number = 0; number < MAX_SMALL_TRIALS; number++) {
         SmallTrial *trial = &trials[count];
         if (!guess_extents(&search, number, trial)) {
-            if (count == 0)
+            /* The last extents serve again with other data, if they are cheap. */
+            if (count == 0 || problem_work(trials[count - 1].trial.problem) > WHOLE_WORK)
                 continue;
             *trial = trials[count - 1];
             trial->trial.problem = problem_copy(trial->trial.problem);
