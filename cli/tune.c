@@ -130,9 +130,12 @@ static ExitStatus run_tune(const Invocation *invocation) {
         return EXIT_USAGE;
     int count = invocation->operand_count;
     const char *const *shapes = (const char *const *)invocation->operands;
-    if (count == 0)
-        for (shapes = bk_usual_tuning_shapes(cx); shapes[count];)
+    if (count == 0) {
+        shapes = bk_usual_tuning_shapes(cx);
+        do
             count++;
+        while (shapes[count]);
+    }
     tune(cx, invocation, count, shapes);
     ExitStatus status = close_context(cx);
     if (status != EXIT_DONE || !is_interrupted)

@@ -102,8 +102,7 @@ static bool take_transposes(const char *at, Work *work) {
 
 bool work_parse(const char *text, Work *work, bk_error *error) {
     static const char *const forms[WORK_END] = {
-        [WORK_PRODUCT] = "[matmul:][TYPE:]MxNxK[:nn|tn|nt|tt], with N or BxMxNxK for MxNxK; or "
-                         "one of sum, column_sum, spmv and spmv_dot, then :[TYPE:]AxB",
+        [WORK_PRODUCT] = "[TYPE:]N, [TYPE:][Bx]MxNxK[:nn|tn|nt|tt], or KIND:[TYPE:]AxB",
         [WORK_ROWS] = "sum:[TYPE:][ROWSx]COLUMNS",
         [WORK_COLUMNS] = "column_sum:[TYPE:]ROWSxCOLUMNS",
         [WORK_SPARSE] = "spmv:[TYPE:]ROWS[xENTRIES]",

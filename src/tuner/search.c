@@ -161,7 +161,10 @@ static bool explore(Search *search, bool is_wary) {
             break;
         if (count > 1 && !is_wary && !compile_ahead(search, count, batch))
             return false;
-        for (int i = 0; i < count && !tuner->is_stopped && (i == 0 || clock_seconds() < end); i++) {
+        /* Most of a batch's cost is paid by now, so its trials may take the final's time. */
+        for (int i = 0; i < count && !tuner->is_stopped; i++) {
+            if (i > 0 && clock_seconds() > search->deadline)
+                break;
             search->result->tried++;
             if (!try_candidate(search, batch[i]))
                 return false;

@@ -175,6 +175,18 @@ class JournalTest(WorkplaceTest):
         self.assertIn("cannot set up the trials", messages)
         self.assertEqual(self.place.variants("started"), [])
 
+    def test_paranoid_bounds_the_error_under_fast_math(self):
+        fault = {
+            "BECK_FAST_MATH": "1",
+            "FAULT_ONLY": "#define LANES",
+            "FAULT_REPLACE": "{ return m_add_f32(a, b)",
+            "FAULT_WITH": "{ return 0.01f + m_add_f32(a, b)",
+        }
+        _, messages = self.place.run("tune", SUM, status=1, settings="Paranoid=0.25", **fault)
+        self.assertIn("differs from the interpreter", messages)
+        result, _ = self.place.tune(SUM, 1, "--restart", settings="Paranoid=9999", **fault)
+        self.assertEqual(result["rejected"], 0)
+
     def test_processes_share_a_journal(self):
         processes = [self.place.start("tune", SUM, "--budget", "9999") for _ in range(3)]
         for process in processes:
