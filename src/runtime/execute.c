@@ -146,11 +146,12 @@ static bool bind_arguments(Run *run, const Launch *launch) {
 static bool hand_to_driver(const Run *run, const Launch *launch, LoadedKernel *kernel,
                            const Dispatch *dispatch) {
     Device *device = run->device;
-    Span span = span_begin(device, SPAN_IN_QUEUE);
-    bool started = device->backend->launch(device->driver, kernel_build(kernel)->program, dispatch,
-                                           run->error);
-    if (span.device)
-        span_launched(&span, &run->session->outline, run->step, launch, kernel->key);
+    Program *program = kernel_build(kernel)->program;
+    if (!spans_are_on())
+        return device->backend->launch(device->driver, program, dispatch, run->error);
+    Span span = span_start(device, SPAN_IN_QUEUE);
+    bool started = device->backend->launch(device->driver, program, dispatch, run->error);
+    span_launched(&span, &run->session->outline, run->step, launch, kernel->key);
     return started;
 }
 

@@ -34,7 +34,8 @@ static void *work_and_close(void *unused) {
 static void work_in_threads(void) {
     pthread_t threads[THREADS];
     for (int i = 0; i < THREADS; i++)
-        pthread_create(&threads[i], NULL, work_and_close, NULL);
+        if (pthread_create(&threads[i], NULL, work_and_close, NULL) != 0)
+            _exit(1);
     for (int i = 0; i < THREADS; i++)
         pthread_join(threads[i], NULL);
 }

@@ -25,11 +25,15 @@ bool spans_follow_settings(const Settings *settings, bk_error *error);
 /* Waits for the queued spans, and brings the trace and the totals up to date. */
 void spans_flush(void);
 
+static inline bool spans_are_on(void) {
+    return __builtin_expect(atomic_load_explicit(&spans_are_wanted, memory_order_relaxed), 0);
+}
+
+/* For a caller that has found them on. */
 Span span_start(Device *device, SpanPlace place);
 
 static inline Span span_begin(Device *device, SpanPlace place) {
-    return atomic_load_explicit(&spans_are_wanted, memory_order_relaxed) ? span_start(device, place)
-                                                                         : (Span){0};
+    return spans_are_on() ? span_start(device, place) : (Span){0};
 }
 
 /* Each of these ends a span. */
