@@ -92,6 +92,8 @@ static bool add_result(Walk *walk, Node *result) {
         node->number = iteration->count++;
         iteration->nodes[node->number] = node;
         iteration->is_leaf[node->number] = is_leaf(walk, node);
+        for (int k = 0; !is_leaf(walk, node) && k < node->input_count; k++)
+            iteration->inner_uses += !is_leaf(walk, node->inputs[k]);
         if (!describe(iteration, node, is_leaf(walk, node)))
             return false;
     }
@@ -126,7 +128,8 @@ void roll_remember(Roll *roll, bool is_rollable) {
 /* Lists the iteration in the roll's spare room. NULL if it could not be a trip of any loop. */
 static Iteration *read_iteration(Roll *roll, Graph *graph, int count, Node *const *kept) {
     Iteration *iteration = &roll->iterations[roll->last == roll->iterations];
-    iteration->count = iteration->result_count = iteration->number_count = 0;
+    iteration->count = iteration->inner_uses = 0;
+    iteration->result_count = iteration->number_count = 0;
     iteration->form = (Hash){0, 0};
     Walk walk;
     walk.iteration = iteration;
@@ -177,18 +180,13 @@ static bool find_carries(Roll *roll, const Iteration *next) {
     return true;
 }
 
-/* Whether the iteration's own nodes have no references but each other's and `allowed` more. */
+/* Whether the iteration's own nodes have no references but each other's and `allowed` more. A later
+ * walk may have numbered them anew. */
 static bool is_private(const Iteration *iteration, int allowed) {
-    int strays = -allowed;
-    for (int i = 0; i < iteration->count; i++) {
-        const Node *node = iteration->nodes[i];
-        if (iteration->is_leaf[i])
-            continue;
-        strays += node->references;
-        for (int k = 0; k < node->input_count; k++)
-            strays -= !iteration->is_leaf[node->inputs[k]->number];
-    }
-    return strays == 0;
+    int references = 0;
+    for (int i = 0; i < iteration->count; i++)
+        references += iteration->is_leaf[i] ? 0 : iteration->nodes[i]->references;
+    return references == iteration->inner_uses + allowed;
 }
 
 bool roll_is_wanted(const Roll *roll) {

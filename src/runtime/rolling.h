@@ -22,6 +22,7 @@ typedef struct {
     Node *nodes[MAX_ROLLED_NODES];
     bool is_leaf[MAX_ROLLED_NODES];
     int count;
+    int inner_uses;                  /* of its own nodes by each other */
     int results[MAX_ROLLED_RESULTS]; /* places in `nodes` */
     int result_count;
     TripScalar numbers[MAX_ROLLED_NUMBERS]; /* by place in `nodes` */

@@ -106,6 +106,28 @@ static void whatever_breaks_the_pattern_changes_no_result(bk_context cx) {
         assert_matches_ref(cx, quirky_loop, &quirk);
 }
 
+/* The iteration after the loop meets the invariant at each place in turn. */
+static int loop_and_sequel(bk_context cx, const void *negations, bk_array results[MAX_RESULTS]) {
+    bk_array step = vector(cx, 1);
+    bk_scope scope = bk_enter(cx);
+    bk_array x = vector(cx, 2);
+    for (int i = 0; i < 6; i++) {
+        x = bk_mul(bk_add(x, step), 0.5);
+        bk_keep(scope, x);
+    }
+    for (int i = 0; i < *(const int *)negations; i++)
+        x = bk_neg(x);
+    x = bk_sub(x, step);
+    bk_keep(scope, x);
+    results[0] = bk_leave(scope, x);
+    return 1;
+}
+
+static void a_loop_that_only_its_sequel_needs_is_run(bk_context cx) {
+    for (int negations = 0; negations < 4; negations++)
+        assert_matches_ref(cx, loop_and_sequel, &negations);
+}
+
 static void an_abandoned_loop_is_never_run(bk_context cx) {
     bk_scope scope = bk_enter(cx);
     bk_array x = vector(cx, 1);
@@ -126,6 +148,7 @@ int main(void) {
         ON_CONFIGS(data_reshaped_on_each_trip_is_invariant, CONFIGS_NATIVE),
         ON_CONFIGS(a_rolled_loop_works_in_place, CONFIGS_NATIVE),
         ON_CONFIGS(whatever_breaks_the_pattern_changes_no_result, CONFIGS_HOST),
+        ON_CONFIGS(a_loop_that_only_its_sequel_needs_is_run, CONFIGS_HOST),
         ON_CONFIGS(an_abandoned_loop_is_never_run, CONFIGS_HOST),
     };
     return run_device_tests(tests);
