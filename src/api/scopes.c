@@ -131,11 +131,14 @@ void bk_release_at(const char *site, bk_array x) {
 
 /*
  * State is kept at once, so that a read in the middle of an iteration starts it too. Until a loop
- * is found, any update may be state, but none is kept that would store a vast expansion.
+ * is found, any update may be state, but none is kept that would store a vast expansion. Nor is
+ * anything that bk_while traces: computing it would take apart the record of the trips.
  */
 static void note_assignment(Call *call, const bk_array *variable, bool is_update) {
     Node *node = call_resolve(call, *variable);
     Context *context = call->context;
+    if (session_is_tracing(context->session))
+        return;
     assignments_note(&context->assignments, variable);
     if (!node || !node_is_pending(node) || node->kind == NODE_SPARSE_MATRIX)
         return;

@@ -192,3 +192,7 @@ bool session_iterate(Session *session, const LoopFunctions *functions, Node **st
 void session_set_tracing(Session *session, bool is_tracing) {
     session->is_tracing = is_tracing;
 }
+
+bool session_is_tracing(const Session *session) {
+    return session->is_tracing;
+}

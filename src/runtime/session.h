@@ -65,6 +65,7 @@ typedef struct {
 
 /* While callbacks are traced, nothing is computed unasked, and asking is an error. */
 void session_set_tracing(Session *session, bool is_tracing);
+bool session_is_tracing(const Session *session);
 /* Replaces each reference in `state`. After a failure some may be NULL. */
 bool session_iterate(Session *session, const LoopFunctions *functions, Node **state, int64_t most,
                      int64_t *trips, bk_error *error);

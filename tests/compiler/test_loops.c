@@ -107,6 +107,18 @@ static void shrink(bk_array *state, void *user) {
     state[0] = bk_slice(state[0], BK_RANGE(1, BK_END));
 }
 
+static void double_through(bk_array *state, void *variable) {
+    bk_assign(variable, bk_add(state[0], state[0]));
+    state[0] = bk_add(*(bk_array *)variable, 1);
+}
+
+static void a_callback_may_assign_to_a_variable_that_outlives_it(bk_context cx) {
+    bk_array x = bk_iota(cx, BK_I32, 2), variable = bk_hold(x);
+    assert_int_equal(bk_while(always, double_through, &variable, 1, &x, 3), 3);
+    assert_elements(x, int32_t, 7, 15);
+    assert_elements(variable, int32_t, 0, 2);
+}
+
 static void misuse_is_named_and_loses_nothing(bk_context cx) {
     bk_array x = bk_iota(cx, BK_F32, 3);
     bk_while(always, peek, NULL, 1, (bk_array[]){x}, 5);
@@ -126,6 +138,7 @@ int main(void) {
         ON_CONFIGS(it_stops_at_the_limit_on_trips, CONFIGS_REF | CONFIGS_DEVICES),
         ON_CONFIGS(the_host_runs_ahead_of_a_gpu, CONFIGS_DEVICES),
         ON_CONFIGS(no_index_is_checked_past_the_last_trip, CONFIGS_REF | CONFIGS_DEVICES),
+        ON_REF(a_callback_may_assign_to_a_variable_that_outlives_it),
         ON_REF(misuse_is_named_and_loses_nothing),
     };
     return run_device_tests(tests);
