@@ -14,6 +14,7 @@ from .figures import Record, duration
 from .turns import Contestant, run_heat
 
 CPU_PEERS, GPU_PEERS = ["numpy", "jax", "torch"], ["jax", "torch", "cupy"]
+MOST_AT_ONCE = 8  # workloads, of which each takes several gigabytes of the GPU
 PEER_SETTINGS = {
     "NVIDIA_TF32_OVERRIDE": "0",
     "CUPY_TF32": "0",
@@ -120,7 +121,8 @@ class Contest:
                 )
 
     def run(self) -> None:
-        at_once = self.options.jobs or (max(1, (os.cpu_count() or 1) // 2) if self.on_gpu else 1)
+        suited = min(math.ceil(self.results["cores"] / 2), MOST_AT_ONCE) if self.on_gpu else 1
+        at_once = self.options.jobs or suited
         budget, start = self.options.budget or math.inf, time.monotonic()
         for done in range(0, len(self.jobs), at_once):
             jobs, spent = self.jobs[done : done + at_once], time.monotonic() - start
@@ -128,6 +130,6 @@ class Contest:
             with tempfile.TemporaryDirectory() as caches:
                 run_heat(
                     [each for job in jobs for each in self.contestants(job, caches)],
-                    min(self.options.timeout, budget / 4),
+                    min(self.options.timeout, budget / 3),
                     has_time=not done or spent < budget * done / len(self.jobs),
                 )
