@@ -3,6 +3,8 @@
 #include <cmath>
 #include <sstream>
 
+#include <unistd.h>
+
 #include "peakstream_support.hpp"
 
 using namespace beck::peakstream;
@@ -149,6 +151,14 @@ static void init_takes_a_device_file(bk_context) {
     init(interpreter_only);
     assert_values(sum(early * 2), 4000);
     assert_int_equal(stats().kernels_loaded, 0);
+    assert_throws(beck::Context("cpu"), BK_ERROR_DEVICE, "");
+
+    shutdown();
+    char path[] = "/tmp/beck-devices-XXXXXX";
+    assert_int_equal(close(mkstemp(path)), 0);
+    ofstream(path) << interpreter_only.str();
+    init(path);
+    std::remove(path);
     assert_throws(beck::Context("cpu"), BK_ERROR_DEVICE, "");
 
     istringstream bad("@Old Cypress\n@Old Watchdog=soon\n");

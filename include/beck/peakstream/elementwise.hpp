@@ -2,6 +2,7 @@
 #ifndef BECK_PEAKSTREAM_ELEMENTWISE_HPP
 #define BECK_PEAKSTREAM_ELEMENTWISE_HPP
 
+#include <optional>
 #include <string_view>
 
 #include "beck/peakstream/array.hpp"
@@ -28,8 +29,9 @@ class Meeting {
         return arrays_ >= BK_F32 ? arrays_ : std::max(arrays_, numbers_);
     }
 
-    Array convert(const Array &x) const {
-        return as_type(x, dtype());
+    /* Takes no handle unless it must cast. `spare` keeps that to the end of the expression. */
+    const Array &convert(const Array &x, std::optional<Array> &&spare = std::nullopt) const {
+        return is_mixed_ || arrays_ != dtype() ? spare.emplace(as_type(x, dtype())) : x;
     }
     template <typename T> Operand convert(T number) const {
         if (std::is_integral_v<T> && dtype() == BK_U32)
@@ -39,7 +41,10 @@ class Meeting {
 
   private:
     void add(const Array &x) {
-        arrays_ = std::max(arrays_, x.dtype());
+        const bk_dtype own = x.dtype();
+        is_mixed_ |= has_array_ && own != arrays_;
+        arrays_ = has_array_ ? std::max(arrays_, own) : own;
+        has_array_ = true;
     }
     template <typename T> void add([[maybe_unused]] T number) {
         if constexpr (std::is_floating_point_v<T>)
@@ -49,6 +54,7 @@ class Meeting {
     }
 
     bk_dtype arrays_ = BK_I32, numbers_ = BK_I32;
+    bool has_array_ = false, is_mixed_ = false;
 };
 
 /* The second operand of these is a count, which has no say in the result's type. */

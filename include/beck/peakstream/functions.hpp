@@ -22,8 +22,8 @@ inline Array transpose_slots(const Array &x) {
 }
 
 /* `totals` has one number for each row of each slot. */
-inline Array as_vectors(const Array &totals) {
-    return totals.rank() == 2 ? expand_dims(totals, 1) : totals;
+inline Array as_vectors(Array totals) {
+    return totals.rank() == 2 ? expand_dims(totals, 1) : std::move(totals);
 }
 
 inline Array dot_slots(const Array &a, const Array &b) {
@@ -32,6 +32,8 @@ inline Array dot_slots(const Array &a, const Array &b) {
         return reduce_slots(BK_SUM, a * b);
     if (left.width != right.width || left.height != right.height)
         throw Error(BK_ERROR_SHAPE, "the arrays of a dot product differ in width or height");
+    if (left.height == 1)
+        return as_vectors(vecdot(a, b));
     return as_vectors(vecdot(as_rows(a), as_rows(b)));
 }
 
@@ -41,7 +43,7 @@ inline Array multiply_slots(const Array &a, const Array &b) {
     if (left.height == 1 && right.height == 1)
         return transpose_slots(a) * b;
     if (right.height == 1)
-        return as_vectors(vecdot(a, laid_out(b, right)));
+        return as_vectors(b.rank() > 0 ? vecdot(a, b) : vecdot(a, flatten(b)));
     if (left.height == 1 && (left.is_batch() || right.is_batch()))
         return as_vectors(vecdot(laid_out(a, left), transpose_slots(b)));
     return beck::matmul(laid_out(a, left), b);
