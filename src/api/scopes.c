@@ -124,8 +124,12 @@ void bk_release_at(const char *site, bk_array x) {
         return;
     Call call;
     call_begin(&call, site, "release");
-    if (call_resolve(&call, x))
+    const Node *node = call_resolve(&call, x);
+    bool was_kept = node && node->kept_at;
+    if (node)
         handles_release(&call.context->handles, x);
+    if (was_kept)
+        session_released(call.context->session);
     call_end(&call);
 }
 

@@ -1,7 +1,7 @@
 enable_language(CXX)
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_EXTENSIONS OFF)
-set(CMAKE_CXX_FLAGS_RELEASE -O1) # templates take several times as long to compile at -O2
+set(CMAKE_CXX_FLAGS_RELEASE -O0) # the templates take several times as long to compile with more
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 beck_test(test_cpp_api)

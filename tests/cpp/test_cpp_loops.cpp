@@ -137,6 +137,15 @@ static void an_update_is_in_place(bk_context cx) {
     assert_in_range(stats_of(cx).plans_made, 1, 8);
 }
 
+static void an_abandoned_loop_frees_its_memory(bk_context cx) {
+    {
+        Array x = from(cx, std::vector<float>(COUNT));
+        for (int i = 0; i < 10; i++)
+            x += 1;
+    }
+    assert_int_equal(stats_of(cx).live_bytes, 0);
+}
+
 static void nested_loops_make_few_plans(bk_context cx) {
     auto relax = [](bk_context on, int rounds) {
         Array u = noise(on, 0), total = zeros_like(u);
@@ -186,6 +195,7 @@ int main() {
         TEST_ON(CONFIGS_NATIVE, cg_is_three_launches_an_iteration),
         TEST_ON(CONFIGS_NATIVE, pointwise_loops_roll),
         TEST_ON(CONFIGS_HOST, an_update_is_in_place),
+        TEST_ON(CONFIGS_HOST, an_abandoned_loop_frees_its_memory),
         TEST_ON(CONFIGS_HOST, nested_loops_make_few_plans),
         TEST_ON(CONFIGS_HOST, assignments_outside_loops_store_nothing),
         TEST_ON(CONFIGS_REF, assign_replaces_a_held_handle),
