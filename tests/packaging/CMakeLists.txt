@@ -9,3 +9,7 @@ if(BECK_INSTALL AND NOT BECK_SANITIZE)
   beck_add_test(test_packages ${CMAKE_COMMAND} -E env BECK_BUILD=${PROJECT_BINARY_DIR}
                 ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_packages.py -v)
 endif()
+
+# Only so that clang-tidy has a compile command for it.
+add_library(beck_user_program OBJECT EXCLUDE_FROM_ALL user/solve.c)
+target_link_libraries(beck_user_program PRIVATE beck::beck)
