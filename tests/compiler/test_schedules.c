@@ -63,6 +63,18 @@ static void three_levels_keep_their_order(bk_context cx) {
     assert_matches_ref(cx, fold_three_levels, NULL);
 }
 
+static int find_nearest(bk_context cx, const void *input, bk_array results[MAX_RESULTS]) {
+    (void)input;
+    bk_array points = sample_array(cx, BK_F32, BK_SHAPE(70001, 1), SAMPLE_MODERATE, 1);
+    bk_array centres = sample_array(cx, BK_F32, BK_SHAPE(13), SAMPLE_MODERATE, 2);
+    results[0] = bk_argmin(bk_abs(bk_sub(points, centres)), 1);
+    return 1;
+}
+
+static void many_short_computed_rows_agree(bk_context cx) {
+    assert_matches_ref(cx, find_nearest, NULL);
+}
+
 static int sweep(bk_context cx, const void *input, bk_array results[MAX_RESULTS]) {
     bk_array x = sample(cx, input, 1), wide = bk_pad_with(x, 3, 1);
     bk_array across = bk_add(bk_slice(wide, BK_RANGE(1, -1), BK_RANGE(0, -2)),
@@ -72,12 +84,14 @@ static int sweep(bk_context cx, const void *input, bk_array results[MAX_RESULTS]
 }
 
 static void small_stencils_agree_at_every_edge(bk_context cx) {
-    const Case cases[] = {{BK_F32, BK_SHAPE(33, 64), 0}, {BK_F64, BK_SHAPE(40, 51), 0}};
+    const Case cases[] = {{BK_F32, BK_SHAPE(33, 64), 0}, {BK_F64, BK_SHAPE(41, 67), 0}};
     check_cases(cx, sweep, cases, COUNT(cases));
 }
 
 static void large_stencils_agree_at_every_edge(bk_context cx) {
-    const Case cases[] = {{BK_F32, BK_SHAPE(300, 512), 0}, {BK_F64, BK_SHAPE(300, 514), 0}};
+    const Case cases[] = {{BK_F32, BK_SHAPE(300, 512), 0},
+                          {BK_F64, BK_SHAPE(300, 514), 0},
+                          {BK_F32, BK_SHAPE(301, 259), 0}};
     check_cases(cx, sweep, cases, COUNT(cases));
 }
 
@@ -139,6 +153,7 @@ int main(void) {
         ON_EACH_KIND(small_tiles_cover_every_point),
         ON_EACH_KIND(large_tiles_cover_every_point),
         ON_CONFIGS(usual_and_extreme_operands_mix_in_a_pack, CONFIGS_DRIVERS),
+        ON_CONFIGS(many_short_computed_rows_agree, CONFIGS_DEVICES),
         ON_EACH_KIND(small_parts_of_huge_arrays_use_wide_indices),
     };
     return run_device_tests(tests);

@@ -142,6 +142,11 @@ static void print_loops(PackPrinter *pack, const Body *body) {
         Value *value = body->values.items[i];
         if (is_invariant(value, pack->axis))
             continue;
+        /* No load can be moved ahead of a store, so all of them come first. */
+        if (ir_is_effect(value) && !ir_is_effect(body->values.items[i - 1])) {
+            text_line(out, "}");
+            text_line(out, loop);
+        }
         bool is_usual = has_usual_form(pack, value);
         if (!is_usual && !hides_branch(value)) {
             print_within_loop(pack, value);

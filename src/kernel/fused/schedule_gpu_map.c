@@ -6,7 +6,7 @@
 #include "kernel/fused/schedule_gpu.h"
 #include "kernel/fused/tiles.h"
 
-enum { LIGHT_COST = 96, LEAST_STENCIL_POINTS = 1 << 17 };
+enum { LIGHT_COST = 96, DOWN_TILE_WIDTH = 64, DOWN_PACK = 4, LEAST_STENCIL_POINTS = 1 << 17 };
 
 static int map_pack_width(const Kernel *kernel, const Target *target) {
     int axis = kernel->axis_count - 1, width = pack_width(kernel, axis);
@@ -65,7 +65,30 @@ static Printer lay_out_map(Kernel *kernel, Step *step, int width) {
     return printer;
 }
 
+/* Lines of an odd length allow no packs along them, so packs run down: a thread's points then still
+ * share its indexing, and have their loads under way together. */
+static bool try_packs_down(Kernel *kernel, Step *step) {
+    const Target *target = step->recipe.target;
+    int last = kernel->axis_count - 1;
+    if (last == 0 || kernel->axes[last].extent % 2 == 0 ||
+        kernel->axes[last].extent < DOWN_TILE_WIDTH || kernel->axes[last - 1].extent < WARP ||
+        target->group_size < DOWN_TILE_WIDTH || kernel->row_length > 0 || target->joins_steps ||
+        !has_points_for_packs(kernel, target) || transposed_axis(kernel) != NO_AXIS ||
+        body_cost(&kernel->interior, ALL_AXES) > LIGHT_COST)
+        return false;
+    Tiles tiles = {last - 1, DOWN_TILE_WIDTH, target->group_size / DOWN_TILE_WIDTH * DOWN_PACK};
+    Printer printer = begin_map(kernel, step, count_tiles(kernel, tiles), target->group_size);
+    print_tiles(&printer, tiles);
+    print_carried_type(&printer, SPAN_PACK);
+    print_bodies(&printer, tiles.axis, DOWN_PACK, LOOSE_POINTS);
+    printer_end(&printer);
+    end_launch(printer.launch, gpu_map_down_text);
+    return true;
+}
+
 void schedule_gpu_map(Kernel *kernel, Step *step) {
+    if (try_packs_down(kernel, step))
+        return;
     int width = map_pack_width(kernel, step->recipe.target);
     /* Point by point, the few threads at an edge would hold up their groups for several times as
      * long as a light kernel's others take. */

@@ -113,6 +113,16 @@ static void try_staging(const Kernel *kernel, const Target *target, int group, T
         *teams = (Teams){"reduce_staged", gpu_staged_text, teams->lanes, width, group, 1, false};
 }
 
+/* A short row that is computed rather than read, and in any order, is best left to one thread. */
+static bool suits_lone_threads(const Kernel *kernel, const Target *target) {
+    return kernel->lanes == ANY_LANES && kernel->term_count <= 2 * WARP &&
+           kernel->row_length == 0 &&
+           kernel->row_count >= (int64_t)target->compute_units * PACKED_POINTS_PER_UNIT &&
+           !streams_along_rows(kernel) && !body_has(&kernel->interior, IR_STORE) &&
+           !body_has(&kernel->interior, IR_RANDOM) &&
+           target->group_size * totals_bytes(kernel) <= local_bytes(target);
+}
+
 static Teams teams_of_stage(const Kernel *kernel) {
     int team = stage_team(kernel), lanes = lanes_in_use(kernel, FREE_LANES);
     int width = (int)min_i64(row_pack_width(kernel, lanes), max_i64(lanes / team, 1));
@@ -182,6 +192,8 @@ static void schedule_teams(Kernel *kernel, Step *step) {
     int group = is_tuned ? values[TEAMS_STAGED_GROUP] : staged_group(kernel, target, &teams);
     if (!is_across)
         try_staging(kernel, target, group, &teams);
+    if (suits_lone_threads(kernel, target))
+        teams = (Teams){"reduce_rows", gpu_teams_text, 1, 1, 1, target->group_size, true};
     if (kernel->row_length > 0)
         teams = teams_of_stage(kernel);
     if (teams.text == gpu_staged_text)
