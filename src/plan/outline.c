@@ -135,10 +135,11 @@ static void root_shared_temporaries(Outline *outline) {
     for (int i = outline->entries.count - 1; i >= 0; i--) {
         OutlineEntry *entry = &entries[i];
         Node *node = entry->node;
+        entry->outlives = node->references > entry->uses;
         if (!node_is_pending(node))
             continue;
         bool reached = entry->reached || entry->is_root;
-        if (reached && node->was_inlined && node->references > entry->uses && repays_storing(node))
+        if (reached && node->was_inlined && entry->outlives && repays_storing(node))
             entry->is_root = true;
         else if (reached)
             for (int k = 0; k < node->input_count; k++)

@@ -14,6 +14,7 @@ typedef struct {
     int uses;       /* by other nodes of the outline */
     bool is_root;   /* it must be stored */
     bool is_wanted; /* the caller named it */
+    bool outlives;  /* something outside the outline refers to it */
     bool reached;   /* the search for shared temporaries has come this far */
 } OutlineEntry;
 

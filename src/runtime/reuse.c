@@ -89,6 +89,6 @@ void spoil_claimed_inputs(const LoadedPlan *loaded, const Step *step) {
 void shed_spare_copies(const Outline *outline, const Node *input, const Device *device) {
     Buffer *buffer = input->buffer;
     if (buffer->bytes >= LEAST_SHED_BYTES && buffer->references == 1 &&
-        input->references <= outline->entries.items[input->number].uses)
+        !outline->entries.items[input->number].outlives)
         buffer_written(buffer, device);
 }

@@ -27,10 +27,22 @@ static void a_gibibyte_is_updated_in_place(bk_context cx) {
     assert_in_range(stats_of(cx).peak_bytes, bytes, bytes + bytes / 10);
 }
 
+/* The sum is a step of its own, and lets go of its operand before the second step begins. */
+static void only_a_dying_input_loses_its_host_copy(bk_context cx) {
+    enum { SOME = 1 << 18 };
+    float *data = must_allocate(SOME, sizeof *data);
+    bk_array x = bk_from(cx, BK_F32, BK_SHAPE(SOME), data);
+    free(data);
+    bk_scope scope = bk_enter(cx);
+    bk_eval(bk_leave(scope, bk_sub(x, bk_sum(x))));
+    assert_true(bk_is_on(x, "host"));
+}
+
 int main(void) {
     const DeviceTest tests[] = {
         ON_CONFIGS(a_gibibyte_is_updated_in_place,
                    wants_large_tests() ? CONFIGS_KINDS : CONFIGS_NATIVE),
+        ON_CONFIGS(only_a_dying_input_loses_its_host_copy, CONFIGS_DRIVERS),
     };
     return run_device_tests(tests);
 }
