@@ -9,12 +9,20 @@
 /* A form that the planner has not seen is tried early, so that little is lost if it is refused. */
 enum { TRIAL_NODES = 96 };
 
+enum {
+    NODE_WORDS = 4 + BK_MAX_RANK + MAX_VIEW_INPUTS + 3 * BK_MAX_RANK,
+    WORD_ROOM = 8 * NODE_WORDS
+};
+
 typedef struct {
     Iteration *iteration;
     int64_t mark;
     uint64_t visit;
     OutlineFrame stack[MAX_ROLLED_NODES];
     int depth, reached;
+    /* What has yet to be hashed into the iteration's form. */
+    int64_t words[WORD_ROOM];
+    size_t word_count;
 } Walk;
 
 static bool can_repeat(const Node *node) {
@@ -37,9 +45,18 @@ static bool has_free_starts(const Node *node) {
     return node->kind == NODE_VIEW && node->attributes.view.edge == EDGE_NONE;
 }
 
-static bool describe(Iteration *iteration, const Node *node, bool is_leaf) {
-    int64_t words[4 + BK_MAX_RANK + MAX_VIEW_INPUTS + 3 * BK_MAX_RANK];
-    size_t count = 0;
+static void hash_words(Walk *walk) {
+    Hash *form = &walk->iteration->form;
+    *form = hash_extend(*form, walk->words, walk->word_count * sizeof *walk->words);
+    walk->word_count = 0;
+}
+
+static bool describe(Walk *walk, const Node *node, bool is_leaf) {
+    Iteration *iteration = walk->iteration;
+    if (walk->word_count + NODE_WORDS + MAX_ROLLED_RESULTS > WORD_ROOM)
+        hash_words(walk);
+    int64_t *words = walk->words;
+    size_t count = walk->word_count;
     bool fits = node->kind != NODE_CONSTANT || add_number(iteration, node->number, WHOLE_CONSTANT);
     NodeKind kind = is_leaf && node->kind != NODE_CONSTANT ? NODE_DATA : node->kind;
     words[count++] = (int64_t)kind << 16 | (int64_t)node->dtype << 8 | node->shape.rank;
@@ -57,7 +74,7 @@ static bool describe(Iteration *iteration, const Node *node, bool is_leaf) {
         words[count++] = is_free ? 0 : rule->start;
         fits &= !is_free || add_number(iteration, node->number, axis);
     }
-    iteration->form = hash_extend(iteration->form, words, count * sizeof *words);
+    walk->word_count = count;
     return fits;
 }
 
@@ -94,14 +111,14 @@ static bool add_result(Walk *walk, Node *result) {
         iteration->is_leaf[node->number] = is_leaf(walk, node);
         for (int k = 0; !is_leaf(walk, node) && k < node->input_count; k++)
             iteration->inner_uses += !is_leaf(walk, node->inputs[k]);
-        if (!describe(iteration, node, is_leaf(walk, node)))
+        if (!describe(walk, node, is_leaf(walk, node)))
             return false;
     }
     for (int i = 0; i < iteration->result_count; i++)
         if (iteration->results[i] == result->number)
             return true;
     iteration->results[iteration->result_count++] = result->number;
-    iteration->form = hash_extend(iteration->form, &result->number, sizeof result->number);
+    walk->words[walk->word_count++] = -1 - result->number;
     return true;
 }
 
@@ -136,11 +153,13 @@ static Iteration *read_iteration(Roll *roll, Graph *graph, int count, Node *cons
     walk.mark = roll->mark;
     walk.visit = ++graph->visit;
     walk.depth = walk.reached = 0;
+    walk.word_count = 0;
     for (int i = 0; i < count; i++)
         if (!is_leaf(&walk, kept[i]) &&
             (kept[i]->count < 2 || !add_result(&walk, kept[i]) ||
              !shape_equal(&kept[i]->shape, &result_of(iteration, 0)->shape)))
             return NULL;
+    hash_words(&walk);
     return iteration->result_count > 0 && !is_known_as(roll, iteration->form, false) ? iteration
                                                                                      : NULL;
 }
