@@ -33,7 +33,7 @@ typedef struct bk_loaded_file {
 typedef struct bk_examination {
     char name[256], driver[256];
     int watchdog_seconds;
-    uint64_t steps; /* rises with each compile and each wait for the device */
+    uint64_t steps;    /* rises with each compile and each wait for the device */
     int finding_count; /* all but the last are complete */
     int file_count;
     bk_finding findings[BK_MAX_FINDINGS];

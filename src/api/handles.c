@@ -6,7 +6,8 @@ enum { NO_OWNER = -1, FIRST_CAPACITY = 16, MAX_SLOTS = 1 << SLOT_BITS, MAX_DEPTH
 
 /*
  * A slot that has been through all its generations rests until this many others have. So an id
- * comes back only after 2^34 other handles, and the table stays bounded however long a program runs.
+ * comes back only after 2^34 other handles, and the table stays bounded however long a program
+ * runs.
  */
 enum { RESTING_SLOTS = 1 << 18 };
 

@@ -22,12 +22,16 @@ FN int lanes_for(int terms) {
 }
 
 FN void clear_lanes(Lanes *lanes, int count) {
-    VECTORIZE for (int lane = 0; lane < count; lane++) set_lane(lanes, lane, identity());
+    VECTORIZE
+    for (int lane = 0; lane < count; lane++)
+        set_lane(lanes, lane, identity());
 }
 
-/* Combines each of the first `count` lanes of `into` with a lane of `from`, counting from `first`. */
+/* Combines each of the first `count` lanes of `into` with a lane of `from`, counting from `first`.
+ */
 FN void merge_lanes(Lanes *into, const Lanes *from, int first, int count) {
-    VECTORIZE for (int lane = 0; lane < count; lane++)
+    VECTORIZE
+    for (int lane = 0; lane < count; lane++)
         set_lane(into, lane, combine(get_lane(into, lane), get_lane(from, first + lane)));
 }
 #endif

@@ -8,9 +8,11 @@
 #undef KERNEL_BOUNDS
 #define KERNEL_BOUNDS GROUP_SIZE, RESIDENT_GROUPS
 
-#define EACH_TOTAL                                   \
-    UNROLL for (int i = 0; i < THREAD_ROWS; i++) \
-    UNROLL for (int j = 0; j < THREAD_COLUMNS; j++)
+#define EACH_TOTAL                        \
+    UNROLL                                \
+    for (int i = 0; i < THREAD_ROWS; i++) \
+        UNROLL                            \
+    for (int j = 0; j < THREAD_COLUMNS; j++)
 
 /* A stage on its way through registers, unless IS_ASYNC. */
 typedef struct {
@@ -58,7 +60,8 @@ FN void multiply_run(Feed *left, Feed *right, int terms, LOCAL T *stages,
 
     _Pragma("unroll 1") for (; terms > 0; terms -= TILE_DEPTH) {
         start_fetch(left, right, &held, terms - (STAGES - 1) * TILE_DEPTH, stages + spent);
-        UNROLL for (int i = 0; i < TILE_DEPTH / SLICE_DEPTH; i++) {
+        UNROLL
+        for (int i = 0; i < TILE_DEPTH / SLICE_DEPTH; i++) {
             int next = (i + 1) * SLICE_DEPTH % TILE_DEPTH;
             if (next == 0) {
                 spent = ready;
@@ -94,8 +97,9 @@ FN void finish_tile(PARAMETERS, State *s, const Item *item, T totals[THREAD_ROWS
         if (row >= row_count || column >= column_count)
             continue;
 #if IS_SPLIT
-        UNROLL for (int k = 0; k < WIDTH; k++) partial_at(ARGUMENTS, item, row, column)[k] =
-            results[at + k];
+        UNROLL
+        for (int k = 0; k < WIDTH; k++)
+            partial_at(ARGUMENTS, item, row, column)[k] = results[at + k];
 #else
         seek_in_batch(s, row, column);
         finish(ARGUMENTS, s, results + at);

@@ -31,8 +31,9 @@ FN void take_sliver(PARAMETERS, GLOBAL const T *from, int rows, int depth, Slive
         return;
     }
     for (int k = 0; k < depth; k++, from += left_depth_stride) {
-        UNROLL for (int row = 0; row < REGISTER_ROWS; row++) SLIVER_AT(row, k) =
-            from[(i64)LEAST(row, rows - 1) * left_line_stride];
+        UNROLL
+        for (int row = 0; row < REGISTER_ROWS; row++)
+            SLIVER_AT(row, k) = from[(i64)LEAST(row, rows - 1) * left_line_stride];
     }
 }
 #else
@@ -45,8 +46,9 @@ typedef struct {
 #define SLIVER_AT(row, k) sliver->lines[row][(k)*sliver->stride]
 
 FN void take_sliver(PARAMETERS, GLOBAL const T *from, int rows, int depth, Sliver *sliver) {
-    UNROLL for (int row = 0; row < REGISTER_ROWS; row++) sliver->lines[row] =
-        from + (i64)LEAST(row, rows - 1) * left_line_stride;
+    UNROLL
+    for (int row = 0; row < REGISTER_ROWS; row++)
+        sliver->lines[row] = from + (i64)LEAST(row, rows - 1) * left_line_stride;
     sliver->stride = left_depth_stride;
 }
 #endif
@@ -70,8 +72,10 @@ FN void pack_panels(PARAMETERS, GLOBAL const T *from, int columns, int depth, GL
     for (int k = 0; k < depth; k++) {
         GLOBAL const T *row = from + (i64)k * right_depth_stride;
         for (int column = 0; column < whole; column += PANEL) {
-            UNROLL for (int at = 0; at < PANEL; at += LANES) store_vector(
-                panels + column * depth + k * PANEL + at, load_vector(row + column + at));
+            UNROLL
+            for (int at = 0; at < PANEL; at += LANES)
+                store_vector(panels + column * depth + k * PANEL + at,
+                             load_vector(row + column + at));
         }
     }
     for (int column = whole; column < columns; column += PANEL)
@@ -79,9 +83,11 @@ FN void pack_panels(PARAMETERS, GLOBAL const T *from, int columns, int depth, GL
                      LEAST(columns - column, PANEL), depth, panels + column * depth);
 }
 
-#define EACH_REGISTER                                     \
-    UNROLL for (int row = 0; row < REGISTER_ROWS; row++) \
-    UNROLL for (int v = 0; v < REGISTER_VECTORS; v++)
+#define EACH_REGISTER                             \
+    UNROLL                                        \
+    for (int row = 0; row < REGISTER_ROWS; row++) \
+        UNROLL                                    \
+    for (int v = 0; v < REGISTER_VECTORS; v++)
 
 /* `chains` has a register tile, in rows of `stride`. */
 FN void multiply_panel(const Sliver *sliver, GLOBAL const T *panel, int depth, flag resumes,
@@ -91,7 +97,9 @@ FN void multiply_panel(const Sliver *sliver, GLOBAL const T *panel, int depth, f
         resumes ? load_vector(chains + row * stride + v * LANES) : spread(0);
     for (int k = 0; k < depth; k++, panel += PANEL) {
         Vector right[REGISTER_VECTORS];
-        UNROLL for (int v = 0; v < REGISTER_VECTORS; v++) right[v] = load_vector(panel + v * LANES);
+        UNROLL
+        for (int v = 0; v < REGISTER_VECTORS; v++)
+            right[v] = load_vector(panel + v * LANES);
         EACH_REGISTER totals[row][v] =
             multiply_add_vector(spread(SLIVER_AT(row, k)), right[v], totals[row][v]);
     }
@@ -103,13 +111,19 @@ FN void conclude_row(PARAMETERS, State *s, const Item *item, Index run, int row,
                      GLOBAL T *totals, GLOBAL T *sums) {
 #if IS_SPLIT
     GLOBAL T *partial = partial_at(ARGUMENTS, item, item->row + row, item->column);
-    VECTORIZE for (int k = 0; k < columns; k++) partial[k] = totals[k];
+    VECTORIZE
+    for (int k = 0; k < columns; k++)
+        partial[k] = totals[k];
 #else
     if (ADDS_RUNS && run > 0) {
-        VECTORIZE for (int k = 0; k < columns; k++) totals[k] += sums[k];
+        VECTORIZE
+        for (int k = 0; k < columns; k++)
+            totals[k] += sums[k];
     }
     if (ADDS_RUNS && run + 1 < run_count) {
-        VECTORIZE for (int k = 0; k < columns; k++) sums[k] = totals[k];
+        VECTORIZE
+        for (int k = 0; k < columns; k++)
+            sums[k] = totals[k];
         return;
     }
     for (int done = 0; done < columns; done += STRIP) {
@@ -139,7 +153,8 @@ FN void multiply_run(PARAMETERS, State *s, const Item *item, Index run, GLOBAL T
             for (int column = 0; column < columns; column += PANEL)
                 multiply_panel(&sliver, panels + column * depth, depth, done > 0, own + column,
                                tile_columns);
-            for (int row = top; done + depth == terms && row < LEAST(top + REGISTER_ROWS, rows); row++)
+            for (int row = top; done + depth == terms && row < LEAST(top + REGISTER_ROWS, rows);
+                 row++)
                 conclude_row(ARGUMENTS, s, item, run, row, columns,
                              own + (row - top) * tile_columns, sums + row * tile_columns);
         }

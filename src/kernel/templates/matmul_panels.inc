@@ -81,7 +81,8 @@ FN void copy_async(LOCAL T *to, GLOBAL const T *from, int width, flag reads) {
 
 FN void fetch_panel(Feed *feed, flag is_whole, int terms, LOCAL T *panel, Pack *held) {
     Layout layout = feed->layout;
-    UNROLL for (int i = 0; i < COPIES(layout.lines, layout.width); i++) {
+    UNROLL
+    for (int i = 0; i < COPIES(layout.lines, layout.width); i++) {
         if (has_copies(layout))
             copy_async(destination_of(layout, panel, i, 0), source_of(feed, i), layout.width,
                        is_whole || is_inside(feed, i, terms));
@@ -91,8 +92,11 @@ FN void fetch_panel(Feed *feed, flag is_whole, int terms, LOCAL T *panel, Pack *
 /* By way of registers, where the copies wait while the panel before is multiplied. */
 FN void fetch_panel(Feed *feed, flag is_whole, int terms, LOCAL T *panel, Pack *held) {
     Layout layout = feed->layout;
-    UNROLL for (int i = 0; i < COPIES(layout.lines, layout.width); i++) {
-        UNROLL for (int n = 0; n < PACK; n++) held[i].at[n] = 0;
+    UNROLL
+    for (int i = 0; i < COPIES(layout.lines, layout.width); i++) {
+        UNROLL
+        for (int n = 0; n < PACK; n++)
+            held[i].at[n] = 0;
         if (!has_copies(layout) || !(is_whole || is_inside(feed, i, terms)))
             continue;
         if (layout.width == PACK)
@@ -105,13 +109,15 @@ FN void fetch_panel(Feed *feed, flag is_whole, int terms, LOCAL T *panel, Pack *
 FN void place_panel(Layout layout, const Pack *held, LOCAL T *panel) {
     if (!has_copies(layout))
         return;
-    UNROLL for (int i = 0; i < COPIES(layout.lines, layout.width); i++) {
+    UNROLL
+    for (int i = 0; i < COPIES(layout.lines, layout.width); i++) {
         if (layout.width == PACK && (KEEPS_ORIENTATION || !layout.runs_deep)) {
             *(LOCAL Pack *)destination_of(layout, panel, i, 0) = held[i];
             continue;
         }
-        UNROLL for (int n = 0; n < layout.width; n++) *destination_of(layout, panel, i, n) =
-            held[i].at[n];
+        UNROLL
+        for (int n = 0; n < layout.width; n++)
+            *destination_of(layout, panel, i, n) = held[i].at[n];
     }
 }
 #endif

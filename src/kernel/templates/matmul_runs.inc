@@ -6,8 +6,8 @@ KERNEL(PARAMETERS) {
         return;
     GLOBAL const T *runs = (GLOBAL const T *)partials + point;
     T total = runs[0];
-    _Pragma("unroll 32") for (Index run = 1; run < run_count; run++)
-        total += runs[(i64)run * point_count];
+    _Pragma("unroll 32") for (Index run = 1; run < run_count; run++) total +=
+        runs[(i64)run * point_count];
 
     State state;
     begin(ARGUMENTS, &state);
@@ -25,7 +25,9 @@ KERNEL(PARAMETERS) {
         GLOBAL T *totals = (GLOBAL T *)partials + point;
         for (Index run = 1; run < run_count; run++) {
             GLOBAL const T *next = totals + (i64)run * point_count;
-            VECTORIZE for (int k = 0; k < count; k++) totals[k] += next[k];
+            VECTORIZE
+            for (int k = 0; k < count; k++)
+                totals[k] += next[k];
         }
         seek_row(ARGUMENTS, &state, point);
         finish(ARGUMENTS, &state, count, totals, 0);

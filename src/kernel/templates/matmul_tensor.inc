@@ -42,10 +42,14 @@ typedef struct {
 } Slice;
 
 FN void read_slice(LOCAL T *left, LOCAL T *right, int k, Slice *slice) {
-    UNROLL for (int j = 0; j < THREAD_COLUMNS / 2; j++) slice->right[j] =
-        *panel_at(right, TILE_COLUMNS, right_runs_deep, WARP_COLUMN + OWN_LINE, OWN_TERM, 8 * j, k);
-    UNROLL for (int i = 0; i < THREAD_ROWS; i++) slice->left[i] =
-        *panel_at(left, TILE_ROWS, left_runs_deep, WARP_ROW + OWN_LINE, OWN_TERM, 8 * i, k);
+    UNROLL
+    for (int j = 0; j < THREAD_COLUMNS / 2; j++)
+        slice->right[j] = *panel_at(right, TILE_COLUMNS, right_runs_deep, WARP_COLUMN + OWN_LINE,
+                                    OWN_TERM, 8 * j, k);
+    UNROLL
+    for (int i = 0; i < THREAD_ROWS; i++)
+        slice->left[i] =
+            *panel_at(left, TILE_ROWS, left_runs_deep, WARP_ROW + OWN_LINE, OWN_TERM, 8 * i, k);
 }
 
 #if HAS_LARGE_MMA
@@ -69,8 +73,11 @@ FN void multiply_blocks(T top, T bottom, T right, T *upper, T *lower) {
 #endif
 
 FN void multiply_slice(const Slice *slice, T totals[THREAD_ROWS][THREAD_COLUMNS]) {
-    UNROLL for (int i = 0; i < THREAD_ROWS; i += 2) {
-        UNROLL for (int j = 0; j < THREAD_COLUMNS; j += 2) multiply_blocks(
-            slice->left[i], slice->left[i + 1], slice->right[j / 2], &totals[i][j], &totals[i + 1][j]);
+    UNROLL
+    for (int i = 0; i < THREAD_ROWS; i += 2) {
+        UNROLL
+        for (int j = 0; j < THREAD_COLUMNS; j += 2)
+            multiply_blocks(slice->left[i], slice->left[i + 1], slice->right[j / 2], &totals[i][j],
+                            &totals[i + 1][j]);
     }
 }

@@ -44,19 +44,26 @@ typedef struct {
 } Slice;
 
 FN void read_slice(LOCAL T *left, LOCAL T *right, int k, Slice *slice) {
-    UNROLL for (int i = 0; i < THREAD_ROWS; i += ROW_RUN) slice->left[i / ROW_RUN] =
-        *(LOCAL RowRun *)panel_at(left, TILE_ROWS, 0, own_row(0), 0, i * THREADS_DOWN, k);
-    UNROLL for (int j = 0; j < THREAD_COLUMNS; j += COLUMN_RUN) slice->right[j / COLUMN_RUN] =
-        *(LOCAL ColumnRun *)panel_at(right, TILE_COLUMNS, 0, own_column(0), 0, j * THREADS_ACROSS, k);
+    UNROLL
+    for (int i = 0; i < THREAD_ROWS; i += ROW_RUN)
+        slice->left[i / ROW_RUN] =
+            *(LOCAL RowRun *)panel_at(left, TILE_ROWS, 0, own_row(0), 0, i * THREADS_DOWN, k);
+    UNROLL
+    for (int j = 0; j < THREAD_COLUMNS; j += COLUMN_RUN)
+        slice->right[j / COLUMN_RUN] = *(LOCAL ColumnRun *)panel_at(
+            right, TILE_COLUMNS, 0, own_column(0), 0, j * THREADS_ACROSS, k);
 }
 
 FN void multiply_slice(const Slice *slice, T totals[THREAD_ROWS][THREAD_COLUMNS]) {
-    UNROLL for (int i = 0; i < THREAD_ROWS; i++) {
-        UNROLL for (int n = 0; n < THREAD_COLUMNS; n++) {
+    UNROLL
+    for (int i = 0; i < THREAD_ROWS; i++) {
+        UNROLL
+        for (int n = 0; n < THREAD_COLUMNS; n++) {
             /* To and fro, so that each product has a factor of the one before. */
             int j = i % 2 ? THREAD_COLUMNS - 1 - n : n;
-            totals[i][j] = multiply_add(slice->left[i / ROW_RUN].at[i % ROW_RUN],
-                                        slice->right[j / COLUMN_RUN].at[j % COLUMN_RUN], totals[i][j]);
+            totals[i][j] =
+                multiply_add(slice->left[i / ROW_RUN].at[i % ROW_RUN],
+                             slice->right[j / COLUMN_RUN].at[j % COLUMN_RUN], totals[i][j]);
         }
     }
 }

@@ -1,6 +1,6 @@
 /* A sparse matrix times a vector, in the layout that graph/node.h describes. It is included once
  * for each type T. */
-#define SPARSE_PARAMETERS                                                         \
+#define SPARSE_PARAMETERS                                                        \
     GLOBAL const i64 *slices, GLOBAL const i32 *columns, GLOBAL const T *values, \
         GLOBAL const T *vector
 
@@ -18,14 +18,17 @@ FN T SPARSE_CHAIN(SPARSE_PARAMETERS, Index row, i64 breadth) {
     for (int first = 0; first < width; first += BATCH) {
         i32 column[BATCH];
         T entry[BATCH], element[BATCH];
-        UNROLL for (int k = 0; k < BATCH; k++) {
+        UNROLL
+        for (int k = 0; k < BATCH; k++) {
             column[k] = first + k < width ? columns[(first + k) * stride] + diagonal : -1;
             entry[k] = first + k < width ? values[(first + k) * SLICE] : 0;
         }
-        UNROLL for (int k = 0; k < BATCH; k++) element[k] =
-            column[k] < 0 ? 0 : vector[column[k] * breadth];
-        UNROLL for (int k = 0; k < BATCH; k++) total =
-            column[k] < 0 ? total : FMA(entry[k], element[k], total);
+        UNROLL
+        for (int k = 0; k < BATCH; k++)
+            element[k] = column[k] < 0 ? 0 : vector[column[k] * breadth];
+        UNROLL
+        for (int k = 0; k < BATCH; k++)
+            total = column[k] < 0 ? total : FMA(entry[k], element[k], total);
     }
     return total + (T)0;
 }
@@ -53,12 +56,14 @@ FN void SPARSE_SLICE(SPARSE_PARAMETERS, Index row, T *out) {
     if (slice[3] - slice[1] == width) {
         for (int k = 0; k < width; k++, values += SLICE) {
             GLOBAL const T *elements = vector + row + columns[k];
-            VECTORIZE for (int lane = 0; lane < SLICE; lane++) totals[lane] =
-                FMA(values[lane], elements[lane], totals[lane]);
+            VECTORIZE
+            for (int lane = 0; lane < SLICE; lane++)
+                totals[lane] = FMA(values[lane], elements[lane], totals[lane]);
         }
     } else {
         for (int k = 0; k < width; k++, values += SLICE, columns += SLICE) {
-            VECTORIZE for (int lane = 0; lane < SLICE; lane++) {
+            VECTORIZE
+            for (int lane = 0; lane < SLICE; lane++) {
                 i32 column = columns[lane];
                 T next = FMA(values[lane], vector[column & ~(column >> 31)], totals[lane]);
                 totals[lane] = SELECT(column < 0, totals[lane], next);
@@ -91,12 +96,15 @@ FN void SPARSE_BROAD_STRIP(SPARSE_PARAMETERS, Index breadth, Index at, T *out, i
         for (int j = 0; j < length; j++)
             out[j] = 0;
         for (int k = 0; k < width; k++) {
-            i64 column = is_banded ? columns[slice[1] + k] + row : columns[slice[1] + k * SLICE + lane];
+            i64 column =
+                is_banded ? columns[slice[1] + k] + row : columns[slice[1] + k * SLICE + lane];
             if (column < 0)
                 break;
             T entry = values[(slice[0] + k) * SLICE + lane];
             GLOBAL const T *elements = vector + column * breadth + first;
-            VECTORIZE for (int j = 0; j < length; j++) out[j] = FMA(entry, elements[j], out[j]);
+            VECTORIZE
+            for (int j = 0; j < length; j++)
+                out[j] = FMA(entry, elements[j], out[j]);
         }
         for (int j = 0; j < length; j++)
             out[j] += (T)0;
