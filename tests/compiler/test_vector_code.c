@@ -109,11 +109,11 @@ static void every_draw(bk_context cx) {
     }
 }
 
-/* gcc 12 leaves a gather of 4-byte elements by 8-byte indices scalar, so that pair is left out. */
+/* Only the loads themselves are scalar. */
 static void gathers(bk_context cx) {
     for (int t = 0; t < TYPE_COUNT; t++) {
         bk_array x = bk_flatten(stored(cx, main_types[t], 1));
-        bk_dtype index_type = bk_dtype_size(main_types[t]) == 8 ? BK_I64 : BK_I32;
+        bk_dtype index_type = bk_dtype_size(main_types[t]) == 8 ? BK_I32 : BK_I64;
         bk_array at = sample_integers(cx, index_type, BK_SHAPE(COLUMNS), 0, 99, 1);
         for (bk_bounds bounds = BK_BOUNDS_ERROR; bounds <= BK_BOUNDS_FILL; bounds++) {
             bk_array taken = bk_take_with(x, at, 0, bounds, 0);

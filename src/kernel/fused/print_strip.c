@@ -17,13 +17,15 @@ typedef enum {
     PLACE_LOOP,   /* in one loop, and in an array if later ones need it */
     PLACE_AGAIN,  /* in each loop that needs it */
     PLACE_SOURCE, /* by a call before all loops */
-    PLACE_CALL    /* by a call after its loop, which gathers the operands */
+    PLACE_CALL,   /* by a call after its loop, which gathers the operands */
+    PLACE_GATHER  /* likewise by plain loads, which beat vector gathers and their imitations */
 } Place;
 
 typedef struct {
     Place place;
     int loop;
     LoopSet needed_in;
+    bool follows_data; /* rather than the point's coordinates alone */
     const char *array;
 } Note;
 
@@ -40,6 +42,20 @@ static LoopSet only(int loop) {
     return UINT64_C(1) << loop;
 }
 
+static bool comes_after_loop(Place place) {
+    return place == PLACE_CALL || place == PLACE_GATHER;
+}
+
+static bool follows_data(const StripPrinter *strip, const Value *value) {
+    if (is_invariant(value, strip->axis))
+        return false;
+    bool follows = value->opcode == IR_LOAD || value->opcode == IR_RANDOM ||
+                   value->opcode == IR_CARRIED || dtype_is_float(value->dtype);
+    for (int k = 0; k < value->operand_count; k++)
+        follows |= strip->notes[value->operands[k]->id].follows_data;
+    return follows;
+}
+
 static Place place_of(const StripPrinter *strip, const Value *value) {
     if (is_invariant(value, strip->axis))
         return PLACE_NONE;
@@ -49,6 +65,8 @@ static Place place_of(const StripPrinter *strip, const Value *value) {
     case IR_CARRIED:
         return PLACE_AGAIN;
     case IR_LOAD:
+        if (strip->notes[index_of(value)->id].follows_data && strip->loop_count < MAX_LOOPS)
+            return PLACE_GATHER;
         return index_is_contiguous(index_of(value), strip->axis) ? PLACE_AGAIN : PLACE_LOOP;
     case IR_RANDOM:
     case IR_SPARSE_ROW:
@@ -75,8 +93,10 @@ static void assign_loops(StripPrinter *strip) {
             spent = 0;
         }
         spent += cost;
-        strip->notes[i] = (Note){.place = place, .loop = strip->loop_count - 1};
-        if (place == PLACE_CALL) {
+        strip->notes[i] = (Note){.place = place,
+                                 .loop = strip->loop_count - 1,
+                                 .follows_data = follows_data(strip, value)};
+        if (comes_after_loop(place)) {
             strip->loop_count++;
             spent = 0;
         }
@@ -84,7 +104,7 @@ static void assign_loops(StripPrinter *strip) {
 }
 
 static LoopSet loops_that_compute(const Note *note) {
-    if (note->place == PLACE_LOOP || note->place == PLACE_CALL)
+    if (note->place == PLACE_LOOP || comes_after_loop(note->place))
         return only(note->loop);
     return note->place == PLACE_AGAIN ? note->needed_in : 0;
 }
@@ -115,6 +135,8 @@ static void print_before_loops(StripPrinter *strip, Value *value, Note *note) {
     declare_array(strip, value->dtype, note->array);
     for (int k = 0; note->place == PLACE_CALL && k < value->operand_count; k++)
         declare_array(strip, value->operands[k]->dtype, operand_array(strip, note, k));
+    if (note->place == PLACE_GATHER)
+        declare_array(strip, index_of(value)->dtype, operand_array(strip, note, 0));
     if (note->place == PLACE_SOURCE) {
         const char *function = print_strip_function(printer, value);
         text_line(&printer->functions, "%s(%s, %s, %s, count);", function,
@@ -130,6 +152,9 @@ static void print_within_loop(StripPrinter *strip, Value *value, const Note *not
         for (int k = 0; k < value->operand_count; k++)
             text_line(&printer->functions, "%s[k] = %s;", operand_array(strip, note, k),
                       value->operands[k]->name);
+    } else if (note->place == PLACE_GATHER) {
+        text_line(&printer->functions, "%s[k] = %s;", operand_array(strip, note, 0),
+                  index_of(value)->name);
     } else if (note->array) {
         text_line(&printer->functions, "%s = %s;", value->name, print_value(printer, value));
     } else if (ir_is_effect(value)) {
@@ -147,6 +172,11 @@ static void print_call(StripPrinter *strip, const Value *value, const Note *note
               print_strip_function(strip->printer, value), operands.data, note->array);
 }
 
+static void print_gather(StripPrinter *strip, const Value *value, const Note *note) {
+    text_line(&strip->printer->functions, "FOR_EACH_SINGLY(k, count) %s = %s[%s[k]];", value->name,
+              value->operands[0]->name, operand_array(strip, note, 0));
+}
+
 static void print_loop(StripPrinter *strip, int loop) {
     Text *out = &strip->printer->functions;
     Value **values = strip->body->values.items;
@@ -160,12 +190,14 @@ static void print_loop(StripPrinter *strip, int loop) {
         if (!(loops_that_compute(note) & only(loop)))
             continue;
         print_within_loop(strip, values[i], note);
-        call = note->place == PLACE_CALL ? i : call;
+        call = comes_after_loop(note->place) ? i : call;
     }
     if (has_terms)
         text_line(out, "set_lane(lanes, lane + k, accumulate(get_lane(lanes, lane + k), terms));");
     text_line(out, "}");
-    if (call >= 0)
+    if (call >= 0 && strip->notes[call].place == PLACE_GATHER)
+        print_gather(strip, values[call], &strip->notes[call]);
+    else if (call >= 0)
         print_call(strip, values[call], &strip->notes[call]);
 }
 

@@ -3,6 +3,10 @@
 #define GLOBAL
 #define KERNEL(...) FN void kernel_body(i64 GROUP_ID, i64 GROUP_COUNT, __VA_ARGS__)
 
+/* A loop that stays scalar: no vectoriser looks past the empty assembly. */
+#define FOR_EACH_SINGLY(k, count) \
+    _Pragma("GCC unroll 8") for (int k = 0; k < (count); k++, ({ __asm__(""); }))
+
 /* Atomics return the old value, and order nothing else. */
 #define atomic_add_u32(address, value) __atomic_fetch_add(address, value, __ATOMIC_RELAXED)
 #define atomic_swap_u32(address, value) __atomic_exchange_n(address, value, __ATOMIC_RELAXED)
