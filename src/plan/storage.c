@@ -217,6 +217,24 @@ static uint64_t extend_path(uint64_t path, const void *data, size_t bytes) {
     return hash_extend((Hash){path, 0}, data, bytes).low;
 }
 
+static uint64_t extend_path_by_shape(uint64_t path, const bk_shape *shape) {
+    return extend_path(path, shape->dims, (size_t)shape->rank * sizeof *shape->dims);
+}
+
+/* All that decides where a view looks must count. Were two mappings taken for one, their source
+ * would be computed twice unnoticed, and a chain of such pairs exponentially often. */
+static uint64_t extend_path_by_view(uint64_t path, const Node *node) {
+    path = extend_path_by_shape(path, &node->shape);
+    path = extend_path(path, &node->attributes, sizeof node->attributes);
+    for (int axis = 0; axis < node->inputs[0]->shape.rank; axis++) {
+        Coordinate rule = node->view->coordinates[axis];
+        if (rule.kind == COORDINATE_INDEXED)
+            rule.from = node->inputs[rule.from]->number;
+        path = extend_path(path, &rule, sizeof rule);
+    }
+    return path;
+}
+
 static bool visits_all_of_source(const Node *view) {
     const bk_shape *source = &view->inputs[0]->shape;
     for (int axis = 0; axis < source->rank; axis++) {
@@ -236,8 +254,7 @@ static bool visits_all_of_source(const Node *view) {
 static Use use_of_input(const Node *node, int input_number, Use use) {
     const Node *input = node->inputs[input_number];
     if (node->kind == NODE_VIEW && input_number == 0) {
-        use.path = extend_path(use.path, node->view->coordinates,
-                               (size_t)input->shape.rank * sizeof(Coordinate));
+        use.path = extend_path_by_view(use.path, node);
         use.is_partial |= !visits_all_of_source(node);
         if (node->attributes.view.edge == EDGE_FILL && input->count < node->count)
             use.evaluations *= (double)input->count / (double)node->count;
@@ -250,10 +267,11 @@ static Use use_of_input(const Node *node, int input_number, Use use) {
     if (terms != 1 && !node_is_long_reduction(node)) {
         use.copies = (int)min_i64(use.copies * terms, COPIED_COST + 1);
         use.path = extend_path(use.path, &node->attributes, sizeof node->attributes);
+        use.path = extend_path_by_shape(use.path, &node->shape);
     }
     if (input->count != node->count * terms && node->kind != NODE_UPDATE)
-        use.path = extend_path(use.path, input->shape.dims,
-                               (size_t)input->shape.rank * sizeof *input->shape.dims);
+        use.path =
+            extend_path_by_shape(extend_path_by_shape(use.path, &node->shape), &input->shape);
     return use;
 }
 

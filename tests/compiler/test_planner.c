@@ -59,6 +59,33 @@ static void a_stencil_of_a_stencil_is_two_kernels(bk_context cx) {
     assert_cost(cx, 2, 3);
 }
 
+/* Each stage reads the one before in two ways, which differ in one respect alone. */
+typedef enum { IN_INDICES, IN_SHAPE, DIFFERENCE_COUNT } Difference;
+
+static bk_array rearrange(bk_array x, Difference difference, int way) {
+    if (difference == IN_SHAPE)
+        return bk_flatten(bk_transpose(bk_reshape(x, BK_SHAPE(way ? 4 : 128, -1))));
+    bk_array places = bk_iota(bk_context_of(x), BK_I32, bk_size(x));
+    return bk_take_with(x, bk_mul(places, way + 2), 0, BK_BOUNDS_WRAP, 0);
+}
+
+static int mix(bk_context cx, const void *input, bk_array results[MAX_RESULTS]) {
+    Difference difference = *(const Difference *)input;
+    bk_array x = sample_array(cx, BK_F32, BK_SHAPE(1024), SAMPLE_MODERATE, 1);
+    for (int stage = 0; stage < 24; stage++)
+        x = bk_add(rearrange(x, difference, 0), rearrange(x, difference, 1));
+    results[0] = x;
+    return 1;
+}
+
+static void a_chain_of_rearrangements_is_cut_before_its_code_explodes(bk_context cx) {
+    for (Difference difference = 0; difference < DIFFERENCE_COUNT; difference++) {
+        uint64_t before = stats_of(cx).launches;
+        assert_matches_ref(cx, mix, &difference);
+        assert_in_range(stats_of(cx).launches - before, 6, 24);
+    }
+}
+
 static void a_broadcast_under_a_reduction_is_never_stored(bk_context cx) {
     bk_array x = sample_array(cx, BK_F32, BK_SHAPE(2048), SAMPLE_MODERATE, 1);
     bk_array gap = bk_sub(bk_expand_dims(x, 1), x), weight = bk_exp(bk_neg(bk_abs(gap)));
@@ -141,6 +168,7 @@ int main(void) {
         ON_EACH_KIND(a_softmax_of_many_rows_is_one_kernel),
         ON_CPU(rows_that_need_each_other_stay_in_separate_kernels),
         ON_CPU(a_stencil_of_a_stencil_is_two_kernels),
+        ON_CPU(a_chain_of_rearrangements_is_cut_before_its_code_explodes),
         ON_CPU(a_broadcast_under_a_reduction_is_never_stored),
         ON_CPU(a_loop_overwrites_its_state_and_plans_once),
         ON_CPU(an_array_that_still_has_a_handle_is_not_overwritten),
