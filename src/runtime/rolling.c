@@ -186,7 +186,8 @@ static bool find_carries(Roll *roll, const Iteration *next) {
         if (!next->is_leaf[i] || leaf->kind == NODE_CONSTANT || is_same_data(leaf, last->nodes[i]))
             continue;
         int result = place_among_results(last, leaf);
-        if (result < 0)
+        /* The first state is about to take this leaf's place, and must have no other. */
+        if (result < 0 || last->nodes[i]->visit == leaf->visit)
             return false;
         carries[count++] = (Carry){i, last->results[result]};
     }

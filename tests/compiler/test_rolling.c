@@ -128,6 +128,18 @@ static void a_loop_that_only_its_sequel_needs_is_run(bk_context cx) {
         assert_matches_ref(cx, loop_and_sequel, &negations);
 }
 
+static void the_first_state_may_return_as_an_invariant(bk_context cx) {
+    bk_array first = bk_from(cx, BK_I32, BK_SHAPE(2), ((const int32_t[]){1, 2}));
+    bk_array alias = bk_flatten(bk_expand_dims(first, 0));
+    bk_scope scope = bk_enter(cx);
+    bk_array x = first;
+    for (int i = 0; i < 5; i++) {
+        x = bk_add(x, i == 0 ? alias : first);
+        bk_keep(scope, x);
+    }
+    assert_elements(x, int32_t, 6, 12);
+}
+
 static void an_abandoned_loop_is_never_run(bk_context cx) {
     bk_scope scope = bk_enter(cx);
     bk_array x = vector(cx, 1);
@@ -149,6 +161,7 @@ int main(void) {
         ON_CONFIGS(a_rolled_loop_works_in_place, CONFIGS_NATIVE),
         ON_CONFIGS(whatever_breaks_the_pattern_changes_no_result, CONFIGS_HOST),
         ON_CONFIGS(a_loop_that_only_its_sequel_needs_is_run, CONFIGS_HOST),
+        ON_CONFIGS(the_first_state_may_return_as_an_invariant, CONFIGS_HOST),
         ON_CONFIGS(an_abandoned_loop_is_never_run, CONFIGS_HOST),
     };
     return run_device_tests(tests);
