@@ -2,6 +2,8 @@
  * Which stored nodes share a kernel. Each in turn joins the group with which it shares the most
  * bytes, among those over its own points that run late enough, or else starts one.
  */
+#include <string.h>
+
 #include "base/numbers.h"
 #include "plan/planner.h"
 
@@ -142,12 +144,20 @@ static int latest_producer(const Grouping *grouping, const Cone *cone) {
     return latest;
 }
 
+/* A new group takes those of the one that passes out of sight. */
+static uint8_t *fresh_bits(const Grouping *grouping) {
+    int bytes = grouping->planner->outline->entries.count / 8 + 1;
+    int oldest = grouping->tallies.count - GROUPS_IN_SIGHT;
+    return oldest < 0 ? ARENA_NEW(grouping->planner->arena, uint8_t, bytes)
+                      : memset(grouping->tallies.items[oldest].touched, 0, (size_t)bytes);
+}
+
 static Offer start_group(Grouping *grouping, const Node *node, const Domain *domain,
                          const Cone *cone) {
     Planner *planner = grouping->planner;
     Offer offer = {.group = planner->groups.count,
                    .role = domain->reduced ? ROLE_REDUCTION : ROLE_BODY};
-    uint8_t *touched = ARENA_NEW(planner->arena, uint8_t, planner->outline->entries.count / 8 + 1);
+    uint8_t *touched = fresh_bits(grouping);
     LIST_PUSH(planner->arena, planner->groups,
               (Fusion){.domain = *domain, .is_stored = planner->is_stored});
     LIST_PUSH(planner->arena, grouping->tallies,
