@@ -13,6 +13,9 @@
 enum {
     /* Iterations gather into one plan until this many nodes are pending. */
     ITERATION_WEIGHT = 96,
+    /* Iterations that do not build on each other gain no weight, and gather until this many
+     * results are kept. */
+    MOST_KEPT = 256,
     /* A program that marks no iterations is cut here, or at twice this rather than store an
      * expansion. */
     BACKSTOP_WEIGHT = 1536,
@@ -186,8 +189,10 @@ bool session_end_iteration(Session *session, int count, Node *const *kept, bk_er
         return false;
     if (fate == ITERATION_MAY_ROLL)
         weight -= session->roll->last->count;
+    bool has_gathered =
+        weight >= ITERATION_WEIGHT || (!distributor && session->graph.kept_count >= MOST_KEPT);
     bool is_due = fate == ITERATION_FILLED_ROLL || pins_too_much(session, bytes) ||
-                  (fate != ITERATION_ROLLED && weight >= ITERATION_WEIGHT);
+                  (fate != ITERATION_ROLLED && has_gathered);
     return !is_due || session_submit(session, 0, NULL, error);
 }
 

@@ -105,6 +105,18 @@ static void a_loop_overwrites_its_state_and_plans_once(bk_context cx) {
     assert_int_equal(stats_of(cx).plans_made, 1);
 }
 
+static void independent_iterations_do_not_gather_without_end(bk_context cx) {
+    bk_array x = bk_from(cx, BK_I32, BK_SHAPE(2), ((const int32_t[]){1, 2})), last = x;
+    bk_scope scope = bk_enter(cx);
+    for (int i = 0; i < 4096; i++) {
+        last = bk_hold(bk_add(x, i));
+        bk_keep(scope, last);
+    }
+    assert_in_range(stats_of(cx).launches, 4000 / 16, 4096 / 16);
+    assert_int_equal(stats_of(cx).plans_made, 1);
+    assert_elements(last, int32_t, 4096, 4097);
+}
+
 static void an_array_that_still_has_a_handle_is_not_overwritten(bk_context cx) {
     bk_array x = grid(cx, 1);
     bk_eval(bk_add(x, 1));
@@ -171,6 +183,7 @@ int main(void) {
         ON_CPU(a_chain_of_rearrangements_is_cut_before_its_code_explodes),
         ON_CPU(a_broadcast_under_a_reduction_is_never_stored),
         ON_CPU(a_loop_overwrites_its_state_and_plans_once),
+        ON_CPU(independent_iterations_do_not_gather_without_end),
         ON_CPU(an_array_that_still_has_a_handle_is_not_overwritten),
         ON_CPU(a_row_is_set_in_place_from_the_row_before),
         ON_CPU(a_temporary_that_a_second_plan_needs_is_stored),
