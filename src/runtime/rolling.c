@@ -359,10 +359,11 @@ static bool replay_trip(Roll *roll, Graph *graph, int trip, Node **states) {
 
 void roll_unroll(Roll *roll, Graph *graph) {
     Iteration *last = roll->last;
+    int carry_count = roll->carry_count;
     Node *states[MAX_ROLLED_RESULTS] = {0};
     for (int i = 0; i < last->count; i++)
         last->nodes[i]->number = i;
-    for (int i = 0; i < roll->carry_count; i++)
+    for (int i = 0; i < carry_count; i++)
         states[i] = node_retain(last->nodes[roll->carries[i].state]);
     bool is_whole = true;
     for (int trip = 0; is_whole && trip < roll->trips - 1; trip++)
@@ -373,7 +374,7 @@ void roll_unroll(Roll *roll, Graph *graph) {
         set_numbers(roll, last->nodes, roll->trips - 1);
     else
         (void)FAIL_NO_MEMORY(&error);
-    for (int i = 0; is_whole && i < roll->carry_count; i++) {
+    for (int i = 0; is_whole && i < carry_count; i++) {
         rewire(last, graph, roll->carries[i].state, states[i]);
         node_release(graph, states[i]);
     }
