@@ -95,14 +95,26 @@ static int add_devices(cl_platform_id platform, bool gpus, OpenclDevice *devices
     return count;
 }
 
+/* Khronos's loader splits OCL_ICD_FILENAMES in the environment's own memory, which would leave
+ * child processes only its first driver. */
+static cl_uint list_platforms(cl_platform_id platforms[MAX_PLATFORMS]) {
+    char *drivers = getenv("OCL_ICD_FILENAMES");
+    size_t length = drivers ? strlen(drivers) : 0;
+    cl_uint found = 0;
+    if (cl.GetPlatformIDs(MAX_PLATFORMS, platforms, &found) != CL_SUCCESS)
+        found = 0;
+    for (size_t i = 0; i < length; i++)
+        if (drivers[i] == '\0')
+            drivers[i] = ':';
+    return found;
+}
+
 /* GPUs come first. */
 static int list_devices(OpenclDevice devices[MAX_DEVICES_PER_BACKEND]) {
     /* The loader opens the drivers now, and one linked with -ffast-math turns subnormals off. */
     FpMode mode = fp_mode_enter();
     cl_platform_id platforms[MAX_PLATFORMS];
-    cl_uint found = 0;
-    if (cl.GetPlatformIDs(MAX_PLATFORMS, platforms, &found) != CL_SUCCESS)
-        found = 0;
+    cl_uint found = list_platforms(platforms);
     int count = 0;
     for (int gpus = 1; gpus >= 0; gpus--)
         for (int i = 0; i < min_i64(found, MAX_PLATFORMS); i++)
