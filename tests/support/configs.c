@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "support/device_tests.h"
+
 static TestConfig configs[MAX_CONFIGS];
 static int config_count;
 
@@ -33,7 +35,9 @@ static void add_device(const bk_device_info *device) {
         add(device, "threads", "2", native | CONFIGS_HOST);
         add(device, "threads", "7", CONFIGS_COMPILED);
     } else if (strcmp(device->backend, "opencl") == 0) {
-        add(device, "opencl_shape", "cpu", device->is_gpu ? CONFIGS_COMPILED : kind);
+        /* Its templates are those that cpu runs, so the costly tests take it only on request. */
+        add(device, "opencl_shape", "cpu",
+            device->is_gpu || !wants_large_tests() ? CONFIGS_COMPILED : kind);
         add(device, "opencl_shape", "gpu", (device->is_gpu ? native : once) | CONFIGS_DRIVERS);
     } else {
         add(device, NULL, NULL, native | CONFIGS_DRIVERS);

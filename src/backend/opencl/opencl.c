@@ -61,7 +61,7 @@ static bool signal_by(cl_event event, cl_int code, Driver *driver, Signal **done
     if (*done)
         opencl_forget(driver, *done);
     *done = (Signal *)event;
-    cl.Flush(opencl_of(driver)->commands); /* the wait reports any failure */
+    opencl_flush(opencl_of(driver)); /* the wait reports any failure */
     return true;
 }
 

@@ -202,6 +202,5 @@ bool opencl_launch(Driver *driver, Program *program, const Dispatch *dispatch, b
         return false;
     cl_int code = ENQUEUE(opencl, enqueue(opencl, loaded->kernel, dispatch));
     /* Without a flush, a driver may leave the device idle until the host waits. */
-    return opencl_check(code == CL_SUCCESS ? cl.Flush(opencl->commands) : code, "launch a kernel",
-                        error);
+    return opencl_check(code == CL_SUCCESS ? opencl_flush(opencl) : code, "launch a kernel", error);
 }
