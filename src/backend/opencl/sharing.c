@@ -71,7 +71,7 @@ static bool opencl_order(Driver *driver, void *earlier, void *later, bk_error *e
                       action, error))
         return false;
     /* An event of a queue that is not flushed may never come. */
-    cl_int code = cl.Flush(earlier);
+    cl_int code = ENQUEUE(opencl, cl.Flush(earlier));
     if (code == CL_SUCCESS)
         code = ENQUEUE(opencl, cl.EnqueueBarrierWithWaitList(later, 1, &event, NULL));
     cl.ReleaseEvent(event);
