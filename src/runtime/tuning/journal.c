@@ -11,7 +11,7 @@
 enum { MAX_JOURNAL_BYTES = 64 << 20 };
 
 Hash journal_key(const Device *device, const Target *target) {
-    const int32_t settings[] = {target->shape, target->compute_units, target->group_size,
+    const int32_t settings[] = {(int32_t)target->shape, target->compute_units, target->group_size,
                                 target->fast_math};
     return hash_extend(hash_extend_string(device->identity, device->info.name), settings,
                        sizeof settings);
