@@ -62,7 +62,7 @@ static void variants_match_ref(bk_context cx) {
     for (WorkKind kind = is_echo && !is_thorough ? WORK_SPARSE_SUM : WORK_ROWS; kind < WORK_END;
          kind++)
         for (bk_dtype dtype = BK_F32; dtype <= (target_of(cx).has_f64 ? BK_F64 : BK_F32); dtype++)
-            if (is_thorough || (kind + dtype) % 2 == 0)
+            if (is_thorough || ((int)kind + (int)dtype) % 2 == 0)
                 assert_true(check_kind(cx, &(Work){.kind = kind, .dtype = dtype}, every) > 0);
 }
 
