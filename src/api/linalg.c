@@ -92,10 +92,12 @@ static Node *move_axis(Call *call, Node *x, int from, int to) {
 
 /* The matrices of a batch are laid side by side, so that the sparse one is read once. */
 static Node *multiply_sparse(Call *call, Node *a, Node *b) {
-    if (b && b->shape.rank > 1 && (a->spread == SPREAD_SHARDED || b->spread == SPREAD_SHARDED))
+    if (!b)
+        return NULL;
+    if (b->shape.rank > 1 && (a->spread == SPREAD_SHARDED || b->spread == SPREAD_SHARDED))
         return call_fail(call, BK_ERROR_ARGUMENT,
                          "a sparse matrix times a matrix is not supported on sharded arrays");
-    if (b && a->spread == SPREAD_SHARDED)
+    if (a->spread == SPREAD_SHARDED)
         return build_node(call, NODE_SPARSE_ROWS, b->dtype, &BK_SHAPE(a->shape.dims[0]), 2,
                           (Node *[]){a, b});
     if (call_failed(call) || b->shape.rank <= 2)

@@ -132,7 +132,9 @@ static void put_in_csr(void *state, int64_t row, int32_t column, const void *val
 
 void call_read_csr(Call *call, const Node *matrix, int64_t *row_starts, int32_t *column_of,
                    void *values) {
-    CsrWriter writer = {row_starts, column_of, values, dtype_size(matrix->dtype), 0};
+    CsrWriter writer = {.values = values, .size = dtype_size(matrix->dtype)};
+    writer.row_starts = row_starts;
+    writer.column_of = column_of;
     if (matrix->kind != NODE_SPARSE_MATRIX) {
         call_fail(call, BK_ERROR_TYPE, "the array is not a sparse matrix");
     } else if (matrix->attributes.sparse_matrix.entries > 0) {

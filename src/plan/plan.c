@@ -13,6 +13,7 @@ typedef struct {
     Plan *plan;
     const Outline *outline;
     Arena scratch;
+    Arena step_scratch; /* emptied after each step, so that a wide graph's IR does not pile up */
     PlanInspector inspector; /* or NULL */
     void *inspector_state;
     Planner planner; /* of the last attempt */
@@ -86,7 +87,8 @@ static Attempt try_budget(Job *job, Size budget) {
         if (taken == 0 && node_is_algorithm(fusion->members.items[0].node))
             generate_algorithm(fusion->members.items[0].node, &step);
         else if (taken == 0)
-            fusion_generate(fusion, &job->scratch, &step);
+            fusion_generate(fusion, &job->step_scratch, &step);
+        arena_free(&job->step_scratch);
         taken += taken == 0;
         if (!fits_device(&step.recipe))
             return ATTEMPT_TOO_LARGE;
@@ -102,6 +104,7 @@ static Attempt try_budget(Job *job, Size budget) {
  * are left for those, and if that is too few the kernels are made smaller. */
 static bool make(void *state, bk_error *error) {
     Job *job = state;
+    job->step_scratch.escape = job->scratch.escape;
     int limit = argument_limit(&job->plan->target);
     for (int arguments = (int)min_i64(limit, MAX_ARGUMENTS) * 3 / 4; arguments > 0;
          arguments /= 2) {
@@ -160,6 +163,7 @@ bool plan_make(Plan *plan, const Outline *outline, const Target *target, bk_erro
     plan->target = *target;
     Job job = {.plan = plan, .outline = outline};
     bool made = arena_run(&plan->arena, make_with_scratch, &job, error);
+    arena_free(&job.step_scratch);
     arena_free(&job.scratch);
     return made;
 }

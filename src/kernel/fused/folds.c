@@ -63,7 +63,7 @@ Value *fold_spell_out(Body *body, const Node *reduction, int count, Value *(*ter
 
     /* Each term has a lane to itself. Starting it from the identity could change only the sign of
      * a zero, which the conclusion settles anyway. */
-    Value *lanes[SHORT_REDUCTION] = {0};
+    Value *lanes[SHORT_REDUCTION] = {total};
     for (int i = 0; i < count; i++)
         lanes[i] = fold_multiplies(reduction) ? ir_op2(body, OP_mul, terms[i][0], terms[i][1])
                                               : terms[i][0];

@@ -62,7 +62,7 @@ static Teams teams_across_rows(const Kernel *kernel, const Target *target) {
 static int row_pack_width(const Kernel *kernel, int lanes) {
     int axis = kernel_last_axis(kernel, true);
     int width = kernel->has_edges ? 1 : pack_width(kernel, axis);
-    while (kernel->axes[axis].extent % width != 0 || width > lanes)
+    while (width > 1 && (kernel->axes[axis].extent % width != 0 || width > lanes))
         width /= 2;
     return width;
 }
