@@ -147,7 +147,10 @@ static void check_driver_objects(bool is_sound) {
         require(!pool_take(device, (size_t)1 << 50, &error), "a petabyte was allocated", "");
     if (is_sound)
         record->driver_objects = layer->live_objects;
-    require(layer->live_objects <= record->driver_objects, "driver objects have leaked", "");
+    char counts[64];
+    snprintf(counts, sizeof counts, "%ld, not %ld", (long)layer->live_objects,
+             record->driver_objects);
+    require(layer->live_objects <= record->driver_objects, "driver objects have leaked", counts);
     require(layer->live_events <= QUEUE_SLOTS + QUEUE_CHUNKS + QUEUE_MILESTONES,
             "events have leaked", "");
 }
