@@ -145,12 +145,14 @@ static void check_driver_objects(bool is_sound) {
     Device *device = device_of_backend(&opencl_backend, 0);
     if (device->driver) /* a request that cannot be met makes the pool give up its idle blocks */
         require(!pool_take(device, (size_t)1 << 50, &error), "a petabyte was allocated", "");
+    /* A kernel that is built again is verified again, for which the queue pins more memory. */
+    const Queue *queue = (const Queue *)device->driver;
+    long objects = layer->live_objects - (queue && queue->chunk_memory.handle);
     if (is_sound)
-        record->driver_objects = layer->live_objects;
+        record->driver_objects = objects;
     char counts[64];
-    snprintf(counts, sizeof counts, "%ld, not %ld", (long)layer->live_objects,
-             record->driver_objects);
-    require(layer->live_objects <= record->driver_objects, "driver objects have leaked", counts);
+    snprintf(counts, sizeof counts, "%ld, not %ld", objects, record->driver_objects);
+    require(objects <= record->driver_objects, "driver objects have leaked", counts);
     require(layer->live_events <= QUEUE_SLOTS + QUEUE_CHUNKS + QUEUE_MILESTONES,
             "events have leaked", "");
 }
