@@ -1,5 +1,8 @@
 add_library(faulty_opencl MODULE faulty_opencl.c)
 target_include_directories(faulty_opencl PRIVATE ${OPENCL_INCLUDE_DIR})
+# It stands for a driver, and is loaded by programs that have no sanitizer.
+target_compile_options(faulty_opencl PRIVATE -fno-sanitize=all)
+target_link_options(faulty_opencl PRIVATE -fno-sanitize=all)
 
 add_library(beck_faults STATIC faults.c)
 add_dependencies(beck_faults faulty_opencl)
