@@ -32,5 +32,7 @@ git -C "$(dirname "$0")/.." archive --prefix=beck/ HEAD | tar --extract --direct
 exec unshare --mount sh -ec '
     mount -t proc proc "$0/proc"
     mount -t sysfs -o ro sysfs "$0/sys"
+    mount -t devpts -o newinstance,ptmxmode=0666 devpts "$0/dev/pts"
+    ln -sf pts/ptmx "$0/dev/ptmx"
     exec chroot "$0" env --ignore-environment --chdir=/beck HOME=/root PATH=/usr/sbin:/usr/bin "$@"
 ' "$root" "$@"

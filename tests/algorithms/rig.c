@@ -47,7 +47,7 @@ Rig current_rig(void) {
 
 Rig nvrtc_rig(void) {
     bk_error error;
-    if (!nvrtc.capability && !nvrtc_find(&nvrtc, 99000, 90, &error))
+    if (!nvrtc.loaded && !nvrtc_find(&nvrtc, 99000, 90, &error))
         skip_because("%s", error.message);
     return (Rig){.target = {.dialect = DIALECT_CUDA,
                             .shape = SHAPE_GPU,

@@ -41,8 +41,8 @@ static bool compile_plan(void *state, bk_error *error) {
 static void check_plan(bk_context cx, bool joins, int count, const bk_array *arrays,
                        const char *kernels) {
     bk_error error = {0};
-    if (!nvrtc.capability && !nvrtc_find(&nvrtc, 99000, 90, &error))
-        skip();
+    if (!nvrtc.loaded && !nvrtc_find(&nvrtc, 99000, 90, &error))
+        skip_because("%s", error.message);
     Context *context = context_find(cx.id);
     Node *roots[MAX_RESULTS];
     for (int i = 0; i < count; i++)
