@@ -1,6 +1,7 @@
 """Beck as its users get it: installed, from the Debian package, and fetched by CMake."""
 
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -73,8 +74,10 @@ class FromThisBuild(Case):
 
     def test_the_debian_package_serves_cmake(self):
         prefix = self.unpack_package(BUILD)
+        # A whole path only: a checkout at /beck is also the end of lib/cmake/beck.
+        checkout = r"(?:-[IL]|(?<![\w}./-]))" + re.escape(str(CHECKOUT)) + r"(?![\w.-])"
         for path in [*prefix.rglob("*.cmake"), *prefix.rglob("*.pc")]:
-            self.assertNotIn(str(CHECKOUT), path.read_text(), path)
+            self.assertNotRegex(path.read_text(), checkout, path)
         self.check_find_package(prefix)
 
     def test_pkg_config(self):
