@@ -107,3 +107,31 @@ int host_processors(void) {
 int host_all_processors(void) {
     return within_quota(sysconf(_SC_NPROCESSORS_ONLN));
 }
+
+static bool read_cache_fact(int cache, const char *name, char *text, size_t size) {
+    char path[PATH_SIZE];
+    return path_format(path, "/sys/devices/system/cpu/cpu0/cache/index%d/%s", cache, name) &&
+           file_read_start(path, text, size);
+}
+
+/* Of a hexadecimal mask, whose words may have commas between them. */
+static int count_members(const char *mask) {
+    int count = 0;
+    for (; *mask; mask++)
+        count += __builtin_popcountl(strtoul((const char[]){*mask, '\0'}, NULL, 16));
+    return count;
+}
+
+int64_t host_cache_kib(int processors) {
+    enum { LAST_CACHE = 3, FIRST_UNIFIED_CACHE = 2, USUAL_KIB = 32 << 10 };
+    for (int cache = LAST_CACHE; cache >= FIRST_UNIFIED_CACHE; cache--) {
+        char size[32], sharers[512];
+        if (!read_cache_fact(cache, "size", size, sizeof size) ||
+            !read_cache_fact(cache, "shared_cpu_map", sharers, sizeof sharers))
+            continue;
+        int64_t kib = strtoll(size, NULL, 10);
+        if (kib > 0)
+            return kib * divide_up(processors, max_i64(count_members(sharers), 1));
+    }
+    return USUAL_KIB;
+}

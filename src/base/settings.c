@@ -8,7 +8,7 @@
 #include "base/host.h"
 #include "base/numbers.h"
 
-typedef enum { KIND_TEXT, KIND_THREADS, KIND_MEBIBYTES, KIND_FLAG, KIND_CHOICE } SettingKind;
+typedef enum { KIND_TEXT, KIND_THREADS, KIND_KIBIBYTES, KIND_MEBIBYTES, KIND_FLAG, KIND_CHOICE } SettingKind;
 typedef enum { FOR_CONTEXT, FOR_PROCESS } SettingReach;
 
 typedef struct {
@@ -24,6 +24,7 @@ typedef struct {
 static const Setting table[] = {
     {"device", "BECK_DEVICE", FIELD(device), FOR_CONTEXT, KIND_TEXT, NULL},
     {"threads", "BECK_THREADS", FIELD(threads), FOR_CONTEXT, KIND_THREADS, NULL},
+    {"stream_kib", "BECK_STREAM_KIB", FIELD(stream_kib), FOR_CONTEXT, KIND_KIBIBYTES, NULL},
     {"opencl_shape", "BECK_OPENCL_SHAPE", FIELD(opencl_shape), FOR_CONTEXT, KIND_CHOICE,
      "auto, cpu, gpu"},
     {"verify", "BECK_VERIFY", FIELD(verify), FOR_CONTEXT, KIND_CHOICE, "first, all, off"},
@@ -41,6 +42,8 @@ static const Setting table[] = {
 
 enum { SETTING_COUNT = COUNT_OF(table) };
 
+static const int greatest_counts[] = {
+    [KIND_THREADS] = MAX_THREADS, [KIND_KIBIBYTES] = MAX_KIB, [KIND_MEBIBYTES] = MAX_CACHE_MIB};
 static const char flag_words[] = "0, 1, off, on, no, yes, false, true";
 
 _Static_assert(sizeof(ShapeChoice) == sizeof(int) && sizeof(VerifyMode) == sizeof(int) &&
@@ -63,6 +66,7 @@ static void unlock(void) {
 
 static void start(void) {
     defaults.threads = (int)min_i64(host_processors(), MAX_THREADS);
+    defaults.stream_kib = (int)min_i64(2 * host_cache_kib(defaults.threads), MAX_KIB);
     pthread_atfork(lock, unlock, unlock);
 }
 
@@ -111,9 +115,9 @@ static bool parse(const Setting *setting, const char *value, Settings *settings,
         *(bool *)field = number % 2 == 1;
         return true;
     case KIND_THREADS:
+    case KIND_KIBIBYTES:
     case KIND_MEBIBYTES:
-        if (!parse_count(value, setting->kind == KIND_THREADS ? MAX_THREADS : MAX_CACHE_MIB,
-                         &number, error))
+        if (!parse_count(value, greatest_counts[setting->kind], &number, error))
             return false;
         break;
     case KIND_CHOICE:

@@ -4,7 +4,8 @@
 #include "base/log.h"
 #include "base/variant.h"
 
-enum { SETTING_PATH_SIZE = 1024, DEVICE_ID_SIZE = 32, MAX_THREADS = 1024, MAX_CACHE_MIB = 1 << 20 };
+enum { SETTING_PATH_SIZE = 1024, DEVICE_ID_SIZE = 32, MAX_THREADS = 1024 };
+enum { MAX_CACHE_MIB = 1 << 20, MAX_KIB = 1 << 30 };
 
 typedef enum { VERIFY_FIRST, VERIFY_ALL, VERIFY_OFF } VerifyMode;
 typedef enum { SHAPE_CHOICE_AUTO, SHAPE_CHOICE_CPU, SHAPE_CHOICE_GPU } ShapeChoice;
@@ -13,6 +14,7 @@ typedef struct {
     /* These may differ between contexts. */
     char device[DEVICE_ID_SIZE];
     int threads; /* of the cpu back end; by default the processors that the process may use */
+    int stream_kib; /* see Target; by default twice the size of the last-level caches */
     ShapeChoice opencl_shape;
     VerifyMode verify;
     bool sync;

@@ -4,6 +4,14 @@
 
 #include "base/dtype.h"
 
+Target recipe_target_for_any_size(const Recipe *recipe) {
+    Target target = *recipe->target;
+    bool depends_on_size = recipe->is_tuned || recipe->work.kind == WORK_PRODUCT;
+    target.forced_variant = depends_on_size ? recipe->variant : (Variant){.family = NO_FAMILY};
+    target.stream_kib = recipe->streams ? 1 : 0;
+    return target;
+}
+
 Launch *recipe_launch(Recipe *recipe, const char *name, int64_t groups, int group_size,
                       int64_t work) {
     Launch *launch = ARENA_NEW(recipe->arena, Launch, 1);

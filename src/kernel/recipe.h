@@ -27,7 +27,7 @@ typedef struct {
 } Argument;
 
 enum {
-    MAX_TEMPLATES = 5,
+    MAX_TEMPLATES = 6,
     WORK_PER_THREAD = 1 << 13 /* the least that repays another CPU thread */
 };
 
@@ -68,13 +68,11 @@ typedef struct {
     Work work;
     Variant variant;
     bool is_tuned;
+    bool streams; /* kernel/fused/streams.h */
 } Recipe;
 
-/* What a target must force for the same kernels to come out at other sizes. */
-static inline Variant recipe_variant_to_force(const Recipe *recipe) {
-    bool depends_on_size = recipe->is_tuned || recipe->work.kind == WORK_PRODUCT;
-    return depends_on_size ? recipe->variant : (Variant){.family = NO_FAMILY};
-}
+/* A target for which the same kernels come out at other sizes. */
+Target recipe_target_for_any_size(const Recipe *recipe);
 
 /* Appends a launch. Its definitions start with GROUP_SIZE. */
 Launch *recipe_launch(Recipe *recipe, const char *name, int64_t groups, int group_size,

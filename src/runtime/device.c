@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/host.h"
 #include "base/numbers.h"
 #include "runtime/gate.h"
 #include "runtime/probe.h"
@@ -219,8 +220,10 @@ Target device_target(const Device *device, const Settings *settings) {
     target.forced_variant = settings->forced_variant;
     if (target.dialect == DIALECT_OPENCL && settings->opencl_shape != SHAPE_CHOICE_AUTO)
         target.shape = settings->opencl_shape == SHAPE_CHOICE_GPU ? SHAPE_GPU : SHAPE_CPU;
-    if (device->backend == &cpu_backend)
+    if (device->backend == &cpu_backend) {
         target.compute_units = settings->threads;
+        target.stream_kib = HOST_STREAMS ? settings->stream_kib : 0;
+    }
     if (has_named_f64_extension(device, own)) {
         target.has_f64 = true;
         memcpy(target.f64_extension, own->f64_extension, sizeof target.f64_extension);

@@ -16,6 +16,8 @@ static const char *const usual_names[] = {"cc", "gcc", "clang"};
 /* gcc and clang both take every option here. */
 static const char *const code_options[] = {
     "-std=gnu11", "-O3", "-fPIC", "-fno-math-errno", "-fno-strict-aliasing", "-fno-stack-protector",
+    /* A loop that clears or copies a few vectors is not to become memset or memcpy. */
+    "-fno-builtin",
     /* gcc 12 otherwise deletes a pair of conversions from f64 to f32 and back. */
     "-fno-tree-slp-vectorize", "-Werror=implicit-function-declaration", "-Wno-psabi", NULL};
 /* Start files, libraries and the linker's plug-in would take longer than a small kernel does. */

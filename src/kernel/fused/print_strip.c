@@ -6,6 +6,7 @@
 #include "base/dtype.h"
 #include "kernel/fused/index.h"
 #include "kernel/fused/print_body.h"
+#include "kernel/fused/streams.h"
 #include "kernel/library.h"
 
 enum { LOOP_COST = 48, MAX_LOOPS = 64 };
@@ -213,6 +214,7 @@ int print_strip_loops(Printer *printer, Body *body, const char *name, int axis) 
     printer->after_carried = "[k]";
     print_function_start(printer, body, name, "int count, Lanes *lanes, int lane");
     print_invariants(printer, body, axis);
+    print_looks_ahead(printer, body);
     for (int i = 0; i < body->values.count; i++)
         print_before_loops(&strip, body->values.items[i], &strip.notes[i]);
     for (int loop = 0; loop < strip.loop_count; loop++)

@@ -8,6 +8,7 @@
 #include "kernel/fused/print_folds.h"
 #include "kernel/fused/print_trips.h"
 #include "kernel/fused/schedule.h"
+#include "kernel/fused/streams.h"
 #include "kernel/fused/tiles.h"
 #include "kernel/fusion.h"
 
@@ -19,6 +20,7 @@ enum {
     NARROW_AXIS = 8,
     STAGE_POINTS = 1 << 13,
     FREE_LANES = 256,
+    MOST_HELD_BYTES = 1536, /* of lanes in registers */
     LIKELY_TRIPS = 16,
     /* Up to here, the work of folding a row's lanes outweighs that of filling them. */
     SHORT_ROW = 48
@@ -58,7 +60,8 @@ static Printer begin(Kernel *kernel, Step *step, const char *name, int64_t items
     return printer;
 }
 
-static void print_strips(Printer *printer, int axis) {
+/* Returns whether a strip is a single loop. */
+static bool print_strips(Printer *printer, int axis) {
     Kernel *kernel = printer->kernel;
     print_seeks(printer);
     print_regions(printer, axis);
@@ -66,10 +69,11 @@ static void print_strips(Printer *printer, int axis) {
     int64_t bytes = print_span(printer, &kernel->interior, "run_interior", span);
     if (kernel->has_edges)
         bytes = max_i64(bytes, print_span(printer, &kernel->edge, "run_edge", span));
-    int strip = bytes == 0 ? 1 << 16 : LONGEST_STRIP;
+    int strip = bytes == 0 && !looks_ahead(printer) ? 1 << 16 : LONGEST_STRIP;
     while (strip > SHORTEST_STRIP && strip * bytes > STRIP_BYTES)
         strip /= 2;
     launch_define(printer->launch, "STRIP", "%d", strip);
+    return bytes == 0;
 }
 
 /* Tiles serve a transposed read, and a last axis too short for vectors. */
@@ -97,8 +101,10 @@ static void schedule_map(Kernel *kernel, Step *step) {
     int64_t grain =
         kernel->row_length > 0 ? rows_of_stage(kernel) * kernel->row_length : LONGEST_STRIP;
     Printer printer = begin(kernel, step, "map", kernel->row_count, grain);
+    step->recipe.streams = kernel_streams(kernel, step->recipe.target);
     print_carried_type(&printer, SPAN_STRIP);
     print_strips(&printer, kernel->axis_count - 1);
+    print_cache_bypass(&printer);
     printer_end(&printer);
     end_launch(printer.launch, cpu_map_text);
 }
@@ -136,6 +142,12 @@ static bool has_many_short_rows(const Kernel *kernel) {
            kernel->axes[kernel_last_axis(kernel, true)].extent <= SHORT_ROW;
 }
 
+/* It takes a second copy of the body, and so a longer compile. */
+static bool repays_holding_lanes(const Kernel *kernel, int lanes) {
+    return !kernel->has_edges && lanes * totals_bytes(kernel) <= MOST_HELD_BYTES &&
+           kernel->axes[kernel_last_axis(kernel, true)].extent >= 2 * (int64_t)lanes;
+}
+
 static void schedule_reduction(Kernel *kernel, Step *step) {
     Tiling tiling = runs_across_rows(kernel) || has_many_short_rows(kernel)
                         ? rows_side_by_side(kernel, &step->recipe)
@@ -151,7 +163,13 @@ static void schedule_reduction(Kernel *kernel, Step *step) {
     printer_number(&printer, "tile_rows", BK_I32, tiling.tile_rows);
     print_order(&printer, tiling.lanes, tiles);
     print_lanes(&printer, tiling.lane_room);
-    print_strips(&printer, tiling.axis);
+    bool runs_along = tiling.text == cpu_rows_text;
+    step->recipe.streams = runs_along && tiling.axis == kernel->axis_count - 1 && kernel_streams(kernel, step->recipe.target);
+    bool is_one_loop = print_strips(&printer, tiling.axis);
+    launch_define(printer.launch, "HAS_SHORT_ROWS", "%d", kernel->term_count <= tiling.lanes / 2);
+    if (runs_along)
+        launch_define(printer.launch, "HOLDS_LANES", "%d", is_one_loop && repays_holding_lanes(kernel, tiling.lanes));
+    print_cache_bypass(&printer);
     print_epilogue(&printer);
     printer_end(&printer);
     launch_template(printer.launch, fused_levels_text);

@@ -16,7 +16,7 @@ FN int run_strip(PARAMETERS, const State *s, i64 most, Lanes *lanes, int lane) {
 /* Lanes that get no term can be left out of the fold. */
 FN int lanes_for(int terms) {
     int lanes = LANES;
-    while (lanes / 2 >= terms)
+    while (HAS_SHORT_ROWS && lanes / 2 >= terms)
         lanes /= 2;
     return lanes;
 }
@@ -30,7 +30,7 @@ FN void clear_lanes(Lanes *lanes, int count) {
 /* Combines each of the first `count` lanes of `into` with a lane of `from`, counting from `first`.
  */
 FN void merge_lanes(Lanes *into, const Lanes *from, int first, int count) {
-    VECTORIZE
+    VECTORIZE KEEP_LOOP
     for (int lane = 0; lane < count; lane++)
         set_lane(into, lane, combine(get_lane(into, lane), get_lane(from, first + lane)));
 }

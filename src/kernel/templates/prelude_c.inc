@@ -6,6 +6,19 @@
 /* A loop that stays scalar: no vectoriser looks past the empty assembly. */
 #define FOR_EACH_SINGLY(k, count) \
     _Pragma("GCC unroll 8") for (int k = 0; k < (count); k++, ({ __asm__(""); }))
+/* gcc unrolls a short loop before it vectorises, and then finds no loop. */
+#ifdef __clang__
+#define KEEP_LOOP
+#else
+#define KEEP_LOOP _Pragma("GCC unroll 1")
+#endif
+/* Keeps two trips from being interleaved, which would read memory out of order. */
+#define end_of_trip() __asm__("")
+
+/* Asks the second-level cache for what lies a page beyond `count` elements. It need not exist. */
+#define look_ahead(elements, count)                                    \
+    for (i64 byte = 0; byte < (count) * (i64)sizeof *(elements); byte += 64) \
+    __builtin_prefetch((const char *)(elements) + 4096 + byte, 0, 2)
 
 /* Atomics return the old value, and order nothing else. */
 #define atomic_add_u32(address, value) __atomic_fetch_add(address, value, __ATOMIC_RELAXED)

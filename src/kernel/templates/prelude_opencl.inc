@@ -1,5 +1,7 @@
 /* What kernels are written in, for OpenCL C 1.2. See prelude_c.inc and prelude_cuda.inc. */
 #define FOR_EACH_SINGLY(k, count) for (int k = 0; k < (count); k++)
+#define KEEP_LOOP
+#define end_of_trip() ((void)0)
 #define GLOBAL __global
 #define LOCAL __local
 #define SHARED __local

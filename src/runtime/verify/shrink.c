@@ -18,8 +18,8 @@ static Problem *current(const Shrinking *shrinking) {
 
 static const Step *generate(const Shrinking *shrinking, const Problem *problem) {
     const Step *step = shrinking->failure->trial.step;
-    Target *target = arena_copy(problem->arena, step->recipe.target, sizeof *target);
-    target->forced_variant = recipe_variant_to_force(&step->recipe);
+    Target *target = ARENA_NEW(problem->arena, Target, 1);
+    *target = recipe_target_for_any_size(&step->recipe);
     return problem_generate(problem, target);
 }
 

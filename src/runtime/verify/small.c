@@ -42,8 +42,8 @@ static int *match_launches(const Search *search, const Step *step) {
 
 /* A device with fewer units takes at small sizes the schedule that the real one takes at large. */
 static bool yields_same_kernels(Search *search, Problem *problem, int attempt, SmallTrial *trial) {
-    Target *target = arena_copy(problem->arena, search->step->recipe.target, sizeof(Target));
-    target->forced_variant = recipe_variant_to_force(&search->step->recipe);
+    Target *target = ARENA_NEW(problem->arena, Target, 1);
+    *target = recipe_target_for_any_size(&search->step->recipe);
     if (attempt % 2 == 1)
         target->compute_units = chance_one_in(&search->chance, 3) ? 4 : 1;
     trial->trial = (Trial){.problem = problem, .step = problem_generate(problem, target)};
