@@ -28,14 +28,8 @@ static void fail_on_poison(Call *call, const char *what) {
     call_fail(call, BK_ERROR_HANDLE, "the %s is the result of an operation that failed", what);
 }
 
-static bool bind_anew(Call *call, uint64_t id, const char *what) {
-    Context *context = context_find(id);
-    if (context && !call->context) {
-        call->context = context;
-        call->first_temporary = context->temporary_count;
-        return true;
-    }
-    if (context)
+static bool refuse_binding(Call *call, uint64_t id, const char *what) {
+    if (context_find(id))
         call_fail(call, BK_ERROR_HANDLE, "the arguments belong to different contexts");
     else if (id == STRAY_POISON)
         fail_on_poison(call, what);
@@ -46,11 +40,17 @@ static bool bind_anew(Call *call, uint64_t id, const char *what) {
     return false;
 }
 
-bool call_bind(Call *call, uint64_t id, const char *what) {
-    return (call->context && call->context->id == id_context(id)) || bind_anew(call, id, what);
+inline bool call_bind(Call *call, uint64_t id, const char *what) {
+    if (call->context)
+        return call->context->id == id_context(id) || refuse_binding(call, id, what);
+    call->context = context_find(id);
+    if (!call->context)
+        return refuse_binding(call, id, what);
+    call->first_temporary = call->context->temporary_count;
+    return true;
 }
 
-Node *call_resolve(Call *call, bk_array array) {
+inline Node *call_resolve(Call *call, bk_array array) {
     if (!call_bind(call, array.id, "array"))
         return NULL;
     Node *node = handles_find(&call->context->handles, array.id);
@@ -126,15 +126,23 @@ Node **call_arrays(Call *call, int count, const bk_array *arrays) {
     return call_failed(call) ? NULL : nodes;
 }
 
+void call_take_operand(Call *call, const bk_operand *operand, Term *term) {
+    if (!operand) {
+        call_fail(call, BK_ERROR_ARGUMENT, "the operand is NULL");
+    } else if (operand->kind == BK_OPERAND_ARRAY) {
+        term->node = call_array(call, operand->as.array);
+    } else if ((unsigned)operand->kind > BK_OPERAND_FLOAT) {
+        call_fail(call, BK_ERROR_ARGUMENT, "%d is no kind of operand", (int)operand->kind);
+    } else {
+        term->scalar.kind = operand->kind;
+        term->scalar.as = operand->as;
+    }
+}
+
 Term call_operand(Call *call, const bk_operand *operand) {
-    if (!operand)
-        return term_of_node(call_fail(call, BK_ERROR_ARGUMENT, "the operand is NULL"));
-    if (operand->kind == BK_OPERAND_ARRAY)
-        return term_of_node(call_array(call, operand->as.array));
-    if ((unsigned)operand->kind > BK_OPERAND_FLOAT)
-        return term_of_node(
-            call_fail(call, BK_ERROR_ARGUMENT, "%d is no kind of operand", (int)operand->kind));
-    return term_of_scalar(*operand);
+    Term term = term_of_node(NULL);
+    call_take_operand(call, operand, &term);
+    return term;
 }
 
 bool call_check_list(Call *call, int count, const void *items, const char *what) {
@@ -187,9 +195,7 @@ void *call_allocate(Call *call, int64_t count, size_t item_bytes) {
     return allocation->bytes;
 }
 
-static bool make_room_for_temporary(Context *context) {
-    if (context->temporary_count < context->temporary_capacity)
-        return true;
+static bool make_room_for_temporaries(Context *context) {
     if (context->temporary_capacity > INT_MAX / 4)
         return false;
     int capacity = 2 * context->temporary_capacity + 64;
@@ -204,7 +210,7 @@ static bool make_room_for_temporary(Context *context) {
 
 Node *call_own(Call *call, Node *node) {
     Context *context = call->context;
-    if (node && make_room_for_temporary(context))
+    if (node && (context->temporary_count < context->temporary_capacity || make_room_for_temporaries(context)))
         return context->temporaries[context->temporary_count++] = node;
     if (node)
         node_release(context->graph, node);
@@ -223,7 +229,7 @@ const void *call_fetch(Call *call, Node *node) {
     return elements ? elements : call->scratch; /* An empty array is no failure. */
 }
 
-static void release_temporaries(Call *call) {
+static inline void release_temporaries(Call *call) {
     Context *context = call->context;
     while (context && context->temporary_count > call->first_temporary)
         node_release(context->graph, context->temporaries[--context->temporary_count]);

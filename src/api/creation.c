@@ -57,17 +57,32 @@ static bool check_fit(Call *call, bk_operand scalar, bk_dtype dtype) {
     return !call_failed(call);
 }
 
-static Node *build_constant(Call *call, bk_operand scalar, bk_dtype dtype) {
-    if (scalar.kind == BK_OPERAND_BOOL)
-        scalar.as.u = scalar.as.u != 0;
-    Node *node = NULL;
-    FpMode mode = fp_mode_enter();
-    if (check_fit(call, scalar, dtype))
-        node = build_node(call, NODE_CONSTANT, dtype, &scalar_shape, 0, NULL);
+/* Whether the conversion is one that no floating-point mode affects. */
+static bool converts_exactly(bk_operand scalar, bk_dtype dtype) {
+    enum { EXACT_IN_F32 = 1 << 24 };
+    if (scalar.kind == BK_OPERAND_FLOAT)
+        return dtype == BK_F64;
+    return !dtype_is_float(dtype) || (scalar.as.u > 0 && scalar.as.u <= EXACT_IN_F32);
+}
+
+static Node *convert_scalar(Call *call, bk_operand scalar, bk_dtype dtype) {
+    if (!check_fit(call, scalar, dtype))
+        return NULL;
+    Node *node = call_own(call, node_new(call->context->graph, NODE_CONSTANT, dtype, &scalar_shape, 0, NULL));
     if (node) {
         node->bits = 0;
         ref_cast(scalar_type(&scalar), dtype, &scalar.as, &node->bits, 1);
     }
+    return node;
+}
+
+static Node *build_constant(Call *call, bk_operand scalar, bk_dtype dtype) {
+    if (scalar.kind == BK_OPERAND_BOOL)
+        scalar.as.u = scalar.as.u != 0;
+    if (converts_exactly(scalar, dtype))
+        return convert_scalar(call, scalar, dtype);
+    FpMode mode = fp_mode_enter();
+    Node *node = convert_scalar(call, scalar, dtype);
     fp_mode_leave(mode);
     return node;
 }

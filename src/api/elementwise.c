@@ -109,9 +109,9 @@ bk_array bk_apply_at(const char *site, const char *name, int count, const bk_ope
     call_begin(&call, site, op == OP_COUNT ? "apply" : op_infos[op].name);
     if (op == OP_COUNT || count != op_infos[op].arity || !operands)
         return refuse_application(&call, name, count, operands);
-    Term terms[MAX_ARITY];
-    for (int i = 0; i < MAX_ARITY; i++)
-        terms[i] = i < count ? call_operand(&call, &operands[i]) : TERM(0);
+    Term terms[MAX_ARITY] = {0};
+    for (int i = 0; i < count; i++)
+        call_take_operand(&call, &operands[i], &terms[i]);
     if (!call.context)
         call_fail(&call, BK_ERROR_ARGUMENT,
                   "at least one operand must be an array; make one with bk_scalar");

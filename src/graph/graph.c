@@ -190,16 +190,9 @@ static void bury(Graph *graph, Node *dead) {
     }
 }
 
-void node_release(Graph *graph, Node *node) {
-    if (node && --node->references == 0) {
-        node->next_free = NULL;
-        bury(graph, node);
-    }
-}
-
-void node_add_handle(Node *node) {
-    node->handles++;
-    node->references++;
+void node_bury(Graph *graph, Node *node) {
+    node->next_free = NULL;
+    bury(graph, node);
 }
 
 void node_drop_handle(Graph *graph, Node *node) {

@@ -41,11 +41,21 @@ static inline Node *node_retain(Node *node) {
     return node;
 }
 
+/* For a node that has lost its last reference. */
+void node_bury(Graph *graph, Node *node);
+
 /* Takes NULL too. */
-void node_release(Graph *graph, Node *node);
+static inline void node_release(Graph *graph, Node *node) {
+    if (node && --node->references == 0)
+        node_bury(graph, node);
+}
 
 /* A handle is a reference that tells the runtime that the program can still name the value. */
-void node_add_handle(Node *node);
+static inline void node_add_handle(Node *node) {
+    node->handles++;
+    node->references++;
+}
+
 void node_drop_handle(Graph *graph, Node *node);
 
 /* Turns a pending node into data, taking over one reference to `buffer`, and drops its inputs. */

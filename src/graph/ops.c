@@ -1,7 +1,6 @@
 #include "graph/ops.h"
 
 #include <stdatomic.h>
-#include <string.h>
 
 #include "base/dtype.h"
 
@@ -25,13 +24,22 @@ static uint32_t slot_of(const char *name) {
     return hash * 0x9e3779b1U >> (32 - SLOT_BITS);
 }
 
+/* Names are shorter than it takes to call strcmp. */
+static bool is_named(int op, const char *name) {
+    const char *own = op_infos[op].name;
+    for (; *own == *name; own++, name++)
+        if (!*own)
+            return true;
+    return false;
+}
+
 Op op_named(const char *name) {
     _Atomic uint8_t *guess = &guesses[slot_of(name)];
     int op = atomic_load_explicit(guess, memory_order_relaxed);
-    if (strcmp(op_infos[op].name, name) == 0)
+    if (is_named(op, name))
         return (Op)op;
     for (op = 0; op < OP_COUNT; op++) {
-        if (strcmp(op_infos[op].name, name) == 0) {
+        if (is_named(op, name)) {
             atomic_store_explicit(guess, (uint8_t)op, memory_order_relaxed);
             break;
         }
@@ -55,27 +63,4 @@ bool op_is_defined_for(Op op, bk_dtype type) {
         return type == BK_BOOL;
     }
     return false;
-}
-
-bool op_operand_is_generic(Op op, int operand) {
-    OpSignature signature = op_infos[op].signature;
-    return !(signature == SIGNATURE_CHOOSE && operand == 0) &&
-           !(signature == SIGNATURE_SCALE && operand == 1);
-}
-
-bk_dtype op_operand_type(Op op, int operand, bk_dtype type) {
-    if (op_operand_is_generic(op, operand))
-        return type;
-    return op_infos[op].signature == SIGNATURE_CHOOSE ? BK_BOOL : BK_I32;
-}
-
-bk_dtype op_result_type(Op op, bk_dtype type) {
-    switch (op_infos[op].signature) {
-    case SIGNATURE_TEST:
-        return BK_BOOL;
-    case SIGNATURE_EXPONENT:
-        return BK_I32;
-    default:
-        return type;
-    }
 }

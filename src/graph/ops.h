@@ -43,7 +43,27 @@ extern const OpInfo op_infos[OP_COUNT];
 /* OP_COUNT if no op has this name. */
 Op op_named(const char *name);
 bool op_is_defined_for(Op op, bk_dtype type);
+
 /* Whether this operand has type T, rather than one that the signature fixes. */
-bool op_operand_is_generic(Op op, int operand);
-bk_dtype op_operand_type(Op op, int operand, bk_dtype type);
-bk_dtype op_result_type(Op op, bk_dtype type);
+static inline bool op_operand_is_generic(Op op, int operand) {
+    OpSignature signature = op_infos[op].signature;
+    return !(signature == SIGNATURE_CHOOSE && operand == 0) &&
+           !(signature == SIGNATURE_SCALE && operand == 1);
+}
+
+static inline bk_dtype op_operand_type(Op op, int operand, bk_dtype type) {
+    if (op_operand_is_generic(op, operand))
+        return type;
+    return op_infos[op].signature == SIGNATURE_CHOOSE ? BK_BOOL : BK_I32;
+}
+
+static inline bk_dtype op_result_type(Op op, bk_dtype type) {
+    switch (op_infos[op].signature) {
+    case SIGNATURE_TEST:
+        return BK_BOOL;
+    case SIGNATURE_EXPONENT:
+        return BK_I32;
+    default:
+        return type;
+    }
+}
