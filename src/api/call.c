@@ -210,7 +210,8 @@ static bool make_room_for_temporaries(Context *context) {
 
 Node *call_own(Call *call, Node *node) {
     Context *context = call->context;
-    if (node && (context->temporary_count < context->temporary_capacity || make_room_for_temporaries(context)))
+    if (node && (context->temporary_count < context->temporary_capacity ||
+                 make_room_for_temporaries(context)))
         return context->temporaries[context->temporary_count++] = node;
     if (node)
         node_release(context->graph, node);

@@ -8,7 +8,14 @@
 #include "base/host.h"
 #include "base/numbers.h"
 
-typedef enum { KIND_TEXT, KIND_THREADS, KIND_KIBIBYTES, KIND_MEBIBYTES, KIND_FLAG, KIND_CHOICE } SettingKind;
+typedef enum {
+    KIND_TEXT,
+    KIND_THREADS,
+    KIND_KIBIBYTES,
+    KIND_MEBIBYTES,
+    KIND_FLAG,
+    KIND_CHOICE
+} SettingKind;
 typedef enum { FOR_CONTEXT, FOR_PROCESS } SettingReach;
 
 typedef struct {

@@ -13,7 +13,7 @@ typedef enum { SHAPE_CHOICE_AUTO, SHAPE_CHOICE_CPU, SHAPE_CHOICE_GPU } ShapeChoi
 typedef struct {
     /* These may differ between contexts. */
     char device[DEVICE_ID_SIZE];
-    int threads; /* of the cpu back end; by default the processors that the process may use */
+    int threads;    /* of the cpu back end; by default the processors that the process may use */
     int stream_kib; /* see Target; by default twice the size of the last-level caches */
     ShapeChoice opencl_shape;
     VerifyMode verify;

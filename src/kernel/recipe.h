@@ -27,7 +27,7 @@ typedef struct {
 } Argument;
 
 enum {
-    MAX_TEMPLATES = 6,
+    MAX_TEMPLATES = 7,
     WORK_PER_THREAD = 1 << 13 /* the least that repays another CPU thread */
 };
 

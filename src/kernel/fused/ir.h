@@ -21,6 +21,7 @@ typedef enum {
     IR_TOTAL,    /* of reduction `number`, for this row */
 
     IR_LOAD,       /* array, index */
+    IR_HELD,       /* likewise, but it has been loaded already: held_loads.h */
     IR_CARRIED,    /* the point's index: what the trip before left for output `number` */
     IR_RANDOM,     /* seed, stream, first group, index */
     IR_SPARSE_ROW, /* the arrays of a NODE_SPARSE_ROWS, its breadth if it is a matrix, index;

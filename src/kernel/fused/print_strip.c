@@ -50,8 +50,9 @@ static bool comes_after_loop(Place place) {
 static bool follows_data(const StripPrinter *strip, const Value *value) {
     if (is_invariant(value, strip->axis))
         return false;
-    bool follows = value->opcode == IR_LOAD || value->opcode == IR_RANDOM ||
-                   value->opcode == IR_CARRIED || dtype_is_float(value->dtype);
+    bool follows = value->opcode == IR_LOAD || value->opcode == IR_HELD ||
+                   value->opcode == IR_RANDOM || value->opcode == IR_CARRIED ||
+                   dtype_is_float(value->dtype);
     for (int k = 0; k < value->operand_count; k++)
         follows |= strip->notes[value->operands[k]->id].follows_data;
     return follows;
@@ -63,6 +64,7 @@ static Place place_of(const StripPrinter *strip, const Value *value) {
     switch (value->opcode) {
     case IR_VARIABLE:
     case IR_SUM:
+    case IR_HELD:
     case IR_CARRIED:
         return PLACE_AGAIN;
     case IR_LOAD:

@@ -306,6 +306,8 @@ const char *print_value(Printer *printer, const Value *value) {
     case IR_CARRY:
         return arena_format(arena, "%s%d%s", printer->before_carried, (int)value->number,
                             printer->after_carried);
+    case IR_HELD:
+        return arena_format(arena, "s->held%d[lane + k]", value->id);
     case IR_SUM:
         return print_index(printer, value, 0);
     case IR_QUOTIENT:

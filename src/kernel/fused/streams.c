@@ -57,7 +57,8 @@ bool kernel_streams(const Kernel *kernel, const Target *target) {
 }
 
 bool looks_ahead(const Printer *printer) {
-    return printer->step->recipe.streams && body_cost(&printer->kernel->interior, ALL_AXES) > LIGHT_COST;
+    return printer->step->recipe.streams &&
+           body_cost(&printer->kernel->interior, ALL_AXES) > LIGHT_COST;
 }
 
 void print_looks_ahead(Printer *printer, const Body *body) {

@@ -13,16 +13,20 @@ FN int next_reversed(int lane, int lanes) {
 }
 
 FN void fold_tile(PARAMETERS, State *s, Index row, int rows, Index first, int terms, Lanes *stack) {
+#ifdef HOLDS_LOADS
+    for (int done = 0, count; done < rows; done += count) {
+        seek_row(ARGUMENTS, s, row + done);
+        count = (int)LEAST(room(ARGUMENTS, s), rows - done);
+        hold_loads(ARGUMENTS, s, count, done);
+    }
+#endif
     int used = lanes_for(terms), depth = 0, lane = 0;
     for (int visit = 0; visit < used; visit++) {
         Lanes *top = &stack[depth++];
         clear_lanes(top, rows);
         for (int term = lane; term < terms; term += LANES) {
             seek_term(ARGUMENTS, s, first + term);
-            for (int done = 0; done < rows;) {
-                seek_row(ARGUMENTS, s, row + done);
-                done += run_strip(ARGUMENTS, s, rows - done, top, done);
-            }
+            run_across(ARGUMENTS, s, row, rows, top, 0);
         }
         for (int carry = visit; carry & 1; carry /= 2) {
             depth--;

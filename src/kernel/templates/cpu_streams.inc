@@ -30,16 +30,16 @@ FN void write_past_caches(char *to, const char *from, i64 bytes) {
         __builtin_memcpy(to + tail, from + tail, bytes - tail);
 }
 
-#define SET_ASIDE(T, out)                                         \
-    T out##_aside[STRETCH] __attribute__((aligned(LINE)));        \
+#define SET_ASIDE(T, out)                                  \
+    T out##_aside[STRETCH] __attribute__((aligned(LINE))); \
     T *out##_home = IS_INPUT(out) ? 0 : out;
 #define DIVERT(T, out) \
     if (out##_home)    \
         out = (T *)((u64)out##_aside - (u64)(origin + first) * sizeof(T));
-#define DELIVER(T, out)                                                          \
-    if (out##_home)                                                              \
+#define DELIVER(T, out)                                                               \
+    if (out##_home)                                                                   \
         write_past_caches((char *)(out##_home + origin + first), (char *)out##_aside, \
-                          length * (i64)sizeof(T));
+                          length *(i64)sizeof(T));
 
 FN void run_stretch(PARAMETERS, State *s, i64 first, i64 count, Lanes *lanes);
 

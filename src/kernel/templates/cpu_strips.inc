@@ -13,16 +13,25 @@ FN int run_strip(PARAMETERS, const State *s, i64 most, Lanes *lanes, int lane) {
 }
 
 #ifdef LANES
+/* Takes the current term of several rows into as many lanes. */
+FN void run_across(PARAMETERS, State *s, Index row, int rows, Lanes *lanes, int lane) {
+    for (int done = 0; done < rows;) {
+        seek_row(ARGUMENTS, s, row + done);
+        done += run_strip(ARGUMENTS, s, rows - done, lanes, lane + done);
+    }
+}
+
 /* Lanes that get no term can be left out of the fold. */
 FN int lanes_for(int terms) {
     int lanes = LANES;
-    while (HAS_SHORT_ROWS && lanes / 2 >= terms)
+    while (lanes / 2 >= terms)
         lanes /= 2;
     return lanes;
 }
 
 FN void clear_lanes(Lanes *lanes, int count) {
     VECTORIZE
+    KEEP_LOOP
     for (int lane = 0; lane < count; lane++)
         set_lane(lanes, lane, identity());
 }
@@ -30,7 +39,8 @@ FN void clear_lanes(Lanes *lanes, int count) {
 /* Combines each of the first `count` lanes of `into` with a lane of `from`, counting from `first`.
  */
 FN void merge_lanes(Lanes *into, const Lanes *from, int first, int count) {
-    VECTORIZE KEEP_LOOP
+    VECTORIZE
+    KEEP_LOOP
     for (int lane = 0; lane < count; lane++)
         set_lane(into, lane, combine(get_lane(into, lane), get_lane(from, first + lane)));
 }

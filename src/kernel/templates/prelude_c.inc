@@ -16,7 +16,7 @@
 #define end_of_trip() __asm__("")
 
 /* Asks the second-level cache for what lies a page beyond `count` elements. It need not exist. */
-#define look_ahead(elements, count)                                    \
+#define look_ahead(elements, count)                                          \
     for (i64 byte = 0; byte < (count) * (i64)sizeof *(elements); byte += 64) \
     __builtin_prefetch((const char *)(elements) + 4096 + byte, 0, 2)
 
