@@ -8,6 +8,7 @@ static const char *const environment[][2] = {
     {"BECK_DEVICE", "The default device."},
     {"BECK_CONFIG", "The device file."},
     {"BECK_THREADS", "The number of threads of the cpu device."},
+    {"BECK_STREAM_KIB", "The traffic from which a kernel of the cpu device bypasses the caches."},
     {"BECK_CC", "The C compiler that the cpu device runs."},
     {"BECK_CACHE_DIR", "The folder of compiled kernels. The default is beck in the XDG cache."},
     {"BECK_CACHE_MIB", "The limit on that folder's size."},

@@ -14,6 +14,10 @@ function(beck_add_test name)
   set(cache ${PROJECT_BINARY_DIR}/tests/cache)
   set(environment BECK_CACHE_DIR=${cache}/beck POCL_CACHE_DIR=${BECK_POCL_CACHE}
                   CUDA_CACHE_PATH=${cache}/cuda XDG_CACHE_HOME=${cache})
+  # PoCL would compile each kernel a second time, for the size of its first launch.
+  if(NOT name STREQUAL random_programs_drivers)
+    list(APPEND environment POCL_WORK_GROUP_SPECIALIZATION=0)
+  endif()
   if(BECK_SANITIZE)
     list(APPEND environment
          ASAN_OPTIONS=allocator_may_return_null=1:protect_shadow_gap=0:intercept_tls_get_addr=0

@@ -95,6 +95,15 @@ static void every_fold_of_rows_and_columns(bk_context cx) {
         }
 }
 
+static void folds_of_short_rows_and_few_columns(bk_context cx) {
+    for (bk_dtype type = BK_F32; type <= BK_F64; type++)
+        for (int axis = 0; axis < 2; axis++) {
+            bk_array x = sample_array(cx, type, BK_SHAPE(ROWS, 30), SAMPLE_POSITIVE, 1);
+            assert_vector_code(axis == 0 ? "few columns" : "short rows", 2,
+                               BK_ITEMS(bk_array, bk_sum(x, axis), bk_max(x, axis)));
+        }
+}
+
 static void every_draw(bk_context cx) {
     const bk_shape shape = BK_SHAPE(ROWS * COLUMNS);
     for (bk_generator generator = BK_PHILOX; generator <= BK_THREEFRY; generator++) {
@@ -156,6 +165,7 @@ int main(void) {
         ON_CONFIGS(every_op, CONFIGS_HOST),
         ON_CONFIGS(every_cast, CONFIGS_HOST),
         ON_CONFIGS(every_fold_of_rows_and_columns, CONFIGS_HOST),
+        ON_CONFIGS(folds_of_short_rows_and_few_columns, CONFIGS_HOST),
         ON_CONFIGS(every_draw, CONFIGS_HOST),
         ON_CONFIGS(gathers, CONFIGS_HOST),
         ON_CONFIGS(a_rolled_loop_of_draws_and_gathers, CONFIGS_HOST),

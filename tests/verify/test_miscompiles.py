@@ -196,7 +196,7 @@ class Samples(Case):
         self.assertRegex(self.log, r"kernel map .* element 1500 of add .* element 1500 of mul")
 
     def test_all_shows_an_element_that_is_never_written(self):
-        self.inject(replace("while (point < end)", "end -= item_count == 77; while (point < end)"))
+        self.inject(replace("end = first + count;", "end = first + count - (item_count == 77);"))
         self.expect_caught("refused", "times_zero", 1000, 77, BECK_VERIFY="all")
         self.assertRegex(self.log, r"program's data, element 76 of mul f32 \S+ is 0x7b7b7b7b")
 
