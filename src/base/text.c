@@ -28,8 +28,7 @@ void text_add(Text *text, const char *string) {
     text_append(text, string, strlen(string));
 }
 
-__attribute__((format(printf, 2, 0))) static void add_formatted(Text *text, const char *format,
-                                                                va_list arguments) {
+void text_format_list(Text *text, const char *format, va_list arguments) {
     va_list again;
     va_copy(again, arguments);
     size_t room = text->capacity - text->length;
@@ -45,7 +44,7 @@ __attribute__((format(printf, 2, 0))) static void add_formatted(Text *text, cons
 void text_format(Text *text, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    add_formatted(text, format, arguments);
+    text_format_list(text, format, arguments);
     va_end(arguments);
 }
 
@@ -56,7 +55,7 @@ void text_line(Text *text, const char *format, ...) {
         text_add(text, "    ");
     va_list arguments;
     va_start(arguments, format);
-    add_formatted(text, format, arguments);
+    text_format_list(text, format, arguments);
     va_end(arguments);
     if (text->length && text->data[text->length - 1] == '{')
         text->indent++;

@@ -1,7 +1,5 @@
 #include "kernel/recipe.h"
 
-#include <stdio.h>
-
 #include "base/dtype.h"
 
 Target recipe_target_for_any_size(const Recipe *recipe) {
@@ -31,19 +29,22 @@ int recipe_scratch(Recipe *recipe, size_t bytes) {
 }
 
 void launch_template(Launch *launch, const char *text) {
-    int used = 0;
-    while (used < MAX_TEMPLATES - 1 && launch->templates[used])
-        used++;
-    launch->templates[used] = text;
+    int count = 0;
+    while (count < MAX_TEMPLATES && launch->templates[count])
+        count++;
+    if (count < MAX_TEMPLATES)
+        launch->templates[count] = text;
+    else
+        text_add(&launch->definitions, "#error The kernel has more than MAX_TEMPLATES templates\n");
 }
 
 void launch_define(Launch *launch, const char *name, const char *format, ...) {
-    char value[256];
+    text_format(&launch->definitions, "#define %s ", name);
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(value, sizeof value, format, arguments);
+    text_format_list(&launch->definitions, format, arguments);
     va_end(arguments);
-    text_format(&launch->definitions, "#define %s %s\n", name, value);
+    text_add(&launch->definitions, "\n");
 }
 
 void launch_memory(Launch *launch, ArgumentKind kind, int index) {

@@ -37,6 +37,7 @@ int generate_row_passes(const Planner *planner, int first, Step *step) {
     for (int i = 0; i < count; i++) {
         Fusion pass = fusions[i];
         pass.row_axes = fusions->domain.reduced;
+        pass.has_later_stage = i < count - 1;
         stages[i] = (Step){.recipe = {.arena = planner->arena, .target = step->recipe.target}};
         fusion_generate(&pass, planner->arena, &stages[i]);
     }

@@ -117,6 +117,22 @@ static void a_stream_may_overwrite_its_input(bk_context cx) {
     assert_int_equal(stats_of(cx).peak_bytes / (COUNT * sizeof(float)), 2);
 }
 
+static int mix_many(bk_context cx, const void *input, bk_array results[MAX_RESULTS]) {
+    enum { INPUTS = 100, OUTPUTS = 16 };
+    bk_array total = sample(cx, input, 0);
+    for (uint64_t seed = 1; seed < INPUTS; seed++)
+        total = bk_add(total, sample(cx, input, seed));
+    for (int i = 0; i < OUTPUTS; i++)
+        results[i] = bk_add(total, i);
+    return OUTPUTS;
+}
+
+static void a_stream_may_have_many_arrays(bk_context cx) {
+    stream_from_kib(cx, "1");
+    assert_matches_ref(cx, mix_many, &((Case){BK_F32, BK_SHAPE(1001), 0, NULL}));
+    assert_true(mentions(cx, "EACH_OUTPUT"));
+}
+
 static int store_and_sum(bk_context cx, const void *input, bk_array results[MAX_RESULTS]) {
     const Case *given = input;
     results[0] = bk_add(sample(cx, given, 1), sample(cx, given, 2));
@@ -134,17 +150,23 @@ static void a_reduction_streams_rows_of_whole_cache_lines(bk_context cx) {
     assert_false(mentions(cx, "EACH_OUTPUT"));
 }
 
-static int normalise_rows(bk_context cx, const void *input, bk_array results[MAX_RESULTS]) {
+/* The second of three passes stores the exponentials, and the third reads them. */
+static int softmax(bk_context cx, const void *input, bk_array results[MAX_RESULTS]) {
     bk_array x = sample(cx, input, 1);
-    results[0] = bk_div(x, bk_reduce_keeping(BK_SUM, x, 1));
-    return 1;
+    results[0] = bk_exp(bk_sub(x, bk_reduce_keeping(BK_MAX, x, 1)));
+    results[1] = bk_div(results[0], bk_reduce_keeping(BK_SUM, results[0], 1));
+    return 2;
 }
 
-static void a_stage_streams(bk_context cx) {
+static void only_the_last_stage_writes_past_the_caches(bk_context cx) {
+    static const char definition[] = "#define EACH_OUTPUT";
     stream_from_kib(cx, "1");
-    assert_matches_ref(cx, normalise_rows, &((Case){BK_F32, BK_SHAPE(2203, 101), 1, NULL}));
-    assert_string_equal(newest_kernel(cx)->name, "joined_rows");
-    assert_true(mentions(cx, "EACH_OUTPUT"));
+    for (int64_t length = 101; length <= 128; length += 27) {
+        assert_matches_ref(cx, softmax, &((Case){BK_F32, BK_SHAPE(2203, length), 1, NULL}));
+        assert_string_equal(newest_kernel(cx)->name, "joined_rows");
+        const char *first = strstr(newest_kernel(cx)->definitions.data, definition);
+        assert_true(first && !strstr(first + 1, definition));
+    }
 }
 
 static int fill_odd_rows(bk_context cx, const void *input, bk_array results[MAX_RESULTS]) {
@@ -166,7 +188,8 @@ int main(void) {
         ON_CONFIGS(only_a_kernel_past_the_setting_streams, CONFIGS_HOST),
         ON_CONFIGS(a_stream_may_overwrite_its_input, CONFIGS_HOST),
         ON_CONFIGS(a_reduction_streams_rows_of_whole_cache_lines, CONFIGS_HOST),
-        ON_CONFIGS(a_stage_streams, CONFIGS_HOST),
+        ON_CONFIGS(a_stream_may_have_many_arrays, CONFIGS_HOST),
+        ON_CONFIGS(only_the_last_stage_writes_past_the_caches, CONFIGS_HOST),
         ON_CONFIGS(a_slice_is_written_through_the_caches, CONFIGS_HOST),
     };
     return run_device_tests(tests);

@@ -68,7 +68,7 @@ bool reads_neighbouring_lines(const Kernel *kernel) {
     return false;
 }
 
-bool streams_along_rows(const Kernel *kernel) {
+bool reads_anew_for_each_row(const Kernel *kernel) {
     int across = kernel_last_axis(kernel, false), along = kernel_last_axis(kernel, true);
     for (int i = 0; across != NO_AXIS && i < kernel->interior.values.count; i++) {
         const Value *value = kernel->interior.values.items[i];

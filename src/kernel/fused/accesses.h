@@ -6,7 +6,7 @@
 /* Whether memory is best walked across the rows of a reduction, rather than along each. */
 bool runs_across_rows(const Kernel *kernel);
 /* Whether a reduction reads an array that has other elements for each row. */
-bool streams_along_rows(const Kernel *kernel);
+bool reads_anew_for_each_row(const Kernel *kernel);
 /* An axis along which a large map reads an array that it would otherwise cross, or NO_AXIS. */
 int transposed_axis(const Kernel *kernel);
 /* Whether a map reads an array on a line and on the next, as a stencil does. */

@@ -32,7 +32,8 @@ typedef struct {
 
     LIST(const Node *) reductions;
     int lanes;
-    int64_t row_length;       /* the points in a row if each group takes whole ones, or else 0 */
+    int64_t row_length; /* the points in a row if each group takes whole ones, or else 0 */
+    bool has_later_stage;
     IntList unrowed_arrays;   /* nodes that are read anywhere but at the point's own row */
     IntList unaligned_arrays; /* nodes that are read anywhere but at the point's own element */
 } Kernel;

@@ -143,7 +143,8 @@ static Kernel *new_kernel(const Fusion *fusion, Arena *arena, bk_dtype index_typ
                        .edge = {.arena = arena},
                        .entry = {.arena = arena},
                        .exit = {.arena = arena},
-                       .lanes = fusion->lanes};
+                       .lanes = fusion->lanes,
+                       .has_later_stage = fusion->has_later_stage};
     for (int axis = 0; axis < kernel->axis_count; axis++) {
         int64_t extent = shape->rank > 0 ? shape->dims[axis] : 1;
         bool is_reduced = axis_in(fusion->domain.reduced, axis);

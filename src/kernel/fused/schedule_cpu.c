@@ -3,6 +3,7 @@
 #include "base/numbers.h"
 #include "kernel/embedded.h"
 #include "kernel/fused/accesses.h"
+#include "kernel/fused/cpu_tiling.h"
 #include "kernel/fused/family.h"
 #include "kernel/fused/held_loads.h"
 #include "kernel/fused/print_body.h"
@@ -20,16 +21,7 @@ enum {
     SHORTEST_TILE = 64,
     NARROW_AXIS = 8,
     STAGE_POINTS = 1 << 13,
-    FREE_LANES = 256,
-    MOST_HELD_BYTES = 1536, /* of lanes in registers */
-    LANE_BYTES = 32 << 10,  /* of all the lanes of a tile */
-    BATCHED_ROW = 256,      /* the longest */
-    BATCH_ROWS = 16,
-    LAST_LANES = 8,
-    FEW_FREE_LANES = 16,
-    LIKELY_TRIPS = 16,
-    /* Up to here, the work of folding a row's lanes outweighs that of filling them. */
-    SHORT_ROW = 48
+    LIKELY_TRIPS = 16
 };
 
 static int64_t work_of(const Kernel *kernel) {
@@ -115,109 +107,20 @@ static void schedule_map(Kernel *kernel, Step *step) {
     end_launch(printer.launch, cpu_map_text);
 }
 
-/* How a reduction's rows are taken. */
-typedef struct {
-    const char *name, *text;
-    int axis; /* of the strips */
-    int lanes, lane_room;
-    int64_t tile_rows, most_rows;
-} Tiling;
-
-/* Lanes past the last term would get none, and can be left out of the fold. */
-static int lanes_along(const Kernel *kernel, int free_lanes) {
-    int lanes = kernel->lanes == ANY_LANES ? free_lanes : kernel->lanes;
-    return (int)min_i64(lanes, max_i64(power_of_two_above(kernel->term_count), 2 * LAST_LANES));
-}
-
-static Tiling one_row_at_a_time(const Kernel *kernel) {
-    int lanes = lanes_along(kernel, FREE_LANES);
-    return (Tiling){
-        "reduce_rows", cpu_rows_text, kernel_last_axis(kernel, true), lanes, lanes, 1, 1};
-}
-
-static Tiling short_rows_in_batches(const Kernel *kernel) {
-    return (Tiling){"reduce_short_rows",
-                    cpu_short_rows_text,
-                    kernel_last_axis(kernel, true),
-                    lanes_along(kernel, FREE_LANES / 4),
-                    BATCH_ROWS * LAST_LANES,
-                    BATCH_ROWS,
-                    BATCH_ROWS};
-}
-
-static Tiling few_rows_side_by_side(const Kernel *kernel) {
-    int lanes = kernel->lanes == ANY_LANES ? FEW_FREE_LANES : kernel->lanes;
-    int room = LANE_BYTES / (int)power_of_two_above(totals_bytes(kernel));
-    int rows = (int)min_i64(room / lanes, SHORTEST_TILE);
-    return (Tiling){"reduce_few_columns",
-                    cpu_few_columns_text,
-                    kernel_last_axis(kernel, false),
-                    lanes,
-                    lanes * rows,
-                    rows,
-                    rows};
-}
-
-static Tiling rows_side_by_side(const Kernel *kernel, const Recipe *recipe) {
-    int bytes = recipe->variant.values[CHUNKS_TILE_BYTES];
-    int room = (int)max_i64(bytes / power_of_two_above(totals_bytes(kernel)), SHORTEST_TILE);
-    int64_t tiles = divide_up(min_i64(groups_wanted(kernel, recipe), recipe->target->compute_units),
-                              block_count(kernel));
-    int64_t rows = min_i64(round_up(divide_up(kernel->row_count, tiles), SHORTEST_TILE), room);
-    return (Tiling){"reduce_columns",
-                    cpu_columns_text,
-                    kernel_last_axis(kernel, false),
-                    kernel->lanes == ANY_LANES ? 1 : kernel->lanes,
-                    room,
-                    rows,
-                    room};
-}
-
-static bool has_many_short_rows(const Kernel *kernel) {
-    int across = kernel_last_axis(kernel, false);
-    return across != NO_AXIS && kernel->axes[across].extent >= SHORTEST_TILE &&
-           kernel->axes[kernel_last_axis(kernel, true)].extent <= SHORT_ROW;
-}
-
-static bool suits_batches(const Kernel *kernel) {
-    return kernel->row_count >= SHORTEST_TILE && kernel->term_count <= BATCHED_ROW &&
-           kernel->lanes != 1 &&
-           BATCH_ROWS * BATCH_ROWS * LAST_LANES * totals_bytes(kernel) <= LANE_BYTES;
-}
-
-static Tiling choose_tiling(const Kernel *kernel, const Recipe *recipe) {
-    if (runs_across_rows(kernel)) {
-        Tiling few = few_rows_side_by_side(kernel);
-        bool are_few = kernel->lanes != 1 && kernel->row_count <= few.tile_rows;
-        return are_few ? few : rows_side_by_side(kernel, recipe);
-    }
-    /* Vectors across short rows need no halving, but would have to gather what lies along them. */
-    bool would_gather = streams_along_rows(kernel) && kernel_count_axes(kernel, true) == 1;
-    if (has_many_short_rows(kernel) && !(would_gather && suits_batches(kernel)))
-        return rows_side_by_side(kernel, recipe);
-    return suits_batches(kernel) ? short_rows_in_batches(kernel) : one_row_at_a_time(kernel);
-}
-
-/* It takes a second copy of the body, and so a longer compile. */
-static bool repays_holding_lanes(const Kernel *kernel, const Tiling *tiling) {
-    return !kernel->has_edges && tiling->lanes * totals_bytes(kernel) <= MOST_HELD_BYTES &&
-           kernel->axes[tiling->axis].extent >= 2 * (int64_t)tiling->lanes;
-}
-
 static void print_along_rows(Printer *printer, const Tiling *tiling) {
     const Kernel *kernel = printer->kernel;
     Recipe *recipe = &printer->step->recipe;
     recipe->streams =
         tiling->axis == kernel->axis_count - 1 && kernel_streams(kernel, recipe->target);
     bool is_one_loop = print_strips(printer, tiling->axis);
-    launch_define(printer->launch, "HOLDS_LANES", "%d",
-                  is_one_loop && repays_holding_lanes(kernel, tiling));
+    launch_define(printer->launch, "HOLDS_LANES", "%d", is_one_loop && tiling->may_hold_lanes);
+    launch_define(printer->launch, "BATCH_ROWS", "%d", (int)tiling->most_rows);
     print_cache_bypass(printer);
     launch_template(printer->launch, cpu_terms_text);
 }
 
 static void schedule_reduction(Kernel *kernel, Step *step) {
-    Tiling tiling = choose_tiling(kernel, &step->recipe);
+    Tiling tiling = choose_tiling(kernel, &step->recipe, groups_wanted(kernel, &step->recipe));
     int64_t grain = 1;
     if (kernel->row_length > 0) {
         tiling.tile_rows = min_i64(tiling.most_rows, rows_of_stage(kernel));
@@ -228,7 +131,7 @@ static void schedule_reduction(Kernel *kernel, Step *step) {
     printer_number(&printer, "tile_rows", BK_I32, tiling.tile_rows);
     print_order(&printer, tiling.lanes, tiles);
     print_lanes(&printer, tiling.lane_room);
-    if (tiling.text == cpu_columns_text)
+    if (tiling.may_hold_loads)
         hold_row_loads(&printer, tiling.axis, tiling.lane_room);
     if (kernel->axes[tiling.axis].is_reduced)
         print_along_rows(&printer, &tiling);

@@ -118,7 +118,7 @@ static bool suits_lone_threads(const Kernel *kernel, const Target *target) {
     return kernel->lanes == ANY_LANES && kernel->term_count <= 2 * WARP &&
            kernel->row_length == 0 &&
            kernel->row_count >= (int64_t)target->compute_units * PACKED_POINTS_PER_UNIT &&
-           !streams_along_rows(kernel) && !body_has(&kernel->interior, IR_STORE) &&
+           !reads_anew_for_each_row(kernel) && !body_has(&kernel->interior, IR_STORE) &&
            !body_has(&kernel->interior, IR_RANDOM) &&
            target->group_size * totals_bytes(kernel) <= local_bytes(target);
 }
@@ -144,7 +144,7 @@ static Printer begin_reduction(Kernel *kernel, Step *step, const Teams *teams, i
     launch_define(launch, "TEAM", "%d", teams->team);
     launch_define(launch, "TEAMS", "%d", teams->teams);
     launch_define(launch, "FOLLOWS_ROWS", "%d",
-                  !teams->is_interleaved && streams_along_rows(kernel));
+                  !teams->is_interleaved && reads_anew_for_each_row(kernel));
     launch_define(launch, "IS_INTERLEAVED", "%d", teams->is_interleaved);
     launch_template(launch, fused_levels_text);
     launch_template(launch, gpu_lanes_text);

@@ -3,9 +3,11 @@
  * phase goes through all the rows, so that none waits for its own stores, and the last halvings
  * have vectors across the rows.
  */
-#define LAST_LANES 8
-#define TILE_ROWS (LANE_ROOM / LAST_LANES)
-#define STACK_DEPTH (TILE_ROWS + 1)
+#define LAST_LANES 8 /* what fold_eight takes */
+#define STACK_DEPTH (BATCH_ROWS + 1)
+#if LANES < 2 * LAST_LANES || LANE_ROOM < LANES || LANE_ROOM < BATCH_ROWS * LAST_LANES
+#error The lanes do not fit
+#endif
 
 FN Totals fold_two(const Lanes *lanes, int lane) {
     return combine(get_lane(lanes, lane), get_lane(lanes, lane + 4));
@@ -20,9 +22,9 @@ FN Totals fold_eight(const Lanes *lanes, int lane) {
 }
 
 FN void fold_tile(PARAMETERS, State *s, Index row, int rows, Index first, int terms, Lanes *lanes) {
-    Lanes *packed = &lanes[TILE_ROWS];
-    if (rows < TILE_ROWS)
-        clear_lanes(packed, TILE_ROWS * LAST_LANES);
+    Lanes *packed = &lanes[BATCH_ROWS];
+    if (rows < BATCH_ROWS)
+        clear_lanes(packed, BATCH_ROWS * LAST_LANES);
     KEEP_LOOP
     for (int i = 0; i < rows; i++)
         fill_lanes(ARGUMENTS, s, row + i, first, terms, &lanes[i]);
@@ -37,6 +39,6 @@ FN void fold_tile(PARAMETERS, State *s, Index row, int rows, Index first, int te
     }
     VECTORIZE
     KEEP_LOOP
-    for (int i = 0; i < TILE_ROWS; i++)
+    for (int i = 0; i < BATCH_ROWS; i++)
         set_lane(lanes, i, fold_eight(packed, i * LAST_LANES));
 }
