@@ -43,6 +43,7 @@ def make_parser() -> argparse.ArgumentParser:
     add("--python", type=peer_python, action="append", metavar="PEER=PATH", help="(this Python)")
     add("--size", choices=["tiny", "cpu", "gpu"], help="(those that suit the device)")
     add("--seconds", type=float, default=0.25, help="how long to repeat each (0.25)")
+    add("--rounds", type=int, default=1, help="turns at that for each; its fastest counts (1)")
     add("--fast-math", action="store_true", help="also time BECK_FAST_MATH=1 on the first device")
     add("--jobs", type=int, help="workloads prepared at once (half the cores for a GPU, else 1)")
     add("--budget", type=float, help="seconds to aim for: when late, first runs share the machine")
@@ -62,7 +63,7 @@ def parse_arguments() -> argparse.Namespace:
         options.peers = []
     for name in {*(options.peers or []), *options.python} - {*CPU_PEERS, *GPU_PEERS}:
         parser.error(f"there is no peer '{name}'")
-    for name in ("jobs", "budget", "timeout"):
+    for name in ("rounds", "jobs", "budget", "timeout"):
         if getattr(options, name) is not None and not getattr(options, name) > 0:
             parser.error(f"--{name} must be positive")
     found = shutil.which(options.beck or ROOT / "build" / "beck")
@@ -83,7 +84,7 @@ def ask(command: list[str]) -> list[Record]:
 def repeating_command(options: argparse.Namespace, devices: list[str]) -> str:
     """Without the options that name this machine's files."""
     words = ["./dev", "bench", *options.workloads, "--device", ",".join(devices)]
-    for name in ("size", "seconds", "jobs", "budget"):
+    for name in ("size", "seconds", "rounds", "jobs", "budget"):
         if getattr(options, name) != make_parser().get_default(name):
             words += [f"--{name}", str(getattr(options, name))]
     if options.peers is not None:
@@ -127,7 +128,7 @@ def publish(comparisons: list[Record], folder: Path) -> None:
     for results in comparisons:
         page = tables.filled(page, results)
     path.write_text(page, encoding="utf-8")
-    path.with_suffix(".svg").write_text(chart(comparisons), encoding="utf-8")
+    path.with_suffix(".svg").write_text(chart(list(tables.published(page))), encoding="utf-8")
 
 
 def main() -> int:

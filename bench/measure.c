@@ -51,8 +51,11 @@ static void time_warm_runs(const Workload *workload, const Problem *problem, dou
     } while (bk_check(problem->cx) == BK_OK && runs < MOST_RUNS &&
              (runs < FEWEST_RUNS || seconds_now() < end));
     qsort(times, (size_t)runs, sizeof *times, compare_times);
-    measurement->runs = runs;
-    measurement->seconds = times[runs / 2] / (double)(workload->per_step ? problem->size.steps : 1);
+    double median = times[runs / 2] / (double)(workload->per_step ? problem->size.steps : 1);
+    if (measurement->runs == 0 || median < measurement->seconds) {
+        measurement->runs = runs;
+        measurement->seconds = median;
+    }
 }
 
 static void *host_copy(bk_array x) {
@@ -86,9 +89,8 @@ static uint64_t hash_of(int count, const bk_array *arrays) {
     return hash;
 }
 
-static void pause_at(Pace pace) {
-    if (pace.pause)
-        pace.pause();
+static bool pause_at(Pace pace) {
+    return pace.pause && pace.pause();
 }
 
 bool measure_workload(bk_context cx, const Workload *workload, Size size, Pace pace,
@@ -104,8 +106,10 @@ bool measure_workload(bk_context cx, const Workload *workload, Size size, Pace p
     measurement->first_seconds = time_run(workload, &problem, out);
     pause_at(pace);
     pause_at(pace);
-    time_warm_runs(workload, &problem, pace.seconds, out, measurement);
-    pause_at(pace);
+    measurement->runs = 0;
+    do
+        time_warm_runs(workload, &problem, pace.seconds, out, measurement);
+    while (pause_at(pace));
     /* Ahead of the check, whose host copies are no part of the workload. */
     measurement->peak_bytes = stats_of(cx).peak_bytes;
     measurement->hash = hash_of(workload->outputs, out);

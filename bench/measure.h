@@ -14,8 +14,10 @@ typedef struct {
 } Measurement;
 
 typedef struct {
-    double seconds;      /* how long to repeat the warm run */
-    void (*pause)(void); /* NULL, or called before and after the first run and the warm runs */
+    double seconds; /* how long to repeat the warm run */
+    /* NULL, or called before and after the first run and the warm runs. After those, true asks for
+     * another round of them, and the fastest round counts. */
+    bool (*pause)(void);
 } Pace;
 
 /* Takes a fresh context. If it returns false, the context holds the cause, which may be a wrong

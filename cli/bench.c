@@ -50,13 +50,15 @@ static bool is_gpu(const char *device) {
     return false;
 }
 
-static void await_turn(void) {
+static bool await_turn(void) {
+    static const char again[] = "again";
     puts("\npaused");
     fflush(stdout);
-    int c;
-    do
-        c = getchar();
-    while (c != '\n' && c != EOF);
+    size_t length = 0;
+    bool matches = true;
+    for (int c; (c = getchar()) != '\n' && c != EOF; length++)
+        matches = matches && length < strlen(again) && c == again[length];
+    return matches && length == strlen(again);
 }
 
 static Session session_of(const Invocation *invocation) {

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from html import escape
 
-from .figures import PROBES, Record, main_records
+from .tables import Published
 
 MARGIN, LABELS, PANEL, TOP, ROW, BAR, NUMBER = 16, 112, 380, 104, 20, 13, 52
 INK, FAINT, GRID, WIN, LOSS = "#1f2328", "#59636e", "#e1e4e8", "#1f6fb5", "#d1571a"
@@ -18,31 +18,24 @@ def upright(x: float, top: float, bottom: float, colour: str) -> str:
     return f'<path d="M{x:.1f} {top}V{bottom}" stroke="{colour}"/>'
 
 
-def rated(results: Record) -> dict[str, Record]:
-    """A workload that Beck failed keeps its row."""
-    records = main_records(results)
-    return {
-        r["workload"]: r for r in records if "fastest_peer" in r and r["workload"] not in PROBES
-    }
-
-
-def panel(results: Record, names: list[str], left: float, low: int, high: int) -> Iterator[str]:
+def panel(results: Published, names: list[str], left: float, low: int, high: int) -> Iterator[str]:
     """Ratios from 2^low to 2^high."""
 
     def place(ratio: float) -> float:
         return left + NUMBER + (math.log2(ratio) - low) / (high - low) * (PANEL - 2 * NUMBER)
 
-    device, records, bottom = results["devices"][0], rated(results), TOP + ROW * len(names)
-    title = f"{device['id']}: {device['name']}"
-    yield text(left + PANEL / 2, TOP - 30, title[:56], "middle", 'font-weight="600"')
+    bottom = TOP + ROW * len(names)
+    yield text(left + PANEL / 2, TOP - 30, results.device[:56], "middle", 'font-weight="600"')
     for power in range(low, high + 1):
         label = f"{2**power}x" if power >= 0 else f"1/{2**-power}"
         yield upright(place(2**power), TOP - 4, bottom, GRID if power else INK)
         yield text(place(2**power), TOP - 10, label, "middle", f'fill="{FAINT}" font-size="11"')
     for row, name in enumerate(names):
-        y, ratio = TOP + ROW * row + (ROW - BAR) / 2, records.get(name, {}).get("ratio")
+        y, ratio = TOP + ROW * row + (ROW - BAR) / 2, results.ratios.get(name)
         if not ratio:
-            yield text(place(1) - 5, y + 11, "failed" if name in records else "not run", "end")
+            yield text(
+                place(1) - 5, y + 11, "failed" if name in results.ratios else "not run", "end"
+            )
             continue
         start, stop = sorted([place(1), place(ratio)])
         yield (
@@ -53,10 +46,10 @@ def panel(results: Record, names: list[str], left: float, low: int, high: int) -
         yield text(x, y + 11, f"{ratio:.2f}x", anchor)
 
 
-def chart(comparisons: list[Record]) -> str:
-    names = list(dict.fromkeys(name for results in comparisons for name in rated(results)))
-    records = [record for results in comparisons for record in rated(results).values()]
-    powers = [-1, 1, *(math.log2(r["ratio"]) for r in records if "ratio" in r)]
+def chart(comparisons: list[Published]) -> str:
+    names = list(dict.fromkeys(name for results in comparisons for name in results.ratios))
+    ratios = [ratio for results in comparisons for ratio in results.ratios.values() if ratio]
+    powers = [-1, 1, *map(math.log2, ratios)]
     low, high = math.floor(min(powers)), math.ceil(max(powers))
     width, height = 2 * MARGIN + LABELS + PANEL * len(comparisons), TOP + ROW * len(names) + MARGIN
     parts = [

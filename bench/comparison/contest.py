@@ -132,4 +132,5 @@ class Contest:
                     [each for job in jobs for each in self.contestants(job, caches)],
                     min(self.options.timeout, budget / 3),
                     has_time=not done or spent < budget * done / len(self.jobs),
+                    rounds=self.options.rounds,
                 )

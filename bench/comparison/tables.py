@@ -3,6 +3,7 @@
 import re
 import statistics
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from .figures import (
     CPU_MEAN_TARGET,
@@ -149,12 +150,38 @@ def as_markdown(results: Record) -> str:
     return "\n".join([*lines, *(f"- {escaped(note)}" for note in notes(results))])
 
 
-def filled(page: str, results: Record) -> str:
-    """The page, with these results between the marks for their kind of device."""
-    kind = "gpu" if results["beck"][0]["on_gpu"] else "cpu"
+def around_results(page: str, kind: str) -> tuple[str, str, str]:
+    """The page up to the results for a kind of device, those, and the rest."""
     begin, end = f"<!-- {kind} results -->", f"<!-- end of {kind} results -->"
     before, _, rest = page.partition(begin)
-    _, found, after = rest.partition(end)
+    inside, found, after = rest.partition(end)
     if not found:
         raise ValueError(f"the page lacks the marks {begin} and {end}")
-    return f"{before}{begin}\n{as_markdown(results)}\n{end}{after}"
+    return before + begin, inside, end + after
+
+
+def filled(page: str, results: Record) -> str:
+    before, _, after = around_results(page, "gpu" if results["beck"][0]["on_gpu"] else "cpu")
+    return f"{before}\n{as_markdown(results)}\n{after}"
+
+
+class Published(NamedTuple):
+    device: str
+    ratios: dict[str, float | None]  # None where Beck failed
+
+
+def published(page: str) -> Iterator[Published]:
+    """Read back from the page, so that a run on one machine keeps another machine's chart."""
+    for kind in ("gpu", "cpu"):
+        inside = around_results(page, kind)[1]
+        device = re.search(r"^- ((?:cpu|ref|\w+:\d+): .*)", inside, re.MULTILINE)
+        if not device:
+            continue
+        head, _, *lines = inside.strip().partition("\n\n")[0].splitlines()
+        ratios: dict[str, float | None] = {}
+        for line in lines:
+            row = dict(zip(head[2:-2].split(" | "), line[2:-2].split(" | "), strict=True))
+            name = row["workload"].removesuffix("/step")
+            if row["fastest peer"] != "-" and name not in PROBES:
+                ratios[name] = None if row["ratio"] == "-" else float(row["ratio"])
+        yield Published(re.sub(r"\\(.)", r"\1", device[1]), ratios)

@@ -2,6 +2,7 @@
 
 Each prints `paused` and waits for a line after each of four stages: its setup, its first run, the
 rest of its compiling, and its warm runs. So while one is timed, every other is blocked on a read.
+The line `again` asks for another round of warm runs.
 """
 
 import subprocess
@@ -27,7 +28,7 @@ class Contestant:
     def status(self) -> int | None:
         return self.process.returncode if self.process else None
 
-    def advance(self, timeout: float) -> None:
+    def advance(self, timeout: float, word: str = "") -> None:
         """Lets it run its next stage. One that takes too long is killed."""
         pipe = subprocess.PIPE
         if self.status() is not None:
@@ -37,7 +38,7 @@ class Contestant:
                 self.command, cwd=FOLDER, env=self.environment, stdin=pipe, stdout=pipe, text=True
             )
         elif self.process.poll() is None:
-            print(file=self.process.stdin, flush=True)
+            print(word, file=self.process.stdin, flush=True)
         assert self.process.stdout
         watchdog = threading.Timer(timeout, self.process.kill)
         watchdog.daemon = True
@@ -51,7 +52,9 @@ class Contestant:
         watchdog.cancel()
 
 
-def run_heat(contestants: Sequence[Contestant], timeout: float, has_time: bool) -> None:
+def run_heat(
+    contestants: Sequence[Contestant], timeout: float, has_time: bool, rounds: int
+) -> None:
     """Without time to spare, first runs share the machine."""
 
     def together(stages: Callable[[Contestant], int]) -> None:
@@ -71,9 +74,10 @@ def run_heat(contestants: Sequence[Contestant], timeout: float, has_time: bool) 
         together(lambda each: 1 if each.first_run_alone else 2)
     else:
         together(lambda _: 3)
-    for contestant in contestants:
-        contestant.advance(timeout)
-        contestant.report(contestant)
+    for turn in range(rounds):
+        for contestant in contestants:
+            contestant.advance(timeout, "again" if turn else "")
+            contestant.report(contestant)
     together(lambda _: 1)
     for contestant in contestants:
         contestant.report(contestant)

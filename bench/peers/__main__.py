@@ -1,7 +1,7 @@
 """Times one peer on one workload: `python -m peers NAME SECONDS JOB`.
 
 JOB is an entry of `beck bench --list --json`. Prints a line of JSON for the peer's version or
-absence, then one for each form of the workload. It pauses where `beck bench --paced` does.
+absence, then one for each form in each round. It pauses where `beck bench --paced` does.
 """
 
 import gc
@@ -84,10 +84,13 @@ class Channel:
     def report(self, record: Record) -> None:
         print(json.dumps(record), file=self.file, flush=True)
 
-    def pause(self) -> None:
+    def pause(self) -> bool:
+        """Whether another round is wanted."""
         print("paused", file=self.file, flush=True)
-        if not sys.stdin.readline():
+        line = sys.stdin.readline()
+        if not line:
             sys.exit(1)
+        return line == "again\n"
 
 
 def measure(channel: Channel, peer: Any, cases: Any, job: Record, seconds: float) -> None:
@@ -105,11 +108,15 @@ def measure(channel: Channel, peer: Any, cases: Any, job: Record, seconds: float
     gc.collect()
     gc.freeze()  # A compiler leaves millions of objects, which no timed run should visit.
     channel.pause()
-    for trial in sorted(trials, key=lambda each: each.record["form"].endswith(cases.CAPTURED)):
-        trips = job["steps"] if job["per_step"] else 1
-        trial.attempt(trial.start, trial.check, partial(trial.repeat, seconds, trips))
-        channel.report(trial.record)
-    channel.pause()
+    trials.sort(key=lambda each: each.record["form"].endswith(cases.CAPTURED))
+    trips = job["steps"] if job["per_step"] else 1
+    while True:
+        for trial in trials:
+            trial.attempt(trial.start, trial.check, partial(trial.repeat, seconds, trips))
+            channel.report(trial.record)
+        trials = [trial for trial in trials if "error" not in trial.record]
+        if not channel.pause():
+            return
 
 
 def main(name: str, seconds: float, job: Record) -> None:
