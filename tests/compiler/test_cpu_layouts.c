@@ -150,6 +150,25 @@ static void a_reduction_streams_rows_of_whole_cache_lines(bk_context cx) {
     assert_false(mentions(cx, "EACH_OUTPUT"));
 }
 
+static int matrix_times_vector(bk_context cx, const void *input, bk_array results[MAX_RESULTS]) {
+    const Case *given = input;
+    bk_array x = sample_array(cx, given->dtype, BK_SHAPE(given->shape.dims[1]), SAMPLE_MODERATE, 2);
+    results[0] = bk_matmul(sample(cx, given, 1), x);
+    return 1;
+}
+
+static void streamed_rows_go_in_pairs_if_registers_allow(bk_context cx) {
+    const char *kernel = host_processor().vector_bytes == 64 ? "reduce_row_pairs" : "reduce_rows";
+    const Case cases[] = {{BK_F32, BK_SHAPE(7, 1001), 1, kernel},
+                          {BK_F64, BK_SHAPE(33, 8200), 1, kernel}};
+    stream_from_kib(cx, "1");
+    for (int i = 0; i < COUNT_OF(cases); i++) {
+        assert_matches_ref(cx, matrix_times_vector, &cases[i]);
+        assert_string_equal(newest_kernel(cx)->name, cases[i].kernel);
+        assert_true(mentions(cx, "look_ahead"));
+    }
+}
+
 /* The second of three passes stores the exponentials, and the third reads them. */
 static int softmax(bk_context cx, const void *input, bk_array results[MAX_RESULTS]) {
     bk_array x = sample(cx, input, 1);
@@ -189,6 +208,7 @@ int main(void) {
         ON_CONFIGS(a_stream_may_overwrite_its_input, CONFIGS_HOST),
         ON_CONFIGS(a_reduction_streams_rows_of_whole_cache_lines, CONFIGS_HOST),
         ON_CONFIGS(a_stream_may_have_many_arrays, CONFIGS_HOST),
+        ON_CONFIGS(streamed_rows_go_in_pairs_if_registers_allow, CONFIGS_HOST),
         ON_CONFIGS(only_the_last_stage_writes_past_the_caches, CONFIGS_HOST),
         ON_CONFIGS(a_slice_is_written_through_the_caches, CONFIGS_HOST),
     };

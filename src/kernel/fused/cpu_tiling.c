@@ -6,6 +6,7 @@
 #include "kernel/fused/family.h"
 #include "kernel/fused/print_folds.h"
 #include "kernel/fused/schedule.h"
+#include "kernel/fused/streams.h"
 #include "kernel/fusion.h"
 
 enum {
@@ -54,6 +55,19 @@ static Tiling short_rows_in_batches(const Kernel *kernel) {
         along_rows(kernel, "reduce_short_rows", cpu_short_rows_text, FREE_LANES_OF_BATCH);
     tiling.lane_room = BATCH_LANE_ROOM;
     tiling.tile_rows = tiling.most_rows = BATCH_ROWS;
+    return tiling;
+}
+
+/* Only AVX-512 has the registers for the lanes of both. */
+static Tiling long_rows(const Kernel *kernel, const Target *target) {
+    Tiling tiling = along_rows(kernel, "reduce_rows", cpu_rows_text, FREE_LANES_OF_ROW);
+    if (tiling.may_hold_lanes && 2 * tiling.lanes * totals_bytes(kernel) <= REGISTER_BYTES &&
+        target->vector_bytes == 64 && kernel->row_count > 1 && kernel->row_length == 0 &&
+        kernel_only_reads(kernel) && kernel_streams(kernel, target)) {
+        tiling.name = "reduce_row_pairs";
+        tiling.text = cpu_row_pairs_text;
+        tiling.tile_rows = tiling.most_rows = 2;
+    }
     return tiling;
 }
 
@@ -107,7 +121,6 @@ Tiling choose_tiling(const Kernel *kernel, const Recipe *recipe, int64_t groups)
     bool would_gather = reads_anew_for_each_row(kernel) && kernel_count_axes(kernel, true) == 1;
     if (has_many_short_rows(kernel) && !(would_gather && suits_batches(kernel)))
         return rows_side_by_side(kernel, recipe, groups);
-    return suits_batches(kernel)
-               ? short_rows_in_batches(kernel)
-               : along_rows(kernel, "reduce_rows", cpu_rows_text, FREE_LANES_OF_ROW);
+    return suits_batches(kernel) ? short_rows_in_batches(kernel)
+                                 : long_rows(kernel, recipe->target);
 }

@@ -9,7 +9,7 @@ enum {
     /* In elements: whole rounds of any lanes, and whole cache lines of any type. */
     STRETCH = 256,
     LINE_ELEMENTS = 64,
-    /* With no more work than this, the processor has enough loads under way by itself. */
+    /* With no more work than this on several arrays, enough loads are under way unasked. */
     LIGHT_COST = 3
 };
 
@@ -56,9 +56,18 @@ bool kernel_streams(const Kernel *kernel, const Target *target) {
     return bytes * point_count(kernel) >= 1024.0 * target->stream_kib;
 }
 
+bool kernel_only_reads(const Kernel *kernel) {
+    const Body *body = &kernel->interior;
+    int arrays = 0;
+    for (int i = 0; i < body->values.count; i++)
+        arrays += is_leading_load(kernel, body, body->values.items[i]);
+    return arrays == 1 && !body_has(body, IR_STORE) && body_cost(body, ALL_AXES) <= LIGHT_COST;
+}
+
 bool looks_ahead(const Printer *printer) {
+    const Kernel *kernel = printer->kernel;
     return printer->step->recipe.streams &&
-           body_cost(&printer->kernel->interior, ALL_AXES) > LIGHT_COST;
+           (body_cost(&kernel->interior, ALL_AXES) > LIGHT_COST || kernel_only_reads(kernel));
 }
 
 void print_looks_ahead(Printer *printer, const Body *body) {

@@ -8,6 +8,8 @@
 
 /* For a schedule that takes the points in row-major order. */
 bool kernel_streams(const Kernel *kernel, const Target *target);
+/* Whether it does little but read one array, as a sum or a matrix times a vector does. */
+bool kernel_only_reads(const Kernel *kernel);
 /* Whether its strips must be short, for print_looks_ahead. */
 bool looks_ahead(const Printer *printer);
 /* The start of a strip: calls of look_ahead, once the invariants have their names. */

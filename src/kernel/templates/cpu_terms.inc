@@ -1,27 +1,29 @@
 /* Takes the terms of a block into its lanes, with vectors along the row. */
 
-/* Takes as many whole rounds of the lanes as are alike, and returns their terms. With the count
- * fixed, the lanes stay in registers from one round to the next. */
-FN int run_rounds(PARAMETERS, State *s, Index first, int most, Lanes *lanes) {
+/* How many of the terms from `first` on make whole rounds of the lanes, and are alike. With the
+ * count of a strip fixed, the lanes stay in registers from one round to the next. */
+FN int terms_in_rounds(PARAMETERS, State *s, Index first, int terms) {
     seek_term(ARGUMENTS, s, first);
-    int terms = (int)LEAST(room(ARGUMENTS, s), most) & -LANES;
-    for (int term = 0; term < terms; term += LANES) {
-        seek_term(ARGUMENTS, s, first + term);
-        run_interior(ARGUMENTS, s, LANES, lanes, 0);
-        end_of_trip();
-    }
-    return terms;
+    return HOLDS_LANES ? (int)LEAST(room(ARGUMENTS, s), terms) & -LANES : 0;
 }
 
 /* The first of the terms goes to lane 0. */
-FN void run_stretch(PARAMETERS, State *s, i64 first, i64 count, Lanes *lanes) {
-    int terms = (int)count;
-    int term = HOLDS_LANES ? run_rounds(ARGUMENTS, s, (Index)first, terms, lanes) : 0;
-    while (term < terms) {
+FN void run_terms(PARAMETERS, State *s, Index first, int terms, Lanes *lanes) {
+    for (int term = 0; term < terms;) {
         int lane = term & (LANES - 1);
-        seek_term(ARGUMENTS, s, (Index)first + term);
+        seek_term(ARGUMENTS, s, first + term);
         term += run_strip(ARGUMENTS, s, LEAST(LANES - lane, terms - term), lanes, lane);
     }
+}
+
+FN void run_stretch(PARAMETERS, State *s, i64 first, i64 count, Lanes *lanes) {
+    int whole = terms_in_rounds(ARGUMENTS, s, (Index)first, (int)count);
+    for (int term = 0; term < whole; term += LANES) {
+        seek_term(ARGUMENTS, s, (Index)first + term);
+        run_interior(ARGUMENTS, s, LANES, lanes, 0);
+        end_of_trip();
+    }
+    run_terms(ARGUMENTS, s, (Index)first + whole, (int)count - whole, lanes);
 }
 
 FN void fill_lanes(PARAMETERS, State *s, Index row, Index first, int terms, Lanes *lanes) {
