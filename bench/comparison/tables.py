@@ -173,7 +173,7 @@ class Published(NamedTuple):
 def published(page: str) -> Iterator[Published]:
     """Read back from the page, so that a run on one machine keeps another machine's chart."""
     for kind in ("gpu", "cpu"):
-        inside = around_results(page, kind)[1]
+        inside = around_results(page, kind)[1] if f"<!-- {kind} results -->" in page else ""
         device = re.search(r"^- ((?:cpu|ref|\w+:\d+): .*)", inside, re.MULTILINE)
         if not device:
             continue

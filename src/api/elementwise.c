@@ -112,10 +112,11 @@ bk_array bk_apply_at(const char *site, const char *name, int count, const bk_ope
     Term terms[MAX_ARITY] = {0};
     for (int i = 0; i < count; i++)
         call_take_operand(&call, &operands[i], &terms[i]);
-    if (!call.context)
-        call_fail(&call, BK_ERROR_ARGUMENT,
-                  "at least one operand must be an array; make one with bk_scalar");
-    return call_finish(&call, build_apply(&call, op, terms));
+    if (call.context)
+        return call_finish(&call, build_apply(&call, op, terms));
+    call_fail(&call, BK_ERROR_ARGUMENT,
+              "at least one operand must be an array; make one with bk_scalar");
+    return call_finish(&call, NULL);
 }
 
 const char *bk_op_name(int index) {

@@ -27,6 +27,16 @@ FILES = {
     "negative.mtx": DENSE + "1 1\n-1\n",
     "typo.mtx": SPARSE + "1 1 1\n1 1 l.5\n",
 }
+GPU_RESULTS = r"""<!-- gpu results -->
+| workload | Beck | fastest peer | ratio |
+| --- | --- | --- | --- |
+| copy | 1 ms | 1 ms | 1.00 |
+| heat/step | 1 ms | 3.25 ms | 3.25 |
+| sort | failed | 1 ms | - |
+
+- cuda:0: Card \<1\>
+<!-- end of gpu results -->
+"""
 
 
 class CommandTest(unittest.TestCase):
@@ -243,14 +253,34 @@ class Measurements(CommandTest):
         second["hash"] = "0"
         (self.folder / "all.json").write_text(json.dumps([results]))
         page = self.folder / "performance.md"
-        page.write_text("top\n<!-- cpu results -->\nstale\n<!-- end of cpu results -->\nfoot\n")
+        stale = "<!-- cpu results -->\nstale\n<!-- end of cpu results -->\n"
+        page.write_text(f"top\n{GPU_RESULTS}{stale}foot\n")
 
         done = self.compare("--read all.json --publish .", 1)
         self.assertIn("heat returned other bits on cpu", done.stderr)
         self.assertRegex(page.read_text(), r"(?s)^top\n.*\| 0.25 \| 0.85 missed \|.*\nfoot\n$")
         self.assertIn(r"jax: \<a\|b\>", page.read_text())
         self.assertNotIn("stale", page.read_text())
-        self.assertIn(">0.25x<", page.with_suffix(".svg").read_text())
+        self.assertIn(GPU_RESULTS, page.read_text())
+        chart = page.with_suffix(".svg").read_text()
+        for text in (">0.25x<", ">cuda:0: Card &lt;1&gt;<", ">3.25x<", ">failed<"):
+            self.assertIn(text, chart)
+        self.assertNotIn(">copy<", chart)
+
+    def test_compare_takes_the_fastest_round(self):
+        self.compare("triad --device ref --peers numpy --seconds 0 --rounds 3 --json all.json")
+        (results,) = json.loads((self.folder / "all.json").read_text())
+        (beck,), (peer,) = results["beck"], results["peers"]
+        if "missing" in peer:
+            self.skipTest("needs NumPy and SciPy")
+        rounds = [record["seconds"] for record in peer["results"]]
+        self.assertEqual(len(rounds), 3)
+        self.assertEqual(beck["ratio"], min(rounds) / beck["seconds"])
+
+    def test_bench_takes_a_round_for_each_request(self):
+        words = [BECK, "bench", "triad", "--device", "ref", "--seconds", "0", "--paced"]
+        output = subprocess.check_output(words, input="\n\n\nagain\nagain\nagainst\n", text=True)
+        self.assertEqual(output.splitlines().count("paused"), 6)
 
     def test_compare_outlives_a_peer_that_hangs(self):
         python = self.folder / "python"

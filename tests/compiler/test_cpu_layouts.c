@@ -11,7 +11,7 @@
 typedef struct {
     bk_dtype dtype;
     bk_shape shape;
-    int axis;
+    int64_t axis;
     const char *kernel;
 } Case;
 
@@ -33,7 +33,7 @@ static bk_array sample(bk_context cx, const Case *given, uint64_t seed) {
 static int fold(bk_context cx, const void *input, bk_array results[MAX_RESULTS]) {
     const Case *given = input;
     bk_array x = sample(cx, given, 1);
-    results[0] = bk_sub(bk_max(x, given->axis), bk_sum(x, given->axis));
+    results[0] = bk_sub(bk_max(x, (int)given->axis), bk_sum(x, (int)given->axis));
     return 1;
 }
 
@@ -136,7 +136,7 @@ static void a_stream_may_have_many_arrays(bk_context cx) {
 static int store_and_sum(bk_context cx, const void *input, bk_array results[MAX_RESULTS]) {
     const Case *given = input;
     results[0] = bk_add(sample(cx, given, 1), sample(cx, given, 2));
-    results[1] = bk_sum(results[0], given->axis);
+    results[1] = bk_sum(results[0], (int)given->axis);
     return 2;
 }
 

@@ -1,4 +1,2 @@
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 beck_add_test(test_scripts ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/test_scripts.py)
-beck_add_test(test_comparison ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_comparison.py
-              $<TARGET_FILE:beck_cli>)
