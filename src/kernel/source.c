@@ -49,6 +49,8 @@ const char *source_text(Arena *arena, const Launch *launch, const Target *target
     text_line(&text, "#define HAS_F64 %d", target->has_f64);
     if (target->dialect == DIALECT_OPENCL && target->has_f64)
         text_line(&text, "#pragma OPENCL EXTENSION %s : enable", target->f64_extension);
+    if (target->dialect == DIALECT_OPENCL && launch->group_size == 1)
+        text_line(&text, "#define HAS_ONE_THREAD");
     text_add(&text, dialects[target->dialect].math);
     text_add(&text, dialects[target->dialect].prelude);
 

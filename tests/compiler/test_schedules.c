@@ -132,6 +132,19 @@ static void usual_and_extreme_operands_mix_in_a_pack(bk_context cx) {
     assert_matches_ref(cx, take_short_ways, NULL);
 }
 
+static int finish_tiny_sums(bk_context cx, const void *input, bk_array results[MAX_RESULTS]) {
+    (void)input;
+    bk_array pairs = sample_array(cx, BK_F32, BK_SHAPE(2, 2), SAMPLE_POSITIVE, 1);
+    results[0] = bk_sum(bk_cast(pairs, BK_U64), 1);
+    results[1] = bk_log(bk_sum(sample_array(cx, BK_F32, BK_SHAPE(16), SAMPLE_POSITIVE, 2)));
+    return 2;
+}
+
+/* Intel's CPU runtime crashes on these unless it is told not to vectorise across threads. */
+static void groups_of_one_thread_compile(bk_context cx) {
+    assert_matches_ref(cx, finish_tiny_sums, NULL);
+}
+
 /* The indices pass 2^32, although few elements are ever computed. */
 static void small_parts_of_huge_arrays_use_wide_indices(bk_context cx) {
     bk_array all = bk_reshape(bk_iota(cx, BK_I64, INT64_C(100003) * 100019), BK_SHAPE(100003, -1));
@@ -154,6 +167,7 @@ int main(void) {
         ON_EACH_KIND(large_tiles_cover_every_point),
         ON_CONFIGS(usual_and_extreme_operands_mix_in_a_pack, CONFIGS_DRIVERS),
         ON_CONFIGS(many_short_computed_rows_agree, CONFIGS_DEVICES),
+        ON_COMPILED_CONFIGS(groups_of_one_thread_compile),
         ON_EACH_KIND(small_parts_of_huge_arrays_use_wide_indices),
     };
     return run_device_tests(tests);

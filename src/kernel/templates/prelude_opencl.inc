@@ -5,8 +5,15 @@
 #define GLOBAL __global
 #define LOCAL __local
 #define SHARED __local
+/* Intel's CPU runtime crashes on some kernels as it vectorises across a group of one thread. */
+#if defined(cl_intel_vec_len_hint) && defined(HAS_ONE_THREAD)
+#define VECTOR_HINT __attribute__((intel_vec_len_hint(1)))
+#else
+#define VECTOR_HINT
+#endif
 /* OpenCL C has no variadic macros, so the parameters simply follow this one. */
-#define KERNEL __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void KERNEL_NAME
+#define KERNEL \
+    __kernel VECTOR_HINT __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void KERNEL_NAME
 
 #define GROUP_ID ((i64)get_group_id(0))
 #define GROUP_COUNT ((i64)get_num_groups(0))
