@@ -85,8 +85,8 @@ Node *call_array_or_sparse(Call *call, bk_array array);
 Node **call_arrays(Call *call, int count, const bk_array *arrays);
 Term call_operand(Call *call, const bk_operand *operand);
 /* The same into a zeroed term. Copying a fresh one stalls the processor for a tenth of an op. */
-_Static_assert(BK_OPERAND_ARRAY == 0, "a zeroed term is a failed one");
 void call_take_operand(Call *call, const bk_operand *operand, Term *term);
+_Static_assert(BK_OPERAND_ARRAY == 0, "a zeroed term is a failed one");
 
 /* The steps of those, for functions that work in spite of an error. These two do their job in a
  * call that has failed too. `what` is the kind of handle. */

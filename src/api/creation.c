@@ -68,8 +68,7 @@ static bool converts_exactly(bk_operand scalar, bk_dtype dtype) {
 static Node *convert_scalar(Call *call, bk_operand scalar, bk_dtype dtype) {
     if (!check_fit(call, scalar, dtype))
         return NULL;
-    Node *node = call_own(
-        call, node_new(call->context->graph, NODE_CONSTANT, dtype, &scalar_shape, 0, NULL));
+    Node *node = build_node(call, NODE_CONSTANT, dtype, &scalar_shape, 0, NULL);
     if (node) {
         node->bits = 0;
         ref_cast(scalar_type(&scalar), dtype, &scalar.as, &node->bits, 1);

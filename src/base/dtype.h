@@ -39,3 +39,8 @@ static inline void copy_element(void *to, int64_t place, const void *from, int64
 const char *dtype_value_type(bk_dtype dtype);
 /* The C type of an element in memory. It differs only for bool: a `flag` is stored as a `u8`. */
 const char *dtype_memory_type(bk_dtype dtype);
+
+/* The room to allow for a value of this type in a kernel's own arrays and structs. */
+static inline int dtype_value_room(bk_dtype dtype) {
+    return dtype_size(dtype) == 8 ? 8 : 4;
+}

@@ -38,7 +38,7 @@ void hold_row_loads(Printer *printer, int axis, int rows) {
     int room = kernel->has_edges ? 0 : HELD_BYTES / rows;
     for (int i = 0; i < kernel->interior.values.count; i++) {
         Value *value = kernel->interior.values.items[i];
-        int bytes = dtype_size(value->dtype) == 8 ? 8 : 4;
+        int bytes = dtype_value_room(value->dtype);
         if (bytes <= room && is_strided_by_row_alone(kernel, value, axis)) {
             hold(printer, value, axis, &lines);
             room -= bytes;

@@ -12,7 +12,7 @@ static int struct_bytes(const Kernel *kernel, bool of_terms) {
     int64_t bytes = 0, alignment = 4;
     for (int i = 0; i < kernel->reductions.count; i++) {
         const Node *reduction = kernel->reductions.items[i];
-        int64_t size = dtype_size(reduction->dtype) == 8 ? 8 : 4;
+        int64_t size = dtype_value_room(reduction->dtype);
         bytes = round_up(bytes, size) + size * (1 + (of_terms && term_has_two_fields(reduction)));
         alignment = max_i64(alignment, size);
     }

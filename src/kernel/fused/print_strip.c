@@ -122,7 +122,7 @@ static void find_needs(StripPrinter *strip) {
 
 static void declare_array(StripPrinter *strip, bk_dtype dtype, const char *name) {
     text_line(&strip->printer->functions, "%s %s[STRIP];", dtype_value_type(dtype), name);
-    strip->stack_bytes += dtype_size(dtype) == 8 ? 8 : 4;
+    strip->stack_bytes += dtype_value_room(dtype);
 }
 
 static const char *operand_array(const StripPrinter *strip, const Note *note, int operand) {

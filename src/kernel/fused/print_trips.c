@@ -58,6 +58,6 @@ int print_span(Printer *printer, Body *body, const char *name, Span span) {
     text_line(out, "%s_exit(ARGUMENTS, s, %s);", name, passed);
     text_line(out, "}\n");
     for (int i = 0; i < kernel->carried.count; i++)
-        bytes += dtype_size(kernel->carried.items[i]) == 8 ? 8 : 4;
+        bytes += dtype_value_room(kernel->carried.items[i]);
     return bytes;
 }
