@@ -31,3 +31,8 @@ typedef struct {
     bool joins_steps;       /* into one launch, if they suit; CUDA only */
     char f64_extension[31]; /* OpenCL only */
 } Target;
+
+/* Whether its groups can wait for each other, as those of joined steps must. */
+static inline bool target_can_join(const Target *target) {
+    return target->dialect == DIALECT_CUDA;
+}

@@ -5,9 +5,12 @@
 #include "kernel/embedded.h"
 #include "kernel/stage_text.h"
 
+enum { RELAY_ARGUMENTS = 4 };
+
 typedef struct {
     Step *step;
     Launch *launch;
+    const StageLoop *loop; /* or NULL */
     Text parameters, declarations, calls;
 } Joiner;
 
@@ -15,8 +18,8 @@ static const Launch *launch_of(const Step *step) {
     return step->recipe.launches.items[0];
 }
 
-static bool can_be_stages(int count, const Step *steps, const Target *target) {
-    int arguments = 1, local_bytes = 0;
+static bool can_be_stages(int count, const Step *steps, const Target *target, int arguments) {
+    int local_bytes = 0;
     for (int i = 0; i < count; i++) {
         const Recipe *recipe = &steps[i].recipe;
         if (recipe->launches.count != 1 || recipe->updates_first_input ||
@@ -72,13 +75,28 @@ static int add_parameter(Joiner *joiner, Argument argument) {
     return number;
 }
 
+/* The arrays of a loop's relays change places after each trip, so stages take them from those. */
+static void add_call_argument(Joiner *joiner, const Step *stage, Argument argument) {
+    bool is_input = argument.kind == ARGUMENT_INPUT, is_output = argument.kind == ARGUMENT_OUTPUT;
+    for (int i = 0; joiner->loop && (is_input || is_output) && i < joiner->loop->relay_count; i++) {
+        const Relay *relay = &joiner->loop->relays[i];
+        int node = is_input ? stage->inputs.items[argument.index].node
+                            : stage->outputs.items[argument.index].node;
+        if (node == relay->state || node == relay->result) {
+            text_format(&joiner->calls, "relay%d.%s, ", i,
+                        node == relay->state ? "state" : "result");
+            return;
+        }
+    }
+    text_format(&joiner->calls, "a%d, ",
+                add_parameter(joiner, joined_argument(joiner, stage, argument)));
+}
+
 static void add_call(Joiner *joiner, const Step *stage, int number) {
     const Launch *launch = launch_of(stage);
     text_format(&joiner->calls, "    run_group_%d(", number);
     for (int i = 0; i < launch->arguments.count; i++)
-        text_format(
-            &joiner->calls, "a%d, ",
-            add_parameter(joiner, joined_argument(joiner, stage, launch->arguments.items[i])));
+        add_call_argument(joiner, stage, launch->arguments.items[i]);
     if (launch->local_bytes > 0) {
         text_format(&joiner->declarations, "    SHARED Shared_%d shared%d;\n", number, number);
         text_format(&joiner->calls, "GROUP_ID, &shared%d);\n", number);
@@ -88,14 +106,14 @@ static void add_call(Joiner *joiner, const Step *stage, int number) {
 }
 
 /* Only the last stage may overwrite an input, since the others have then read it. */
-static void add_stage(Joiner *joiner, const Step *stage, int number, bool is_last) {
+static void add_stage(Joiner *joiner, const Step *stage, int number, bool may_overwrite) {
     const Launch *launch = launch_of(stage);
     Recipe *recipe = &joiner->step->recipe;
     append_stage_text(&joiner->launch->definitions, launch, number);
     add_call(joiner, stage, number);
     for (int i = 0; i < stage->outputs.count; i++) {
         StepOutput output = stage->outputs.items[i];
-        output.may_overwrite &= is_last;
+        output.may_overwrite &= may_overwrite;
         LIST_PUSH(recipe->arena, joiner->step->outputs, output);
     }
     for (int i = 0; i < stage->recipe.scratch_bytes.count; i++)
@@ -109,7 +127,7 @@ static Joiner begin(Step *joined, const char *name, int group_size) {
     Arena *arena = joined->recipe.arena;
     Launch *launch = recipe_launch(&joined->recipe, name, 1, group_size, 0);
     text_add(&launch->definitions, joined_basics_text);
-    return (Joiner){joined, launch, text_new(arena), text_new(arena), text_new(arena)};
+    return (Joiner){joined, launch, NULL, text_new(arena), text_new(arena), text_new(arena)};
 }
 
 static void end(Joiner *joiner) {
@@ -118,30 +136,74 @@ static void end(Joiner *joiner) {
                 joiner->declarations.data, joiner->calls.data);
 }
 
-bool join_across_grid(int count, const Step *steps, Step *joined) {
+/* Stages of one group all run in the first, and need wait for no other. */
+static void add_barrier(Joiner *joiner, bool is_among_groups) {
+    text_add(&joiner->calls, is_among_groups ? "    grid_barrier(a0);\n"
+                                             : "    group_barrier_global();\n");
+    joiner->launch->is_cooperative |= is_among_groups;
+}
+
+/* Returns the number of a new parameter for one of the joined step's outputs, or for an input. */
+static int add_node_parameter(Joiner *joiner, ArgumentKind kind, int node) {
+    Argument argument = {.kind = kind, .dtype = BK_I32};
+    return add_parameter(joiner, joined_input(joiner, argument, (StepInput){.node = node}));
+}
+
+static void declare_relay(Joiner *joiner, int number) {
+    const Relay *relay = &joiner->loop->relays[number];
+    int scratch = recipe_scratch(&joiner->step->recipe, relay->bytes);
+    int spare = add_parameter(joiner, (Argument){.kind = ARGUMENT_SCRATCH, .index = scratch});
+    int result = add_node_parameter(joiner, ARGUMENT_OUTPUT, relay->result);
+    int state = relay->state == NO_STATE ? spare
+                                         : add_node_parameter(joiner, ARGUMENT_INPUT, relay->state);
+    text_format(&joiner->declarations, "    Relay relay%d = {a%d, a%d, a%d};\n", number, state,
+                result, spare);
+}
+
+/* Puts the calls, which are one trip, in a loop. */
+static void add_loop(Joiner *joiner) {
+    const StageLoop *loop = joiner->loop;
+    Text *calls = &joiner->calls;
+    for (int i = 0; i < loop->relay_count; i++)
+        declare_relay(joiner, i);
+    text_add(&joiner->declarations, "    for (int trip = 1;; trip++) {\n");
+    add_barrier(joiner, joiner->launch->groups > 1);
+    text_format(calls, "    if (trip == a%d || !holds(relay0.result)) {\n",
+                add_node_parameter(joiner, ARGUMENT_CONSTANT, loop->trips));
+    for (int i = 0; i < loop->relay_count; i++) {
+        Argument bytes = {ARGUMENT_NUMBER, BK_I64, 0, loop->relays[i].bytes};
+        text_format(calls, "        deliver(relay%d, trip, a%d);\n", i,
+                    add_parameter(joiner, bytes));
+    }
+    text_add(calls, "        return;\n    }\n");
+    for (int i = 0; i < loop->relay_count; i++)
+        text_format(calls, "    pass_on(&relay%d);\n", i);
+    text_add(calls, "    }\n");
+}
+
+bool join_across_grid(int count, const Step *steps, const StageLoop *loop, Step *joined) {
     const Target *target = joined->recipe.target;
-    if (!can_be_stages(count, steps, target))
+    int own_arguments = loop ? 2 + RELAY_ARGUMENTS * loop->relay_count : 1;
+    if (count > MAX_JOINED_STEPS || !can_be_stages(count, steps, target, own_arguments))
         return false;
     for (int i = 0; i < count; i++)
         if (launch_of(&steps[i])->groups > target->compute_units)
             return false;
 
-    Joiner joiner = begin(joined, "joined", launch_of(steps)->group_size);
-    int barrier = add_parameter(&joiner, (Argument){.kind = ARGUMENT_BARRIER});
+    Joiner joiner = begin(joined, loop ? "resident" : "joined", launch_of(steps)->group_size);
+    joiner.loop = loop;
+    add_parameter(&joiner, (Argument){.kind = ARGUMENT_BARRIER});
     for (int i = 0; i < count; i++) {
         int64_t groups = launch_of(&steps[i])->groups;
-        /* Stages of one group all run in the first, and need wait for no other. */
-        if (i > 0 && groups == 1 && launch_of(&steps[i - 1])->groups == 1) {
-            text_add(&joiner.calls, "    group_barrier_global();\n");
-        } else if (i > 0) {
-            text_format(&joiner.calls, "    grid_barrier(a%d);\n", barrier);
-            joiner.launch->is_cooperative = true;
-        }
+        if (i > 0)
+            add_barrier(&joiner, groups > 1 || launch_of(&steps[i - 1])->groups > 1);
         text_format(
             &joiner.calls, "    if (GROUP_ID < a%d)\n    ",
             add_parameter(&joiner, (Argument){ARGUMENT_NUMBER, BK_I32, 0, (uint64_t)groups}));
-        add_stage(&joiner, &steps[i], i, i == count - 1);
+        add_stage(&joiner, &steps[i], i, i == count - 1 && !loop);
     }
+    if (loop)
+        add_loop(&joiner);
     end(&joiner);
     return true;
 }
@@ -167,7 +229,7 @@ static bool follows_by_rows(const Step *steps, int later) {
 
 bool join_by_rows(int count, const Step *steps, Step *joined) {
     const Target *target = joined->recipe.target;
-    if (!can_be_stages(count, steps, target))
+    if (!can_be_stages(count, steps, target, 0))
         return false;
     for (int i = 1; i < count; i++)
         if (!follows_by_rows(steps, i))

@@ -1,7 +1,9 @@
 /* A loop around a whole outline, which is then one trip of it. Nodes go by their numbers. */
 #pragma once
 
-enum { MAX_TRIPS = 256, WHOLE_CONSTANT = -1 };
+#include <stdbool.h>
+
+enum { MAX_TRIPS = 256, WHOLE_CONSTANT = -1, NO_CONDITION = -1 };
 
 /* After each trip, a root's value takes the place of a data node's. */
 typedef struct {
@@ -21,4 +23,11 @@ typedef struct {
     int carry_count, scalar_count;
     int trips; /* an i32 constant node */
     int table; /* a u64 data node with a row of `scalar_count` for each trip, if there are any */
+    /* A bool root that ends the loop after a trip that leaves it false, or NO_CONDITION. Without
+     * one the loop is rolled into a single fused kernel; with one it is resident (joining.h). */
+    int condition;
 } Repeat;
+
+static inline bool is_resident(const Repeat *repeat) {
+    return repeat && repeat->condition != NO_CONDITION;
+}

@@ -158,6 +158,7 @@ static void add_loop(Outline *outline) {
     LIST_PUSH(&outline->arena, outline->entries, (OutlineEntry){.node = outline->loop.table});
     outline->work *= (double)outline->loop.trips->bits;
     add_word(outline, UINT64_MAX - (uint64_t)repeat->carry_count);
+    add_word(outline, (uint64_t)repeat->condition);
     for (int i = 0; i < repeat->carry_count; i++)
         add_word(outline,
                  (uint64_t)repeat->carries[i].state << 32 | (uint32_t)repeat->carries[i].result);

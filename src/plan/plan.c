@@ -72,7 +72,7 @@ static Attempt try_budget(Job *job, Size budget) {
                        .marks = ARENA_NEW(&job->scratch, int, count)};
     choose_stored(&planner);
     form_groups(&planner);
-    const Repeat *repeat = job->outline->loop.repeat;
+    const Repeat *repeat = is_resident(job->outline->loop.repeat) ? NULL : job->outline->loop.repeat;
     if (repeat && !can_carry(&planner, repeat))
         return ATTEMPT_CANNOT_REPEAT;
     if (repeat)
@@ -118,24 +118,54 @@ static bool make(void *state, bk_error *error) {
                 limit);
 }
 
+static Relay relay_of(const Job *job, int state, int result) {
+    return (Relay){state, result, node_bytes(job->outline->entries.items[result].node)};
+}
+
+static bool join_steps(Job *job, Step *joined) {
+    const Plan *plan = job->plan;
+    const Repeat *repeat = job->outline->loop.repeat;
+    if (!repeat)
+        return join_across_grid(plan->steps.count, plan->steps.items, NULL, joined);
+    Relay *relays = ARENA_NEW(&job->scratch, Relay, repeat->carry_count + 1);
+    relays[0] = relay_of(job, NO_STATE, repeat->condition);
+    for (int i = 0; i < repeat->carry_count; i++)
+        relays[i + 1] = relay_of(job, repeat->carries[i].state, repeat->carries[i].result);
+    StageLoop loop = {relays, repeat->carry_count + 1, repeat->trips};
+    return join_across_grid(plan->steps.count, plan->steps.items, &loop, joined);
+}
+
+static bool try_joined(Job *job, bk_error *error) {
+    Plan *plan = job->plan;
+    plan->target.joins_steps = true;
+    plan->target.group_size = JOINED_GROUP_SIZE;
+    Step joined = {.recipe = {.arena = &plan->arena, .target = &plan->target}};
+    if (!make(job, error) || !join_steps(job, &joined))
+        return false;
+    plan->steps.items[0] = joined;
+    plan->steps.count = 1;
+    return true;
+}
+
 /* Steps that prove not to suit are made again, as they would have been had nobody asked. */
 static bool make_joined(void *state, bk_error *error) {
     Plan *plan = ((Job *)state)->plan;
     Target usual = plan->target;
-    plan->target.group_size = JOINED_GROUP_SIZE;
-    Step joined = {.recipe = {.arena = &plan->arena, .target = &plan->target}};
-    if (make(state, error) && join_across_grid(plan->steps.count, plan->steps.items, &joined)) {
-        plan->steps.items[0] = joined;
-        plan->steps.count = 1;
+    if (try_joined(state, error))
         return true;
-    }
     plan->target = usual;
     plan->target.joins_steps = false;
     return make(state, error);
 }
 
+static bool make_resident(void *state, bk_error *error) {
+    Job *job = state;
+    return (target_can_join(&job->plan->target) && try_joined(job, error)) ||
+           outline_refuse_repeat(error);
+}
+
 bool plan_might_join(const Plan *plan, const Outline *outline) {
-    return plan->target.dialect == DIALECT_CUDA && plan->steps.count > 1 &&
+    return target_can_join(&plan->target) && plan->steps.count > 1 &&
            plan->steps.count <= MAX_JOINED_STEPS && outline->work < SMALL_WORK;
 }
 
@@ -149,6 +179,8 @@ static bool make_with_scratch(void *state, bk_error *error) {
     Job *job = state;
     if (job->inspector)
         return arena_run(&job->scratch, make_and_show, job, error);
+    if (is_resident(job->outline->loop.repeat))
+        return arena_run(&job->scratch, make_resident, job, error);
     if (!job->outline->kernel)
         return arena_run(&job->scratch, job->plan->target.joins_steps ? make_joined : make, job,
                          error);

@@ -207,6 +207,19 @@ bool evaluate(Session *session, int count, Node *const *wanted, bool for_reading
     return none_has_failed(count, wanted, error);
 }
 
+bool evaluate_loop(Session *session, const Repeat *repeat, Node *table, int count,
+                   Node *const *wanted, bk_error *error) {
+    Node *trips = node_new(&session->graph, NODE_CONSTANT, BK_I32, &(bk_shape){0}, 0, NULL);
+    if (!trips)
+        return FAIL_NO_MEMORY(error);
+    trips->bits = (uint64_t)table->shape.dims[0];
+    session->outline.loop = (OutlineLoop){repeat, trips, table};
+    bool done = evaluate(session, count, wanted, is_resident(repeat), error);
+    session->outline.loop = (OutlineLoop){0};
+    node_release(&session->graph, trips);
+    return done;
+}
+
 bool flush_shards(Session *session, bk_error *error) {
     Distributor *distributor = session->distributor;
     return !distributor || session->is_tracing ||

@@ -1,8 +1,9 @@
 /*
  * Behind bk_while. The host records each trip from the traced callbacks, so trips are ordinary
- * plans. At first it reads the condition after each. Once trips prove small and on a GPU, they are
- * predicated instead: each keeps the old state if the condition has failed, so the host can run
- * ahead and look at the condition only now and then, and late.
+ * plans. At first it reads the condition after each. Once trips prove small and on a GPU, they
+ * become resident (resident.h) if they can. Otherwise they are predicated: each keeps the old state
+ * if the condition has failed, so the host can run ahead and look at the condition only now and
+ * then, and late.
  */
 #include <string.h>
 
@@ -10,12 +11,18 @@
 #include "runtime/evaluate.h"
 #include "runtime/gate.h"
 #include "runtime/interpret.h"
+#include "runtime/resident.h"
 
 #include "beck/loops.h"
 
 enum {
-    /* A shorter loop would not repay the kernels that predication needs. */
-    PLAIN_TRIPS = 16,
+    /* A shorter loop would not repay a resident kernel, or those that predication needs. */
+    TRIPS_BEFORE_RESIDING = 2,
+    TRIPS_BEFORE_PREDICATING = 16,
+    /* The trips of a launch that the verifier may have to interpret, as their work allows. */
+    FEWEST_CHECKED_TRIPS = 2,
+    MOST_CHECKED_TRIPS = 8,
+    CHECKED_WORK = 8 << 20,
     /* Trips between looks at the condition. Up to two strides are run in vain. */
     LEAST_STRIDE = 3,
     LONGEST_STRIDE = 16,
@@ -139,15 +146,54 @@ static bool can_overrun(const GraphFunction *function) {
     return true;
 }
 
-/* The session's outline is that of the last trip. */
-static bool repays_predication(const Loop *loop) {
+/* The GPU on which the last trip, whose outline the session has, was small; or NULL. */
+static Device *gpu_of_small_trip(const Loop *loop) {
     const Node *flag = loop->goes_on;
     const Block *remote = flag->kind == NODE_DATA ? flag->buffer->remote[0] : NULL;
     if (loop->session->distributor)
-        return false; /* Ranks on different devices would make different numbers of trips. */
-    return remote && device_target(remote->device, &loop->session->settings).shape == SHAPE_GPU &&
-           loop->session->outline.work < SMALL_WORK && can_overrun(&loop->functions->body) &&
-           can_overrun(&loop->functions->condition);
+        return NULL; /* Ranks on different devices would make different numbers of trips. */
+    bool suits = remote && loop->session->outline.work < SMALL_WORK &&
+                 device_target(remote->device, &loop->session->settings).shape == SHAPE_GPU &&
+                 can_overrun(&loop->functions->body) && can_overrun(&loop->functions->condition);
+    return suits ? remote->device : NULL;
+}
+
+/* False if the loop has yet to end, because it cannot be resident after all. */
+static bool run_resident(Loop *loop, bool is_new, int64_t most, int64_t *trips) {
+    Session *session = loop->session;
+    int64_t affordable = (int64_t)(CHECKED_WORK / (session->outline.work + 1));
+    int64_t checked = max_i64(min_i64(affordable, MOST_CHECKED_TRIPS), FEWEST_CHECKED_TRIPS);
+    for (Progress progress = {.goes_on = true}; progress.goes_on && *trips < most; is_new = false) {
+        int64_t batch = is_new || session->settings.verify == VERIFY_ALL ? checked : MAX_TRIPS;
+        if (!run_resident_trips(session, loop->functions, loop->state,
+                                (int)min_i64(batch, most - *trips), &progress))
+            return false;
+        *trips += progress.trips;
+    }
+    return true;
+}
+
+typedef enum { HANDOVER_NONE, HANDOVER_DONE, HANDOVER_FAILED } Handover;
+
+/* Leaves the remaining trips, of which one is due, to a GPU if that would pay. */
+static Handover hand_over(Loop *loop, int64_t most, int64_t *trips) {
+    Session *session = loop->session;
+    Hash key = session->outline.key;
+    bool is_known = hash_equal(key, session->last_loop.key);
+    LoopManner manner = is_known ? session->last_loop.manner : LOOP_PLAIN;
+    Device *gpu = is_known || *trips >= TRIPS_BEFORE_RESIDING ? gpu_of_small_trip(loop) : NULL;
+    if (!gpu)
+        return HANDOVER_NONE;
+
+    if ((!is_known || manner == LOOP_RESIDENT) && target_can_join(&gpu->info.target) &&
+        run_resident(loop, !is_known, most, trips))
+        manner = LOOP_RESIDENT;
+    else if (manner != LOOP_PREDICATED)
+        manner = *trips >= TRIPS_BEFORE_PREDICATING ? LOOP_PREDICATED : LOOP_PLAIN;
+    session->last_loop = (KnownLoop){key, manner};
+    if (manner == LOOP_PREDICATED)
+        return run_predicated(loop, most, trips) ? HANDOVER_DONE : HANDOVER_FAILED;
+    return manner == LOOP_RESIDENT ? HANDOVER_DONE : HANDOVER_NONE;
 }
 
 static bool run(Loop *loop, int64_t most, int64_t *trips) {
@@ -157,12 +203,9 @@ static bool run(Loop *loop, int64_t most, int64_t *trips) {
             return false;
         if (!goes_on)
             break;
-        Hash key = loop->session->outline.key;
-        bool is_long = *trips >= PLAIN_TRIPS || hash_equal(key, loop->session->last_long_loop);
-        if (is_long && repays_predication(loop)) {
-            loop->session->last_long_loop = key;
-            return run_predicated(loop, most, trips);
-        }
+        Handover handover = hand_over(loop, most, trips);
+        if (handover != HANDOVER_NONE)
+            return handover == HANDOVER_DONE;
         if (!record_plain_trip(loop))
             return false;
     }

@@ -50,9 +50,13 @@ static bool run_trips(Session *session, Roll *roll, bk_error *error) {
     Iteration *trip = roll->last;
     int columns[MAX_ROLLED_NUMBERS];
     TripScalar scalars[MAX_ROLLED_NUMBERS];
-    Repeat repeat = {roll->carries,     scalars,
-                     roll->carry_count, find_changing_numbers(roll, columns),
-                     trip->count,       trip->count + 1};
+    Repeat repeat = {.carries = roll->carries,
+                     .scalars = scalars,
+                     .carry_count = roll->carry_count,
+                     .scalar_count = find_changing_numbers(roll, columns),
+                     .trips = trip->count,
+                     .table = trip->count + 1,
+                     .condition = NO_CONDITION};
     for (int i = 0; i < repeat.scalar_count; i++) {
         scalars[i] = trip->numbers[columns[i]];
         if (scalars[i].axis != WHOLE_CONSTANT)
@@ -62,16 +66,8 @@ static bool run_trips(Session *session, Roll *roll, bk_error *error) {
     for (int i = 0; i < trip->result_count; i++)
         results[i] = trip->nodes[trip->results[i]];
 
-    Node *trips = node_new(&session->graph, NODE_CONSTANT, BK_I32, &(bk_shape){0}, 0, NULL);
     Node *table = make_table(session, roll, repeat.scalar_count, columns, error);
-    bool done = table && (trips || FAIL_NO_MEMORY(error));
-    if (done) {
-        trips->bits = (uint64_t)roll->trips;
-        session->outline.loop = (OutlineLoop){&repeat, trips, table};
-        done = evaluate(session, trip->result_count, results, false, error);
-        session->outline.loop = (OutlineLoop){0};
-    }
-    node_release(&session->graph, trips);
+    bool done = table && evaluate_loop(session, &repeat, table, trip->result_count, results, error);
     node_release(&session->graph, table);
     return done;
 }

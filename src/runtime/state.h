@@ -21,6 +21,14 @@ struct Pin {
     Pin *outer;
 };
 
+typedef enum { LOOP_PLAIN, LOOP_RESIDENT, LOOP_PREDICATED } LoopManner;
+
+/* How a bk_while on a GPU came to be run. */
+typedef struct {
+    Hash key; /* of a trip's outline */
+    LoopManner manner;
+} KnownLoop;
+
 struct Session {
     Graph graph;
     Settings settings;
@@ -33,7 +41,7 @@ struct Session {
     Distributor *distributor; /* NULL unless arrays may be sharded */
     Placer placer;
     bool is_tracing;
-    Hash last_long_loop; /* the outline of a trip of bk_while that came to be predicated */
+    KnownLoop last_loop;
     DeviceSet mourned;   /* lost, as a sync has reported */
     Roll *roll;          /* made at the first mark of an iteration */
     char *explanation;   /* the latest, from malloc */

@@ -37,22 +37,27 @@ static bool compile_plan(void *state, bk_error *error) {
     return true;
 }
 
-/* `kernels` is their names in order, each followed by a space. */
-static void check_plan(bk_context cx, bool joins, int count, const bk_array *arrays,
-                       const char *kernels) {
-    bk_error error = {0};
-    if (!nvrtc.loaded && !nvrtc_find(&nvrtc, 99000, 90, &error))
-        skip_because("%s", error.message);
-    Context *context = context_find(cx.id);
+static Node *node_of(bk_array array) {
+    return handles_find(&context_find(bk_context_of(array).id)->handles, array.id);
+}
+
+static void outline_arrays(Outline *outline, int count, const bk_array *arrays) {
     Node *roots[MAX_RESULTS];
     for (int i = 0; i < count; i++)
-        roots[i] = handles_find(&context->handles, arrays[i].id);
-    Outline outline = {0};
+        roots[i] = node_of(arrays[i]);
+    bk_error error = {0};
+    Graph *graph = context_find(bk_context_of(arrays[0]).id)->graph;
+    if (!outline_trace(outline, graph, count, roots, &error))
+        fail_msg("%s", error.message);
+}
+
+/* `kernels` is their names in order, each followed by a space. It frees the outline. */
+static void check_outline(Outline *outline, bool joins, const char *kernels) {
+    bk_error error = {0};
     Plan plan = {0};
     Target target = large_card;
     target.joins_steps = joins;
-    if (!outline_trace(&outline, context->graph, count, roots, &error) ||
-        !plan_make(&plan, &outline, &target, &error) ||
+    if (!plan_make(&plan, outline, &target, &error) ||
         !arena_run(&plan.arena, compile_plan, &plan, &error))
         fail_msg("%s", error.message);
 
@@ -62,7 +67,20 @@ static void check_plan(bk_context cx, bool joins, int count, const bk_array *arr
                            plan.steps.items[i].recipe.launches.items[0]->name);
     assert_string_equal(names, kernels);
     plan_free(&plan);
-    outline_free(&outline);
+    outline_free(outline);
+}
+
+static void need_nvrtc(void) {
+    bk_error error = {0};
+    if (!nvrtc.loaded && !nvrtc_find(&nvrtc, 99000, 90, &error))
+        skip_because("%s", error.message);
+}
+
+static void check_plan(bool joins, int count, const bk_array *arrays, const char *kernels) {
+    need_nvrtc();
+    Outline outline = {0};
+    outline_arrays(&outline, count, arrays);
+    check_outline(&outline, joins, kernels);
 }
 
 static bk_array stored(bk_context cx, bk_shape shape) {
@@ -75,7 +93,7 @@ static void check_cg(bk_context cx, bk_array matrix, int64_t n, bool joins, cons
     bk_array r = bk_sub(stored(cx, BK_SHAPE(n)), bk_mul(alpha, Ap)), rr = bk_dot(r, r);
     bk_array results[] = {rr, r, bk_add(stored(cx, BK_SHAPE(n)), bk_mul(alpha, p)),
                           bk_add(r, bk_mul(bk_div(rr, old), p))};
-    check_plan(cx, joins, 4, results, kernels);
+    check_plan(joins, 4, results, kernels);
 }
 
 static void a_small_dense_iteration_is_one_kernel(bk_context cx) {
@@ -93,15 +111,34 @@ static void steps_with_more_groups_than_units_stay_apart(bk_context cx) {
     check_cg(cx, matrix, 200000, true, "reduce_staged reduce_staged map ");
 }
 
+static void a_small_loop_is_one_kernel(bk_context cx) {
+    need_nvrtc();
+    bk_array x = stored(cx, BK_SHAPE(9000)), next = bk_div(x, bk_sum(x));
+    bk_array results[] = {bk_gt(bk_dot(next, x), 1), next};
+    Outline outline = {0};
+    outline_arrays(&outline, 2, results);
+    Carry carry = {node_of(x)->number, node_of(next)->number};
+    Repeat repeat = {.carries = &carry,
+                     .carry_count = 1,
+                     .trips = outline.entries.count,
+                     .table = outline.entries.count + 1,
+                     .condition = node_of(results[0])->number};
+    outline.loop = (OutlineLoop){&repeat, node_of(bk_scalar(cx, BK_I32, 9)),
+                                 node_of(stored(cx, BK_SHAPE(9, 0)))};
+    outline_arrays(&outline, 2, results);
+    check_outline(&outline, false, "resident ");
+}
+
 static void a_variance_over_rows_reads_them_from_memory_once(bk_context cx) {
     bk_array variance = bk_variance(stored(cx, BK_SHAPE(2000, 100)), 1);
-    check_plan(cx, false, 1, &variance, "joined_rows ");
+    check_plan(false, 1, &variance, "joined_rows ");
 }
 
 int main(void) {
     const DeviceTest tests[] = {
         ON_REF(a_small_dense_iteration_is_one_kernel),
         ON_REF(a_small_sparse_iteration_is_spread_out_and_one_kernel),
+        ON_REF(a_small_loop_is_one_kernel),
         ON_REF(a_variance_over_rows_reads_them_from_memory_once),
         ON_REF(steps_with_more_groups_than_units_stay_apart),
     };

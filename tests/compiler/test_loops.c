@@ -67,7 +67,58 @@ static void the_host_runs_ahead_of_a_gpu(bk_context cx) {
     check_growth(cx, (Growth){.count = 9000, .most = 400, .limit = 1e30F});
     assert_true(stats_of(cx).bytes_from_device < 9000 * sizeof(float) + 150);
     if (strncmp(current_config()->device, "cuda", 4) == 0)
-        assert_true(stats_of(cx).launches < 450);
+        assert_true(stats_of(cx).launches < 20);
+}
+
+enum { OLD, NOW, TWIN, FIXED, MARK, CLOCK, WAVE_COUNT };
+
+typedef struct {
+    bk_array start;
+    int64_t last;
+} Wave;
+
+static bk_array is_early(const bk_array *state, void *wave) {
+    return bk_lt(state[CLOCK], ((const Wave *)wave)->last);
+}
+
+/* Its state passes on an array as it is, has one twice, keeps one and sets one to a constant. */
+static void leap(bk_array *state, void *wave) {
+    bk_array start = ((const Wave *)wave)->start, now = state[NOW];
+    bk_array push = bk_add(bk_mul(bk_roll(now, 1, 0), state[FIXED]), bk_mul(start, state[MARK]));
+    state[NOW] = state[TWIN] = bk_sub(bk_mul(0.001, bk_add(push, state[TWIN])), state[OLD]);
+    state[OLD] = now;
+    state[MARK] = bk_scalar(bk_context_of(now), BK_F64, 3);
+    state[CLOCK] = bk_add(state[CLOCK], 1);
+}
+
+static void run_wave(bk_context cx, int64_t count, int64_t last, bool is_plain, bk_array *state) {
+    Wave wave = {sample_array(cx, BK_F64, BK_SHAPE(count), SAMPLE_MODERATE, 1), last};
+    state[OLD] = state[NOW] = state[TWIN] = state[FIXED] = wave.start;
+    state[MARK] = bk_scalar(cx, BK_F64, 1);
+    state[CLOCK] = bk_scalar(cx, BK_I32, 0);
+    if (!is_plain)
+        assert_int_equal(bk_while(is_early, leap, &wave, WAVE_COUNT, state, 1000), last);
+    while (is_plain && bk_true(is_early(state, &wave)))
+        leap(state, &wave);
+}
+
+static void state_may_share_and_pass_on_arrays(bk_context cx) {
+    const int64_t counts[] = {5, 5000, 5000, 5000, 5000}, lasts[] = {21, 3, 4, 20, 301};
+    for (int i = 0; i < 5; i++) {
+        bk_array actual[WAVE_COUNT], expected[WAVE_COUNT];
+        bk_context ref = open_ref();
+        run_wave(cx, counts[i], lasts[i], false, actual);
+        run_wave(ref, counts[i], lasts[i], true, expected);
+        for (int k = 0; k < WAVE_COUNT; k++)
+            assert_same_array(actual[k], expected[k]);
+        bk_close(ref);
+    }
+    if (strncmp(current_config()->device, "cuda", 4) == 0)
+        assert_true(stats_of(cx).launches < 100);
+}
+
+static void a_loop_too_wide_for_one_kernel_gives_the_same_bits(bk_context cx) {
+    check_growth(cx, (Growth){.count = 300000, .most = 25, .limit = 1e30F});
 }
 
 static bk_array is_inside(const bk_array *state, void *table) {
@@ -137,6 +188,8 @@ int main(void) {
         ON_CONFIGS(it_stops_where_the_plain_loop_does, CONFIGS_REF | CONFIGS_DEVICES),
         ON_CONFIGS(it_stops_at_the_limit_on_trips, CONFIGS_REF | CONFIGS_DEVICES),
         ON_CONFIGS(the_host_runs_ahead_of_a_gpu, CONFIGS_DEVICES),
+        ON_CONFIGS(state_may_share_and_pass_on_arrays, CONFIGS_REF | CONFIGS_DEVICES),
+        ON_CONFIGS(a_loop_too_wide_for_one_kernel_gives_the_same_bits, CONFIGS_DEVICES),
         ON_CONFIGS(no_index_is_checked_past_the_last_trip, CONFIGS_REF | CONFIGS_DEVICES),
         ON_REF(a_callback_may_assign_to_a_variable_that_outlives_it),
         ON_REF(misuse_is_named_and_loses_nothing),

@@ -8,18 +8,65 @@ struct Address {
     }
 };
 
+#if __CUDA_ARCH__ >= 700
+FN u32 add_releasing(u32 *word, u32 value) {
+    asm volatile("atom.add.release.gpu.u32 %0, [%1], %0;" : "+r"(value) : "l"(word) : "memory");
+    return value;
+}
+
+FN u32 load_acquiring(u32 *word) {
+    u32 value;
+    asm volatile("ld.acquire.gpu.u32 %0, [%1];" : "=r"(value) : "l"(word) : "memory");
+    return value;
+}
+#else
+FN u32 add_releasing(u32 *word, u32 value) {
+    device_fence();
+    return atomic_add_u32(word, value);
+}
+
+FN u32 load_acquiring(u32 *word) {
+    u32 value = collect_u32(word);
+    device_fence();
+    return value;
+}
+#endif
+
 /* The first group adds just enough that all arrivals together flip the top bit, and leave the
  * others as they were. */
 FN void grid_barrier(u32 *arrivals) {
-    __syncthreads();
-    if (threadIdx.x == 0) {
-        __threadfence();
-        u32 before = atomicAdd(arrivals, blockIdx.x == 0 ? 0x80000000U - (gridDim.x - 1) : 1U);
-        while (((*(volatile u32 *)arrivals ^ before) & 0x80000000U) == 0) {
+    group_barrier_global();
+    if (THREAD_ID == 0) {
+        u32 before = add_releasing(arrivals, GROUP_ID == 0 ? 0x80000001U - (u32)GROUP_COUNT : 1U);
+        while (((load_acquiring(arrivals) ^ before) & 0x80000000U) == 0) {
         }
-        __threadfence();
     }
-    __syncthreads();
+    group_barrier_global();
+}
+
+/* A trip reads `state` and writes `result`. The first reads the input, which stays as it is, and
+ * odd and even trips write to the output and to scratch. */
+struct Relay {
+    Address state, result, spare;
+};
+
+FN void pass_on(Relay *relay) {
+    relay->state = relay->result;
+    relay->result = relay->spare;
+    relay->spare = relay->state;
+}
+
+FN flag holds(const u8 *condition) {
+    return *condition;
+}
+
+/* Leaves the last trip's result in the output. Memory comes in whole words. */
+FN void deliver(Relay relay, int trip, i64 bytes) {
+    const u32 *from = relay.result;
+    u32 *to = relay.spare;
+    for (i64 word = GROUP_ID * blockDim.x + THREAD_ID; trip % 2 == 0 && 4 * word < bytes;
+         word += GROUP_COUNT * blockDim.x)
+        to[word] = from[word];
 }
 #else
 #define Address GLOBAL void *

@@ -21,4 +21,8 @@
 
 #define publish_u32(address, value) (*(volatile u32 *)(address) = (value))
 #define collect_u32(address) (*(volatile u32 *)(address))
+#if __CUDA_ARCH__ >= 700 /* __threadfence also orders all fences, which nothing here needs */
+#define device_fence() asm volatile("fence.acq_rel.gpu;" ::: "memory")
+#else
 #define device_fence() __threadfence()
+#endif

@@ -173,10 +173,11 @@ bool problem_solve(Problem *problem, bk_error *error) {
         now[state] = arena_copy(arena, now[state], node_bytes(problem->by_number[state]));
     }
 
-    bool solved = true;
-    for (int trip = 0; solved && trip < problem_trips(problem); trip++) {
+    bool solved = true, goes_on = true;
+    for (int trip = 0; solved && goes_on && trip < problem_trips(problem); trip++) {
         problem_enter_trip(problem, trip);
         solved = solve_trip(problem, now, error);
+        goes_on = !is_resident(problem->repeat) || *(const uint8_t *)now[problem->repeat->condition];
         for (int i = 0; i < carry_count; i++) {
             Carry carry = problem->repeat->carries[i];
             memcpy(now[carry.state], now[carry.result],

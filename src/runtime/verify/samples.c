@@ -291,9 +291,10 @@ bool read_inputs(Trial *trial, const Region *arrays, bk_error *error) {
     return true;
 }
 
-/* A joined kernel gets no other check, and each of its elements may depend on all the inputs. */
+/* A joined kernel gets no other check, and each of its elements may depend on all the inputs. After
+ * a second trip they all do, so a resident loop cannot be sampled: it starts with few trips. */
 static bool is_small(const Trial *trial) {
-    return problem_work(trial->problem) <=
+    return is_resident(trial->problem->repeat) || problem_work(trial->problem) <=
            (problem_is_joined(trial->problem) ? MOST_WORK : WHOLE_WORK);
 }
 
