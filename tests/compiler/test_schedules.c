@@ -145,6 +145,18 @@ static void groups_of_one_thread_compile(bk_context cx) {
     assert_matches_ref(cx, finish_tiny_sums, NULL);
 }
 
+static int sum_beside_an_element(bk_context cx, const void *input, bk_array results[MAX_RESULTS]) {
+    results[0] = bk_sum(sample(cx, input, 1));
+    results[1] = bk_slice(sample_array(cx, BK_I64, BK_SHAPE(33), SAMPLE_MODERATE, 2), BK_AT(21));
+    return 2;
+}
+
+/* Intel's CPU runtime takes the total from lane 1 if a loop over rows finishes these. */
+static void scalar_results_come_from_the_first_lane(bk_context cx) {
+    const Case rows[] = {{BK_F32, BK_SHAPE(12), 0}, {BK_F64, BK_SHAPE(72), 0}};
+    check_cases(cx, sum_beside_an_element, rows, COUNT(rows));
+}
+
 /* The indices pass 2^32, although few elements are ever computed. */
 static void small_parts_of_huge_arrays_use_wide_indices(bk_context cx) {
     bk_array all = bk_reshape(bk_iota(cx, BK_I64, INT64_C(100003) * 100019), BK_SHAPE(100003, -1));
@@ -168,6 +180,7 @@ int main(void) {
         ON_CONFIGS(usual_and_extreme_operands_mix_in_a_pack, CONFIGS_DRIVERS),
         ON_CONFIGS(many_short_computed_rows_agree, CONFIGS_DEVICES),
         ON_COMPILED_CONFIGS(groups_of_one_thread_compile),
+        ON_COMPILED_CONFIGS(scalar_results_come_from_the_first_lane),
         ON_EACH_KIND(small_parts_of_huge_arrays_use_wide_indices),
     };
     return run_device_tests(tests);

@@ -42,7 +42,13 @@ FN void run_group(PARAMETERS, i64 group) {
     Index tile = (Index)(item / block_count), block = (Index)(item % block_count);
     for (int unannounced = 1; item < end; item++, unannounced++) {
         Index row = tile * tile_rows, first = block * BLOCK;
+#ifdef TILE_IS_ONE_ROW
+        /* Scalar results must not be stored by a loop. Only its last trip would count, and Intel's
+         * CPU runtime gets the number of that trip wrong. */
+        int rows = 1;
+#else
         int rows = (int)LEAST(row_count - row, tile_rows);
+#endif
         fold_tile(ARGUMENTS, &state, row, rows, first, (int)LEAST(term_count - first, BLOCK),
                   lanes);
 #if HAS_LEVELS

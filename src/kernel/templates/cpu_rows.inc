@@ -1,5 +1,6 @@
 /* Folds a block with vectors along its row. A tile is one row. */
 #define STACK_DEPTH 1
+#define TILE_IS_ONE_ROW
 
 FN void fold_tile(PARAMETERS, State *s, Index row, int rows, Index first, int terms, Lanes *lanes) {
     fill_lanes(ARGUMENTS, s, row, first, terms, lanes);
