@@ -122,15 +122,17 @@ static bool has_usual_form(const PackPrinter *pack, const Value *value) {
 
 static void print_usual_form(PackPrinter *pack, Value *value) {
     Text *out = &pack->printer->functions;
-    const char *holds = printer_fresh_name(pack->printer), *operand = value->operands[0]->name;
+    const char *survey = printer_fresh_name(pack->printer);
+    const char *operands = print_operands(pack->printer, value, value->operand_count);
     value->name = arena_format(pack->printer->arena, "%s[k]", pack->arrays[value->id]);
-    text_line(out, "flag %s = 1;", holds);
+    text_line(out, "Survey %s = {0, 1};", survey);
     text_line(out, loop);
-    text_line(out, "%s = %s(%s, &%s);", value->name, form_of(pack, value, "usual"), operand, holds);
+    text_line(out, "%s = %s(%s, &%s);", value->name, form_of(pack, value, "usual"), operands,
+              survey);
     text_line(out, "}");
-    text_line(out, "if (!%s) {", holds);
+    text_line(out, "if (!m_were_usual_f32(%s)) {", survey);
     text_line(out, loop);
-    text_line(out, "%s = %s(%s);", value->name, form_of(pack, value, "unusual"), operand);
+    text_line(out, "%s = %s(%s);", value->name, form_of(pack, value, "unusual"), operands);
     text_line(out, "}");
     text_line(out, "}");
 }

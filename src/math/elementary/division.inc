@@ -16,7 +16,7 @@ FN T M(moderate_reciprocal)(T a) {
     return K(1.0) / a;
 }
 
-/* a / b, for a, b and a / b from 2^-60 to 2^60 or NaN. */
+/* a / b, for a and b of sizes from 2^-60 to 2^60, or NaN. */
 FN T M(moderate_div)(T a, T b) {
     FAST_FORM(M(div)(a, b));
 #if WIDTH == 32
