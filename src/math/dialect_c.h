@@ -82,6 +82,11 @@ FN f64 hw_from_bits_f64(u64 bits) {
 #define hw_estimate_sin_f32 __builtin_sinf
 #define hw_estimate_cos_f32 __builtin_cosf
 
+/* Whether these pass NaN on and put -0 below +0. If not, they are never called. */
+#define HW_HAS_EXTREMES 0
+#define hw_minimum_f32(a, b) (a)
+#define hw_maximum_f32(a, b) (a)
+
 /* Whether this conversion saturates and takes NaN to 0 by itself. */
 #define HW_SATURATES 0
 #define hw_i32_from_f32(a) ((i32)(a))

@@ -55,6 +55,16 @@ HW_ESTIMATE(log2, "lg2")
 HW_ESTIMATE(sin, "sin")
 HW_ESTIMATE(cos, "cos")
 
+#define HW_HAS_EXTREMES (__CUDA_ARCH__ >= 800)
+
+#define HW_EXTREME(name, instruction)                               \
+    FN f32 hw_##name##_f32(f32 a, f32 b) {                          \
+        asm(instruction ".NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b)); \
+        return a;                                                   \
+    }
+HW_EXTREME(minimum, "min")
+HW_EXTREME(maximum, "max")
+
 #define HW_HAS_FLOOR 1
 #define hw_floor_f32 floorf
 #define hw_floor_f64(a) floor((f64)(a))

@@ -68,7 +68,21 @@ HW_ESTIMATE(exp2, "ex2")
 HW_ESTIMATE(log2, "lg2")
 HW_ESTIMATE(sin, "sin")
 HW_ESTIMATE(cos, "cos")
+
+#define HW_HAS_EXTREMES 1
+
+#define HW_EXTREME(name, instruction)                                         \
+    FN f32 hw_##name##_f32(f32 a, f32 b) {                                    \
+        f32 extreme;                                                          \
+        asm(instruction ".f32 %0, %1, %2;" : "=f"(extreme) : "f"(a), "f"(b)); \
+        return isunordered(a, b) ? NAN : extreme;                             \
+    }
+HW_EXTREME(minimum, "min")
+HW_EXTREME(maximum, "max")
 #else
+#define HW_HAS_EXTREMES 0
+#define hw_minimum_f32(a, b) (a)
+#define hw_maximum_f32(a, b) (a)
 #define HW_SATURATES 0
 #define hw_i32_from_f32(a) ((i32)(a))
 #define HW_HAS_ESTIMATES 0

@@ -69,11 +69,19 @@ FN flag M(isfinite)(T a) {
 
 /* The two choices differ only for zeros and NaN, where the union of their bits is the answer. */
 FN T M(minimum)(T a, T b) {
+#if WIDTH == 32
+    if (HW_HAS_EXTREMES)
+        return hw_minimum_f32(a, b);
+#endif
     return HW(from_bits)(HW(bits)(M(select)(a < b, a, b)) | HW(bits)(M(select)(b < a, b, a)));
 }
 
 /* Likewise, but with the intersection of the sign bits. */
 FN T M(maximum)(T a, T b) {
+#if WIDTH == 32
+    if (HW_HAS_EXTREMES)
+        return hw_maximum_f32(a, b);
+#endif
     WORD one = HW(bits)(M(select)(a > b, a, b)), other = HW(bits)(M(select)(b > a, b, a));
     return HW(from_bits)((one | other) ^ ((one ^ other) & SIGN_BIT));
 }
