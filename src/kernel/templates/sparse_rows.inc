@@ -5,7 +5,8 @@
         GLOBAL const T *vector
 
 /* The vector's elements lie `breadth` apart. Entries come in batches of BATCH, whose loads are all
- * under way before the first is needed. */
+ * under way before the first is needed. Behind tests they would not be, so a short batch reads its
+ * last entry again. */
 FN T SPARSE_CHAIN(SPARSE_PARAMETERS, Index row, i64 breadth) {
     GLOBAL const i64 *slice = slices + 2 * (i64)((Magic)row / SLICE);
     int lane = (int)((Magic)row % SLICE), width = (int)(slice[2] - slice[0]);
@@ -15,20 +16,23 @@ FN T SPARSE_CHAIN(SPARSE_PARAMETERS, Index row, i64 breadth) {
     columns += slice[1] + (is_banded ? 0 : lane);
 
     T total = 0;
-    for (int first = 0; first < width; first += BATCH) {
+    ROLLED
+    for (int left = width; left > 0; left -= BATCH) {
         i32 column[BATCH];
         T entry[BATCH], element[BATCH];
         UNROLL
         for (int k = 0; k < BATCH; k++) {
-            column[k] = first + k < width ? columns[(first + k) * stride] + diagonal : -1;
-            entry[k] = first + k < width ? values[(first + k) * SLICE] : 0;
+            column[k] = columns[LEAST(k, left - 1) * stride] + diagonal;
+            entry[k] = values[LEAST(k, left - 1) * SLICE];
         }
         UNROLL
         for (int k = 0; k < BATCH; k++)
-            element[k] = column[k] < 0 ? 0 : vector[column[k] * breadth];
+            element[k] = vector[(column[k] < 0 ? 0 : column[k]) * breadth];
         UNROLL
         for (int k = 0; k < BATCH; k++)
-            total = column[k] < 0 ? total : FMA(entry[k], element[k], total);
+            total = SELECT(k < left && column[k] >= 0, FMA(entry[k], element[k], total), total);
+        columns += BATCH * stride;
+        values += BATCH * SLICE;
     }
     return total + (T)0;
 }
