@@ -48,6 +48,27 @@ static void any_number_of_trips_is_one_kernel(bk_context cx) {
     assert_matches_ref(cx, coupled_walk, &(int){600});
 }
 
+static int gather_image(bk_context cx, const void *shape, bk_array results[MAX_RESULTS]) {
+    const int64_t *dims = ((const bk_shape *)shape)->dims;
+    bk_array table = vector(cx, 1), across = bk_iota(cx, BK_I32, dims[1]);
+    bk_array down = bk_expand_dims(bk_iota(cx, BK_I32, dims[0]), 1);
+    bk_scope scope = bk_enter(cx);
+    bk_array image = bk_zeros(cx, BK_F32, *(const bk_shape *)shape);
+    for (int i = 0; i < 4; i++) {
+        bk_array place = bk_sub(bk_mul(across, i + 2), down);
+        image = bk_add(image, bk_take_with(table, place, 0, BK_BOUNDS_CLAMP, 0));
+        bk_keep(scope, image);
+    }
+    results[0] = bk_leave(scope, image);
+    return 1;
+}
+
+/* Packs run down these, and neither side is a multiple of a tile's. */
+static void loops_of_gathers_cover_every_point(bk_context cx) {
+    assert_matches_ref(cx, gather_image, &BK_SHAPE(131, 522));
+    assert_matches_ref(cx, gather_image, &BK_SHAPE(1501, 1502));
+}
+
 static void data_reshaped_on_each_trip_is_invariant(bk_context cx) {
     bk_array column = bk_from(cx, BK_I32, BK_SHAPE(2, 1), ((const int32_t[]){1, 2}));
     bk_scope scope = bk_enter(cx);
@@ -157,6 +178,7 @@ int main(void) {
     const DeviceTest tests[] = {
         ON_EACH_KIND(small_loops_give_the_bits_of_ref),
         ON_EACH_KIND(any_number_of_trips_is_one_kernel),
+        ON_CONFIGS(loops_of_gathers_cover_every_point, CONFIGS_DRIVERS),
         ON_CONFIGS(data_reshaped_on_each_trip_is_invariant, CONFIGS_NATIVE),
         ON_CONFIGS(a_rolled_loop_works_in_place, CONFIGS_NATIVE),
         ON_CONFIGS(whatever_breaks_the_pattern_changes_no_result, CONFIGS_HOST),

@@ -78,3 +78,13 @@ bool reads_anew_for_each_row(const Kernel *kernel) {
     }
     return false;
 }
+
+bool gathers_along(const Kernel *kernel, int axis) {
+    for (int i = 0; i < kernel->interior.values.count; i++) {
+        const Value *value = kernel->interior.values.items[i];
+        if (value->opcode == IR_LOAD && axis_in(value->varies, axis) &&
+            index_factor(index_of(value), axis) == 0)
+            return true;
+    }
+    return false;
+}

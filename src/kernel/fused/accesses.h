@@ -11,3 +11,5 @@ bool reads_anew_for_each_row(const Kernel *kernel);
 int transposed_axis(const Kernel *kernel);
 /* Whether a map reads an array on a line and on the next, as a stencil does. */
 bool reads_neighbouring_lines(const Kernel *kernel);
+/* Whether it reads at an index that changes along an axis, but not in steps. */
+bool gathers_along(const Kernel *kernel, int axis);

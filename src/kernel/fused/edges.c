@@ -24,9 +24,9 @@ static Value *is_inside(Body *body, Value *value, Range range, int64_t extent) {
 }
 
 static Value *clamped(Body *body, Value *value, Range range, int64_t extent) {
-    if (range.low < 0)
-        value = with_number(body, OP_maximum, value, 0);
-    return range.high >= extent ? with_number(body, OP_minimum, value, extent - 1) : value;
+    if (range.high >= extent) /* first, since NVIDIA then needs one instruction for both */
+        value = with_number(body, OP_minimum, value, extent - 1);
+    return range.low < 0 ? with_number(body, OP_maximum, value, 0) : value;
 }
 
 static Value *wrapped(Body *body, Value *value, Range range, int64_t period) {

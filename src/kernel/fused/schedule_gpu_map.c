@@ -8,6 +8,12 @@
 
 enum { LIGHT_COST = 96, DOWN_TILE_WIDTH = 64, DOWN_PACK = 4, LEAST_STENCIL_POINTS = 1 << 17 };
 
+/* The points of a thread share each trip's scalars, and so the work of fetching them. */
+static bool shares_trips_widely(const Kernel *kernel, const Target *target) {
+    return kernel->trips && body_cost(&kernel->interior, ALL_AXES) <= LIGHT_COST &&
+           kernel->row_count / WARP >= (int64_t)target->compute_units * PACKED_POINTS_PER_UNIT;
+}
+
 static int map_pack_width(const Kernel *kernel, const Target *target) {
     int axis = kernel->axis_count - 1, width = pack_width(kernel, axis);
     /* A stage of one group needs no barrier across the grid. */
@@ -15,9 +21,7 @@ static int map_pack_width(const Kernel *kernel, const Target *target) {
                           kernel->row_count <= (int64_t)width * target->group_size;
     if (!packs_into_one && !has_points_for_packs(kernel, target))
         return 1;
-    /* The points of a thread share each trip's scalars, and so the work of fetching them. */
-    if (kernel->trips && body_cost(&kernel->interior, ALL_AXES) <= LIGHT_COST &&
-        kernel->row_count / WARP >= (int64_t)target->compute_units * PACKED_POINTS_PER_UNIT)
+    if (shares_trips_widely(kernel, target))
         width *= width > 1 ? 2 : 1;
     while ((axis > 0 && kernel->axes[axis].extent % width != 0) || kernel->row_length % width != 0)
         width /= 2;
@@ -66,21 +70,25 @@ static Printer lay_out_map(Kernel *kernel, Step *step, int width) {
 }
 
 /* Lines of an odd length allow no packs along them, so packs run down: a thread's points then still
- * share its indexing, and have their loads under way together. */
+ * share its indexing, and have their loads under way together. So they do in a loop of gathers,
+ * where neighbouring threads then tend to read neighbouring elements. */
 static bool try_packs_down(Kernel *kernel, Step *step) {
     const Target *target = step->recipe.target;
     int last = kernel->axis_count - 1;
-    if (last == 0 || kernel->axes[last].extent % 2 == 0 ||
+    bool loops_over_gathers = kernel->trips && gathers_along(kernel, last);
+    if (last == 0 || (kernel->axes[last].extent % 2 == 0 && !loops_over_gathers) ||
         kernel->axes[last].extent < DOWN_TILE_WIDTH || kernel->axes[last - 1].extent < WARP ||
         target->group_size < DOWN_TILE_WIDTH || kernel->row_length > 0 || target->joins_steps ||
         !has_points_for_packs(kernel, target) || transposed_axis(kernel) != NO_AXIS ||
         body_cost(&kernel->interior, ALL_AXES) > LIGHT_COST)
         return false;
-    Tiles tiles = {last - 1, DOWN_TILE_WIDTH, target->group_size / DOWN_TILE_WIDTH * DOWN_PACK};
-    Printer printer = begin_map(kernel, step, count_tiles(kernel, tiles), target->group_size);
+    int group = target->group_size;
+    int width = shares_trips_widely(kernel, target) ? 2 * DOWN_PACK : DOWN_PACK;
+    Tiles tiles = {last - 1, DOWN_TILE_WIDTH, group / DOWN_TILE_WIDTH * width};
+    Printer printer = begin_map(kernel, step, count_tiles(kernel, tiles), group);
     print_tiles(&printer, tiles);
     print_carried_type(&printer, SPAN_PACK);
-    print_bodies(&printer, tiles.axis, DOWN_PACK, LOOSE_POINTS);
+    print_bodies(&printer, tiles.axis, width, LOOSE_POINTS);
     printer_end(&printer);
     end_launch(printer.launch, gpu_map_down_text);
     return true;
