@@ -138,12 +138,12 @@ static void end(Joiner *joiner) {
 
 /* Stages of one group all run in the first, and need wait for no other. */
 static void add_barrier(Joiner *joiner, bool is_among_groups) {
-    text_add(&joiner->calls, is_among_groups ? "    grid_barrier(a0);\n"
-                                             : "    group_barrier_global();\n");
+    text_add(&joiner->calls,
+             is_among_groups ? "    grid_barrier(a0);\n" : "    group_barrier_global();\n");
     joiner->launch->is_cooperative |= is_among_groups;
 }
 
-/* Returns the number of a new parameter for one of the joined step's outputs, or for an input. */
+/* Returns the number of a new parameter for a node, which is an input unless a stage makes it. */
 static int add_node_parameter(Joiner *joiner, ArgumentKind kind, int node) {
     Argument argument = {.kind = kind, .dtype = BK_I32};
     return add_parameter(joiner, joined_input(joiner, argument, (StepInput){.node = node}));
@@ -154,8 +154,8 @@ static void declare_relay(Joiner *joiner, int number) {
     int scratch = recipe_scratch(&joiner->step->recipe, relay->bytes);
     int spare = add_parameter(joiner, (Argument){.kind = ARGUMENT_SCRATCH, .index = scratch});
     int result = add_node_parameter(joiner, ARGUMENT_OUTPUT, relay->result);
-    int state = relay->state == NO_STATE ? spare
-                                         : add_node_parameter(joiner, ARGUMENT_INPUT, relay->state);
+    int state =
+        relay->state == NO_STATE ? spare : add_node_parameter(joiner, ARGUMENT_INPUT, relay->state);
     text_format(&joiner->declarations, "    Relay relay%d = {a%d, a%d, a%d};\n", number, state,
                 result, spare);
 }

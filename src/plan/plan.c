@@ -72,7 +72,8 @@ static Attempt try_budget(Job *job, Size budget) {
                        .marks = ARENA_NEW(&job->scratch, int, count)};
     choose_stored(&planner);
     form_groups(&planner);
-    const Repeat *repeat = is_resident(job->outline->loop.repeat) ? NULL : job->outline->loop.repeat;
+    const Repeat *repeat =
+        is_resident(job->outline->loop.repeat) ? NULL : job->outline->loop.repeat;
     if (repeat && !can_carry(&planner, repeat))
         return ATTEMPT_CANNOT_REPEAT;
     if (repeat)

@@ -42,9 +42,9 @@ struct Session {
     Placer placer;
     bool is_tracing;
     KnownLoop last_loop;
-    DeviceSet mourned;   /* lost, as a sync has reported */
-    Roll *roll;          /* made at the first mark of an iteration */
-    char *explanation;   /* the latest, from malloc */
+    DeviceSet mourned; /* lost, as a sync has reported */
+    Roll *roll;        /* made at the first mark of an iteration */
+    char *explanation; /* the latest, from malloc */
     DeviceUse uses[MAX_DEVICES];
 };
 

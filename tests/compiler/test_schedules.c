@@ -125,11 +125,29 @@ static int take_short_ways(bk_context cx, const void *input, bk_array results[MA
     results[2] = bk_exp(x);
     results[3] = bk_log(x);
     results[4] = bk_cast(x, BK_I32);
-    return 5;
+    results[5] = bk_div(x, bk_flip(x, 0));
+    results[6] = bk_div(3, x);
+    results[7] = bk_sum(bk_gt(x, 1));
+    return 8;
+}
+
+/* Each pack has one pair of exponents, and together they have every pair. */
+static int divide_by_exponents(bk_context cx, const void *input, bk_array results[MAX_RESULTS]) {
+    (void)input;
+    bk_array exponents = bk_shift_left(bk_iota(cx, BK_U32, 256), 23), operands[2];
+    for (int i = 0; i < 2; i++) {
+        bk_array bits = sample_array(cx, BK_U32, BK_SHAPE(256, 256, 8), SAMPLE_BITS, (uint64_t)i);
+        bk_array own = bk_reshape(exponents, i ? BK_SHAPE(256, 1) : BK_SHAPE(256, 1, 1));
+        operands[i] = bk_bitcast(bk_bit_or(bk_bit_and(bits, 0x807fffffU), own), BK_F32);
+    }
+    bk_eval(operands[0], operands[1]);
+    results[0] = bk_div(operands[0], operands[1]);
+    return 1;
 }
 
 static void usual_and_extreme_operands_mix_in_a_pack(bk_context cx) {
     assert_matches_ref(cx, take_short_ways, NULL);
+    assert_matches_ref(cx, divide_by_exponents, NULL);
 }
 
 static int finish_tiny_sums(bk_context cx, const void *input, bk_array results[MAX_RESULTS]) {

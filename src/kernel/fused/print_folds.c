@@ -53,6 +53,22 @@ typedef enum {
     LINE_SET
 } Line;
 
+/* A GPU's lane takes terms from one block only, so it can count them in half the instructions. */
+static bool counts_in_32_bits(const Printer *printer, int reduction) {
+    const Body *body = &printer->kernel->interior;
+    const Node *node = printer->kernel->reductions.items[reduction];
+    if (printer->step->recipe.target->shape != SHAPE_GPU || node->dtype != BK_I64 ||
+        fold_op(node) != OP_add || fold_multiplies(node))
+        return false;
+    for (int i = 0; i < body->values.count; i++) {
+        const Value *term = body->values.items[i];
+        if (term->opcode == IR_TERM && term->number == reduction)
+            return term->operands[0]->opcode == IR_CAST &&
+                   term->operands[0]->operands[0]->dtype == BK_BOOL;
+    }
+    return false;
+}
+
 static void print_line(Printer *printer, Line line, int i) {
     Text *out = &printer->functions;
     const Node *node = printer->kernel->reductions.items[i];
@@ -73,6 +89,8 @@ static void print_line(Printer *printer, Line line, int i) {
         if (fold_multiplies(node))
             text_line(out, "x.r%d = fma_%s(terms.a%d, terms.%c%d, x.r%d);", i, type, i,
                       term_has_two_fields(node) ? 'b' : 'a', i, i);
+        else if (counts_in_32_bits(printer, i))
+            text_line(out, "x.r%d = (u32)x.r%d + (u32)terms.a%d;", i, i, i);
         else
             text_line(out, "x.r%d = %s_%s(x.r%d, terms.a%d);", i, op, type, i, i);
         break;

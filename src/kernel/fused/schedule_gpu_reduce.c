@@ -9,7 +9,7 @@
 #include "kernel/fusion.h"
 
 enum {
-    UNROLLED_COST = 512,
+    UNROLLED_COST = 1024,
     FREE_LANES = 128,
     COLUMN_TEAM = 8,
     /* With fewer blocks than this for each unit, one team to a block cannot hide memory's delay. */

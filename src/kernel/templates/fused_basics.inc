@@ -14,6 +14,7 @@ typedef u64 Magic;
 #else
 #define ROLLED _Pragma("unroll 1")
 #endif
+#define UNROLL_FOUR _Pragma("unroll 4")
 
 #define LEAST(a, b) ((a) < (b) ? (a) : (b))
 

@@ -28,7 +28,11 @@ FN void compute_terms(PARAMETERS, State *s, Index first, Terms *terms) {
 FN void halve_lanes(LOCAL Totals *lanes, int count) {
     UNROLL
     for (int upper = count / 2; upper > 0; upper /= 2) {
-        group_barrier();
+        /* The threads that wrote these lanes, and those that read them, may be of one warp. */
+        if (!IS_INTERLEAVED && (upper < count / 2 ? LEAST(2 * upper, TEAM) : TEAM) <= WARP_THREADS)
+            warp_barrier();
+        else
+            group_barrier();
         UNROLL
         for (int first = 0; first < upper; first += TEAM) {
             int lane = first + MEMBER;

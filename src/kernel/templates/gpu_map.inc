@@ -28,7 +28,7 @@ FN void run_group(PARAMETERS, i64 group) {
         take_pack(ARGUMENTS, &state, tile.first + y * line_stride + x);
 #elif defined(TAKES_ROWS)
     Index first = (Index)group * span, end = LEAST(first + span, point_count);
-    ROLLED
+    UNROLL_FOUR
     for (first += THREAD_ID * WIDTH; first < end; first += GROUP_SIZE * WIDTH)
         take_pack(ARGUMENTS, &state, first);
 #else

@@ -1,6 +1,10 @@
 /* What a kernel of several stages needs. An Address is a pointer to whatever a stage takes it for.
  */
 #ifdef __CUDACC__
+/* Left to itself, the compiler saves registers for more groups by making loads wait in turn. */
+#undef KERNEL_BOUNDS
+#define KERNEL_BOUNDS GROUP_SIZE, 512 / GROUP_SIZE
+
 struct Address {
     void *address;
     template <typename T> __device__ operator T *() const {

@@ -13,6 +13,9 @@
 /* Every thread of the group must reach a barrier. The second orders global memory too. */
 #define group_barrier() __syncthreads()
 #define group_barrier_global() __syncthreads()
+/* The same among each WARP_THREADS threads of the group. */
+#define WARP_THREADS 32
+#define warp_barrier() __syncwarp()
 /* Whether a whole group may return ahead of some barriers. PoCL miscompiles that. */
 #define MAY_SKIP_BARRIERS 1
 

@@ -20,6 +20,8 @@
 #define THREAD_ID ((int)get_local_id(0))
 #define group_barrier() barrier(CLK_LOCAL_MEM_FENCE)
 #define group_barrier_global() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#define WARP_THREADS 1
+#define warp_barrier group_barrier
 
 #define atomic_add_u32(address, value) atomic_add(address, (u32)(value))
 #define atomic_swap_u32(address, value) atomic_xchg(address, (u32)(value))

@@ -177,7 +177,8 @@ bool problem_solve(Problem *problem, bk_error *error) {
     for (int trip = 0; solved && goes_on && trip < problem_trips(problem); trip++) {
         problem_enter_trip(problem, trip);
         solved = solve_trip(problem, now, error);
-        goes_on = !is_resident(problem->repeat) || *(const uint8_t *)now[problem->repeat->condition];
+        goes_on =
+            !is_resident(problem->repeat) || *(const uint8_t *)now[problem->repeat->condition];
         for (int i = 0; i < carry_count; i++) {
             Carry carry = problem->repeat->carries[i];
             memcpy(now[carry.state], now[carry.result],
