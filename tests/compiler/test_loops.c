@@ -66,7 +66,7 @@ static void it_stops_at_the_limit_on_trips(bk_context cx) {
 static void the_host_runs_ahead_of_a_gpu(bk_context cx) {
     check_growth(cx, (Growth){.count = 9000, .most = 400, .limit = 1e30F});
     assert_true(stats_of(cx).bytes_from_device < 9000 * sizeof(float) + 150);
-    if (strncmp(current_config()->device, "cuda", 4) == 0)
+    if (current_config()->is_cuda)
         assert_true(stats_of(cx).launches < 20);
 }
 
@@ -113,7 +113,7 @@ static void state_may_share_and_pass_on_arrays(bk_context cx) {
             assert_same_array(actual[k], expected[k]);
         bk_close(ref);
     }
-    if (strncmp(current_config()->device, "cuda", 4) == 0)
+    if (current_config()->is_cuda)
         assert_true(stats_of(cx).launches < 100);
 }
 

@@ -73,9 +73,9 @@ static void cg_is_three_launches_an_iteration(bk_context cx) {
         const bk_stats first = cost_of(cx, [&] { solve(A, b, 20).hash(); });
         const bk_stats second =
             cost_of(cx, [&] { assert_int_equal(solve(A, b, 60).hash(), expected); });
-        /* CUDA joins the three. */
+        /* CUDA joins the three, and so those of the first iterations, now that they recur. */
         assert_in_range(second.launches, 60, first.launches + 3 * 40);
-        assert_int_equal(second.plans_made, 0);
+        assert_in_range(second.plans_made, 0, current_config()->is_cuda ? 2 : 0);
     }
 }
 

@@ -90,8 +90,8 @@ static void a_users_kernel_is_one_kernel(bk_context cx) {
                            in_cuda = {BK_CUDA_C, "pair",
                                       "__global__ void pair(float *a, float *b) {}"};
     bk_array a = bk_iota(cx, BK_F32, 64), b = bk_neg(a);
-    bk_launch(cx, strstr(current_config()->device, "cuda") ? &in_cuda : &in_opencl, BK_GRID(64),
-              BK_GRID(1), bk_inout(&a, a), bk_inout(&b, b));
+    bk_launch(cx, current_config()->is_cuda ? &in_cuda : &in_opencl, BK_GRID(64), BK_GRID(1),
+              bk_inout(&a, a), bk_inout(&b, b));
     const char *text = bk_explain(BK_AS_TEXT, bk_add(a, b));
     assert_int_equal(strtol(text, NULL, 10), 3);
     assert_mentions(text, "kernel 2: pair over (64)");

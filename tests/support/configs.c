@@ -20,6 +20,7 @@ static void add(const bk_device_info *device, const char *setting, const char *v
                            .absence = device->enabled ? NULL : device->reason,
                            .lists = lists,
                            .is_gpu = device->is_gpu,
+                           .is_cuda = strcmp(device->backend, "cuda") == 0,
                            .has_f64 = device->has_f64};
     snprintf(config->name, sizeof config->name, "%s%s%s", device->id, value ? "/" : "",
              value ? value : "");

@@ -23,7 +23,7 @@ typedef struct {
     const char *setting, *value; /* for bk_set, or NULL */
     const char *absence;         /* why it cannot be used, or NULL */
     unsigned lists;
-    bool is_gpu, has_f64;
+    bool is_gpu, is_cuda, has_f64;
 } TestConfig;
 
 /*

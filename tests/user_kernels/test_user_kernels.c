@@ -4,7 +4,7 @@
 #include "user_kernels/kernels.h"
 
 static bool is_on_cuda(void) {
-    return strncmp(current_config()->device, "cuda", 4) == 0;
+    return current_config()->is_cuda;
 }
 
 static const Kernels *kernels(void) {
