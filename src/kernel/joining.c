@@ -5,7 +5,7 @@
 #include "kernel/embedded.h"
 #include "kernel/stage_text.h"
 
-enum { RELAY_ARGUMENTS = 4 };
+enum { RELAY_ARGUMENTS = 5 };
 
 typedef struct {
     Step *step;
@@ -149,11 +149,15 @@ static int add_node_parameter(Joiner *joiner, ArgumentKind kind, int node) {
     return add_parameter(joiner, joined_input(joiner, argument, (StepInput){.node = node}));
 }
 
+static int add_scratch_parameter(Joiner *joiner, size_t bytes) {
+    int scratch = recipe_scratch(&joiner->step->recipe, bytes);
+    return add_parameter(joiner, (Argument){.kind = ARGUMENT_SCRATCH, .index = scratch});
+}
+
 static void declare_relay(Joiner *joiner, int number) {
     const Relay *relay = &joiner->loop->relays[number];
-    int scratch = recipe_scratch(&joiner->step->recipe, relay->bytes);
-    int spare = add_parameter(joiner, (Argument){.kind = ARGUMENT_SCRATCH, .index = scratch});
-    int result = add_node_parameter(joiner, ARGUMENT_OUTPUT, relay->result);
+    int result = add_scratch_parameter(joiner, relay->bytes);
+    int spare = add_scratch_parameter(joiner, relay->bytes);
     int state =
         relay->state == NO_STATE ? spare : add_node_parameter(joiner, ARGUMENT_INPUT, relay->state);
     text_format(&joiner->declarations, "    Relay relay%d = {a%d, a%d, a%d};\n", number, state,
@@ -171,8 +175,9 @@ static void add_loop(Joiner *joiner) {
     text_format(calls, "    if (trip == a%d || !holds(relay0.result)) {\n",
                 add_node_parameter(joiner, ARGUMENT_CONSTANT, loop->trips));
     for (int i = 0; i < loop->relay_count; i++) {
+        int output = add_node_parameter(joiner, ARGUMENT_OUTPUT, loop->relays[i].result);
         Argument bytes = {ARGUMENT_NUMBER, BK_I64, 0, loop->relays[i].bytes};
-        text_format(calls, "        deliver(relay%d, trip, a%d);\n", i,
+        text_format(calls, "        deliver(relay%d, a%d, a%d);\n", i, output,
                     add_parameter(joiner, bytes));
     }
     text_add(calls, "        return;\n    }\n");

@@ -7,8 +7,8 @@
 bool evaluate(Session *session, int count, Node *const *wanted, bool for_reading, bk_error *error);
 /* Computes `wanted` alone, as one outline. */
 bool compute_alone(Session *session, int count, Node *const *wanted, bk_error *error);
-/* The same as evaluate, for a trip that is to be made once for each row of `table`. A loop that
- * cannot be one kernel is BK_ERROR_ARGUMENT. */
+/* The same as evaluate, for a trip that is to be made once for each row of `table`, or if it is
+ * resident, at most so often. A loop that cannot be one kernel is BK_ERROR_ARGUMENT. */
 bool evaluate_loop(Session *session, const Repeat *repeat, Node *table, int count,
                    Node *const *wanted, bk_error *error);
 /* Computes the kept nodes that are not whole. Every rank must do so at the same point. */

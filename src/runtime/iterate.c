@@ -19,10 +19,6 @@ enum {
     /* A shorter loop would not repay a resident kernel, or those that predication needs. */
     TRIPS_BEFORE_RESIDING = 2,
     TRIPS_BEFORE_PREDICATING = 16,
-    /* The trips of a launch that the verifier may have to interpret, as their work allows. */
-    FEWEST_CHECKED_TRIPS = 2,
-    MOST_CHECKED_TRIPS = 8,
-    CHECKED_WORK = 8 << 20,
     /* Trips between looks at the condition. Up to two strides are run in vain. */
     LEAST_STRIDE = 3,
     LONGEST_STRIDE = 16,
@@ -40,6 +36,7 @@ typedef struct {
     Node *goes_on; /* whether another trip is due */
     Node *trips;   /* a counter, once trips are predicated */
     Node *awaited; /* an earlier `goes_on`, on its way to the host */
+    Hash key;      /* of the outline of trip TRIPS_BEFORE_RESIDING */
 } Loop;
 
 static void replace(Loop *loop, Node **slot, Node *node) {
@@ -159,41 +156,49 @@ static Device *gpu_of_small_trip(const Loop *loop) {
 }
 
 /* False if the loop has yet to end, because it cannot be resident after all. */
-static bool run_resident(Loop *loop, bool is_new, int64_t most, int64_t *trips) {
-    Session *session = loop->session;
-    int64_t affordable = (int64_t)(CHECKED_WORK / (session->outline.work + 1));
-    int64_t checked = max_i64(min_i64(affordable, MOST_CHECKED_TRIPS), FEWEST_CHECKED_TRIPS);
-    for (Progress progress = {.goes_on = true}; progress.goes_on && *trips < most; is_new = false) {
-        int64_t batch = is_new || session->settings.verify == VERIFY_ALL ? checked : MAX_TRIPS;
-        if (!run_resident_trips(session, loop->functions, loop->state,
-                                (int)min_i64(batch, most - *trips), &progress))
+static bool run_resident(Loop *loop, int64_t most, int64_t *trips) {
+    for (Progress progress = {.goes_on = true}; progress.goes_on && *trips < most;) {
+        if (!run_resident_trips(loop->session, loop->functions, loop->state,
+                                (int)min_i64(MAX_TRIPS, most - *trips), &progress))
             return false;
         *trips += progress.trips;
     }
     return true;
 }
 
+static KnownLoop *recall(const Loop *loop, const Device *gpu) {
+    Hash key = loop->key;
+    key.low += (uint64_t)gpu->number;
+    KnownLoop *known = &loop->session->known_loops[key.low % KNOWN_LOOPS];
+    if (!hash_equal(known->key, key))
+        *known = (KnownLoop){key, TRIPS_BEFORE_RESIDING, true};
+    return known;
+}
+
 typedef enum { HANDOVER_NONE, HANDOVER_DONE, HANDOVER_FAILED } Handover;
 
 /* Leaves the remaining trips, of which one is due, to a GPU if that would pay. */
 static Handover hand_over(Loop *loop, int64_t most, int64_t *trips) {
-    Session *session = loop->session;
-    Hash key = session->outline.key;
-    bool is_known = hash_equal(key, session->last_loop.key);
-    LoopManner manner = is_known ? session->last_loop.manner : LOOP_PLAIN;
-    Device *gpu = is_known || *trips >= TRIPS_BEFORE_RESIDING ? gpu_of_small_trip(loop) : NULL;
-    if (!gpu)
+    if (*trips == TRIPS_BEFORE_RESIDING)
+        loop->key = loop->session->outline.key;
+    Device *gpu = *trips >= TRIPS_BEFORE_RESIDING ? gpu_of_small_trip(loop) : NULL;
+    KnownLoop *known = gpu ? recall(loop, gpu) : NULL;
+    if (!known || *trips < known->plain_trips)
         return HANDOVER_NONE;
 
-    if ((!is_known || manner == LOOP_RESIDENT) && target_can_join(&gpu->info.target) &&
-        run_resident(loop, !is_known, most, trips))
-        manner = LOOP_RESIDENT;
-    else if (manner != LOOP_PREDICATED)
-        manner = *trips >= TRIPS_BEFORE_PREDICATING ? LOOP_PREDICATED : LOOP_PLAIN;
-    session->last_loop = (KnownLoop){key, manner};
-    if (manner == LOOP_PREDICATED)
+    if (!known->can_reside) {
+        known->plain_trips = TRIPS_BEFORE_RESIDING;
         return run_predicated(loop, most, trips) ? HANDOVER_DONE : HANDOVER_FAILED;
-    return manner == LOOP_RESIDENT ? HANDOVER_DONE : HANDOVER_NONE;
+    }
+    int64_t plain_trips = *trips;
+    if (target_can_join(&gpu->info.target) && run_resident(loop, most, trips)) {
+        /* A single trip gains nothing, and leaves its kernel to be verified again. */
+        if (*trips == plain_trips + 1 && *trips <= TRIPS_BEFORE_PREDICATING)
+            known->plain_trips = *trips;
+        return HANDOVER_DONE;
+    }
+    *known = (KnownLoop){known->key, TRIPS_BEFORE_PREDICATING, false};
+    return HANDOVER_NONE;
 }
 
 static bool run(Loop *loop, int64_t most, int64_t *trips) {

@@ -88,7 +88,7 @@ static bool record(Trip *trip) {
 }
 
 /* The trip is outlined once beforehand, to learn the numbers that its nodes will have. */
-static bool launch(Trip *trip, int most) {
+static bool launch(Trip *trip, Node *table) {
     Session *session = trip->session;
     for (int i = STATE; i < trip->count; i++)
         if (changes(trip, i) && !graph_keep(trip->graph, trip->after[i]))
@@ -106,11 +106,7 @@ static bool launch(Trip *trip, int most) {
         if (i != CONDITION && changes(trip, i) && trip->before[i]->visit == trip->graph->visit)
             carries[repeat.carry_count++] =
                 (Carry){trip->before[i]->number, trip->after[i]->number};
-    void *no_elements;
-    Node *table = session_new_data(session, BK_U64, &BK_SHAPE(most, 0), &no_elements, &trip->error);
-    bool done = table && evaluate_loop(session, &repeat, table, STATE, trip->after, &trip->error);
-    node_release(trip->graph, table);
-    return done;
+    return evaluate_loop(session, &repeat, table, STATE, trip->after, &trip->error);
 }
 
 static bool read_progress(Trip *trip, Progress *progress) {
@@ -127,8 +123,11 @@ bool run_resident_trips(Session *session, const LoopFunctions *functions, Node *
                  .graph = &session->graph,
                  .functions = functions,
                  .count = STATE + functions->body.parameter_count};
-    bool done = take_state(&trip, state) && record(&trip) && launch(&trip, most) &&
+    void *no_elements; /* Making data may compute what is kept, so it comes before the trip. */
+    Node *table = session_new_data(session, BK_U64, &BK_SHAPE(most, 0), &no_elements, &trip.error);
+    bool done = table && take_state(&trip, state) && record(&trip) && launch(&trip, table) &&
                 read_progress(&trip, progress);
+    node_release(trip.graph, table);
     for (int i = STATE; done && i < trip.count; i++) {
         node_release(trip.graph, state[i - STATE]);
         state[i - STATE] = node_retain(trip.after[i]);

@@ -9,7 +9,7 @@ typedef struct {
 } Progress;
 
 /*
- * Makes the trip that is due and then others, up to `most` in all, replacing each reference in
+ * Makes the trip that is due and then others, at most `most` in all, replacing each reference in
  * `state`. False, with nothing changed, if the loop does not suit or anything fails: an error is
  * left for an ordinary trip to meet again and report.
  */

@@ -21,12 +21,13 @@ struct Pin {
     Pin *outer;
 };
 
-typedef enum { LOOP_PLAIN, LOOP_RESIDENT, LOOP_PREDICATED } LoopManner;
+enum { KNOWN_LOOPS = 16 };
 
-/* How a bk_while on a GPU came to be run. */
+/* What earlier runs of a bk_while on a GPU have shown. */
 typedef struct {
-    Hash key; /* of a trip's outline */
-    LoopManner manner;
+    Hash key;
+    int64_t plain_trips; /* before the GPU takes over */
+    bool can_reside;
 } KnownLoop;
 
 struct Session {
@@ -41,7 +42,7 @@ struct Session {
     Distributor *distributor; /* NULL unless arrays may be sharded */
     Placer placer;
     bool is_tracing;
-    KnownLoop last_loop;
+    KnownLoop known_loops[KNOWN_LOOPS];
     DeviceSet mourned; /* lost, as a sync has reported */
     Roll *roll;        /* made at the first mark of an iteration */
     char *explanation; /* the latest, from malloc */

@@ -31,6 +31,7 @@ static void assert_on_pocl(bool (*check)(const void *argument), const void *argu
     if (access(driver, R_OK) != 0)
         skip_because("PoCL is not installed");
     setenv("OCL_ICD_VENDORS", driver, 1);
+    unsetenv("OCL_ICD_FILENAMES");
     assert_in_child(check, argument);
 }
 

@@ -70,6 +70,28 @@ static void the_host_runs_ahead_of_a_gpu(bk_context cx) {
         assert_true(stats_of(cx).launches < 20);
 }
 
+static bk_array has_sum(const bk_array *state, void *unused) {
+    (void)unused;
+    return bk_gt(bk_sum(state[0]), 0);
+}
+
+static void decay(bk_array *state, void *source) {
+    state[0] = bk_add(bk_mul(state[0], 0.5), bk_exp(*(const bk_array *)source));
+}
+
+/* Its invariant gives the early trips plans of their own. Each wait for the condition is a byte. */
+static void a_long_loop_is_known_when_it_comes_again(bk_context cx) {
+    bk_array source = sample_array(cx, BK_F32, BK_SHAPE(2000), SAMPLE_POSITIVE, 1);
+    const int64_t lengths[] = {20, 20, 5, 20};
+    uint64_t before = 0;
+    for (int i = 0; i < 4; i++) {
+        before = stats_of(cx).bytes_from_device;
+        bk_array state = source;
+        assert_int_equal(bk_while(has_sum, decay, &source, 1, &state, lengths[i]), lengths[i]);
+    }
+    assert_in_range(stats_of(cx).bytes_from_device - before, 1, 17);
+}
+
 enum { OLD, NOW, TWIN, FIXED, MARK, CLOCK, WAVE_COUNT };
 
 typedef struct {
@@ -188,6 +210,7 @@ int main(void) {
         ON_CONFIGS(it_stops_where_the_plain_loop_does, CONFIGS_REF | CONFIGS_DEVICES),
         ON_CONFIGS(it_stops_at_the_limit_on_trips, CONFIGS_REF | CONFIGS_DEVICES),
         ON_CONFIGS(the_host_runs_ahead_of_a_gpu, CONFIGS_DEVICES),
+        ON_CONFIGS(a_long_loop_is_known_when_it_comes_again, CONFIGS_DRIVERS),
         ON_CONFIGS(state_may_share_and_pass_on_arrays, CONFIGS_REF | CONFIGS_DEVICES),
         ON_CONFIGS(a_loop_too_wide_for_one_kernel_gives_the_same_bits, CONFIGS_DEVICES),
         ON_CONFIGS(no_index_is_checked_past_the_last_trip, CONFIGS_REF | CONFIGS_DEVICES),

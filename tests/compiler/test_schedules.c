@@ -150,6 +150,19 @@ static void usual_and_extreme_operands_mix_in_a_pack(bk_context cx) {
     assert_matches_ref(cx, divide_by_exponents, NULL);
 }
 
+static int count_with_edges(bk_context cx, const void *fill, bk_array results[MAX_RESULTS]) {
+    bk_array x = sample_array(cx, BK_F32, BK_SHAPE(100000), SAMPLE_MODERATE, 1);
+    bk_array mask = bk_cast(bk_gt(x, 0.5), BK_I64);
+    results[0] = bk_sum(bk_pad_with(mask, *(const int64_t *)fill, 1, 2));
+    return 1;
+}
+
+static void a_count_takes_any_integer_at_its_edges(bk_context cx) {
+    const int64_t fills[] = {1, -100, INT64_C(5000000000)};
+    for (int i = 0; i < COUNT(fills); i++)
+        assert_matches_ref(cx, count_with_edges, &fills[i]);
+}
+
 static int finish_tiny_sums(bk_context cx, const void *input, bk_array results[MAX_RESULTS]) {
     (void)input;
     bk_array pairs = sample_array(cx, BK_F32, BK_SHAPE(2, 2), SAMPLE_POSITIVE, 1);
@@ -196,6 +209,7 @@ int main(void) {
         ON_EACH_KIND(small_tiles_cover_every_point),
         ON_EACH_KIND(large_tiles_cover_every_point),
         ON_CONFIGS(usual_and_extreme_operands_mix_in_a_pack, CONFIGS_DRIVERS),
+        ON_CONFIGS(a_count_takes_any_integer_at_its_edges, CONFIGS_DRIVERS),
         ON_CONFIGS(many_short_computed_rows_agree, CONFIGS_DEVICES),
         ON_COMPILED_CONFIGS(groups_of_one_thread_compile),
         ON_COMPILED_CONFIGS(scalar_results_come_from_the_first_lane),

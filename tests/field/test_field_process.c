@@ -14,10 +14,14 @@ enum { ONES = 1 << 22, THREADS = 8, HANG_SECONDS = 120 };
 
 static TestPath folder;
 
-static bool runs_cleanly(const char *const *arguments) {
+static void assert_runs_cleanly(const char *const *arguments) {
     TestPath log = path_in(&folder, "log");
     ProcessResult result = process_run(&(Command){arguments, folder.text, log.text, HANG_SECONDS});
-    return result.end == PROCESS_EXITED && result.code == 0;
+    if (result.end == PROCESS_EXITED && result.code == 0)
+        return;
+    char printed[1024] = "";
+    file_read_start(log.text, printed, sizeof printed);
+    fail_with("it ended in way %d, with code %d: %s", (int)result.end, result.code, printed);
 }
 
 static void the_locale_does_not_reach_generated_code(bk_context cx) {
@@ -84,8 +88,7 @@ static int abandoning_main(const char *name) {
 static void main_may_return_with_arrays_alive(bk_context cx) {
     (void)cx;
     for (int run = 0; run < (wants_large_tests() ? 200 : 10); run++)
-        if (!runs_cleanly((const char *[]){"/proc/self/exe", current_config()->name, NULL}))
-            fail_with("run %d failed; to see how, give this program the configuration's name", run);
+        assert_runs_cleanly((const char *[]){"/proc/self/exe", current_config()->name, NULL});
 }
 
 int main(int argc, char **argv) {

@@ -53,12 +53,13 @@ typedef enum {
     LINE_SET
 } Line;
 
-/* A GPU's lane takes terms from one block only, so it can count them in half the instructions. */
+/* A GPU's lane takes terms from one block only, so it can count them in half the instructions.
+ * Terms at an edge may be of another kind than the interior's. */
 static bool counts_in_32_bits(const Printer *printer, int reduction) {
     const Body *body = &printer->kernel->interior;
     const Node *node = printer->kernel->reductions.items[reduction];
     if (printer->step->recipe.target->shape != SHAPE_GPU || node->dtype != BK_I64 ||
-        fold_op(node) != OP_add || fold_multiplies(node))
+        fold_op(node) != OP_add || fold_multiplies(node) || printer->kernel->has_edges)
         return false;
     for (int i = 0; i < body->values.count; i++) {
         const Value *term = body->values.items[i];

@@ -49,7 +49,7 @@ FN void grid_barrier(u32 *arrivals) {
 }
 
 /* A trip reads `state` and writes `result`. The first reads the input, which stays as it is, and
- * odd and even trips write to the output and to scratch. */
+ * odd and even trips write to two arrays of scratch. */
 struct Relay {
     Address state, result, spare;
 };
@@ -64,13 +64,12 @@ FN flag holds(const u8 *condition) {
     return *condition;
 }
 
-/* Leaves the last trip's result in the output. Memory comes in whole words. */
-FN void deliver(Relay relay, int trip, i64 bytes) {
-    const u32 *from = relay.result;
-    u32 *to = relay.spare;
-    for (i64 word = GROUP_ID * blockDim.x + THREAD_ID; trip % 2 == 0 && 4 * word < bytes;
+/* Copies the last trip's result to the output. Memory comes in whole words. */
+FN void deliver(Relay relay, u32 *output, i64 bytes) {
+    const u32 *result = relay.result;
+    for (i64 word = GROUP_ID * blockDim.x + THREAD_ID; 4 * word < bytes;
          word += GROUP_COUNT * blockDim.x)
-        to[word] = from[word];
+        output[word] = result[word];
 }
 #else
 #define Address GLOBAL void *

@@ -177,6 +177,7 @@ bool problem_solve(Problem *problem, bk_error *error) {
     for (int trip = 0; solved && goes_on && trip < problem_trips(problem); trip++) {
         problem_enter_trip(problem, trip);
         solved = solve_trip(problem, now, error);
+        problem->solved_trips = trip + 1;
         goes_on =
             !is_resident(problem->repeat) || *(const uint8_t *)now[problem->repeat->condition];
         for (int i = 0; i < carry_count; i++) {

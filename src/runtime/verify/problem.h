@@ -13,6 +13,7 @@ typedef struct {
     int number_count;
     IntList members, outputs;
     const Repeat *repeat;
+    int solved_trips;
 } Problem;
 
 /* The work, roughly in additions, of a problem that is interpreted whole. */

@@ -292,7 +292,7 @@ bool read_inputs(Trial *trial, const Region *arrays, bk_error *error) {
 }
 
 /* A joined kernel gets no other check, and each of its elements may depend on all the inputs. After
- * a second trip they all do, so a resident loop cannot be sampled: it starts with few trips. */
+ * a second trip they all do, so a resident loop cannot be sampled. */
 static bool is_small(const Trial *trial) {
     return is_resident(trial->problem->repeat) ||
            problem_work(trial->problem) <=

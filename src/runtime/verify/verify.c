@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/dtype.h"
+#include "base/numbers.h"
 #include "runtime/verify/reproducer.h"
 #include "runtime/verify/samples.h"
 #include "runtime/verify/small.h"
@@ -12,7 +13,11 @@ enum {
     /* An input up to this size is always set aside before an unproven launch overwrites it. */
     ALWAYS_SAVED_BYTES = 16 << 20,
     /* A broken compiler fails every kernel, and a few reproducers say all there is to say. */
-    MAX_REPRODUCERS = 4
+    MAX_REPRODUCERS = 4,
+    /* The trips of a resident loop that are interpreted, as their work allows. */
+    FEWEST_RESIDENT_TRIPS = 2,
+    MOST_RESIDENT_TRIPS = 8,
+    RESIDENT_WORK = 8 << 20
 };
 
 /* What the check knows of one launch. */
@@ -311,6 +316,9 @@ static Outcome run_real(Check *check, bk_error *error) {
         return undo_launch(check, error) ? report(check, &failure, "on the program's data")
                                          : OUTCOME_ERROR;
     check->ready->has_lost_inputs = false;
+    /* One trip says nothing of how a resident loop passes its state on. */
+    if (is_resident(trial->problem->repeat) && trial->problem->solved_trips < FEWEST_RESIDENT_TRIPS)
+        return OUTCOME_RIGHT;
     for (int i = 0; i < trial->expectations.count; i++)
         check->sampled += trial->expectations.items[i].at.count;
     return OUTCOME_RIGHT;
@@ -346,10 +354,21 @@ static bool refuse(Check *check, bk_error *error) {
                                               : "it is quarantined");
 }
 
+/* A resident loop is interpreted whole, so it is cut short. Its caller launches it again. */
+static void shorten_resident_loop(const Outline *outline) {
+    if (!is_resident(outline->loop.repeat))
+        return;
+    int64_t trips = (int64_t)outline->loop.trips->bits;
+    int64_t affordable = (int64_t)((double)trips * RESIDENT_WORK / (outline->work + 1));
+    int64_t checked = max_i64(min_i64(affordable, MOST_RESIDENT_TRIPS), FEWEST_RESIDENT_TRIPS);
+    outline->loop.trips->bits = (uint64_t)min_i64(trips, checked);
+}
+
 static bool run_check(void *state, bk_error *error) {
     Check *check = state;
     ReadyStep *ready = check->ready;
     check->suspects = ARENA_NEW(&check->arena, Suspect, launch_count(check));
+    shorten_resident_loop(&ready->session->outline);
     check->problem = problem_of_step(&check->arena, &ready->session->outline, ready->step);
     find_arrays(check);
     /* Each round moves a kernel on: from its plain build to its cautious one, or to quarantine. */
