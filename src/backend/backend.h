@@ -49,6 +49,7 @@ typedef struct {
     const char *source;
     const char *entry;
     bool fast_math;
+    bool is_users;        /* it may need more of the language than Beck's own kernels do */
     int watchdog_seconds; /* for compiling, and again for loading; 0 for no limit */
     bool is_cautious;     /* it optimises little or not at all; never under fast math */
 } CompileJob;

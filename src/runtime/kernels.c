@@ -130,7 +130,8 @@ typedef struct {
 static CompileJob job_for(Arena *arena, const Launch *launch, const Target *target) {
     return (CompileJob){.source = source_text(arena, launch, target),
                         .entry = source_entry(arena, launch),
-                        .fast_math = target->fast_math};
+                        .fast_math = target->fast_math,
+                        .is_users = launch->grid != NULL};
 }
 
 static void count_loaded(const Batch *batch, const Compilation *compilation) {

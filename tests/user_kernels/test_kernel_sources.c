@@ -117,7 +117,7 @@ static bool nvrtc_accepts(bk_array result, bk_error *error) {
     Arena arena = {0};
     Step step = {.recipe = {.arena = &arena, .target = &(Target){.dialect = DIALECT_CUDA}}};
     user_kernel_step(node->inputs[0], &step);
-    CompileJob job = {.source = step.recipe.launches.items[0]->definitions.data};
+    CompileJob job = {.source = step.recipe.launches.items[0]->definitions.data, .is_users = true};
     Binary binary = {0};
     bool compiled = nvrtc_compile(&nvrtc, &job, &binary, error);
     free(binary.data);

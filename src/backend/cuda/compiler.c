@@ -136,7 +136,7 @@ static bool report_failure(const Nvrtc *nvrtc, NvrtcResult result, NvrtcProgram 
 
 typedef struct {
     char architecture[NAME_SIZE];
-    const char *items[OPTION_COUNT + 3];
+    const char *items[OPTION_COUNT + 4];
     int count;
 } Arguments;
 
@@ -153,8 +153,12 @@ static void choose_arguments(const Nvrtc *nvrtc, const CompileJob *job, Argument
     /* The one way to turn off both of its optimisers. */
     if (job->is_cautious)
         arguments->items[arguments->count++] = "--device-debug";
+    int version = 100 * nvrtc->major + nvrtc->minor;
+    /* Without textures and the runtime's types, it takes a fifth less time. */
+    if (!job->is_users && version >= 1204)
+        arguments->items[arguments->count++] = "--minimal";
     /* From 12.9 it keeps binaries itself, which could outlive the files that compiled them. */
-    if (100 * nvrtc->major + nvrtc->minor >= 1209)
+    if (version >= 1209)
         arguments->items[arguments->count++] = "--no-cache";
 }
 
