@@ -30,9 +30,12 @@ static void assert_on_pocl(bool (*check)(const void *argument), const void *argu
     const char *driver = "/etc/OpenCL/vendors/pocl.icd";
     if (access(driver, R_OK) != 0)
         skip_because("PoCL is not installed");
-    setenv("OCL_ICD_VENDORS", driver, 1);
+    TestPath folder = temporary_folder(); /* not every loader takes a file in its place */
+    assert_int_equal(symlink(driver, path_in(&folder, "pocl.icd").text), 0);
+    setenv("OCL_ICD_VENDORS", folder.text, 1);
     unsetenv("OCL_ICD_FILENAMES");
     assert_in_child(check, argument);
+    remove_folder(&folder);
 }
 
 static bool lists_two_devices(const void *argument) {
