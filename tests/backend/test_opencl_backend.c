@@ -32,7 +32,7 @@ static void assert_on_pocl(bool (*check)(const void *argument), const void *argu
         skip_because("PoCL is not installed");
     TestPath folder = temporary_folder(); /* not every loader takes a file in its place */
     assert_int_equal(symlink(driver, path_in(&folder, "pocl.icd").text), 0);
-    setenv("OCL_ICD_VENDORS", folder.text, 1);
+    setenv("OCL_ICD_VENDORS", path_in(&folder, "").text, 1); /* and some need the last slash */
     unsetenv("OCL_ICD_FILENAMES");
     assert_in_child(check, argument);
     remove_folder(&folder);

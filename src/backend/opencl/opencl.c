@@ -17,6 +17,13 @@ static OpenclDriver *opencl_of(Driver *driver) {
     return (OpenclDriver *)driver;
 }
 
+static cl_int map_whole(OpenclDriver *opencl, cl_mem buffer, size_t bytes, char **data) {
+    cl_int code;
+    *data = cl.EnqueueMapBuffer(opencl->commands, buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
+                                bytes, 0, NULL, NULL, &code);
+    return code;
+}
+
 static bool opencl_pin(Driver *driver, size_t bytes, Pinned *pinned, bk_error *error) {
     OpenclDriver *opencl = opencl_of(driver);
     if (opencl->device.shares_host_memory) {
@@ -27,8 +34,8 @@ static bool opencl_pin(Driver *driver, size_t bytes, Pinned *pinned, bk_error *e
     cl_mem buffer = cl.CreateBuffer(opencl->context, CL_MEM_ALLOC_HOST_PTR, bytes, NULL, &code);
     if (!opencl_check(code, "pin host memory", error))
         return false;
-    char *data = cl.EnqueueMapBuffer(opencl->commands, buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE,
-                                     0, bytes, 0, NULL, NULL, &code);
+    char *data;
+    code = ENQUEUE(opencl, map_whole(opencl, buffer, bytes, &data));
     if (!opencl_check(code, "map pinned memory", error)) {
         cl.ReleaseMemObject(buffer);
         return false;
@@ -43,7 +50,8 @@ static void opencl_unpin(Driver *driver, Pinned pinned) {
         return;
     }
     cl_command_queue commands = opencl_of(driver)->commands;
-    cl.EnqueueUnmapMemObject(commands, pinned.handle, pinned.data, 0, NULL, NULL);
+    ENQUEUE(opencl_of(driver),
+            cl.EnqueueUnmapMemObject(commands, pinned.handle, pinned.data, 0, NULL, NULL));
     cl.Finish(commands);
     cl.ReleaseMemObject(pinned.handle);
 }
