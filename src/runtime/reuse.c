@@ -48,13 +48,14 @@ static Buffer *claim_base(const Step *step, int input, const Outline *outline,
     return claim(node_at(outline, base), device);
 }
 
+/* Compilers take arrays of different types to lie apart, and may store to one before they load. */
 static Buffer *claim_for(const Node *output, const Step *step, const Outline *outline,
                          const Device *device) {
     Buffer *buffer = NULL;
     for (int i = 0; i < step->inputs.count && !buffer; i++) {
         const Node *input = node_at(outline, step->inputs.items[i].node);
         if (step->inputs.items[i].is_read_in_place && input->count == output->count &&
-            node_bytes(input) == node_bytes(output))
+            input->dtype == output->dtype)
             buffer = claim(input, device);
     }
     return buffer;

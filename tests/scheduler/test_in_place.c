@@ -38,11 +38,24 @@ static void only_a_dying_input_loses_its_host_copy(bk_context cx) {
     assert_true(bk_is_on(x, "host"));
 }
 
+/* Kernels may assume that arrays of different types do not overlap. */
+static void memory_passes_only_to_an_array_of_the_same_type(bk_context cx) {
+    enum { SOME = 1 << 18 };
+    bk_scope scope = bk_enter(cx);
+    bk_array x = bk_iota(cx, BK_I32, SOME);
+    bk_eval(x);
+    bk_array other = bk_leave(scope, bk_cast(x, BK_F32));
+    bk_eval(other);
+    assert_true(stats_of(cx).peak_bytes >= 2 * SOME * sizeof(float));
+    assert_elements(bk_slice(other, BK_AT(-1)), float, SOME - 1);
+}
+
 int main(void) {
     const DeviceTest tests[] = {
         ON_CONFIGS(a_gibibyte_is_updated_in_place,
                    wants_large_tests() ? CONFIGS_KINDS : CONFIGS_NATIVE),
         ON_CONFIGS(only_a_dying_input_loses_its_host_copy, CONFIGS_DRIVERS),
+        ON_CONFIGS(memory_passes_only_to_an_array_of_the_same_type, CONFIGS_DEVICES),
     };
     return run_device_tests(tests);
 }

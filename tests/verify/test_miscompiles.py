@@ -172,6 +172,13 @@ class Samples(Case):
         self.assertIn("program's data, element 999999 of add f32", self.log)
         self.check_reproducer()
 
+    def test_a_fault_that_shows_only_in_place_is_reproduced(self):
+        call = "run_interior(ARGUMENTS, s, count, lanes, lane);"
+        self.inject(replace(call, f"for (int again = 0; again < 2; again++) {call}") | CURABLE)
+        self.expect_caught("right", "in_place", 1000000)
+        self.assertIn("program's data", self.log)
+        self.check_reproducer()
+
     def test_a_huge_input_is_lost_but_no_wrong_result_escapes(self):
         self.inject(multiply_wrong_for(7999999) | CURABLE)
         self.expect_caught("refused", "in_place", 8000000)

@@ -21,7 +21,8 @@ FN void M(expect_moderate)(T x, Survey *survey) {
 }
 
 FN void M(expect_size)(T x, T least, T most, Survey *survey) {
-    survey->is_in_bounds &= (M(abs)(x) >= least) & (M(abs)(x) < most);
+    T size = M(abs)(x);
+    survey->is_in_bounds &= (size >= least) & (size < most);
 }
 
 FN T M(div_usual)(T a, T b, Survey *survey) {

@@ -104,7 +104,7 @@ static void add_arrays(Text *text, const Trial *trial) {
     text_format(text, "static const Array arrays[] = {\n%s};\n\n", table.data);
 }
 
-static void add_check(Text *text, const Expectation *expectation) {
+static void add_check(Text *text, const Trial *trial, const Expectation *expectation) {
     Layout layout = expectation->layout;
     Indices at = expectation->at;
     define_bytes(text, "expected", expectation->values, (size_t)at.count * layout.size);
@@ -117,7 +117,7 @@ static void add_check(Text *text, const Expectation *expectation) {
     text_format(text,
                 "static const Check check = {%d, %zu, %zu, %zu, %d, %d, %" PRId64
                 ", %s, expected};\n\n",
-                expectation->array, layout.size, layout.stride, layout.offset,
+                trial_home(trial, expectation->array), layout.size, layout.stride, layout.offset,
                 dtype_is_float(expectation->node->dtype), expectation->is_of_blocks, at.count,
                 at.items ? "indices" : "NULL");
 }
@@ -133,7 +133,7 @@ const char *write_reproducer(const Failure *failure, const char *summary, Device
     add_device(&text, device, is_cautious);
     add_launches(&text, trial);
     add_arrays(&text, trial);
-    add_check(&text, failure->mismatch.expectation);
+    add_check(&text, trial, failure->mismatch.expectation);
     text_format(&text, "%s\n%s", dialects[dialect].driver, reproducer_main_text);
 
     char folder[PATH_SIZE];

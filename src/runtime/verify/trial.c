@@ -57,7 +57,7 @@ int trial_argument(const Trial *trial, const Argument *argument, uint64_t *bits)
     else if (argument->kind == ARGUMENT_CONSTANT)
         *bits = trial->problem->by_number[trial->step->inputs.items[argument->index].node]->bits;
     else
-        return array_number(trial->step, argument->kind, argument->index);
+        return trial_home(trial, array_number(trial->step, argument->kind, argument->index));
     return -1;
 }
 

@@ -26,6 +26,8 @@ typedef struct {
     Problem *problem;
     const Step *step;
     LIST(Expectation) expectations;
+    /* By array, the one whose memory it has: an input, if it overwrites that. NULL if none does. */
+    const int *homes;
 } Trial;
 
 typedef struct {
@@ -47,6 +49,10 @@ enum { POISON = 0x7b };
 /* Expects all of every output of a solved problem. */
 Trial trial_of_solved(Problem *problem, const Step *step);
 Contents trial_contents(const Trial *trial, int array);
+static inline int trial_home(const Trial *trial, int array) {
+    return trial->homes ? trial->homes[array] : array;
+}
+
 /* The array that an argument names, or else -1 with its value in `bits`. */
 int trial_argument(const Trial *trial, const Argument *argument, uint64_t *bits);
 

@@ -211,18 +211,30 @@ static void find_arrays(Check *check) {
                      ready->device};
 }
 
-static bool is_an_input(const Check *check, const Buffer *buffer) {
+/* The input whose memory an output has taken over, or -1. */
+static int overwritten_input(const Check *check, int output) {
     for (int i = 0; i < check->ready->step->inputs.count; i++) {
         const Node *node = real_node(check, check->ready->step->inputs.items[i].node);
-        if (node->kind == NODE_DATA && node->buffer == buffer)
-            return true;
+        if (node->kind == NODE_DATA && node->buffer == check->ready->outputs[output])
+            return i;
     }
-    return false;
+    return -1;
 }
 
 static bool starts_with_contents(const Check *check, int output) {
-    return step_base(check->ready->step, output) >= 0 ||
-           is_an_input(check, check->ready->outputs[output]);
+    return step_base(check->ready->step, output) >= 0 || overwritten_input(check, output) >= 0;
+}
+
+/* Some faults show only when a launch works in place, so its reproducer must too. */
+static const int *find_homes(Check *check) {
+    const Step *step = check->ready->step;
+    int *homes = ARENA_NEW(&check->arena, int, array_count(step));
+    for (int i = 0; i < array_count(step); i++)
+        homes[i] = i;
+    for (int i = 0; i < step->outputs.count; i++)
+        if (overwritten_input(check, i) >= 0)
+            homes[array_number(step, ARGUMENT_OUTPUT, i)] = overwritten_input(check, i);
+    return homes;
 }
 
 static bool copy_region(const Region *like, Memory *to, Memory *from, bk_error *error) {
@@ -312,9 +324,11 @@ static Outcome run_real(Check *check, bk_error *error) {
         !launch_and_wait(check, error) || !expect_after_launch(trial, check->arrays, error) ||
         !trial_compare(trial, check->arrays, &failure.mismatch, error))
         return OUTCOME_ERROR;
-    if (failure.mismatch.expectation)
+    if (failure.mismatch.expectation) {
+        trial->homes = find_homes(check);
         return undo_launch(check, error) ? report(check, &failure, "on the program's data")
                                          : OUTCOME_ERROR;
+    }
     check->ready->has_lost_inputs = false;
     /* One trip says nothing of how a resident loop passes its state on. */
     if (is_resident(trial->problem->repeat) && trial->problem->solved_trips < FEWEST_RESIDENT_TRIPS)
