@@ -174,7 +174,9 @@ class Samples(Case):
 
     def test_a_fault_that_shows_only_in_place_is_reproduced(self):
         call = "run_interior(ARGUMENTS, s, count, lanes, lane);"
-        self.inject(replace(call, f"for (int again = 0; again < 2; again++) {call}") | CURABLE)
+        self.inject(
+            replace(call, f"for (int again = 0; again <= MISCOMPILE; again++) {call}") | CURABLE
+        )
         self.expect_caught("right", "in_place", 1000000)
         self.assertIn("program's data", self.log)
         self.check_reproducer()
