@@ -5,7 +5,7 @@
 
 #include "bench/stopwatch.h"
 
-enum { FEWEST_RUNS = 3, MOST_RUNS = 1000 };
+enum { FEWEST_RUNS = 3, MOST_RUNS = 1000, MOST_RESTARTS = 4 };
 
 /* Passes the arrays to the enclosing scope and waits until they are computed. */
 static void finish(bk_context cx, bk_scope scope, int count, const bk_array *arrays) {
@@ -42,14 +42,22 @@ static int compare_times(const void *first, const void *second) {
 static void time_warm_runs(const Workload *workload, const Problem *problem, double seconds,
                            bk_array *out, Measurement *measurement) {
     double times[MOST_RUNS], end = seconds_now() + seconds;
-    int runs = 0;
+    int runs = 0, restarts = 0;
     do {
         release_all(workload->outputs, out);
-        uint64_t before = stats_of(problem->cx).launches;
+        bk_stats before = stats_of(problem->cx);
         times[runs++] = time_run(workload, problem, out);
-        measurement->launches = stats_of(problem->cx).launches - before;
+        bk_stats after = stats_of(problem->cx);
+        measurement->launches = after.launches - before.launches;
+        /* A plan that recurs may get a kernel of its own, and is not warm until then. */
+        if (after.kernels_loaded > before.kernels_loaded && restarts++ < MOST_RESTARTS) {
+            runs = 0;
+            end = seconds_now() + seconds;
+        }
     } while (bk_check(problem->cx) == BK_OK && runs < MOST_RUNS &&
              (runs < FEWEST_RUNS || seconds_now() < end));
+    if (runs == 0)
+        return;
     qsort(times, (size_t)runs, sizeof *times, compare_times);
     double median = times[runs / 2] / (double)(workload->per_step ? problem->size.steps : 1);
     if (measurement->runs == 0 || median < measurement->seconds) {
