@@ -87,6 +87,9 @@ FN f64 hw_from_bits_f64(u64 bits) {
 #define hw_minimum_f32(a, b) (a)
 #define hw_maximum_f32(a, b) (a)
 
+/* Whether a cast to i32 and back is safe from becoming a truncation, which can give -0. */
+#define HW_KEEPS_ROUND_TRIPS 1
+
 /* Whether this conversion saturates and takes NaN to 0 by itself. */
 #define HW_SATURATES 0
 #define hw_i32_from_f32(a) ((i32)(a))

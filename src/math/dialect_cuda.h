@@ -33,6 +33,7 @@ typedef int flag;
 #define hw_rint_f32 rintf
 #define hw_rint_f64(a) rint((f64)(a))
 
+#define HW_KEEPS_ROUND_TRIPS 1
 #define HW_SATURATES 1
 FN i32 hw_i32_from_f32(f32 a) {
     i32 result;

@@ -46,6 +46,8 @@ typedef int flag;
 #define hw_rint_f32(a) rint((f32)(a))
 #define hw_rint_f64(a) rint((f64)(a))
 
+#define HW_KEEPS_ROUND_TRIPS 0 /* Intel's CPU runtime does not */
+
 #ifdef __NV_CL_C_VERSION
 #define HW_SATURATES 1
 FN i32 hw_i32_from_f32(f32 a) {

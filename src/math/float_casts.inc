@@ -9,7 +9,9 @@ FN i32 CAST_TO(i32)(T a) {
     if (HW_SATURATES)
         return hw_i32_from_f32(a);
 #endif
-    i32 inside = (i32)M(select)(M(abs)(a) < K(0x1p31), a, K(0.0));
+    T size = M(abs)(a);
+    flag is_cast = (size < K(0x1p31)) & (HW_KEEPS_ROUND_TRIPS | (size >= 1));
+    i32 inside = (i32)M(select)(is_cast, a, K(0.0));
     inside = m_select_i32(a <= K(-0x1p31), -0x7fffffff - 1, inside);
     return m_select_i32(a >= K(0x1p31), 0x7fffffff, inside);
 }

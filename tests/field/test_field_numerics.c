@@ -46,6 +46,23 @@ static void signed_overflow_wraps(bk_context cx) {
     assert_elements(wide, bool, false, true);
 }
 
+static int round_trips(bk_context cx, const void *input, bk_array results[MAX_RESULTS]) {
+    (void)input;
+    const bk_dtype integers[] = {BK_I32, BK_U32, BK_I64};
+    int count = 0;
+    for (bk_dtype type = BK_F32; type <= BK_F64; type++) {
+        bk_array x = bk_sub(bk_mul(bk_iota(cx, type, 100), 0.125), 2);
+        bk_eval(x);
+        for (int i = 0; i < 3; i++)
+            results[count++] = bk_cast(bk_cast(x, integers[i]), type);
+    }
+    return count;
+}
+
+static void a_cast_to_an_integer_and_back_has_no_negative_zero(bk_context cx) {
+    assert_matches_ref(cx, round_trips, NULL);
+}
+
 static void empty_shapes_give_zeros(bk_context cx) {
     const float none[1] = {NAN};
     assert_elements(bk_sum(bk_from(cx, BK_F32, BK_SHAPE(0, 3), none), 0), float, 0, 0, 0);
@@ -170,6 +187,7 @@ int main(void) {
         ON_EVERY_CONFIG(the_first_tie_wins),
         ON_EVERY_CONFIG(constants_keep_every_bit),
         ON_EVERY_CONFIG(signed_overflow_wraps),
+        ON_COMPILED_CONFIGS(a_cast_to_an_integer_and_back_has_no_negative_zero),
         ON_EVERY_CONFIG(empty_shapes_give_zeros),
         ON_EVERY_CONFIG(a_ragged_product_is_right_in_every_transposition),
         ON_EVERY_CONFIG(normals_are_finite_and_distinct),
