@@ -26,7 +26,7 @@ static inline cl_int opencl_unlock(OpenclDriver *opencl, cl_int code) {
 #define ENQUEUE(opencl, call) \
     (pthread_mutex_lock(&(opencl)->enqueue_lock), opencl_unlock(opencl, call))
 
-/* NVIDIA's driver crashes if one thread flushes or maps while another enqueues. */
+/* NVIDIA's driver crashes if one thread flushes, maps or finishes while another enqueues. */
 static inline cl_int opencl_flush(OpenclDriver *opencl) {
     return ENQUEUE(opencl, cl.Flush(opencl->commands));
 }

@@ -215,10 +215,14 @@ static bool opencl_copy(Driver *driver, Memory *to, Memory *from, size_t bytes, 
                "copy on the device", error);
 }
 
+/* clFinish would flush, and so have to hold the lock for as long as it waits. */
 static bool opencl_finish(Driver *driver, bk_error *error) {
-    OpenclDriver *opencl = opencl_of(driver);
-    return queue_is_ours(&opencl->queue, error) &&
-           opencl_check(cl.Finish(opencl->commands), "finish its work", error);
+    Signal *end = NULL;
+    if (!queue_is_ours(&opencl_of(driver)->queue, error) || !opencl_mark(driver, &end, error))
+        return false;
+    bool has_ended = opencl_wait(driver, end, error);
+    opencl_forget(driver, end);
+    return has_ended;
 }
 
 const Backend opencl_backend = {
