@@ -56,7 +56,8 @@ static bool read_time(OpenclDriver *opencl, cl_event event, cl_profiling_info wh
 static bool take(Driver *driver, Lap *lap, LapTimes *times) {
     OpenclDriver *opencl = (OpenclDriver *)driver;
     cl_event last = lap->last ? lap->last : lap->first;
-    bool is_known = last && cl.WaitForEvents(1, &last) == CL_SUCCESS &&
+    bool is_known = last && opencl_flush(opencl) == CL_SUCCESS &&
+                    cl.WaitForEvents(1, &last) == CL_SUCCESS &&
                     read_time(opencl, lap->first, CL_PROFILING_COMMAND_QUEUED, &times->queued) &&
                     read_time(opencl, lap->first, CL_PROFILING_COMMAND_START, &times->start) &&
                     read_time(opencl, last, CL_PROFILING_COMMAND_END, &times->end);
