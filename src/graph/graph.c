@@ -127,6 +127,26 @@ Node *node_new_result(Graph *graph, Node *kernel, int argument, const bk_shape *
     return node;
 }
 
+Node *node_new_i32(Graph *graph, int32_t value) {
+    Node *node = node_new(graph, NODE_CONSTANT, BK_I32, &(bk_shape){0}, 0, NULL);
+    if (node)
+        node->bits = (uint32_t)value;
+    return node;
+}
+
+Node *node_new_op(Graph *graph, Op op, Node *first, Node *middle, Node *last) {
+    Node *inputs[] = {first, middle ? middle : last, last};
+    Node *node = last ? node_new(graph, NODE_ELEMENTWISE, last->dtype, &last->shape,
+                                 op_infos[op].arity, inputs)
+                      : NULL;
+    if (node) {
+        node->attributes.elementwise.op = op;
+        node->attributes.elementwise.type = last->dtype;
+    }
+    node_release(graph, last);
+    return node;
+}
+
 Node *node_clone(Graph *graph, const Node *node, Node *const *inputs) {
     if (node->kind == NODE_RESULT)
         return node_new_result(graph, inputs[0], node->attributes.result.argument, &node->shape);

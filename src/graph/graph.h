@@ -33,6 +33,11 @@ Node *node_new(Graph *graph, NodeKind kind, bk_dtype dtype, const bk_shape *shap
 Node *node_new_kernel(Graph *graph, const KernelCall *call, const bk_shape *threads,
                       int input_count, Node *const *inputs);
 Node *node_new_result(Graph *graph, Node *kernel, int argument, const bk_shape *shape);
+/* The same for a scalar i32 constant. */
+Node *node_new_i32(Graph *graph, int32_t value);
+/* The same for an op whose type and shape are those of `last`, which may be NULL, as the result
+ * then is. It takes over a reference to `last`. An op of two operands has no `middle`. */
+Node *node_new_op(Graph *graph, Op op, Node *first, Node *middle, Node *last);
 /* The same for a node that does what a pending one does, or for a constant, over these inputs. */
 Node *node_clone(Graph *graph, const Node *node, Node *const *inputs);
 

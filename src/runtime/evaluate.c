@@ -209,10 +209,9 @@ bool evaluate(Session *session, int count, Node *const *wanted, bool for_reading
 
 bool evaluate_loop(Session *session, const Repeat *repeat, Node *table, int count,
                    Node *const *wanted, bk_error *error) {
-    Node *trips = node_new(&session->graph, NODE_CONSTANT, BK_I32, &(bk_shape){0}, 0, NULL);
+    Node *trips = node_new_i32(&session->graph, (int32_t)table->shape.dims[0]);
     if (!trips)
         return FAIL_NO_MEMORY(error);
-    trips->bits = (uint64_t)table->shape.dims[0];
     session->outline.loop = (OutlineLoop){repeat, trips, table};
     bool done = evaluate(session, count, wanted, is_resident(repeat), error);
     session->outline.loop = (OutlineLoop){0};

@@ -44,20 +44,6 @@ static void replace(Loop *loop, Node **slot, Node *node) {
     *slot = node;
 }
 
-/* Takes over a reference to the last operand. NULL if that is, or if memory ran out. */
-static Node *apply(Loop *loop, Op op, Node *first, Node *middle, Node *last) {
-    Node *inputs[] = {first, middle ? middle : last, last};
-    Node *node = last ? node_new(loop->graph, NODE_ELEMENTWISE, last->dtype, &last->shape,
-                                 op_infos[op].arity, inputs)
-                      : NULL;
-    if (node) {
-        node->attributes.elementwise.op = op;
-        node->attributes.elementwise.type = last->dtype;
-    }
-    node_release(loop->graph, last);
-    return node;
-}
-
 static bool submit(Loop *loop, bool prefetches) {
     bool is_kept = true;
     for (int i = 0; i <= loop->count; i++) {
@@ -102,14 +88,14 @@ static bool record_predicated_trip(Loop *loop) {
     bool is_whole = graph_function_apply(&loop->functions->condition, loop->graph, next, &holds);
     for (int i = 0; i < loop->count; i++) {
         if (next[i] != loop->state[i]) {
-            loop->state[i] = apply(loop, OP_select, due, next[i], loop->state[i]);
+            loop->state[i] = node_new_op(loop->graph, OP_select, due, next[i], loop->state[i]);
             is_whole &= loop->state[i] != NULL;
         }
         node_release(loop->graph, next[i]);
     }
     Node *one_or_none = node_new(loop->graph, NODE_CAST, BK_I64, &due->shape, 1, &due);
-    replace(loop, &loop->trips, apply(loop, OP_add, loop->trips, NULL, one_or_none));
-    replace(loop, &loop->goes_on, apply(loop, OP_logical_and, due, NULL, holds));
+    replace(loop, &loop->trips, node_new_op(loop->graph, OP_add, loop->trips, NULL, one_or_none));
+    replace(loop, &loop->goes_on, node_new_op(loop->graph, OP_logical_and, due, NULL, holds));
     return (is_whole && loop->trips && loop->goes_on) || FAIL_NO_MEMORY(loop->error);
 }
 

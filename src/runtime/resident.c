@@ -41,20 +41,6 @@ static bool take_state(Trip *trip, Node *const *state) {
     return trip->before[COUNTER] != NULL;
 }
 
-static Node *successor(Graph *graph, Node *counter) {
-    Node *one = node_new(graph, NODE_CONSTANT, BK_I32, &counter->shape, 0, NULL);
-    Node *sum = one ? node_new(graph, NODE_ELEMENTWISE, BK_I32, &counter->shape, 2,
-                               (Node *[]){counter, one})
-                    : NULL;
-    if (sum) {
-        one->bits = 1;
-        sum->attributes.elementwise.op = OP_add;
-        sum->attributes.elementwise.type = BK_I32;
-    }
-    node_release(graph, one);
-    return sum;
-}
-
 static bool changes(const Trip *trip, int index) {
     return trip->after[index] != trip->before[index];
 }
@@ -77,7 +63,8 @@ static bool record(Trip *trip) {
     const LoopFunctions *functions = trip->functions;
     int64_t mark = trip->graph->serial;
     Node **after = trip->after;
-    after[COUNTER] = successor(trip->graph, trip->before[COUNTER]);
+    after[COUNTER] =
+        node_new_op(trip->graph, OP_add, trip->before[COUNTER], NULL, node_new_i32(trip->graph, 1));
     bool is_whole =
         after[COUNTER] &&
         graph_function_apply(&functions->body, trip->graph, trip->before + STATE, after + STATE) &&

@@ -26,7 +26,8 @@ typedef struct {
     Problem *problem;
     const Step *step;
     LIST(Expectation) expectations;
-    /* By array, the one whose memory it has: an input, if it overwrites that. NULL if none does. */
+    /* By array, the one whose memory it has: an input, if it overwrites that. NULL for their own.
+     */
     const int *homes;
 } Trial;
 
@@ -49,6 +50,7 @@ enum { POISON = 0x7b };
 /* Expects all of every output of a solved problem. */
 Trial trial_of_solved(Problem *problem, const Step *step);
 Contents trial_contents(const Trial *trial, int array);
+
 static inline int trial_home(const Trial *trial, int array) {
     return trial->homes ? trial->homes[array] : array;
 }
