@@ -26,6 +26,7 @@ typedef struct {
     bool needs_probe; /* it does not claim exact f32 arithmetic, but may have it */
     int ordinal;      /* the back end's own number for it */
     uint64_t memory_bytes;
+    uint64_t max_buffer_bytes; /* that its driver promises to allocate, or 0 for any */
     Target target;
     Hash probe_key; /* stands for its driver, if it needs a probe */
 } DeviceInfo;
@@ -94,6 +95,8 @@ typedef struct {
     void (*describe_build)(Driver *driver, const CompileJob *job, Text *lines);
     Program *(*load)(Driver *driver, const CompileJob *job, const Binary *binary, bk_error *error);
     void (*unload)(Driver *driver, Program *program);
+    /* The most threads in a group of this kernel. NULL if that is always what the Target allows. */
+    int (*largest_group)(Driver *driver, Program *program);
     bool (*launch)(Driver *driver, Program *program, const Dispatch *dispatch, bk_error *error);
 
     /* Sizes are above 0. A full device is BK_ERROR_MEMORY. Memory may be released while in use. */

@@ -52,6 +52,13 @@ static int class_of(size_t bytes) {
     return ((top - SMALLEST_BITS) << STEP_BITS) + step + 1;
 }
 
+/* The size of a class's blocks on a device, which is never rounded up past its largest buffer. */
+static size_t block_bytes(const Device *device, int size_class) {
+    size_t bytes = class_bytes(size_class);
+    size_t most = device ? device->info.max_buffer_bytes & ~(size_t)15 : 0;
+    return most && most < bytes && class_of(most) == size_class ? most : bytes;
+}
+
 static Pool *pool_of(const Device *device) {
     return &pools[device ? device->number : 0];
 }
@@ -72,7 +79,7 @@ static void shrink(Pool *pool, size_t allowance) {
         while (pool->idle[c] && pool->idle_bytes > allowance) {
             Block *block = pool->idle[c];
             pool->idle[c] = block->next;
-            pool->idle_bytes -= class_bytes(c);
+            pool->idle_bytes -= block_bytes(block->device, c);
             block->next = doomed;
             doomed = block;
         }
@@ -100,12 +107,12 @@ static Block *create(Device *device, int size_class, bk_error *error) {
         (void)FAIL_NO_MEMORY(error);
         return NULL;
     }
-    *block = (Block){
-        allocate(device, class_bytes(size_class), error), device, size_class, 1, NULL, NULL};
+    size_t bytes = block_bytes(device, size_class);
+    *block = (Block){allocate(device, bytes, error), device, size_class, 1, NULL, NULL};
     if (!block->memory && error->status == BK_ERROR_MEMORY) {
         shrink(pool_of(device), 0);
         error->status = BK_OK;
-        block->memory = allocate(device, class_bytes(size_class), error);
+        block->memory = allocate(device, bytes, error);
     }
     if (block->memory)
         return block;
@@ -137,7 +144,8 @@ static Block *refuse(const Device *device, size_t bytes, size_t used, bk_error *
 Block *pool_take(Device *device, size_t bytes, bk_error *error) {
     Pool *pool = pool_of(device);
     int size_class = class_of(bytes);
-    size_t rounded = class_bytes(size_class);
+    size_class += bytes > block_bytes(device, size_class); /* some drivers exceed their promise */
+    size_t rounded = block_bytes(device, size_class);
     uint64_t limit = limit_of(device);
 
     take_lock();
@@ -194,14 +202,15 @@ void pool_return(Block *block) {
         block->give_back(block);
         return;
     }
+    size_t bytes = block_bytes(block->device, block->size_class);
     if (pool_observer)
-        pool_observer(block, class_bytes(block->size_class));
+        pool_observer(block, bytes);
     Pool *pool = pool_of(block->device);
     take_lock();
     block->next = pool->idle[block->size_class];
     pool->idle[block->size_class] = block;
-    pool->idle_bytes += class_bytes(block->size_class);
-    pool->used_bytes -= class_bytes(block->size_class);
+    pool->idle_bytes += bytes;
+    pool->used_bytes -= bytes;
     drop_lock();
 }
 

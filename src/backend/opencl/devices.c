@@ -205,6 +205,7 @@ static void describe(const OpenclDevice *device, int ordinal, DeviceInfo *info) 
     info->ordinal = ordinal;
     info->is_gpu = is_gpu(device->id);
     info->memory_bytes = device_number(device->id, CL_DEVICE_GLOBAL_MEM_SIZE);
+    info->max_buffer_bytes = device->max_buffer_bytes;
     read_target(device->id, info->is_gpu, &info->target);
     const char *obstacle = find_obstacle(device->id);
     if (obstacle) {

@@ -10,11 +10,18 @@ typedef struct {
     cl_context context;
     cl_command_queue commands;
     pthread_mutex_t enqueue_lock;
-    bool is_nvidia, is_gpu;
+    bool is_nvidia, is_amd, is_gpu;
+    int64_t piece_threads; /* a launch of more goes in pieces */
+    _Atomic cl_int fault;  /* that cut such a launch short, and left its arrays half written */
     atomic_bool refuses_exact_option;
     bool keeps_times; /* which slows a queue, and must be asked for when it is made */
     cl_ulong clock_origin;
 } OpenclDriver;
+
+typedef struct {
+    cl_program program;
+    cl_kernel kernel;
+} OpenclProgram;
 
 static inline cl_int opencl_unlock(OpenclDriver *opencl, cl_int code) {
     pthread_mutex_unlock(&opencl->enqueue_lock);
@@ -38,6 +45,9 @@ void opencl_describe_build(Driver *driver, const CompileJob *job, Text *lines);
 Program *opencl_load_program(Driver *driver, const CompileJob *job, const Binary *binary,
                              bk_error *error);
 void opencl_unload_program(Driver *driver, Program *program);
+
+/* launch.c */
+int opencl_largest_group(Driver *driver, Program *program);
 bool opencl_launch(Driver *driver, Program *program, const Dispatch *dispatch, bk_error *error);
 
 /* timing.c */

@@ -16,7 +16,8 @@
     X(GetDeviceIDs) X(GetDeviceInfo) X(GetEventInfo) X(GetMemObjectInfo) X(GetPlatformIDs)   \
     X(GetPlatformInfo) X(GetProgramBuildInfo) X(GetProgramInfo) X(ReleaseCommandQueue)       \
     X(ReleaseContext) X(ReleaseEvent) X(ReleaseKernel) X(ReleaseMemObject) X(ReleaseProgram) \
-    X(GetEventProfilingInfo) X(RetainEvent) X(SetKernelArg) X(WaitForEvents)
+    X(GetEventProfilingInfo) X(GetKernelWorkGroupInfo) X(RetainEvent) X(SetKernelArg)        \
+    X(WaitForEvents)
 /* clang-format on */
 
 typedef struct {

@@ -118,7 +118,8 @@ static bool opencl_wait(Driver *driver, Signal *signal, bk_error *error) {
     /* NVIDIA's own wait spins, and a CPU device needs the core. */
     if (opencl_of(driver)->is_gpu && !opencl_of(driver)->is_nvidia)
         poll_briefly(event);
-    return opencl_check(cl.WaitForEvents(1, &event), "finish its work", error);
+    return opencl_check(cl.WaitForEvents(1, &event), "finish its work", error) &&
+           opencl_check(opencl_of(driver)->fault, "complete a launch", error);
 }
 
 static const QueueCalls queue_calls = {"OpenCL",    opencl_pin,  opencl_unpin, opencl_write,
@@ -165,6 +166,9 @@ static Driver *opencl_open(const DeviceInfo *info, Hash *identity, bk_error *err
     pthread_mutex_init(&opencl->enqueue_lock, NULL);
     opencl->is_gpu = info->is_gpu;
     opencl->is_nvidia = strcmp(info->platform, "NVIDIA") == 0;
+    opencl->is_amd = strcmp(info->platform, "AMD") == 0;
+    /* AMD's drivers, and any for 32-bit addresses, count a launch's threads in 32 bits. */
+    opencl->piece_threads = INT32_MAX;
     FpMode mode = fp_mode_enter(); /* drivers load more libraries now */
     bool started = opencl_find_device(info, &opencl->device, error) && start(opencl, error);
     fp_mode_leave(mode);
@@ -235,6 +239,7 @@ const Backend opencl_backend = {
     .describe_build = opencl_describe_build,
     .load = opencl_load_program,
     .unload = opencl_unload_program,
+    .largest_group = opencl_largest_group,
     .launch = opencl_launch,
     .allocate = opencl_allocate,
     .release = opencl_release,

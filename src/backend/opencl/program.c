@@ -1,4 +1,4 @@
-/* Compiling, loading and launching OpenCL kernels. */
+/* Compiling and loading OpenCL kernels. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,11 +16,6 @@ static const char *const plain_options[] = {COMMON_OPTIONS, COMMON_OPTIONS " -cl
 static const char *const exact_options[] = {EXACT_OPTIONS, EXACT_OPTIONS " -cl-opt-disable"};
 /* No reassociation: the math library's range reductions would not survive it. */
 static const char fast_options[] = COMMON_OPTIONS " -cl-mad-enable";
-
-typedef struct {
-    cl_program program;
-    cl_kernel kernel;
-} OpenclProgram;
 
 Hash opencl_options_identity(Hash hash) {
     return hash_extend_strings(
@@ -166,41 +161,4 @@ void opencl_unload_program(Driver *driver, Program *program) {
             cl.ReleaseProgram(loaded->program);
     }
     free(loaded);
-}
-
-static cl_int enqueue_grid(OpenclDriver *opencl, cl_kernel kernel, const Grid *grid) {
-    size_t global[GRID_AXES], local[GRID_AXES];
-    for (int axis = 0; axis < GRID_AXES; axis++) {
-        global[axis] = (size_t)grid->threads[axis];
-        local[axis] = (size_t)grid->group[axis];
-    }
-    return cl.EnqueueNDRangeKernel(opencl->commands, kernel, (cl_uint)grid->rank, NULL, global,
-                                   local[0] ? local : NULL, 0, NULL, opencl_lap_event());
-}
-
-static cl_int enqueue(OpenclDriver *opencl, cl_kernel kernel, const Dispatch *dispatch) {
-    for (int i = 0; i < dispatch->argument_count; i++) {
-        size_t bytes = dispatch->sizes[i] ? dispatch->sizes[i] : sizeof(cl_mem);
-        const Word *word = &dispatch->arguments[i];
-        cl_int code = bytes == LOCAL_ARGUMENT
-                          ? cl.SetKernelArg(kernel, (cl_uint)i, word->bits, NULL)
-                          : cl.SetKernelArg(kernel, (cl_uint)i, bytes, word);
-        if (code != CL_SUCCESS)
-            return code;
-    }
-    if (dispatch->grid)
-        return enqueue_grid(opencl, kernel, dispatch->grid);
-    size_t local = (size_t)dispatch->group_size, global = local * (size_t)dispatch->groups;
-    return cl.EnqueueNDRangeKernel(opencl->commands, kernel, 1, NULL, &global, &local, 0, NULL,
-                                   opencl_lap_event());
-}
-
-bool opencl_launch(Driver *driver, Program *program, const Dispatch *dispatch, bk_error *error) {
-    OpenclDriver *opencl = (OpenclDriver *)driver;
-    OpenclProgram *loaded = (OpenclProgram *)program;
-    if (!queue_admit(&opencl->queue, error))
-        return false;
-    cl_int code = ENQUEUE(opencl, enqueue(opencl, loaded->kernel, dispatch));
-    /* Without a flush, a driver may leave the device idle until the host waits. */
-    return opencl_check(code == CL_SUCCESS ? opencl_flush(opencl) : code, "launch a kernel", error);
 }

@@ -15,8 +15,9 @@
 #define KERNEL \
     __kernel VECTOR_HINT __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void KERNEL_NAME
 
-#define GROUP_ID ((i64)get_group_id(0))
-#define GROUP_COUNT ((i64)get_num_groups(0))
+/* The offsets are 0, except in the pieces of a long launch (backend/opencl/launch.c). */
+#define GROUP_ID ((i64)(get_group_id(0) + get_global_offset(1)))
+#define GROUP_COUNT ((i64)(get_num_groups(0) + get_global_offset(2)))
 #define THREAD_ID ((int)get_local_id(0))
 #define group_barrier() barrier(CLK_LOCAL_MEM_FENCE)
 #define group_barrier_global() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
