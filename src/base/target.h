@@ -22,6 +22,7 @@ typedef struct {
     int32_t argument_bytes;     /* of one kernel's arguments, counting 8 for each */
     int32_t vector_bytes;       /* of a CPU's widest register; 16 on a GPU */
     int32_t compute_capability; /* 90 for NVIDIA's 9.0; 0 for other makers */
+    int32_t cooperative_groups; /* the most that can wait for each other; CUDA only */
     int32_t stream_kib;         /* a kernel that moves this much streams; 0 for never */
     Variant forced_variant;     /* if it is valid, it replaces the default */
     bool has_f64;

@@ -192,7 +192,7 @@ bool join_across_grid(int count, const Step *steps, const StageLoop *loop, Step 
     if (count > MAX_JOINED_STEPS || !can_be_stages(count, steps, target, own_arguments))
         return false;
     for (int i = 0; i < count; i++)
-        if (launch_of(&steps[i])->groups > target->compute_units)
+        if (launch_of(&steps[i])->groups > max_i64(target->cooperative_groups, 1))
             return false;
 
     Joiner joiner = begin(joined, loop ? "resident" : "joined", launch_of(steps)->group_size);

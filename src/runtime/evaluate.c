@@ -69,7 +69,8 @@ static bool is_host_work(const Outline *outline, bool for_reading) {
     return is_suited;
 }
 
-static bool load_and_execute(Session *session, Device *device, bool for_reading, bk_error *error) {
+static bool load_and_execute(Session *session, Device *device, bool for_reading, bool *may_retry,
+                             bk_error *error) {
     if (!device_open(device, error))
         return false;
     Target target = device_target(device, &session->settings);
@@ -81,14 +82,17 @@ static bool load_and_execute(Session *session, Device *device, bool for_reading,
         plan = plan_cache_get(&session->plans, &session->outline, device, &target, &session->stats,
                               error);
     }
-    return plan && execute_plan(session, plan, for_reading, error);
+    bool done = plan && execute_plan(session, plan, for_reading, error);
+    *may_retry = plan && !done && plan_gives_way(plan, error);
+    return done;
 }
 
-static bool run_on(Session *session, Device *device, bool for_reading, bk_error *error) {
+static bool run_on(Session *session, Device *device, bool for_reading, bool *may_retry,
+                   bk_error *error) {
     if (!device->backend)
         return interpret_outline(session, error);
     device->occupants++;
-    bool done = load_and_execute(session, device, for_reading, error);
+    bool done = load_and_execute(session, device, for_reading, may_retry, error);
     device->occupants--;
     return done;
 }
@@ -121,8 +125,10 @@ static bool attempt(Session *session, bool for_reading, DeviceSet *excluded, boo
     DeviceSet sound = session->store.devices & ~devices_lost() & ~device_bit(device);
     Hash key = session->outline.key;
     bool is_users = session->outline.kernel != NULL;
-    if (run_on(session, device, for_reading, error))
+    if (run_on(session, device, for_reading, may_retry, error))
         return true;
+    if (*may_retry)
+        return false;
     if (sound & devices_lost()) {
         *may_retry = true; /* an input was lost elsewhere, which the next trace finds */
     } else if (is_fault_of(device, error) && !fixed &&

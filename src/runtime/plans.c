@@ -8,6 +8,9 @@
 /* Past this the cache starts afresh, which costs a program whose graphs recur very little. */
 enum { CACHE_BYTES = 32 << 20 };
 
+/* Devices that have refused a cooperative launch, as one does of which MPS grants only a part. */
+static _Atomic(DeviceSet) uncooperative;
+
 typedef struct {
     PlanCache *cache;
     LoadedPlan *loaded;
@@ -86,9 +89,50 @@ static bool remember(void *state, bk_error *error) {
     return true;
 }
 
+static bool load(Entry *entry, const Outline *outline, Device *device, const Target *target,
+                 bk_stats *stats, bk_error *error) {
+    LoadedPlan *loaded = entry->loaded = calloc(1, sizeof *loaded);
+    if (!loaded)
+        return FAIL_NO_MEMORY(error);
+    loaded->device = device;
+    loaded->plan.tuning = tuning_for(&entry->cache->tunings, device, target);
+    stats->plans_made++;
+    log_line(LOG_PLANS, "plan for %d nodes on %s", entry->node_count, device->info.id);
+    if (plan_make(&loaded->plan, outline, target, error) &&
+        arena_run(&loaded->plan.arena, prepare, entry, error) &&
+        kernels_acquire(device, target, loaded->launches.count, loaded->launches.items, stats,
+                        error))
+        return true;
+    discard(loaded);
+    return false;
+}
+
+/* A kernel that needs many registers may allow smaller groups than its device does, which only
+ * compiling it shows. True if the target has had to be narrowed. */
+static bool narrow_groups(const LoadedPlan *loaded, Target *target) {
+    const Device *device = loaded->device;
+    int most = target->max_group_size;
+    for (int i = 0; device->backend->largest_group && i < loaded->launches.count; i++) {
+        const KernelRequest *request = &loaded->launches.items[i];
+        Program *program = kernel_build(request->kernel)->program;
+        int allowed = program ? device->backend->largest_group(device->driver, program) : most;
+        if (allowed < request->launch->group_size)
+            most = (int)min_i64(most, allowed);
+    }
+    if (most == target->max_group_size)
+        return false;
+    log_line(LOG_PLANS, "  a kernel allows only groups of %d", most);
+    target->max_group_size = most;
+    target->group_size = (int32_t)min_i64(target->group_size, power_of_two_above(most + 1) / 2);
+    return true;
+}
+
 LoadedPlan *plan_cache_get(PlanCache *cache, const Outline *outline, Device *device,
                            const Target *target, bk_stats *stats, bk_error *error) {
-    Hash key = hash_extend(outline->key, target, sizeof *target);
+    Target allowed = *target;
+    if (uncooperative & device_bit(device))
+        allowed.cooperative_groups = 0;
+    Hash key = hash_extend(outline->key, &allowed, sizeof allowed);
     key.low += (uint64_t)device->number;
     int place = map_get(&cache->known, key);
     if (place != MAP_ABSENT)
@@ -96,22 +140,26 @@ LoadedPlan *plan_cache_get(PlanCache *cache, const Outline *outline, Device *dev
 
     if (cache->bytes > CACHE_BYTES)
         plan_cache_clear(cache);
-    LoadedPlan *loaded = calloc(1, sizeof *loaded);
-    if (!loaded) {
-        (void)FAIL_NO_MEMORY(error);
-        return NULL;
+    Entry entry = {cache, NULL, key, outline->entries.count};
+    while (load(&entry, outline, device, &allowed, stats, error)) {
+        bool fits = !narrow_groups(entry.loaded, &allowed);
+        if (fits && arena_run(&cache->arena, remember, &entry, error))
+            return entry.loaded;
+        discard(entry.loaded);
+        if (fits)
+            break;
     }
-    loaded->device = device;
-    loaded->plan.tuning = tuning_for(&cache->tunings, device, target);
-    Entry entry = {cache, loaded, key, outline->entries.count};
-    stats->plans_made++;
-    log_line(LOG_PLANS, "plan for %d nodes on %s", entry.node_count, device->info.id);
-    if (plan_make(&loaded->plan, outline, target, error) &&
-        arena_run(&loaded->plan.arena, prepare, &entry, error) &&
-        kernels_acquire(device, target, loaded->launches.count, loaded->launches.items, stats,
-                        error) &&
-        arena_run(&cache->arena, remember, &entry, error))
-        return loaded;
-    discard(loaded);
     return NULL;
+}
+
+/* A cooperative launch is its plan's only one, and changes nothing if it is refused. */
+bool plan_gives_way(const LoadedPlan *loaded, const bk_error *error) {
+    Device *device = loaded->device;
+    if (error->status != BK_ERROR_DEVICE || loaded->launches.count != 1 ||
+        !loaded->launches.items[0].launch->is_cooperative || !device_finish(device, &(bk_error){0}))
+        return false;
+    if (!(atomic_fetch_or(&uncooperative, device_bit(device)) & device_bit(device)))
+        log_line(LOG_WARNINGS, "small loops on %s take more launches, and so run slower: %s",
+                 device->info.id, error->message);
+    return true;
 }

@@ -33,4 +33,6 @@ typedef struct {
 /* The plan lasts until the next call. The device is open. */
 LoadedPlan *plan_cache_get(PlanCache *cache, const Outline *outline, Device *device,
                            const Target *target, bk_stats *stats, bk_error *error);
+/* After a plan has failed: whether the device only refused its form, and will get another plan. */
+bool plan_gives_way(const LoadedPlan *loaded, const bk_error *error);
 void plan_cache_clear(PlanCache *cache);

@@ -13,6 +13,7 @@ typedef struct {
     bool lost;        /* as after a kernel's fault */
     bool refuses_ptx; /* as without the driver's compiler library */
     bool refuses_large_pins;
+    bool lacks_cooperation;
     bool allows_timing; /* events that keep time are slower, and otherwise a misuse */
     char last_ptx[2048];
 

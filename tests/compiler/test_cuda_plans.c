@@ -18,6 +18,7 @@ static const Target large_card = {.dialect = DIALECT_CUDA,
                                   .argument_bytes = 4096,
                                   .vector_bytes = 16,
                                   .compute_capability = 90,
+                                  .cooperative_groups = 132,
                                   .has_f64 = true,
                                   .has_exact_f32 = true};
 

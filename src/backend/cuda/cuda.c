@@ -20,7 +20,7 @@ typedef struct {
 
 static bool read_device(DeviceInfo *info, bk_error *error) {
     Target *target = &info->target;
-    int device = 0, major = 0, minor = 0;
+    int device = 0, major = 0, minor = 0, cooperates = 0;
     const struct {
         unsigned name;
         int *value;
@@ -28,7 +28,8 @@ static bool read_device(DeviceInfo *info, bk_error *error) {
                       {CUDA_GROUP_THREADS, &target->max_group_size},
                       {CUDA_GROUP_BYTES, &target->local_bytes},
                       {CUDA_MAJOR, &major},
-                      {CUDA_MINOR, &minor}};
+                      {CUDA_MINOR, &minor},
+                      {CUDA_COOPERATES, &cooperates}};
     size_t memory_bytes = 0;
     CudaResult result = cu.DeviceGet(&device, info->ordinal);
     if (result == CUDA_OK)
@@ -39,6 +40,7 @@ static bool read_device(DeviceInfo *info, bk_error *error) {
         result = cu.DeviceGetAttribute(attributes[i].value, attributes[i].name, device);
     info->memory_bytes = memory_bytes;
     target->compute_capability = 10 * major + minor;
+    target->cooperative_groups = cooperates ? target->compute_units : 0;
     return cuda_check(result, "describe the device", error);
 }
 
