@@ -29,14 +29,36 @@
 
 #ifdef __NV_CL_C_VERSION
 #define MAY_SKIP_BARRIERS 1
-/* NVIDIA's mem_fence reaches no further than the group. */
-#define device_fence() asm volatile("membar.gl;" ::: "memory")
 #define publish_u32(address, value) (*(volatile __global u32 *)(address) = (value))
 #define collect_u32(address) (*(volatile __global u32 *)(address))
 #else
 #define MAY_SKIP_BARRIERS 0
 /* Between groups, OpenCL 1.2 promises coherence for atomics alone. */
-#define device_fence() mem_fence(CLK_GLOBAL_MEM_FENCE)
 #define publish_u32(address, value) atomic_xchg(address, value)
 #define collect_u32(address) atomic_or(address, 0U)
+#endif
+
+/* mem_fence need reach no further than the group, and OpenCL C 1.2 has no other. */
+#if defined(__NV_CL_C_VERSION)
+#define device_fence() asm volatile("membar.gl;" ::: "memory")
+#elif defined(__NVPTX__)
+#define device_fence() __nvvm_membar_gl()
+#elif defined(__AMDGCN__) && __clang_major__ >= 11
+#define device_fence() __builtin_amdgcn_fence(__ATOMIC_ACQ_REL, "agent")
+#elif defined(__SPIR__) && __OPENCL_VERSION__ >= 200
+/* Such a driver has OpenCL C 2.0's fence, under the name that SPIR gives it. Intel's compiler takes
+ * __atomic_thread_fence too, but leaves it out. */
+void scoped_fence(uint flags, int order,
+                  int scope) __asm__("_Z22atomic_work_item_fencej12memory_order12memory_scope");
+#define DEVICE_SCOPE 2
+#define device_fence() scoped_fence(CLK_GLOBAL_MEM_FENCE, __ATOMIC_ACQ_REL, DEVICE_SCOPE)
+#elif defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+#define device_fence() __atomic_thread_fence(__ATOMIC_ACQ_REL)
+#else
+#define device_fence() mem_fence(CLK_GLOBAL_MEM_FENCE)
+/* A thread that keeps the old word has to wait until the device has made the exchange. */
+#undef publish_u32
+FN void publish_u32(__global u32 *address, u32 value) {
+    volatile u32 old = atomic_xchg(address, value);
+}
 #endif
