@@ -14,9 +14,10 @@ typedef enum bk_reduction {
     BK_ARGMAX,
     BK_ANY,
     BK_EVERY,
-    BK_MEAN,     /* this and the next two give f64 for integers */
+    BK_MEAN,     /* this and the rest give f64 for integers */
     BK_VARIANCE, /* the mean squared distance from the mean */
-    BK_NORM      /* Euclidean */
+    BK_NORM,     /* Euclidean */
+    BK_STD       /* the root of the variance */
 } bk_reduction;
 
 /* Reduces over the listed axes, or over all of them if `axes` is NULL. With `keep_axes` they stay,
@@ -40,6 +41,7 @@ BK_API bk_array bk_reduce_at(const char *site, bk_reduction reduction, bk_array 
 #define bk_all(...) BK_REDUCE(BK_EVERY, __VA_ARGS__)
 #define bk_mean(...) BK_REDUCE(BK_MEAN, __VA_ARGS__)
 #define bk_variance(...) BK_REDUCE(BK_VARIANCE, __VA_ARGS__)
+#define bk_std(...) BK_REDUCE(BK_STD, __VA_ARGS__)
 #define bk_norm(...) BK_REDUCE(BK_NORM, __VA_ARGS__)
 
 #define BK_REDUCE(reduction, ...)                                                                 \

@@ -1,6 +1,7 @@
 /* Scans, sorts, and what is built on sorts: quantiles and random permutations. */
 #include "api/algorithms.h"
 
+#include <float.h>
 #include <math.h>
 
 #include "graph/promotion.h"
@@ -78,12 +79,21 @@ static Node *move_to_front(Call *call, Node *x, int axis) {
     return build_permute(call, x, x->shape.rank, axes);
 }
 
-/* Works from the nearer end, as NumPy does, and keeps an infinity that needs no interpolating. */
-static Node *interpolate(Call *call, Node *low, Node *high, Node *fraction) {
+/* Works from the nearer end, as NumPy does. A gap that is not finite takes a weighted mean. */
+static Node *interpolate(Call *call, Node *low, Node *high, Node *exact_fraction) {
+    if (call_failed(call))
+        return NULL;
+    Node *fraction = build_cast(call, exact_fraction, low->dtype);
     Node *gap = APPLY(call, sub, high, low);
     Node *from_low = APPLY(call, add, low, APPLY(call, mul, gap, fraction));
     Node *from_high = APPLY(call, sub, high, APPLY(call, mul, gap, APPLY(call, sub, 1, fraction)));
     Node *between = APPLY(call, select, APPLY(call, lt, fraction, 0.5), from_low, from_high);
+
+    /* Neither weight may round to 0, which would make NaN of an infinity. */
+    Node *rest = build_cast(call, APPLY(call, sub, 1, exact_fraction), low->dtype);
+    Node *share = APPLY(call, maximum, fraction, FLT_TRUE_MIN);
+    Node *weighted = APPLY(call, add, APPLY(call, mul, low, rest), APPLY(call, mul, high, share));
+    between = APPLY(call, select, APPLY(call, isfinite, gap), between, weighted);
     return APPLY(call, select, APPLY(call, eq, low, high), low, between);
 }
 
@@ -127,7 +137,7 @@ Node *build_quantile(Call *call, Node *x, Term q, int axis) {
     Node *sorted = move_to_front(call, build_sort(call, x, axis, BK_ASCENDING), axis);
     Node *place = APPLY(call, mul, levels, last);
     Node *below = APPLY(call, floor, place);
-    Node *fraction = build_cast(call, APPLY(call, sub, place, below), dtype);
+    Node *fraction = APPLY(call, sub, place, below);
     Node *result = interpolate(call, take_sorted(call, sorted, below, dtype),
                                take_sorted(call, sorted, APPLY(call, ceil, place), dtype),
                                extend_rank(call, fraction, rank));

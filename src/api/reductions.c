@@ -1,10 +1,10 @@
 /* Reductions, each made of folds and elementwise ops. */
-#include "api/build.h"
+#include "api/statistics.h"
 #include "base/dtype.h"
 #include "graph/promotion.h"
 
 static const char *const names[] = {"sum", "product", "min",  "max",      "argmin", "argmax",
-                                    "any", "all",     "mean", "variance", "norm"};
+                                    "any", "all",     "mean", "variance", "norm",   "std"};
 
 static AxisSet axes_of(const bk_shape *shape, AxisSet axes) {
     return axes & ((1U << shape->rank) - 1);
@@ -19,7 +19,7 @@ static bk_shape flatten_axes(const bk_shape *shape, AxisSet axes) {
     return flat;
 }
 
-static int64_t count_terms(const bk_shape *shape, AxisSet axes) {
+int64_t count_terms(const bk_shape *shape, AxisSet axes) {
     bk_shape reduced = shape_without(shape, ~axes);
     return shape_count(&reduced);
 }
@@ -83,8 +83,7 @@ Node *build_fold_products(Call *call, Fold fold, Node *a, Node *b, AxisSet axes)
     return fold_operands(call, fold, 2, (Node *[]){a, b}, axes);
 }
 
-/* Gives the reduction of `x` its axes back. */
-static Node *restore_axes(Call *call, Node *reduced, const Node *x, AxisSet axes) {
+Node *restore_axes(Call *call, Node *reduced, const Node *x, AxisSet axes) {
     if (call_failed(call))
         return NULL;
     bk_shape shape = flatten_axes(&x->shape, axes);
@@ -138,26 +137,15 @@ static Node *build_quantifier(Call *call, Fold fold, Node *x, AxisSet axes) {
     return build_full(call, BK_BOOL, &shape, TERM(fold == FOLD_MIN ? 1 : 0));
 }
 
-static Node *build_statistic(Call *call, bk_reduction reduction, Node *x, AxisSet axes) {
-    int64_t count = count_terms(&x->shape, axes);
-    x = build_cast(call, x, dtype_is_float(x->dtype) ? x->dtype : BK_F64);
-    if (reduction == BK_NORM)
-        return APPLY(call, sqrt, build_fold_products(call, FOLD_DOT, x, x, axes));
-    Node *mean = APPLY(call, div, build_fold(call, FOLD_SUM, x, axes), count);
-    if (reduction == BK_MEAN)
-        return mean;
-    Node *distance = APPLY(call, sub, x, restore_axes(call, mean, x, axes));
-    return APPLY(call, div, build_fold_products(call, FOLD_DOT, distance, distance, axes), count);
-}
-
 Node *build_reduction(Call *call, bk_reduction reduction, Node *x, AxisSet axes) {
     if (call_failed(call))
         return NULL;
     switch (reduction) {
     case BK_SUM:
+        return build_fold(call, FOLD_SUM, build_cast(call, x, sum_type(x->dtype)), axes);
     case BK_PRODUCT:
-        return build_fold(call, reduction == BK_SUM ? FOLD_SUM : FOLD_PRODUCT,
-                          build_cast(call, x, sum_type(x->dtype)), axes);
+        x = build_cast(call, x, sum_type(x->dtype));
+        return x ? build_product(call, x, axes) : NULL;
     case BK_MIN:
     case BK_MAX:
         return build_fold(call, reduction == BK_MIN ? FOLD_MIN : FOLD_MAX, x, axes);
@@ -168,9 +156,13 @@ Node *build_reduction(Call *call, bk_reduction reduction, Node *x, AxisSet axes)
     case BK_EVERY:
         return build_quantifier(call, reduction == BK_ANY ? FOLD_MAX : FOLD_MIN, x, axes);
     case BK_MEAN:
+        return build_mean(call, x, axes);
     case BK_VARIANCE:
+        return build_variance(call, x, axes);
     case BK_NORM:
-        return build_statistic(call, reduction, x, axes);
+        return build_norm(call, x, axes);
+    case BK_STD:
+        return build_std(call, x, axes);
     }
     return call_fail(call, BK_ERROR_ARGUMENT, "%d is no reduction", (int)reduction);
 }
@@ -182,7 +174,7 @@ Node *build_reduction_keeping(Call *call, bk_reduction reduction, Node *x, AxisS
 bk_array bk_reduce_at(const char *site, bk_reduction reduction, bk_array x, bool keep_axes,
                       int count, const int *axes) {
     Call call;
-    call_begin(&call, site, (unsigned)reduction <= BK_NORM ? names[reduction] : "reduce");
+    call_begin(&call, site, (unsigned)reduction <= BK_STD ? names[reduction] : "reduce");
     Node *source = call_array(&call, x);
     AxisSet set = call_axes(&call, source, count, axes);
     return call_finish(&call, keep_axes ? build_reduction_keeping(&call, reduction, source, set)

@@ -5,9 +5,9 @@
 
 #include <inttypes.h>
 
-static const char *const reduction_names[] = {"BK_SUM",    "BK_PRODUCT",  "BK_MIN", "BK_MAX",
-                                              "BK_ARGMIN", "BK_ARGMAX",   "BK_ANY", "BK_EVERY",
-                                              "BK_MEAN",   "BK_VARIANCE", "BK_NORM"};
+static const char *const reduction_names[] = {"BK_SUM",    "BK_PRODUCT",  "BK_MIN",  "BK_MAX",
+                                              "BK_ARGMIN", "BK_ARGMAX",   "BK_ANY",  "BK_EVERY",
+                                              "BK_MEAN",   "BK_VARIANCE", "BK_NORM", "BK_STD"};
 
 /* The partners' types go their own ways, but for what the op would refuse. */
 static Value draw_op_partner(Run *run, int slot, const OpInfo *op, const Value *x) {
@@ -55,7 +55,7 @@ static bk_array cast(Run *run, const Value *x) {
 }
 
 static bk_array reduce(Run *run, const Value *x) {
-    int kind = dice_chance(run->dice, 35) ? BK_SUM : dice_below(run->dice, BK_NORM + 1);
+    int kind = dice_chance(run->dice, 35) ? BK_SUM : dice_below(run->dice, BK_STD + 1);
     bk_reduction reduction = (bk_reduction)kind;
     if (x->shape.rank == 0 || dice_chance(run->dice, 20)) {
         SAY_CALL(run, "bk_reduce_all(%s, %s)", reduction_names[kind], x->code.text);
