@@ -72,6 +72,8 @@ struct bk_transport {
     /* Rank r has the `bytes[r]` bytes at `all + offsets[r]`, and gets all the others. */
     bool (*gather)(bk_transport *self, void *all, const int32_t *offsets, const int32_t *bytes);
     void (*close)(bk_transport *self);
+    /* Read only if `ranks` is 0: why they could not be connected. Opening reports it and closes. */
+    const char *refusal;
 };
 
 /* Like bk_open, on every rank. The context owns the transport, and NULL is an error. */

@@ -1,6 +1,5 @@
 #include "base/host.h"
 
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -76,36 +75,54 @@ Processor host_processor(void) {
 
 #endif
 
-/* In processors, rounded up, or 0 if there is none. */
-static int64_t container_quota(void) {
-    char first[64], second[64], *rest;
-    int64_t quota = 0, period = 0;
-    if (file_read_start("/sys/fs/cgroup/cpu.max", first, sizeof first)) {
-        quota = strtoll(first, &rest, 10);
-        period = strtoll(rest, NULL, 10);
-    } else if (file_read_start("/sys/fs/cgroup/cpu/cpu.cfs_quota_us", first, sizeof first) &&
-               file_read_start("/sys/fs/cgroup/cpu/cpu.cfs_period_us", second, sizeof second)) {
-        quota = strtoll(first, NULL, 10);
-        period = strtoll(second, NULL, 10);
-    }
-    return quota > 0 && period > 0 ? divide_up(quota, period) : 0;
+Allowance host_allowance(void) {
+    char boot[64] = "";
+    file_read_start("/proc/sys/kernel/random/boot_id", boot, sizeof boot);
+    Allowance own = {.machine = hash_bytes(boot, strlen(boot)).low};
+    if (sched_getaffinity(0, sizeof own.affinity, own.affinity) != 0)
+        for (long cpu = sysconf(_SC_NPROCESSORS_ONLN); cpu-- > 0;)
+            CPU_SET_S((size_t)cpu, sizeof own.affinity, own.affinity);
+    memcpy(own.quotas, cgroup_limits()->quotas, sizeof own.quotas);
+    return own;
 }
 
-static int within_quota(int64_t count) {
-    int64_t quota = container_quota();
-    return (int)max_i64(1, quota ? min_i64(count, quota) : count);
+static bool has_processor(const Allowance *allowance, size_t cpu) {
+    return CPU_ISSET_S(cpu, sizeof allowance->affinity, allowance->affinity);
+}
+
+static bool has_quota(const Allowance *allowance, const Quota *quota) {
+    for (int i = 0; i < MAX_QUOTAS && allowance->quotas[i].processors; i++)
+        if (allowance->quotas[i].group == quota->group)
+            return true;
+    return false;
+}
+
+int allowance_share(const Allowance *own, int count, const Allowance *all) {
+    const int64_t whole = INT64_C(1) << 32;
+    int64_t parts = 0;
+    int left = CPU_COUNT_S(sizeof own->affinity, own->affinity);
+    for (size_t cpu = 0; left > 0; cpu++) {
+        if (!has_processor(own, cpu))
+            continue;
+        int sharers = 0;
+        for (int i = 0; i < count; i++)
+            sharers += all[i].machine == own->machine && has_processor(&all[i], cpu);
+        parts += divide_up(whole, max_i64(sharers, 1));
+        left--;
+    }
+    int64_t share = parts / whole;
+    for (int q = 0; q < MAX_QUOTAS && own->quotas[q].processors; q++) {
+        int sharers = 0;
+        for (int i = 0; i < count; i++)
+            sharers += all[i].machine == own->machine && has_quota(&all[i], &own->quotas[q]);
+        share = min_i64(share, own->quotas[q].processors / max_i64(sharers, 1));
+    }
+    return (int)max_i64(share, 1);
 }
 
 int host_processors(void) {
-    cpu_set_t allowed;
-    int64_t count = sched_getaffinity(0, sizeof allowed, &allowed) == 0
-                        ? CPU_COUNT(&allowed)
-                        : sysconf(_SC_NPROCESSORS_ONLN);
-    return within_quota(count);
-}
-
-int host_all_processors(void) {
-    return within_quota(sysconf(_SC_NPROCESSORS_ONLN));
+    Allowance own = host_allowance();
+    return allowance_share(&own, 1, &own);
 }
 
 static bool read_cache_fact(int cache, const char *name, char *text, size_t size) {
@@ -125,7 +142,7 @@ static int count_members(const char *mask) {
 int64_t host_cache_kib(int processors) {
     enum { LAST_CACHE = 3, FIRST_UNIFIED_CACHE = 2, USUAL_KIB = 32 << 10 };
     for (int cache = LAST_CACHE; cache >= FIRST_UNIFIED_CACHE; cache--) {
-        char size[32], sharers[512];
+        char size[32], sharers[MAX_PROCESSORS / 3];
         if (!read_cache_fact(cache, "size", size, sizeof size) ||
             !read_cache_fact(cache, "shared_cpu_map", sharers, sizeof sharers))
             continue;

@@ -1,6 +1,9 @@
 /* The processors of this machine. */
 #pragma once
 
+#include <sched.h>
+
+#include "base/cgroup.h"
 #include "base/hash.h"
 
 typedef struct {
@@ -23,7 +26,19 @@ enum { HOST_STREAMS = 0 };
 /* The last-level caches of this many processors together, or a guess if the system does not say. */
 int64_t host_cache_kib(int processors);
 
-/* How many the process may use: its affinity, capped by its container's quota. At least 1. */
+enum { MAX_PROCESSORS = 8192 }; /* as in Linux */
+
+/* The processors that a process may use. It has no pointers, so that it can be sent to others. */
+typedef struct {
+    uint64_t machine;
+    cpu_set_t affinity[MAX_PROCESSORS / CPU_SETSIZE];
+    Quota quotas[MAX_QUOTAS];
+} Allowance;
+
+Allowance host_allowance(void);
+/* One process's part, if each processor and quota is split evenly among those that have it. At
+ * least 1. */
+int allowance_share(const Allowance *own, int count, const Allowance *all);
+
+/* How many the process may use: its affinity, capped by its control groups' quotas. At least 1. */
 int host_processors(void);
-/* The same, whatever its affinity. */
-int host_all_processors(void);

@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "base/files.h"
+#include "base/cgroup.h"
 
 #ifndef __has_feature
 #define __has_feature(feature) 0
@@ -76,10 +76,6 @@ void pages_release(void *data, size_t bytes) {
 
 uint64_t host_memory_bytes(void) {
     uint64_t bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
-    char text[32];
-    if (!file_read_start("/sys/fs/cgroup/memory.max", text, sizeof text) &&
-        !file_read_start("/sys/fs/cgroup/memory/memory.limit_in_bytes", text, sizeof text))
-        return bytes;
-    uint64_t limit = strtoull(text, NULL, 10); /* 0 for "max" */
-    return limit && limit < bytes ? limit : bytes;
+    uint64_t limit = cgroup_limits()->memory_bytes;
+    return limit < bytes ? limit : bytes;
 }

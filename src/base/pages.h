@@ -9,5 +9,5 @@ void *pages_allocate(size_t bytes);
 /* Takes the size that was asked for, and accepts NULL. */
 void pages_release(void *data, size_t bytes);
 
-/* The machine's memory, or the container's limit if that is lower. */
+/* The machine's memory, or its control groups' limit if that is lower. */
 uint64_t host_memory_bytes(void);

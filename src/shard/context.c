@@ -5,6 +5,7 @@
 
 #include "base/host.h"
 #include "base/numbers.h"
+#include "shard/machine.h"
 #include "shard/sharding.h"
 
 #include "beck/devices.h"
@@ -35,16 +36,16 @@ static int find_gpu(int place, const char **id) {
 }
 
 /* Left to themselves, the ranks of a machine would all take its first GPU and all its cores. */
-static void share_machine(bk_context cx, const Settings *settings, const bk_transport *transport) {
-    int cores = (int)max_i64(host_all_processors() / transport->local_ranks, 1);
-    if (settings->threads == host_processors() && settings->threads > cores) {
+static void share_machine(bk_context cx, const Settings *settings, int local_rank, int cores) {
+    if (settings->threads == min_i64(host_processors(), MAX_THREADS) && cores > 0 &&
+        cores < settings->threads) {
         char text[16];
         snprintf(text, sizeof text, "%d", cores);
         bk_set(cx, "threads", text);
     }
     const char *id = NULL;
     int gpus = strcmp(settings->device, "auto") == 0 ? find_gpu(0, &id) : 0;
-    if (gpus > 1 && find_gpu(transport->local_rank % gpus, &id))
+    if (gpus > 1 && find_gpu(local_rank % gpus, &id))
         bk_set(cx, "device", id);
 }
 
@@ -59,11 +60,15 @@ static void fail_opening(Context *context, bk_status status, const char *message
 bk_context bk_open_sharded(bk_transport *transport, const char *device) {
     bk_context cx = bk_open(device);
     Context *context = context_find(cx.id);
-    if (!transport) {
+    if (!transport || transport->ranks == 0) {
         fail_opening(context, BK_ERROR_ARGUMENT,
-                     "the ranks could not be connected; is MPI running?");
+                     transport ? transport->refusal
+                               : "the ranks could not be connected; is MPI running?");
+        if (transport)
+            transport->close(transport);
         return cx;
     }
+    int cores = share_processors(transport);
     Sharding *sharding = context ? malloc(sizeof *sharding) : NULL;
     if (!sharding) {
         Agreement agreement = {.transport = transport};
@@ -83,7 +88,7 @@ bk_context bk_open_sharded(bk_transport *transport, const char *device) {
     if (context->error.status != BK_OK)
         agreement_announce(&sharding->agreement, &context->error);
     else if (transport->local_ranks > 1)
-        share_machine(cx, session_settings(context->session), transport);
+        share_machine(cx, session_settings(context->session), transport->local_rank, cores);
     return cx;
 }
 

@@ -5,6 +5,8 @@ target_link_libraries(beck_backend_rig PUBLIC beck_test_support)
 
 beck_test(test_disk_cache LIBRARIES beck_backend_rig)
 beck_test(test_cpu_backend LIBRARIES beck_backend_rig)
+beck_test(test_host_limits LIBRARIES beck_backend_rig)
+beck_test(test_cuda_cooperation LIBRARIES beck_scheduler_rig)
 beck_test(test_opencl_backend LIBRARIES beck_backend_rig)
 beck_test(test_opencl_limits LIBRARIES beck_backend_rig)
 foreach(name test_opencl_backend test_opencl_limits)
@@ -35,3 +37,4 @@ set(on_mock ${CMAKE_COMMAND} -E env LD_LIBRARY_PATH=$<TARGET_FILE_DIR:mock_cuda>
 beck_test_program(test_cuda_backend LIBRARIES beck_backend_rig mock_cuda)
 beck_add_test(test_cuda_backend ${on_mock} $<TARGET_FILE:test_cuda_backend>)
 beck_add_test(test_backend_contract_mock_cuda ${on_mock} $<TARGET_FILE:test_backend_contract> cuda)
+beck_add_test(test_cuda_cooperation_mock ${on_mock} $<TARGET_FILE:test_cuda_cooperation>)

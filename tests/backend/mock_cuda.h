@@ -1,6 +1,7 @@
 /*
  * A stand-in for libcuda. It runs commands as late as CUDA allows, so that a missing wait shows,
- * and aborts on misuse. It runs no compiled code: it imitates the affine kernel and the courier.
+ * and aborts on misuse. It runs no compiled code: it imitates the affine kernel and the courier,
+ * and Beck's own kernels do nothing.
  */
 #pragma once
 
@@ -13,7 +14,6 @@ typedef struct {
     bool lost;        /* as after a kernel's fault */
     bool refuses_ptx; /* as without the driver's compiler library */
     bool refuses_large_pins;
-    bool lacks_cooperation;
     bool allows_timing; /* events that keep time are slower, and otherwise a misuse */
     char last_ptx[2048];
 
