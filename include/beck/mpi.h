@@ -6,7 +6,11 @@
 
 #include "beck/beck.h"
 
-/* A transport over a duplicate of the communicator, or NULL if MPI is not running or fails. */
+/*
+ * A transport over a duplicate of the communicator, or NULL if MPI is not running or fails. It has
+ * no ranks but a refusal if another MPI's launcher started the job, or this thread may not call
+ * MPI.
+ */
 BK_API bk_transport *bk_mpi_transport(MPI_Comm communicator);
 /* The same for MPI_COMM_WORLD. If MPI is not running, this starts it and closing ends it. */
 BK_API bk_transport *bk_mpi_world(void);

@@ -7,7 +7,7 @@ if(NOT BECK_MPI OR NOT MPI_C_FOUND)
   return()
 endif()
 
-add_library(beck_mpi SHARED transport.c)
+add_library(beck_mpi SHARED launcher.c transport.c)
 target_include_directories(beck_mpi PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_compile_options(beck_mpi PRIVATE ${BECK_SOURCE_WARNINGS})
 target_link_libraries(beck_mpi PUBLIC MPI::MPI_C)

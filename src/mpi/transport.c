@@ -1,8 +1,10 @@
 /* All that Beck asks of MPI. It calls nothing in libbeck, so a program can load it on demand. */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "beck/mpi.h"
+#include "launcher.h"
 
 _Static_assert(sizeof(MPI_Request) <= sizeof(uint64_t), "a request must fit a message's ticket");
 
@@ -10,7 +12,15 @@ typedef struct {
     bk_transport base;
     MPI_Comm communicator;
     bool ends_mpi;
+    char refusal[BK_MESSAGE_SIZE];
 } Transport;
+
+static bool is_running(void) {
+    int has_started = 0, has_ended = 0;
+    MPI_Initialized(&has_started);
+    MPI_Finalized(&has_ended);
+    return has_started && !has_ended;
+}
 
 static MPI_Comm communicator_of(bk_transport *self) {
     return ((Transport *)self)->communicator;
@@ -29,6 +39,8 @@ static int post(const bk_message *message, MPI_Comm communicator, MPI_Request *r
 
 /* NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): the request travels in the ticket. */
 static bool start(bk_transport *self, bk_message *message) {
+    if (!is_running()) /* MPI would abort a program that closes its context too late */
+        return false;
     MPI_Request request = MPI_REQUEST_NULL;
     int outcome = post(message, communicator_of(self), &request);
     memcpy(&message->ticket, (const void *)&request, sizeof(MPI_Request));
@@ -39,7 +51,7 @@ static bool finish(bk_transport *self, bk_message *message) {
     (void)self;
     MPI_Request request;
     memcpy((void *)&request, &message->ticket, sizeof(MPI_Request));
-    return MPI_Wait(&request, MPI_STATUS_IGNORE) == MPI_SUCCESS;
+    return is_running() && MPI_Wait(&request, MPI_STATUS_IGNORE) == MPI_SUCCESS;
 }
 /* NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker) */
 
@@ -50,8 +62,9 @@ static bool gather(bk_transport *self, void *all, const int32_t *offsets, const 
 
 static void close_transport(bk_transport *self) {
     Transport *transport = (Transport *)self;
-    MPI_Comm_free(&transport->communicator);
-    if (transport->ends_mpi)
+    if (is_running() && self->ranks > 0)
+        MPI_Comm_free(&transport->communicator);
+    if (is_running() && transport->ends_mpi)
         MPI_Finalize();
     free(transport);
 }
@@ -69,41 +82,79 @@ static bool find_places(MPI_Comm communicator, bk_transport *places) {
     return true;
 }
 
-static bool is_running(void) {
-    int has_started = 0, has_ended = 0;
-    MPI_Initialized(&has_started);
-    MPI_Finalized(&has_ended);
-    return has_started && !has_ended;
+/* Beck's own threads never call MPI, which is all that MPI_THREAD_FUNNELED asks. A program that
+ * called MPI_Init has not asked for that, so its level says nothing about the library. */
+static const char *find_thread_obstacle(bool has_asked) {
+    int level = MPI_THREAD_SINGLE, is_main = 0;
+    MPI_Query_thread(&level);
+    MPI_Is_thread_main(&is_main);
+    if (has_asked && level < MPI_THREAD_FUNNELED)
+        return "this MPI allows no threads in a process, and Beck has some: use a build of it that "
+               "grants MPI_THREAD_FUNNELED";
+    if (!is_main && level < MPI_THREAD_SERIALIZED)
+        return "only the thread that started MPI may call it: open the context there, or ask "
+               "MPI_Init_thread for MPI_THREAD_SERIALIZED";
+    return NULL;
 }
 
-bk_transport *bk_mpi_transport(MPI_Comm communicator) {
+/* An MPI that cannot talk to its launcher takes each process for a job of its own. */
+static bool find_refusal(MPI_Comm communicator, Transport *made) {
+    int world = 0, joins_two_groups = 0;
+    const char *obstacle = find_thread_obstacle(made->ends_mpi), *sign = NULL;
+    if (!obstacle) {
+        MPI_Comm_size(MPI_COMM_WORLD, &world);
+        MPI_Comm_test_inter(communicator, &joins_two_groups);
+        obstacle = joins_two_groups ? "arrays cannot be spread over an intercommunicator" : NULL;
+        sign = world == 1 && communicator != MPI_COMM_SELF ? sign_of_other_ranks() : NULL;
+    }
+    if (obstacle)
+        snprintf(made->refusal, sizeof made->refusal, "%s", obstacle);
+    else if (sign)
+        snprintf(made->refusal, sizeof made->refusal,
+                 "MPI sees one rank, but %s=%.20s shows that several were started, and each would "
+                 "work alone: use the mpirun of the MPI that Beck was built with, or srun's --mpi",
+                 sign, getenv(sign));
+    return obstacle || sign;
+}
+
+static bool join_ranks(MPI_Comm communicator, bool has_memory, Transport *made) {
+    int all_have_memory = has_memory;
+    return MPI_Allreduce(MPI_IN_PLACE, &all_have_memory, 1, MPI_INT, MPI_MIN, communicator) ==
+               MPI_SUCCESS &&
+           all_have_memory && find_places(communicator, &made->base) &&
+           MPI_Comm_dup(communicator, &made->communicator) == MPI_SUCCESS;
+}
+
+static bk_transport *open_transport(MPI_Comm communicator, bool ends_mpi) {
     if (!is_running() || communicator == MPI_COMM_NULL)
         return NULL;
     Transport made = {
-        .base = {.start = start, .finish = finish, .gather = gather, .close = close_transport}};
+        .base = {.start = start, .finish = finish, .gather = gather, .close = close_transport},
+        .ends_mpi = ends_mpi};
     Transport *transport = malloc(sizeof *transport);
-    int all_have_one = transport != NULL;
-    if (MPI_Allreduce(MPI_IN_PLACE, &all_have_one, 1, MPI_INT, MPI_MIN, communicator) !=
-            MPI_SUCCESS ||
-        !all_have_one || !transport || !find_places(communicator, &made.base) ||
-        MPI_Comm_dup(communicator, &made.communicator) != MPI_SUCCESS) {
+    bool is_made =
+        find_refusal(communicator, &made) || join_ranks(communicator, transport != NULL, &made);
+    if (!is_made || !transport) {
         free(transport);
         return NULL;
     }
     *transport = made;
+    transport->base.refusal = transport->refusal;
     return &transport->base;
 }
 
+bk_transport *bk_mpi_transport(MPI_Comm communicator) {
+    return open_transport(communicator, false);
+}
+
 bk_transport *bk_mpi_world(void) {
-    int has_started = 0, provided;
+    int has_started = 0, granted;
     MPI_Initialized(&has_started);
-    /* The devices' threads never call MPI. */
-    if (!has_started && MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided) != MPI_SUCCESS)
+    /* At this level the context may pass from thread to thread, as any other may. */
+    if (!has_started && MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &granted) != MPI_SUCCESS)
         return NULL;
-    bk_transport *transport = bk_mpi_transport(MPI_COMM_WORLD);
-    if (transport)
-        ((Transport *)transport)->ends_mpi = !has_started;
-    else if (!has_started)
+    bk_transport *transport = open_transport(MPI_COMM_WORLD, !has_started);
+    if (!transport && !has_started)
         MPI_Finalize();
     return transport;
 }

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "api/context.h"
+#include "base/host.h"
 #include "base/numbers.h"
 #include "beck/mpi.h"
 #include "bench/poisson.h"
@@ -380,6 +382,13 @@ static void allocate_too_much(void) {
     bk_eval(bk_broadcast(bk_scalar(sharded, BK_F64, 1), BK_SHAPE(INT64_C(1) << 50)));
 }
 
+/* The ranks are not bound, so all have the same processors. */
+static void costs_of_threads(void **state) {
+    (void)state;
+    int threads = session_settings(context_find(sharded.id)->session)->threads;
+    assert_in_range(threads, 1, max_i64(host_processors() / bk_rank_info_of(sharded).ranks, 1));
+}
+
 static void errors_reach_every_rank(void **state) {
     (void)state;
     bk_array matrix = poisson_matrix(sharded, 10);
@@ -477,6 +486,7 @@ int main(int argc, char **argv) {
         TEST(programs_give_the_same_bits),
         TEST(costs_of_an_iteration),
         TEST(costs_of_a_long_sum),
+        TEST(costs_of_threads),
         TEST(errors_reach_every_rank),
         TEST(errors_amid_an_exchange),
         TEST(errors_after_the_last_exchange),

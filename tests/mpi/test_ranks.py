@@ -11,11 +11,11 @@ from pathlib import Path
 
 import numpy as np
 
-if len(sys.argv) < 5 or not shutil.which(sys.argv[1]):
+if len(sys.argv) < 6 or not shutil.which(sys.argv[1]):
     print("skipped: MPI is not installed")
     sys.exit(77)
 
-MPIRUN, BECK, CASES, BENCH = (sys.argv.pop(1) for _ in range(4))
+MPIRUN, BECK, CASES, STARTS, BENCH = (sys.argv.pop(1) for _ in range(5))
 DATA = Path(os.environ.get("BECK_TEST_DATA", "../shared/data"))
 SCALING = Path(__file__).resolve().parents[2] / "bench" / "mpi" / "scaling.py"
 # Open MPI's settings, which other implementations ignore.
@@ -98,6 +98,16 @@ class RanksTest(unittest.TestCase):
 
     def test_errors(self):
         launch([3, CASES, "ref", "errors_*"])
+
+    def test_starting(self):
+        for pattern in "world_*", "program_*":
+            launch([1, STARTS, pattern])
+
+    def test_a_launcher_of_another_mpi(self):
+        """The tool's MPI finds itself alone, and the variable is what MPICH's launcher leaves."""
+        matrix = self.write("symmetric.mtx", FILES["symmetric.mtx"])
+        words = ["env", "-u", "OMPI_COMM_WORLD_SIZE", "PMI_SIZE=4", *self.solve(matrix)]
+        self.assert_refusal([[1, *words]], 2, "MPI sees one rank, but PMI_SIZE=4")
 
     def assert_same_solution(self, words, rank_counts):
         path = self.folder / "x.npy"
