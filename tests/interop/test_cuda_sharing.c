@@ -1,22 +1,25 @@
 /* The calls that sharing makes to CUDA, against the mock driver. test_with_torch.py has a real one.
  */
+#include <pthread.h>
+
 #include "api/interop/dlpack.h"
+#include "backend/cuda/loader.h"
 #include "backend/mock_cuda.h"
 #include "interop/releases.h"
 
 static char a_stream;
 
 /* Lends 0, 1, ..., 7 on the device. The mock runs no kernel, so the interpreter does the work. */
-static VersionedTensor *export_iota(bk_context cx) {
+static VersionedTensor *export_iota(bk_context cx, void *stream) {
     VersionedTensor *tensor =
-        bk_to_dlpack(bk_iota(cx, BK_I32, 8), BK_DLPACK_VERSIONED, "cuda:0", &a_stream);
+        bk_to_dlpack(bk_iota(cx, BK_I32, 8), BK_DLPACK_VERSIONED, "cuda:0", stream);
     if (!tensor)
         skip_because("the mock device is unusable without NVRTC");
     return tensor;
 }
 
 static void streams_wait_for_each_other(bk_context cx) {
-    VersionedTensor *tensor = export_iota(cx);
+    VersionedTensor *tensor = export_iota(cx, &a_stream);
     bk_native beck;
     bk_get_native(cx, "cuda:0", &beck);
     assert_int_equal(tensor->tensor.device_type, DLPACK_CUDA);
@@ -30,8 +33,22 @@ static void streams_wait_for_each_other(bk_context cx) {
     assert_int_equal(mock_cuda_context_depth(), 0);
 }
 
+static void *delete_tensor(void *tensor) {
+    ((VersionedTensor *)tensor)->deleter(tensor);
+    return NULL;
+}
+
+static void a_threads_default_stream_is_awaited_from_any_thread(bk_context cx) {
+    VersionedTensor *tensor = export_iota(cx, CUDA_THREAD_STREAM);
+    assert_ptr_equal(mock_cuda.waiting_stream, CUDA_THREAD_STREAM);
+    pthread_t other;
+    assert_int_equal(pthread_create(&other, NULL, delete_tensor, tensor), 0);
+    pthread_join(other, NULL);
+    assert_ptr_equal(mock_cuda.awaited_stream, CUDA_LEGACY_STREAM);
+}
+
 static void pointers_are_checked_and_aligned(bk_context cx) {
-    VersionedTensor *tensor = export_iota(cx);
+    VersionedTensor *tensor = export_iota(cx, &a_stream);
     char *data = tensor->tensor.data;
     int releases = 0;
     uint64_t before = stats_of(cx).bytes_from_device;
@@ -54,6 +71,7 @@ static void pointers_are_checked_and_aligned(bk_context cx) {
 
 int main(void) {
     const DeviceTest tests[] = {ON_REF(streams_wait_for_each_other),
+                                ON_REF(a_threads_default_stream_is_awaited_from_any_thread),
                                 ON_REF(pointers_are_checked_and_aligned)};
     return run_device_tests(tests);
 }

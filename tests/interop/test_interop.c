@@ -85,6 +85,9 @@ static void scalars_and_empty_arrays_travel_too(bk_context cx) {
     for (int i = 0; i < 6; i++) {
         bk_dlpack_kind kind = i % 2 ? BK_DLPACK_LEGACY : BK_DLPACK_VERSIONED;
         void *tensor = bk_to_dlpack(arrays[i / 2], kind, NULL, BK_NO_QUEUE);
+        const void *data = i % 2 ? ((LegacyTensor *)tensor)->tensor.data
+                                 : ((VersionedTensor *)tensor)->tensor.data;
+        assert_int_equal(data == NULL, bk_size(arrays[i / 2]) == 0);
         assert_same_array(bk_from_dlpack(cx, kind, tensor, BK_NO_QUEUE), arrays[i / 2]);
     }
 }
@@ -125,6 +128,7 @@ static void bad_tensors_are_refused_and_deleted(bk_context cx) {
     const VersionedTensor good = {
         1, 7, &deletions, count_deletion, 0, {data, DLPACK_CPU, 0, 1, 0, 32, 1, shape, NULL, 4}};
     VersionedTensor tensor = good;
+    tensor.tensor.device_type = DLPACK_ROCM_HOST;
     bk_array x = bk_from_dlpack(cx, BK_DLPACK_VERSIONED, &tensor, NULL);
     assert_elements(x, int32_t, 2, 3, 4);
     bk_release(x);

@@ -46,8 +46,9 @@ static bk_shape shape_of(Call *call, const Tensor *tensor) {
 static Node *build_tensor(Call *call, const Tensor *tensor, bk_memory memory, void *queue) {
     char device[DEVICE_ID_SIZE] = "host";
     if (tensor->device_type == DLPACK_CUDA || tensor->device_type == DLPACK_CUDA_MANAGED)
-        snprintf(device, sizeof device, "%s%d", cuda_prefix, (int)(uint16_t)tensor->device_number);
-    else if (tensor->device_type != DLPACK_CPU && tensor->device_type != DLPACK_CUDA_HOST)
+        snprintf(device, sizeof device, "%s%d", cuda_prefix, (int)tensor->device_number);
+    else if (tensor->device_type != DLPACK_CPU && tensor->device_type != DLPACK_CUDA_HOST &&
+             tensor->device_type != DLPACK_ROCM_HOST)
         call_fail(call, BK_ERROR_DEVICE, "DLPack's device type %d is neither the CPU nor CUDA",
                   tensor->device_type);
     memory.device = device;
@@ -128,7 +129,7 @@ static Tensor describe(const Node *x, Export *export) {
         stride *= x->count > 0 ? x->shape.dims[axis] : 1;
     }
     const char *device = export->memory.device;
-    return (Tensor){.data = export->memory.data,
+    return (Tensor){.data = x->count > 0 ? export->memory.data : NULL,
                     .device_type = is_cuda(device) ? DLPACK_CUDA : DLPACK_CPU,
                     .device_number = is_cuda(device)
                                          ? (int32_t)strtol(device + strlen(cuda_prefix), NULL, 10)

@@ -4,7 +4,13 @@
 #include <stdint.h>
 
 enum { DLPACK_MAJOR = 1, DLPACK_READ_ONLY = 1 };
-enum { DLPACK_CPU = 1, DLPACK_CUDA = 2, DLPACK_CUDA_HOST = 3, DLPACK_CUDA_MANAGED = 13 };
+enum {
+    DLPACK_CPU = 1,
+    DLPACK_CUDA = 2,
+    DLPACK_CUDA_HOST = 3,
+    DLPACK_ROCM_HOST = 11,
+    DLPACK_CUDA_MANAGED = 13
+};
 enum { DLPACK_SIGNED = 0, DLPACK_UNSIGNED = 1, DLPACK_FLOAT = 2, DLPACK_BOOL = 6 };
 
 typedef struct {

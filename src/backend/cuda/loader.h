@@ -73,6 +73,10 @@ typedef struct CUfunc_st *CudaFunction;
 enum { CUDA_CONSTANTS(DECLARE) };
 #undef DECLARE
 
+/* Handles that stand for default streams. */
+#define CUDA_LEGACY_STREAM ((CudaStream)1)
+#define CUDA_THREAD_STREAM ((CudaStream)2)
+
 typedef struct {
 #define DECLARE(name, suffix, ...) CudaResult (*(name))(__VA_ARGS__);
     CUDA_FUNCTIONS(DECLARE)

@@ -39,8 +39,12 @@ static CudaResult order_streams(CudaStream earlier, CudaStream later) {
     return result;
 }
 
+/* A loan may end on another thread than it began on, where the same handle means another default
+ * stream. The legacy stream waits for those of all threads. */
 static bool cuda_order(Driver *driver, void *earlier, void *later, bk_error *error) {
     const CudaDriver *cuda = (CudaDriver *)driver;
+    if (earlier == CUDA_THREAD_STREAM)
+        earlier = CUDA_LEGACY_STREAM;
     return queue_is_ours(&cuda->queue, error) &&
            cuda_check(CUDA_CALL(cuda, order_streams(earlier, later)), "order two streams", error);
 }
