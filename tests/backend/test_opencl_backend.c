@@ -89,6 +89,56 @@ static void stages_copies_for_a_device_with_its_own_memory(void **state) {
     assert_on_pocl(copies_as_to_a_card, NULL);
 }
 
+static cl_int describe_lone_platform(cl_platform_id platform, cl_platform_info name, size_t size,
+                                     void *value, size_t *needed) {
+    (void)platform;
+    (void)name;
+    if (needed)
+        *needed = 1;
+    snprintf(value, size, "%s", "");
+    return CL_SUCCESS;
+}
+
+/* Its handles need not point to anything, and the file that has its functions identifies it. */
+static bool identifies_a_driver_without_a_loader(const void *argument) {
+    (void)argument;
+    DeviceInfo info = first_device(&opencl_backend);
+    OpenclDevice device;
+    assert_succeeds(opencl_find_device(&info, &device, &error), &error);
+    Hash installable = opencl_identity(&info, &device);
+    cl.GetPlatformInfo = describe_lone_platform;
+    device.platform = (cl_platform_id)1;
+    return !hash_equal(opencl_identity(&info, &device), installable);
+}
+
+static void a_driver_need_not_be_installable(void **state) {
+    (void)state;
+    assert_on_pocl(identifies_a_driver_without_a_loader, NULL);
+}
+
+static __typeof__(cl.GetDeviceInfo) real_device_info;
+
+static cl_int round_to_zero(cl_device_id device, cl_device_info name, size_t size, void *value,
+                            size_t *needed) {
+    cl_int code = real_device_info(device, name, size, value, needed);
+    if (name == CL_DEVICE_SINGLE_FP_CONFIG && value)
+        *(cl_device_fp_config *)value &= ~(cl_device_fp_config)CL_FP_ROUND_TO_NEAREST;
+    return code;
+}
+
+static bool doubts_other_rounding(const void *argument) {
+    (void)argument;
+    assert_false(first_device(&opencl_backend).needs_probe);
+    real_device_info = cl.GetDeviceInfo;
+    cl.GetDeviceInfo = round_to_zero;
+    return first_device(&opencl_backend).needs_probe;
+}
+
+static void a_device_that_does_not_round_to_nearest_is_probed(void **state) {
+    (void)state;
+    assert_on_pocl(doubts_other_rounding, NULL);
+}
+
 static int probes;
 
 /* The device's ordinal is the outcome: inexact, exact or a failure. */
@@ -123,6 +173,8 @@ int main(void) {
         cmocka_unit_test(lists_every_device),
         cmocka_unit_test(the_probe_tells_exact_from_inexact),
         cmocka_unit_test(stages_copies_for_a_device_with_its_own_memory),
+        cmocka_unit_test(a_driver_need_not_be_installable),
+        cmocka_unit_test(a_device_that_does_not_round_to_nearest_is_probed),
         cmocka_unit_test(a_verdict_is_kept_and_a_failure_is_not),
     };
     return cmocka_run_group_tests(tests, NULL, NULL) != 0;

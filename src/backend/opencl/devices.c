@@ -161,7 +161,8 @@ static int32_t max_group_size(cl_device_id device) {
 
 /* A CPU device is held to a GPU's limits, so that GPU shapes forced on it are those a GPU gets. */
 static void read_target(cl_device_id device, bool gpu, Target *target) {
-    const uint64_t exact = CL_FP_DENORM | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
+    const uint64_t exact =
+        CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
     target->dialect = DIALECT_OPENCL;
     target->shape = gpu ? SHAPE_GPU : SHAPE_CPU;
     target->compute_units = device_limit(device, CL_DEVICE_MAX_COMPUTE_UNITS, 1, 1 << 16);
@@ -248,10 +249,18 @@ bool opencl_find_device(const DeviceInfo *info, OpenclDevice *device, bk_error *
 }
 
 /* Every object of an installable driver begins with a pointer to its table of functions, of which
- * the second is clGetPlatformInfo. */
+ * the second is clGetPlatformInfo. Any other driver is libOpenCL itself. */
+static const void *address_in_driver(cl_platform_id platform) {
+    Answer answer;
+    const void *address;
+    if (has_word(platform_text(platform, CL_PLATFORM_EXTENSIONS, &answer), "cl_khr_icd"))
+        return (*(const void *const *const *)platform)[1];
+    memcpy((void *)&address, (const void *)&cl.GetPlatformInfo, sizeof address);
+    return address;
+}
+
 static Hash driver_files_identity(Hash hash, cl_platform_id platform) {
-    const void *const *functions = *(const void *const *const *)platform;
-    const char *file = functions ? shared_library_holding(functions[1]) : NULL;
+    const char *file = shared_library_holding(address_in_driver(platform));
     char folder[PATH_SIZE];
     if (!file || !realpath(file, folder))
         return hash;
