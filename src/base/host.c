@@ -1,5 +1,6 @@
 #include "base/host.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -76,9 +77,9 @@ Processor host_processor(void) {
 #endif
 
 Allowance host_allowance(void) {
-    char boot[64] = "";
-    file_read_start("/proc/sys/kernel/random/boot_id", boot, sizeof boot);
-    Allowance own = {.machine = hash_bytes(boot, strlen(boot)).low};
+    char name[HOST_NAME_MAX + 1] = "";
+    gethostname(name, sizeof name);
+    Allowance own = {.machine = hash_bytes(name, strnlen(name, sizeof name)).low};
     if (sched_getaffinity(0, sizeof own.affinity, own.affinity) != 0)
         for (long cpu = sysconf(_SC_NPROCESSORS_ONLN); cpu-- > 0;)
             CPU_SET_S((size_t)cpu, sizeof own.affinity, own.affinity);

@@ -1,5 +1,6 @@
 #include "launcher.h"
 
+#include <stdbool.h>
 #include <stdlib.h>
 
 static long number_in(const char *variable) {
@@ -18,12 +19,12 @@ const char *sign_of_other_ranks(void) {
         if (number_in(sizes[i]) > 1)
             sign = sizes[i];
     }
-    /* SLURM_NTASKS is the size of the allocation. A step with a terminal is somebody's shell. */
-    if (getenv("SLURM_PTY_PORT"))
+    if (sign)
         return sign;
-    if (!sign && number_in("SLURM_STEP_NUM_TASKS") > 1)
-        sign = "SLURM_STEP_NUM_TASKS";
-    if (!sign && number_in("PMIX_RANK") > 0)
-        sign = "PMIX_RANK";
-    return sign;
+    /* SLURM_NTASKS is the size of the allocation. The first task of a step with a terminal may be
+     * somebody's shell. */
+    bool may_be_shell = getenv("SLURM_PTY_PORT") && number_in("SLURM_PROCID") == 0;
+    if (number_in("SLURM_STEP_NUM_TASKS") > 1 && !may_be_shell)
+        return "SLURM_STEP_NUM_TASKS";
+    return number_in("PMIX_RANK") > 0 ? "PMIX_RANK" : NULL;
 }

@@ -16,6 +16,7 @@ typedef struct {
     LoadedPlan *loaded;
     Hash key;
     int node_count;
+    const Tuning *tuning;
 } Entry;
 
 static void discard(LoadedPlan *loaded) {
@@ -95,7 +96,7 @@ static bool load(Entry *entry, const Outline *outline, Device *device, const Tar
     if (!loaded)
         return FAIL_NO_MEMORY(error);
     loaded->device = device;
-    loaded->plan.tuning = tuning_for(&entry->cache->tunings, device, target);
+    loaded->plan.tuning = entry->tuning;
     stats->plans_made++;
     log_line(LOG_PLANS, "plan for %d nodes on %s", entry->node_count, device->info.id);
     if (plan_make(&loaded->plan, outline, target, error) &&
@@ -140,15 +141,18 @@ LoadedPlan *plan_cache_get(PlanCache *cache, const Outline *outline, Device *dev
 
     if (cache->bytes > CACHE_BYTES)
         plan_cache_clear(cache);
-    Entry entry = {cache, NULL, key, outline->entries.count};
-    while (load(&entry, outline, device, &allowed, stats, error)) {
-        bool fits = !narrow_groups(entry.loaded, &allowed);
-        if (fits && arena_run(&cache->arena, remember, &entry, error))
-            return entry.loaded;
-        discard(entry.loaded);
-        if (fits)
+    Entry entry = {cache, NULL, key, outline->entries.count,
+                   tuning_for(&cache->tunings, device, target)};
+    for (;;) {
+        if (!load(&entry, outline, device, &allowed, stats, error))
+            return NULL;
+        if (!narrow_groups(entry.loaded, &allowed))
             break;
+        discard(entry.loaded);
     }
+    if (arena_run(&cache->arena, remember, &entry, error))
+        return entry.loaded;
+    discard(entry.loaded);
     return NULL;
 }
 

@@ -39,7 +39,7 @@ static void set_variables(const char *const *settings, bool is_on) {
 static void program_under_launchers(void **state) {
     (void)state;
     static const struct {
-        const char *settings[5], *words;
+        const char *settings[7], *words;
     } cases[] = {
         {{"OMPI_COMM_WORLD_SIZE", "4"}, "OMPI_COMM_WORLD_SIZE=4"},
         {{"PMI_SIZE", "2"}, "PMI_SIZE=2"},
@@ -47,6 +47,7 @@ static void program_under_launchers(void **state) {
         {{"SLURM_STEP_NUM_TASKS", "8"}, "SLURM_STEP_NUM_TASKS=8"},
         {{"PMIX_RANK", "3"}, "PMIX_RANK=3"},
         {{"PMI_SIZE", "2", "SLURM_PTY_PORT", "5"}, "PMI_SIZE=2"},
+        {{"SLURM_STEP_NUM_TASKS", "8", "SLURM_PTY_PORT", "5", "SLURM_PROCID", "1"}, "TASKS=8"},
         {{"PMI_SIZE", "1"}, NULL},
         {{"SLURM_NTASKS", "8"}, NULL},
         {{"SLURM_NTASKS", "8", "SLURM_STEP_NUM_TASKS", "1"}, NULL},
