@@ -46,13 +46,20 @@ typedef struct {
     size_t bytes;
 } Binary;
 
+/* Binaries that outlast the process. */
+typedef struct {
+    bool (*get)(Hash key, Binary *binary);
+    void (*put)(Hash key, const Binary *binary);
+} BinaryCache;
+
 typedef struct {
     const char *source;
     const char *entry;
     bool fast_math;
-    bool is_users;        /* it may need more of the language than Beck's own kernels do */
-    int watchdog_seconds; /* for compiling, and again for loading; 0 for no limit */
-    bool is_cautious;     /* it optimises little or not at all; never under fast math */
+    bool is_users;            /* it may need more of the language than Beck's own kernels do */
+    int watchdog_seconds;     /* 0 for no limit */
+    bool is_cautious;         /* it optimises little or not at all; never under fast math */
+    const BinaryCache *cache; /* for code that only a launch calls for, or NULL */
 } CompileJob;
 
 /* The cpu back end's entry point is `void entry(const Word *arguments, i64 group, i64 groups)`. */
@@ -89,7 +96,7 @@ typedef struct {
     Driver *(*open)(const DeviceInfo *device, Hash *identity, bk_error *error);
     void (*close)(Driver *driver);
 
-    /* A compiler's complaint is BK_ERROR_COMPILE, with its log in the message. */
+    /* A compiler's complaint, crash or hang is BK_ERROR_COMPILE, with its log in the message. */
     bool (*compile)(Driver *driver, const CompileJob *job, Binary *binary, bk_error *error);
     /* For a reproducer, a line each: the compiler's file if it has one, then its arguments. */
     void (*describe_build)(Driver *driver, const CompileJob *job, Text *lines);

@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <spawn.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -11,6 +13,9 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/numbers.h"
+
+#define SYSTEM_FOLDERS "/usr/bin:/bin"
 
 static bool is_executable(const char *path) {
     struct stat status;
@@ -38,7 +43,7 @@ bool program_find(const char *name, const char *other_than, char path[PATH_SIZE]
     if (strchr(name, '/'))
         return make_absolute(name, path) && is_executable(path);
     const char *folders = secure_getenv("PATH");
-    for (const char *folder = folders ? folders : "/usr/bin:/bin"; *folder;) {
+    for (const char *folder = folders ? folders : SYSTEM_FOLDERS; *folder;) {
         size_t length = strcspn(folder, ":");
         if (folder[0] == '/' && path_format(path, "%.*s/%s", (int)length, folder, name) &&
             is_executable(path) && !(other_than && is_same_file(path, other_than)))
@@ -49,35 +54,59 @@ bool program_find(const char *name, const char *other_than, char path[PATH_SIZE]
     return false;
 }
 
-static bool has_same_name(const char *variable, const char *assignment) {
-    return strncmp(variable, assignment, strcspn(assignment, "=") + 1) == 0;
+char *tool_path_assignment(void) {
+    const char *folders = secure_getenv("PATH");
+    bool has_folders = folders && *folders;
+    char *assignment;
+    return asprintf(&assignment, "PATH=%s%s" SYSTEM_FOLDERS, has_folders ? folders : "",
+                    has_folders ? ":" : "") < 0
+               ? NULL
+               : assignment;
+}
+
+static size_t count_strings(const char *const *strings) {
+    size_t count = 0;
+    while (strings && strings[count])
+        count++;
+    return count;
+}
+
+static bool is_assigned(const char *variable, const char *const *assignments, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (strncmp(variable, assignments[i], strcspn(assignments[i], "=") + 1) == 0)
+            return true;
+    return false;
 }
 
 /* The array is from malloc; its strings are borrowed. */
-static const char **child_environment(const char *assignment) {
-    size_t count = 0;
-    while (environ && environ[count])
-        count++;
-    const char **variables = (const char **)calloc(count + 3, sizeof *variables);
+static const char **child_environment(const char *const *assignments) {
+    size_t inherited = count_strings((const char *const *)environ),
+           assigned = count_strings(assignments);
+    const char **variables = (const char **)calloc(inherited + assigned + 2, sizeof *variables);
     if (!variables)
         return NULL;
-    size_t kept = 0;
-    variables[kept++] = "LC_ALL=C";
-    variables[kept++] = assignment;
-    for (size_t i = 0; i < count; i++)
-        if (!has_same_name(environ[i], variables[0]) && !has_same_name(environ[i], assignment))
+    memcpy((void *)variables, (const void *)assignments, assigned * sizeof *variables);
+    variables[assigned++] = "LC_ALL=C";
+    for (size_t i = 0, kept = assigned; i < inherited; i++)
+        if (!is_assigned(environ[i], variables, assigned))
             variables[kept++] = environ[i];
     return variables;
 }
 
 /* These return an errno, or 0. */
-static int redirect_streams(posix_spawn_file_actions_t *actions, const char *log_path) {
-    int failure = posix_spawn_file_actions_addopen(actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+static int hand_down(posix_spawn_file_actions_t *actions, const int *descriptors, int count) {
+    int failure = 0;
+    for (int i = 0; i < count && !failure; i++) {
+        if (descriptors[i] < 0)
+            failure = posix_spawn_file_actions_addopen(actions, i, "/dev/null", O_RDWR, 0);
+        else if (descriptors[i] != i)
+            failure = posix_spawn_file_actions_adddup2(actions, descriptors[i], i);
+    }
+#if __GLIBC_PREREQ(2, 34)
     if (!failure)
-        failure = posix_spawn_file_actions_addopen(actions, STDOUT_FILENO, log_path,
-                                                   O_WRONLY | O_CREAT | O_TRUNC, 0600);
-    return failure ? failure
-                   : posix_spawn_file_actions_adddup2(actions, STDOUT_FILENO, STDERR_FILENO);
+        failure = posix_spawn_file_actions_addclosefrom_np(actions, count);
+#endif
+    return failure;
 }
 
 static int spawn_in_own_group(const char *const *arguments,
@@ -100,26 +129,44 @@ static int spawn_in_own_group(const char *const *arguments,
     return failure;
 }
 
-int process_spawn(const char *const *arguments, const posix_spawn_file_actions_t *actions,
-                  const char *assignment, pid_t *child) {
-    const char **environment = child_environment(assignment);
-    int failure = environment ? spawn_in_own_group(arguments, actions, environment, child) : ENOMEM;
+int process_spawn(const char *const *arguments, const char *const *assignments,
+                  const int *descriptors, int descriptor_count, pid_t *child) {
+    posix_spawn_file_actions_t actions;
+    int failure = posix_spawn_file_actions_init(&actions);
+    if (failure)
+        return failure;
+    const char **environment = child_environment(assignments);
+    failure = environment ? hand_down(&actions, descriptors, descriptor_count) : ENOMEM;
+    if (!failure)
+        failure = spawn_in_own_group(arguments, &actions, environment, child);
     free((void *)environment);
+    posix_spawn_file_actions_destroy(&actions);
     return failure;
+}
+
+int descriptor_set_aside(int descriptor) {
+    if (descriptor < 0 || descriptor >= MAX_HANDED_DOWN)
+        return descriptor;
+    int moved = fcntl(descriptor, F_DUPFD_CLOEXEC, MAX_HANDED_DOWN);
+    close(descriptor);
+    return moved;
 }
 
 static int spawn(const Command *command, pid_t *child) {
     char tmpdir[PATH_SIZE];
     if (!path_format(tmpdir, "TMPDIR=%s", command->scratch_folder))
         return ENAMETOOLONG;
-    posix_spawn_file_actions_t actions;
-    int failure = posix_spawn_file_actions_init(&actions);
-    if (failure)
-        return failure;
-    failure = redirect_streams(&actions, command->log_path);
-    if (!failure)
-        failure = process_spawn(command->arguments, &actions, tmpdir, child);
-    posix_spawn_file_actions_destroy(&actions);
+    int log = descriptor_set_aside(
+        open(command->log_path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600));
+    if (log < 0)
+        return errno;
+    char *path = tool_path_assignment();
+    const int streams[] = {-1, log, log};
+    int failure = path ? process_spawn(command->arguments, (const char *[]){tmpdir, path, NULL},
+                                       streams, COUNT_OF(streams), child)
+                       : ENOMEM;
+    free(path);
+    close(log);
     return failure;
 }
 

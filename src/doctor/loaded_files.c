@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "backend/compile_server.h"
 #include "backend/cpu/compiler.h"
 #include "base/numbers.h"
 #include "base/process.h"
@@ -48,8 +49,23 @@ static void note_library(const char *path, void *examination) {
     note_file(examination, roles[row].role, path);
 }
 
+static void note_servers_libraries(int process, void *examination) {
+    char path[PATH_SIZE], line[2 * PATH_SIZE];
+    FILE *mappings = path_format(path, "/proc/%d/maps", process) ? fopen(path, "re") : NULL;
+    if (!mappings)
+        return;
+    while (fgets(line, sizeof line, mappings)) {
+        line[strcspn(line, "\n")] = '\0';
+        const char *file = strchr(line, '/');
+        if (file && strstr(line, " r-xp ") && strstr(basename(file), ".so"))
+            note_library(file, examination);
+    }
+    fclose(mappings);
+}
+
 void note_libraries(bk_examination *examination) {
     shared_libraries_visit(note_library, examination);
+    compile_servers_visit(note_servers_libraries, examination);
 }
 
 /* gcc and clang both print each command on a line that starts with a space. */

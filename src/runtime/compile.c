@@ -13,7 +13,7 @@
 
 typedef struct {
     Device *device;
-    int count;
+    int count, missing;
     Compilation *compilations;
     atomic_int next;
     atomic_bool has_failed;
@@ -25,8 +25,9 @@ typedef struct {
     uint8_t verdict, is_cautious;
 } Label;
 
+/* The word stands for the format of an entry. */
 static Hash disk_key(const Device *device, const CompileJob *job) {
-    return hash_extend_string(hash_extend_string(device->identity, "labelled"), job->source);
+    return hash_extend_string(hash_extend_string(device->identity, "entry 3"), job->source);
 }
 
 /* The label stays in the binary's memory, past its `bytes`. */
@@ -115,18 +116,29 @@ static void *serve(void *argument) {
     return NULL;
 }
 
+static void *load_all_from_disk(void *argument) {
+    Queue *queue = argument;
+    FpMode mode = fp_mode_enter();
+    for (int i = 0; i < queue->count; i++)
+        queue->missing += !load_from_disk(queue->device, &queue->compilations[i]);
+    fp_mode_leave(mode);
+    return NULL;
+}
+
 bool compile_all(Device *device, int count, Compilation *compilations, bk_error *error) {
-    int missing = 0;
+    static const BinaryCache cache = {disk_cache_get, disk_cache_put};
     for (int i = 0; i < count; i++) {
         log_line(LOG_SOURCE, "source for %s:\n%s", device->info.id, compilations[i].job.source);
         compilations[i].job.watchdog_seconds = device_settings(device)->watchdog_seconds;
-        missing += !load_from_disk(device, &compilations[i]);
+        compilations[i].job.cache = &cache;
     }
-    if (missing == 0)
-        return true;
-
-    /* Even one compiler gets a thread, since it may need more stack than the caller has. */
+    /* A driver that loads a kernel may need more stack than the caller has. */
     Queue queue = {.device = device, .count = count, .compilations = compilations, .error = error};
-    threads_run((int)min_i64(missing, host_processors()), serve, &queue);
+    if (count > 0 && !device_is_host(device))
+        threads_run(1, load_all_from_disk, &queue);
+    else
+        load_all_from_disk(&queue);
+    if (queue.missing > 0)
+        threads_run((int)min_i64(queue.missing, host_processors()), serve, &queue);
     return !queue.has_failed;
 }

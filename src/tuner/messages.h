@@ -1,4 +1,4 @@
-/* What the tuner and its twin, which runs the candidates, say to each other. */
+/* What the tuner and its subprocess, which runs the candidates, say to each other. */
 #pragma once
 
 #include "kernel/family.h"
@@ -29,7 +29,7 @@ typedef struct {
 } Request;
 
 typedef struct {
-    /* If this is above 0, the twin only says that it lives, and when to expect more. */
+    /* If this is above 0, the subprocess only says that it lives, and when to expect more. */
     double patience_seconds;
     bk_error error;
 

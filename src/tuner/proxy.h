@@ -1,21 +1,22 @@
-/* The tuner's end of the rig. It starts a twin when there is none, and drops one that has failed.
+/* The tuner's end of the rig. It starts a subprocess when there is none, and drops one that has
+ * failed.
  */
 #pragma once
 
-#include "base/twin.h"
+#include "base/subprocess.h"
 #include "tuner/messages.h"
 
 /* Starts zeroed, but for the first two. */
 typedef struct {
     Greeting greeting;
-    Hash journal_key; /* which the twin must arrive at too */
-    Twin twin;
-    Reply prepared; /* the twin's answer for `work` */
+    Hash journal_key; /* which the subprocess must arrive at too */
+    Subprocess subprocess;
+    Reply prepared; /* the subprocess's answer for `work` */
     Work work;
 } Proxy;
 
-/* Has a twin ready for this work. A failure is no candidate's fault. */
+/* Has a subprocess ready for this work. A failure is no candidate's fault. */
 bool proxy_prepare(Proxy *proxy, const Work *work, bk_error *error);
-/* After proxy_prepare. The reply's error also tells of a twin that has hung or died. */
+/* After proxy_prepare. The reply's error also tells of a subprocess that has hung or died. */
 bool proxy_ask(Proxy *proxy, const Request *request, Reply *reply);
 void proxy_close(Proxy *proxy);

@@ -6,7 +6,6 @@
 #include "api/context.h"
 #include "base/clock.h"
 #include "base/numbers.h"
-#include "base/twin.h"
 #include "runtime/tuning/journal.h"
 
 /* Compiling ahead only saves time, so it is given up long before a candidate would be. */
@@ -14,7 +13,7 @@ enum { BATCH_WATCHDOG_SECONDS = 30 };
 
 void rig_pulse(Rig *rig, double seconds) {
     rig->last_pulse = clock_seconds();
-    channel_send(rig->channel, &(Reply){.patience_seconds = seconds}, sizeof(Reply));
+    channel_send(&rig->parent, &(Reply){.patience_seconds = seconds}, sizeof(Reply), INFINITY);
 }
 
 bool rig_is_sound(const Rig *rig, bk_error *error) {
@@ -87,14 +86,14 @@ static bool answer(Rig *rig, const Request *request, Reply *reply) {
 }
 
 void rig_serve(Rig *rig) {
-    if (channel_receive(rig->channel, &rig->greeting, sizeof rig->greeting, INFINITY) !=
-        CHANNEL_RECEIVED)
+    if (channel_receive(&rig->parent, &rig->greeting, sizeof rig->greeting, INFINITY) !=
+        CHANNEL_DONE)
         return;
     Request request;
-    while (channel_receive(rig->channel, &request, sizeof request, INFINITY) == CHANNEL_RECEIVED) {
+    while (channel_receive(&rig->parent, &request, sizeof request, INFINITY) == CHANNEL_DONE) {
         Reply reply = {0};
         if (answer(rig, &request, &reply))
             reply.error.status = BK_OK;
-        channel_send(rig->channel, &reply, sizeof reply);
+        channel_send(&rig->parent, &reply, sizeof reply, INFINITY);
     }
 }

@@ -1,6 +1,7 @@
-/* The twin's side of tuning: it compiles, checks and times candidates. */
+/* The subprocess's side of tuning: it compiles, checks and times candidates. */
 #pragma once
 
+#include "base/subprocess.h"
 #include "runtime/device.h"
 #include "tuner/messages.h"
 #include "tuner/workload.h"
@@ -10,9 +11,9 @@ typedef struct {
     bk_array matrix, operand;
 } Problem;
 
-/* Starts zeroed, but for the channel. It lasts as long as the process. */
+/* Starts zeroed, but for the parent. It lasts as long as the process. */
 typedef struct {
-    int channel;
+    Subprocess parent;
     double last_pulse;
     Greeting greeting; /* the device's settings point into it */
     Device *device;

@@ -1,8 +1,11 @@
 add_library(faulty_opencl MODULE faulty_opencl.c)
 target_include_directories(faulty_opencl PRIVATE ${OPENCL_INCLUDE_DIR})
-# It stands for a driver, and is loaded by programs that have no sanitizer.
-target_compile_options(faulty_opencl PRIVATE -fno-sanitize=all)
-target_link_options(faulty_opencl PRIVATE -fno-sanitize=all)
+add_library(faulty_nvrtc MODULE faulty_nvrtc.c)
+# They stand for drivers, and are loaded by programs that have no sanitizer.
+foreach(driver faulty_opencl faulty_nvrtc)
+  target_compile_options(${driver} PRIVATE -fno-sanitize=all)
+  target_link_options(${driver} PRIVATE -fno-sanitize=all)
+endforeach()
 
 add_library(beck_faults STATIC faults.c)
 add_dependencies(beck_faults faulty_opencl)
@@ -11,7 +14,11 @@ target_link_libraries(beck_faults PUBLIC beck_test_support)
 target_compile_definitions(beck_faults PRIVATE FAULTY_OPENCL_PATH="$<TARGET_FILE:faulty_opencl>"
                            FAULTY_CC_PATH="${CMAKE_CURRENT_SOURCE_DIR}/faulty_cc.sh")
 
-beck_test(test_hung_compiler LIBRARIES beck_faults)
+beck_test(test_failing_compilers LIBRARIES beck_faults)
+beck_test(test_compile_server LIBRARIES beck_backend_rig)
+add_dependencies(test_compile_server faulty_nvrtc)
+target_compile_definitions(test_compile_server PRIVATE FAULTY_NVRTC_PATH="$<TARGET_FILE:faulty_nvrtc>")
+beck_test(test_no_path LIBRARIES beck_backend_rig)
 beck_test(test_shared_cache)
 
 beck_test(test_failing_calls SOURCES faulty_heap.c subjects.c LIBRARIES beck_faults)

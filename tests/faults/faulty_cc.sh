@@ -15,6 +15,8 @@ fail)
     echo "error: the compiler was told to fail" >&2
     exit 1
     ;;
+abort) kill -ABRT $$ ;;
+exit) exit 0 ;;
 crash) kill -SEGV $$ ;;
 hang) exec sleep 3600 ;;
 esac

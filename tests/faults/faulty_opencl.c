@@ -4,7 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
+
+#include "fatal_build.h"
 
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_layer.h>
@@ -235,20 +236,14 @@ static cl_program CreateProgramWithSource(cl_context context, cl_uint count, con
     return program;
 }
 
-static void hang(void) {
-    faulty_opencl.hung_builds++;
-    while (faulty_opencl.hung_builds > 0)
-        usleep(10000);
-}
-
 static cl_int BuildProgram(cl_program program, cl_uint count, const cl_device_id *devices,
                            const char *options, void (*notify)(cl_program, void *), void *user) {
     options = options ? options : "";
     bool is_cured = *order("FAULT_CURE") && strstr(options, order("FAULT_CURE"));
     if (!is_cured && ordered("FAULT_BUILD", "fail"))
         return CL_BUILD_PROGRAM_FAILURE;
-    if (!is_cured && ordered("FAULT_BUILD", "hang"))
-        hang();
+    if (!is_cured)
+        strike_if_fatal(order("FAULT_BUILD"));
     char changed[1024];
     snprintf(changed, sizeof changed, "%s -DMISCOMPILE=%d %s", options, !is_cured,
              is_cured ? "" : order("FAULT_OPTIONS"));

@@ -16,6 +16,5 @@ typedef struct {
     atomic_long calls, allocations; /* so far; releases cannot fail, and do not count */
     atomic_long live_objects;       /* made and not yet released, apart from events */
     atomic_long live_events;
-    atomic_long hung_builds; /* they go on when this is set to 0 */
     _Atomic(const char *) first_failed;
 } FaultyOpencl;

@@ -136,18 +136,19 @@ static bool report_failure(const Nvrtc *nvrtc, NvrtcResult result, NvrtcProgram 
 
 typedef struct {
     char architecture[NAME_SIZE];
-    const char *items[OPTION_COUNT + 4];
+    const char *items[OPTION_COUNT + 5];
     int count;
 } Arguments;
 
-static bool makes_cubin(const Nvrtc *nvrtc) {
+bool nvrtc_makes_cubin(const Nvrtc *nvrtc) {
     return nvrtc->architecture == nvrtc->capability;
 }
 
 static void choose_arguments(const Nvrtc *nvrtc, const CompileJob *job, Arguments *arguments) {
-    *arguments = (Arguments){.items = {arguments->architecture}, .count = 1};
+    /* Before version 12 it defaults to an older C++. */
+    *arguments = (Arguments){.items = {arguments->architecture, "--std=c++17"}, .count = 2};
     snprintf(arguments->architecture, NAME_SIZE, "--gpu-architecture=%s_%d",
-             makes_cubin(nvrtc) ? "sm" : "compute", nvrtc->architecture);
+             nvrtc_makes_cubin(nvrtc) ? "sm" : "compute", nvrtc->architecture);
     for (int i = 0; i < OPTION_COUNT; i++)
         arguments->items[arguments->count++] = options[job->fast_math][i];
     /* The one way to turn off both of its optimisers. */
@@ -164,7 +165,7 @@ static void choose_arguments(const Nvrtc *nvrtc, const CompileJob *job, Argument
 
 static bool build(const Nvrtc *nvrtc, NvrtcProgram program, const CompileJob *job, Binary *binary,
                   bk_error *error) {
-    bool cubin = makes_cubin(nvrtc);
+    bool cubin = nvrtc_makes_cubin(nvrtc);
     Arguments arguments;
     choose_arguments(nvrtc, job, &arguments);
 

@@ -43,7 +43,9 @@ typedef struct {
 bool nvrtc_find(Nvrtc *nvrtc, int driver_version, int capability, bk_error *error);
 /* Covers its files, the card's architecture and the options. */
 Hash nvrtc_identity(const Nvrtc *nvrtc, Hash hash);
-/* Gives a cubin, or terminated PTX for a card that is newer than NVRTC. */
+/* Runs in this process. Gives a cubin, or terminated PTX for a card that is newer than NVRTC. */
 bool nvrtc_compile(Nvrtc *nvrtc, const CompileJob *job, Binary *binary, bk_error *error);
+/* Once it has been loaded. */
+bool nvrtc_makes_cubin(const Nvrtc *nvrtc);
 /* Its file and its arguments, a line each. */
 void nvrtc_describe(Nvrtc *nvrtc, const CompileJob *job, Text *lines);

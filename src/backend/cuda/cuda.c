@@ -5,9 +5,9 @@
 
 #include "backend/common.h"
 #include "backend/cuda/driver.h"
+#include "backend/cuda/server.h"
 #include "backend/sharing.h"
 #include "backend/timing.h"
-#include "backend/watchdog.h"
 #include "base/fp_mode.h"
 #include "base/numbers.h"
 
@@ -107,7 +107,7 @@ static bool drain(CudaDriver *cuda) {
 static void cuda_close(Driver *driver) {
     CudaDriver *cuda = cuda_of(driver);
     if (cuda->stream) {
-        if (!drain(cuda) || errands_remain())
+        if (!drain(cuda))
             return;
         queue_close(&cuda->queue);
         courier_close(cuda);
@@ -140,6 +140,7 @@ static Driver *cuda_open(const DeviceInfo *info, Hash *identity, bk_error *error
         (void)FAIL_NO_MEMORY(error);
         return NULL;
     }
+    cuda->ordinal = info->ordinal;
     FpMode mode = fp_mode_enter(); /* the driver loads more libraries now */
     bool started = start(cuda, info, error);
     fp_mode_leave(mode);
@@ -153,9 +154,10 @@ static Driver *cuda_open(const DeviceInfo *info, Hash *identity, bk_error *error
     return (Driver *)cuda;
 }
 
-static bool compile(Driver *driver, const CompileJob *job, Binary *binary, bk_error *error) {
+static bool cuda_compile(Driver *driver, const CompileJob *job, Binary *binary, bk_error *error) {
     CudaDriver *cuda = cuda_of(driver);
-    return queue_is_ours(&cuda->queue, error) && nvrtc_compile(&cuda->nvrtc, job, binary, error);
+    return queue_is_ours(&cuda->queue, error) &&
+           nvrtc_compile_on_server(&cuda->nvrtc, cuda->ordinal, job, binary, error);
 }
 
 static void cuda_describe_build(Driver *driver, const CompileJob *job, Text *lines) {
@@ -172,7 +174,8 @@ static CudaResult load_module(CudaProgram *program, const Binary *binary, const 
     return result;
 }
 
-static Program *load(Driver *driver, const CompileJob *job, const Binary *binary, bk_error *error) {
+static Program *cuda_load_program(Driver *driver, const CompileJob *job, const Binary *binary,
+                                  bk_error *error) {
     CudaDriver *cuda = cuda_of(driver);
     if (!queue_is_ours(&cuda->queue, error))
         return NULL;
@@ -224,17 +227,6 @@ static bool find_grid(const Dispatch *dispatch, CudaGrid *found, bk_error *error
         found->group[axis] = (unsigned)size;
     }
     return true;
-}
-
-static const CompilerCalls compiler = {"CUDA's compiler", compile, load, cuda_unload_program};
-
-static bool cuda_compile(Driver *driver, const CompileJob *job, Binary *binary, bk_error *error) {
-    return watched_compile(&compiler, driver, job, binary, error);
-}
-
-static Program *cuda_load_program(Driver *driver, const CompileJob *job, const Binary *binary,
-                                  bk_error *error) {
-    return watched_load(&compiler, driver, job, binary, error);
 }
 
 static bool cuda_launch(Driver *driver, Program *program, const Dispatch *dispatch,

@@ -16,7 +16,7 @@ typedef struct {
 
 typedef struct {
     Queue queue;
-    int device;
+    int ordinal, device;
     CudaContext context;
     CudaStream stream;
     Courier courier;

@@ -1,12 +1,15 @@
 /* An open OpenCL device, and the parts of the back end that work on one. */
 #pragma once
 
+#include "backend/compile_server.h"
 #include "backend/opencl/devices.h"
 #include "backend/queue.h"
 
 typedef struct {
     Queue queue;
     OpenclDevice device;
+    DeviceInfo info;
+    Hash identity;
     cl_context context;
     cl_command_queue commands;
     pthread_mutex_t enqueue_lock;
@@ -18,9 +21,18 @@ typedef struct {
     cl_ulong clock_origin;
 } OpenclDriver;
 
+/* What PoCL makes separate code for. Hashed as bytes; all zero for none. */
+typedef struct {
+    int64_t group[GRID_AXES];
+    int64_t is_wide;
+} LaunchShape;
+
+typedef struct Specialisations Specialisations;
+
 typedef struct {
     cl_program program;
     cl_kernel kernel;
+    Specialisations *specialisations; /* NULL unless the driver makes any */
 } OpenclProgram;
 
 static inline cl_int opencl_unlock(OpenclDriver *opencl, cl_int code) {
@@ -40,11 +52,30 @@ static inline cl_int opencl_flush(OpenclDriver *opencl) {
 
 /* program.c */
 Hash opencl_options_identity(Hash hash);
-bool opencl_compile(Driver *driver, const CompileJob *job, Binary *binary, bk_error *error);
 void opencl_describe_build(Driver *driver, const CompileJob *job, Text *lines);
+bool opencl_build_binary(OpenclDriver *opencl, const CompileJob *job, Binary *binary,
+                         bk_error *error);
+/* A release follows even if it fails. */
+bool opencl_load_binary(OpenclDriver *opencl, const CompileJob *job, const Binary *binary,
+                        OpenclProgram *loaded, bk_error *error);
+void opencl_release_binary(OpenclDriver *opencl, OpenclProgram *loaded);
+
+/* compiler.c */
+Served opencl_compile_on_server(OpenclDriver *opencl, const CompileJob *job, LaunchShape shape,
+                                Binary *binary, bk_error *error);
+bool opencl_compile(Driver *driver, const CompileJob *job, Binary *binary, bk_error *error);
 Program *opencl_load_program(Driver *driver, const CompileJob *job, const Binary *binary,
                              bk_error *error);
 void opencl_unload_program(Driver *driver, Program *program);
+
+/* specialisations.c */
+LaunchShape likely_shape(const OpenclDriver *opencl, const CompileJob *job);
+/* `shape` is the one that the program has code for. */
+bool specialisations_open(OpenclDriver *opencl, OpenclProgram *program, const CompileJob *job,
+                          LaunchShape shape, bk_error *error);
+void specialisations_close(OpenclDriver *opencl, OpenclProgram *program);
+bool specialised_launch(Driver *driver, Program *program, const Dispatch *dispatch,
+                        bk_error *error);
 
 /* launch.c */
 int opencl_largest_group(Driver *driver, Program *program);

@@ -7,7 +7,6 @@
 #include "backend/sharing.h"
 #include "backend/timing.h"
 #include "base/clock.h"
-#include "base/errand.h"
 #include "base/fp_mode.h"
 #include "base/threads.h"
 
@@ -127,7 +126,7 @@ static const QueueCalls queue_calls = {"OpenCL",    opencl_pin,  opencl_unpin, o
 
 static void opencl_close(Driver *driver) {
     OpenclDriver *opencl = opencl_of(driver);
-    if (!queue_is_ours(&opencl->queue, NULL) || errands_remain())
+    if (!queue_is_ours(&opencl->queue, NULL))
         return;
     if (opencl->commands) {
         cl.Finish(opencl->commands);
@@ -176,7 +175,8 @@ static Driver *opencl_open(const DeviceInfo *info, Hash *identity, bk_error *err
         opencl_close((Driver *)opencl);
         return NULL;
     }
-    *identity = opencl_options_identity(opencl_identity(info, &opencl->device));
+    opencl->info = *info;
+    *identity = opencl->identity = opencl_options_identity(opencl_identity(info, &opencl->device));
     return (Driver *)opencl;
 }
 
@@ -240,7 +240,7 @@ const Backend opencl_backend = {
     .load = opencl_load_program,
     .unload = opencl_unload_program,
     .largest_group = opencl_largest_group,
-    .launch = opencl_launch,
+    .launch = specialised_launch,
     .allocate = opencl_allocate,
     .release = opencl_release,
     .upload = queue_upload,

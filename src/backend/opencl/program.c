@@ -1,10 +1,9 @@
-/* Compiling and loading OpenCL kernels. */
+/* The driver's calls that build and load kernels, made in this process. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "backend/common.h"
 #include "backend/opencl/driver.h"
-#include "backend/watchdog.h"
 
 /* Contraction is turned off by a pragma in the source, as there is no option for it. Without -w,
  * some drivers count warnings on standard error. */
@@ -100,10 +99,8 @@ static bool extract_binary(cl_program program, Binary *binary, bk_error *error) 
     return true;
 }
 
-static bool compile(Driver *driver, const CompileJob *job, Binary *binary, bk_error *error) {
-    OpenclDriver *opencl = (OpenclDriver *)driver;
-    if (!queue_is_ours(&opencl->queue, error))
-        return false;
+bool opencl_build_binary(OpenclDriver *opencl, const CompileJob *job, Binary *binary,
+                         bk_error *error) {
     cl_int code;
     const char *source = job->source;
     cl_program program = cl.CreateProgramWithSource(opencl->context, 1, &source, NULL, &code);
@@ -114,8 +111,8 @@ static bool compile(Driver *driver, const CompileJob *job, Binary *binary, bk_er
     return compiled;
 }
 
-static bool load_into(OpenclProgram *loaded, OpenclDriver *opencl, const CompileJob *job,
-                      const Binary *binary, bk_error *error) {
+bool opencl_load_binary(OpenclDriver *opencl, const CompileJob *job, const Binary *binary,
+                        OpenclProgram *loaded, bk_error *error) {
     cl_int code;
     const unsigned char *data = binary->data;
     loaded->program = cl.CreateProgramWithBinary(opencl->context, 1, &opencl->device.id,
@@ -126,39 +123,11 @@ static bool load_into(OpenclProgram *loaded, OpenclDriver *opencl, const Compile
     return check_build(code, "find a kernel's entry point", error);
 }
 
-static Program *load(Driver *driver, const CompileJob *job, const Binary *binary, bk_error *error) {
-    OpenclDriver *opencl = (OpenclDriver *)driver;
-    if (!queue_is_ours(&opencl->queue, error))
-        return NULL;
-    OpenclProgram *loaded = calloc(1, sizeof *loaded);
-    if (!loaded) {
-        (void)FAIL_NO_MEMORY(error);
-        return NULL;
-    }
-    if (load_into(loaded, opencl, job, binary, error))
-        return (Program *)loaded;
-    opencl_unload_program(driver, (Program *)loaded);
-    return NULL;
-}
-
-static const CompilerCalls compiler = {"OpenCL's compiler", compile, load, opencl_unload_program};
-
-bool opencl_compile(Driver *driver, const CompileJob *job, Binary *binary, bk_error *error) {
-    return watched_compile(&compiler, driver, job, binary, error);
-}
-
-Program *opencl_load_program(Driver *driver, const CompileJob *job, const Binary *binary,
-                             bk_error *error) {
-    return watched_load(&compiler, driver, job, binary, error);
-}
-
-void opencl_unload_program(Driver *driver, Program *program) {
-    OpenclProgram *loaded = (OpenclProgram *)program;
-    if (queue_is_ours(&((OpenclDriver *)driver)->queue, NULL)) {
-        if (loaded->kernel)
-            cl.ReleaseKernel(loaded->kernel);
-        if (loaded->program)
-            cl.ReleaseProgram(loaded->program);
-    }
-    free(loaded);
+void opencl_release_binary(OpenclDriver *opencl, OpenclProgram *loaded) {
+    if (!queue_is_ours(&opencl->queue, NULL))
+        return;
+    if (loaded->kernel)
+        cl.ReleaseKernel(loaded->kernel);
+    if (loaded->program)
+        cl.ReleaseProgram(loaded->program);
 }

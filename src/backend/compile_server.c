@@ -1,0 +1,313 @@
+#include "backend/compile_server.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "backend/common.h"
+#include "base/clock.h"
+#include "base/fp_mode.h"
+#include "base/numbers.h"
+#include "base/process.h"
+#include "base/threads.h"
+
+/* The source and the entry's name follow, with their zeros. */
+typedef struct {
+    CompileJob job; /* whose pointers mean nothing to the server */
+    size_t source_bytes, entry_bytes;
+} Request;
+
+/* It answers the setup, and each request. A binary follows. */
+typedef struct {
+    bk_error error;
+    size_t binary_bytes;
+} Reply;
+
+/* The server's side */
+
+static void *receive_or_exit(const Subprocess *parent, size_t bytes) {
+    void *message = malloc(bytes);
+    if (!message || channel_receive(parent, message, bytes, INFINITY) != CHANNEL_DONE)
+        subprocess_exit();
+    return message;
+}
+
+static void reply(const Subprocess *parent, const bk_error *failure, Binary binary) {
+    Reply head = {failure ? *failure : (bk_error){0}, binary.bytes};
+    channel_send(parent, &head, sizeof head, INFINITY);
+    channel_send(parent, binary.data, binary.bytes, INFINITY);
+}
+
+static void answer(const Subprocess *parent, const DriverCompiler *compiler, void *state) {
+    Request *request = receive_or_exit(parent, sizeof *request);
+    char *text = receive_or_exit(parent, request->source_bytes + request->entry_bytes);
+    request->job.source = text;
+    request->job.entry = text + request->source_bytes;
+    request->job.cache = NULL;
+    Binary binary;
+    bk_error error;
+    FpMode mode = fp_mode_enter();
+    if (compiler->compile(state, &request->job, &binary, &error)) {
+        reply(parent, NULL, binary);
+        free(binary.data);
+    } else {
+        reply(parent, &error, (Binary){0});
+    }
+    fp_mode_leave(mode);
+    free(text);
+    free(request);
+}
+
+void compile_server_main(const DriverCompiler *compiler) {
+    Subprocess parent;
+    if (!subprocess_awake(compiler->role, &parent))
+        return;
+    char *path = tool_path_assignment(); /* PoCL runs a linker */
+    if (!path || putenv(path) != 0)
+        subprocess_exit();
+    bk_error error;
+    void *state = compiler->open(receive_or_exit(&parent, compiler->setup_bytes), &error);
+    reply(&parent, state ? NULL : &error, (Binary){0});
+    while (state)
+        answer(&parent, compiler, state);
+    subprocess_exit();
+}
+
+/* The program's servers */
+
+enum { MAX_SERVERS = 32 };
+
+/* An idle server holds memory, perhaps a GPU's, and would hold up a wait for all children. */
+static const double IDLE_SECONDS = 5, NAP_SECONDS = 2e-3;
+
+typedef struct {
+    const DriverCompiler *compiler; /* NULL if the slot is free */
+    Hash key;
+    bool is_busy; /* one thread has it, and no other may touch the subprocess */
+    double idle_since;
+    Subprocess subprocess;
+    int process; /* a copy that the lock guards */
+} Server;
+
+static Server servers[MAX_SERVERS];
+static bool has_reaper;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void take_lock(void) {
+    pthread_mutex_lock(&lock);
+}
+
+static void drop_lock(void) {
+    pthread_mutex_unlock(&lock);
+}
+
+static void begin_child(void) {
+    for (Server *server = servers; server < servers + MAX_SERVERS; server++) {
+        if (server->compiler && !server->is_busy)
+            subprocess_forget(&server->subprocess);
+        *server = (Server){0};
+    }
+    has_reaper = false;
+    drop_lock();
+}
+
+__attribute__((constructor)) static void survive_fork(void) {
+    pthread_atfork(take_lock, drop_lock, begin_child);
+}
+
+/* Stops those that have been idle for so long, and returns whether any others remain. */
+static bool stop_idle_servers(double seconds) {
+    Subprocess idle[MAX_SERVERS];
+    int count = 0;
+    bool remain = false;
+    take_lock();
+    for (Server *server = servers; server < servers + MAX_SERVERS; server++) {
+        if (server->compiler && !server->is_busy &&
+            clock_seconds() - server->idle_since >= seconds) {
+            idle[count++] = server->subprocess;
+            *server = (Server){0};
+        }
+        remain |= server->compiler != NULL;
+    }
+    has_reaper &= remain;
+    drop_lock();
+    while (count > 0)
+        subprocess_stop(&idle[--count], &(bk_error){0});
+    return remain;
+}
+
+static void *reap(void *unused) {
+    do
+        thread_nap(IDLE_SECONDS / 10);
+    while (stop_idle_servers(IDLE_SECONDS));
+    return unused;
+}
+
+/* They would end by themselves, but not every container reaps orphans. */
+__attribute__((destructor)) static void stop_at_exit(void) {
+    stop_idle_servers(0);
+}
+
+/* Under the lock. An idle server with this key, a slot in which to start one, or NULL for now. */
+static Server *choose(const DriverCompiler *compiler, Hash key, double waited_seconds) {
+    Server *free_slot = NULL, *oldest = NULL;
+    int count = 0, suitable = 0;
+    for (Server *server = servers; server < servers + MAX_SERVERS; server++) {
+        if (!server->compiler)
+            free_slot = server;
+        if (server->compiler != compiler)
+            continue;
+        bool suits = hash_equal(server->key, key);
+        if (suits && !server->is_busy)
+            return server;
+        if (!server->is_busy && (!oldest || server->idle_since < oldest->idle_since))
+            oldest = server;
+        count++;
+        suitable += suits;
+    }
+    if (waited_seconds < suitable * compiler->wait_seconds)
+        return NULL;
+    return count < compiler->most_servers && free_slot ? free_slot : oldest;
+}
+
+/* Its subprocess, if it has one, is alive and set up. */
+static Server *acquire(const DriverCompiler *compiler, Hash key) {
+    Server *server;
+    take_lock();
+    for (double start = clock_seconds();
+         !(server = choose(compiler, key, clock_seconds() - start));) {
+        drop_lock();
+        thread_nap(NAP_SECONDS);
+        take_lock();
+    }
+    bool suits = server->compiler && hash_equal(server->key, key);
+    server->compiler = compiler;
+    server->key = key;
+    server->is_busy = true;
+    drop_lock();
+    if (!suits || subprocess_has_ended(&server->subprocess))
+        subprocess_stop(&server->subprocess, &(bk_error){0});
+    return server;
+}
+
+static void release(Server *server) {
+    take_lock();
+    server->is_busy = false;
+    server->idle_since = clock_seconds();
+    server->process = server->subprocess.process;
+    pthread_t reaper;
+    if (!server->process)
+        *server = (Server){0};
+    else if (!has_reaper && (has_reaper = thread_start(&reaper, reap, NULL)))
+        pthread_detach(reaper);
+    drop_lock();
+}
+
+void compile_servers_visit(void (*visit)(int process, void *user), void *user) {
+    for (int i = 0; i < MAX_SERVERS; i++) {
+        take_lock();
+        int process = servers[i].process;
+        drop_lock();
+        if (process)
+            visit(process, user);
+    }
+}
+
+/* The program's side of the talk */
+
+static Served report_end(Server *server, ChannelState state, double patience_seconds,
+                         bk_error *error) {
+    char *transcript = subprocess_take_transcript(&server->subprocess);
+    bk_error summary;
+    subprocess_stop(&server->subprocess, &summary);
+    if (state == CHANNEL_SILENT)
+        error_set(&summary, BK_ERROR_COMPILE, "was stopped by the watchdog after %.0f s",
+                  patience_seconds);
+    error_prefix(&summary, "%s ", server->compiler->name);
+    report_compile_error(error, summary.message, transcript);
+    free(transcript);
+    return SERVED_ERROR;
+}
+
+static Served do_without(Server *server, const bk_error *reason) {
+    static atomic_flag warned = ATOMIC_FLAG_INIT;
+    subprocess_stop(&server->subprocess, &(bk_error){0});
+    if (!atomic_flag_test_and_set(&warned))
+        log_line(LOG_WARNINGS, "%s runs inside the program, for want of a subprocess: %s",
+                 server->compiler->name, reason->message);
+    return SERVED_NOT;
+}
+
+/* SERVED_BINARY stands for success. */
+static Served start(Server *server, const void *setup, bk_error *error) {
+    Subprocess *subprocess = &server->subprocess;
+    if (!subprocess_start(subprocess, server->compiler->role, STDERR_TRANSCRIBED, error))
+        return error->status == BK_ERROR_MEMORY ? SERVED_ERROR : do_without(server, error);
+    log_line(LOG_PLANS, "started process %d for %s", subprocess->process, server->compiler->name);
+    Reply head;
+    ChannelState state =
+        channel_send(subprocess, setup, server->compiler->setup_bytes, STARTING_SECONDS);
+    if (state == CHANNEL_DONE)
+        state = channel_receive(subprocess, &head, sizeof head, STARTING_SECONDS);
+    if (state != CHANNEL_DONE)
+        return report_end(server, state, STARTING_SECONDS, error);
+    return head.error.status == BK_OK ? SERVED_BINARY : do_without(server, &head.error);
+}
+
+static ChannelState send_job(const Subprocess *subprocess, const CompileJob *job, double patience) {
+    Request request = {*job, strlen(job->source) + 1, strlen(job->entry) + 1};
+    ChannelState state = channel_send(subprocess, &request, sizeof request, patience);
+    if (state == CHANNEL_DONE)
+        state = channel_send(subprocess, job->source, request.source_bytes, patience);
+    if (state == CHANNEL_DONE)
+        state = channel_send(subprocess, job->entry, request.entry_bytes, patience);
+    return state;
+}
+
+static Served ask(Server *server, const CompileJob *job, Binary *binary, bk_error *error) {
+    Subprocess *subprocess = &server->subprocess;
+    double patience = job->watchdog_seconds > 0 ? job->watchdog_seconds : HUGE_VAL;
+    Reply head;
+    ChannelState state = send_job(subprocess, job, patience);
+    if (state == CHANNEL_DONE)
+        state = channel_receive(subprocess, &head, sizeof head, patience);
+    if (state != CHANNEL_DONE)
+        return report_end(server, state, patience, error);
+
+    char *transcript = subprocess_take_transcript(subprocess);
+    if (transcript && *transcript)
+        log_line(LOG_SOURCE, "%s printed:\n%s", server->compiler->name, transcript);
+    free(transcript);
+    if (head.error.status != BK_OK) {
+        *error = head.error;
+        return SERVED_ERROR;
+    }
+    void *data = malloc(head.binary_bytes);
+    if (!data) {
+        subprocess_stop(subprocess, error);
+        (void)FAIL_NO_MEMORY(error);
+        return SERVED_ERROR;
+    }
+    state = channel_receive(subprocess, data, head.binary_bytes, patience);
+    if (state != CHANNEL_DONE) {
+        free(data);
+        return report_end(server, state, patience, error);
+    }
+    *binary = (Binary){data, head.binary_bytes};
+    return SERVED_BINARY;
+}
+
+Served compile_on_server(const DriverCompiler *compiler, const void *setup, const CompileJob *job,
+                         Binary *binary, bk_error *error) {
+    /* Compilers read the environment, of which a server has the copy that it started with. */
+    Hash key = hash_bytes(setup, compiler->setup_bytes);
+    if (environ)
+        key = hash_extend_strings(key, (const char *const *)environ);
+    Server *server = acquire(compiler, key);
+    Served served = server->subprocess.process ? SERVED_BINARY : start(server, setup, error);
+    if (served == SERVED_BINARY)
+        served = ask(server, job, binary, error);
+    release(server);
+    return served;
+}
