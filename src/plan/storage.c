@@ -137,6 +137,13 @@ typedef struct {
     int cost, full_reads;
 } Demand;
 
+/* A dear operand that is broadcast will be stored. */
+static int cost_of_operand(const Node *node, const Node *input, int cost) {
+    bool is_spread = node->kind == NODE_ELEMENTWISE && !node_is_expansion(input) &&
+                     node->count / BROADCAST_REPEATS >= input->count;
+    return is_spread && cost > BROADCAST_COST ? 0 : cost;
+}
+
 static void estimate_costs(const Planner *planner, Demand *demands) {
     for (int i = 0; i < planner->outline->entries.count; i++) {
         const Node *node = planner_node(planner, i);
@@ -148,7 +155,7 @@ static void estimate_costs(const Planner *planner, Demand *demands) {
             /* What is the same for all elements is computed once. */
             if (is_repeat || (input->count == 1 && node->count > 1))
                 continue;
-            cost += is_stored ? 0 : demands[input->number].cost;
+            cost += is_stored ? 0 : cost_of_operand(node, input, demands[input->number].cost);
             if (input->count >= node->count || node->kind == NODE_VIEW)
                 reads +=
                     is_stored ? input->count >= node->count / 2 : demands[input->number].full_reads;
@@ -266,7 +273,8 @@ static Use use_of_input(const Node *node, int input_number, Use use) {
     use.evaluations *= (double)terms;
     if (terms != 1 && !node_is_long_reduction(node)) {
         use.copies = (int)min_i64(use.copies * terms, COPIED_COST + 1);
-        use.path = extend_path(use.path, &node->attributes, sizeof node->attributes);
+        /* Folds over the same axes share their terms. */
+        use.path = extend_path(use.path, &node->attributes.reduce.axes, sizeof(AxisSet));
         use.path = extend_path_by_shape(use.path, &node->shape);
     }
     if (input->count != node->count * terms && node->kind != NODE_UPDATE)
