@@ -10,13 +10,13 @@ typedef enum bk_preconditioner { BK_PRECONDITION_NONE, BK_PRECONDITION_JACOBI } 
 /* The state after an iteration. */
 typedef struct bk_cg_progress {
     int64_t iteration; /* from 1 */
-    double residual;   /* the recurrence's estimate of |b - Ax| / |b| */
+    double residual;   /* the recurrence's estimate of |b - Ax| / |b|, or of hidden rows' error */
     bk_array x;        /* a vector that lasts until the monitor returns; free unless it is used */
 } bk_cg_progress;
 
 /* Start from bk_cg_defaults(). */
 typedef struct bk_cg_options {
-    double tolerance;       /* the solve ends when |b - Ax| <= tolerance * |b| */
+    double tolerance;       /* for |b - Ax| / |b|, and rows that it hides. 0 runs to the limit */
     int64_t max_iterations; /* negative for the default: 100 an unknown, and at least 1000 */
     bk_preconditioner preconditioner;
     const bk_array *guess; /* where to start, or NULL for zeros */
@@ -40,15 +40,15 @@ typedef enum bk_cg_outcome {
 /* How far a solve got. */
 typedef struct bk_cg_result {
     bk_cg_outcome outcome;
-    bool converged; /* whether `residual` is within the tolerance */
+    bool converged; /* whether the outcome is BK_CG_CONVERGED */
     int64_t iterations;
     double residual; /* |b - Ax| / |b|, computed afresh from the x returned; 0 if b is */
 } bk_cg_result;
 
 /*
  * Solves Ax = b for a dense or sparse matrix. `b` is a vector, a column or a row, and x has its
- * shape. Not converging is no error: see `result`. A matrix that is not square, finite, symmetric
- * or positive definite is one. `options` and `result` may be NULL.
+ * shape. A matrix that is not square, finite, symmetric or positive definite is an error.
+ * `options` may be NULL. So may `result`, and then a solve that falls short is an error too.
  */
 BK_API bk_array bk_cg(bk_array matrix, bk_array b, const bk_cg_options *options,
                       bk_cg_result *result);
@@ -58,7 +58,7 @@ typedef struct bk_operator {
     /* Returns A times the vector `x`. The arrays it makes are released for it. */
     bk_array (*apply)(bk_array x, void *user);
     void *user;
-    const bk_array *diagonal; /* for Jacobi, which does nothing if this is NULL */
+    const bk_array *diagonal; /* for Jacobi and the rows' scales. If NULL, products reveal those */
     /* `apply` could be a callback of bk_while, and so need not be called for each iteration. */
     bool is_traceable;
 } bk_operator;

@@ -5,9 +5,10 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Assembly may round a(i, j) and a(j, i) apart. They may differ by this many epsilons of
- * sqrt(a(i, i) a(j, j)), which bounds both in a positive definite matrix. */
-enum { ASYMMETRY_EPSILONS = 1024 };
+/* Assembly in f32, or a file with few digits, rounds a(i, j) and a(j, i) apart. They may differ by
+ * this share of sqrt(a(i, i) a(j, j)), which bounds both in a positive definite matrix. The
+ * residual is that of the matrix as given, so a gap cannot make a solve claim too much. */
+static const double asymmetry = 1024 * FLT_EPSILON;
 
 #define REFUSE(cx, ...) (bk_fail(cx, __VA_ARGS__), false)
 #define POSITION "row %" PRId64 ", column %" PRId64
@@ -102,7 +103,7 @@ bool check_diagonal(bk_array diagonal) {
 static bool check_dense_symmetry(bk_array matrix) {
     bk_context cx = bk_context_of(matrix);
     bk_array root = bk_sqrt(bk_abs(bk_diagonal(matrix)));
-    bk_array slack = bk_mul(root, ASYMMETRY_EPSILONS * epsilon_of(bk_dtype_of(matrix)));
+    bk_array slack = bk_mul(root, asymmetry);
     bk_array gap = bk_abs(bk_sub(matrix, bk_transpose(matrix)));
     int64_t at = first_true(bk_gt(gap, bk_mul(bk_expand_dims(slack, 1), root)));
     if (at < 0)
@@ -154,11 +155,10 @@ static double root_of_diagonal(const Rows *matrix, int64_t row) {
 }
 
 static bool check_row_symmetry(const Rows *matrix, int64_t row) {
-    double slack = ASYMMETRY_EPSILONS * epsilon_of(matrix->dtype);
     for (int64_t i = matrix->starts[row]; i < matrix->starts[row + 1]; i++) {
         int64_t column = matrix->column_of[i];
         double value = stored(matrix, i), mirror = look_up(matrix, column, row);
-        if (value != mirror && fabs(value - mirror) > slack * root_of_diagonal(matrix, row) *
+        if (value != mirror && fabs(value - mirror) > asymmetry * root_of_diagonal(matrix, row) *
                                                           root_of_diagonal(matrix, column))
             return refuse_asymmetry(matrix->cx, row, column, value, mirror);
     }
@@ -216,7 +216,7 @@ static bool check_symmetric_action(bk_array matrix, bk_array diagonal) {
     bk_array gaps = bk_sub(bk_mul(u, bk_matmul(matrix, v)), bk_mul(v, bk_matmul(matrix, u)));
     double gap = fabs(bk_value(bk_sum(gaps)));
     double entries = (double)(bk_is_sparse(matrix) ? bk_sparse_entries(matrix) : bk_size(matrix));
-    if (gap > ASYMMETRY_EPSILONS * epsilon_of(dtype) * sqrt(entries))
+    if (gap > asymmetry * sqrt(entries))
         return REFUSE(
             cx, BK_ERROR_ARGUMENT,
             "the matrix is not symmetric: u'Av and v'Au differ by %.3g for random u and v", gap);

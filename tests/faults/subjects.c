@@ -22,6 +22,7 @@ uint64_t small_cg(bk_context cx) {
         b[i] = 1.0 / (1 + i);
     bk_cg_options options = bk_cg_defaults();
     options.max_iterations = ITERATIONS;
+    options.tolerance = 0;
     bk_scope scope = bk_enter(cx);
     uint64_t hash =
         bk_hash(bk_cg(tridiagonal(cx), bk_from(cx, BK_F64, BK_SHAPE(UNKNOWNS), b), &options, NULL));

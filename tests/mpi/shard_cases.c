@@ -243,6 +243,7 @@ static bk_array solve_poisson(bk_context cx, const void *side) {
     bk_array matrix = poisson_matrix(cx, *(const int64_t *)side);
     bk_cg_options options = bk_cg_defaults();
     options.max_iterations = 12;
+    options.tolerance = 0;
     return bk_cg(matrix, bk_ones(cx, BK_F64, BK_SHAPE(bk_extent(matrix, 0))), &options, NULL);
 }
 

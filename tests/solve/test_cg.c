@@ -99,6 +99,37 @@ static void falling_short_gives_the_reason_and_the_true_residual(bk_context cx) 
     check_shortfall(cx, (bk_cg_options){.max_iterations = 2000}, BK_CG_AT_LIMIT, 2000);
 }
 
+static void falling_short_unseen_is_an_error(bk_context cx) {
+    bk_array matrix = poisson_matrix(cx, SIDE), b = ones(cx);
+    assert_false(bk_is_valid(bk_cg(matrix, b, &(bk_cg_options){1e-8, .max_iterations = 5}, NULL)));
+    assert_error(cx, BK_ERROR_NUMERICAL, "did not converge to 1e-08: at its limit of 5 iterations");
+    bk_cg_operator(&(bk_operator){.apply = multiply, .user = &matrix}, b,
+                   &(bk_cg_options){1e-20, .max_iterations = -1}, NULL);
+    assert_error(cx, BK_ERROR_NUMERICAL, "stalled by rounding");
+
+    /* These end as they were asked to. */
+    bk_cg(matrix, b, &(bk_cg_options){.tolerance = 0, .max_iterations = 5}, NULL);
+    bk_cg(matrix, b, &(bk_cg_options){1e-8, .max_iterations = -1, .monitor = stop_at_three}, NULL);
+    bk_array x = bk_cg(bk_cast(bk_to_dense(matrix), BK_F32), b, NULL, NULL);
+    assert_true(residual_of(matrix, bk_cast(x, BK_F64), b) < 1e-5);
+}
+
+/* As a writer with few digits, or assembly in f32, leaves them. */
+static void mirrored_entries_may_differ_by_rounding(bk_context cx) {
+    const double gaps[] = {1e-11, 1e-7, 1e-5};
+    bk_array exact = bk_to_dense(poisson_matrix(cx, SIDE)), b = ones(cx);
+    bk_array noise = bk_uniform(cx, bk_seed(1), BK_F64, bk_shape_of(exact));
+    for (int i = 0; i < 3; i++) {
+        bk_array matrix = bk_mul(exact, bk_add(bk_mul(noise, gaps[i]), 1));
+        assert_true(residual_of(matrix, bk_cg(matrix, b, NULL, NULL), b) <= 1e-8);
+    }
+    bk_array sparse = bk_sparse_from_csr(cx, BK_F64, 2, 2, BK_ITEMS(int64_t, 0, 2, 4),
+                                         BK_ITEMS(int32_t, 0, 1, 0, 1),
+                                         BK_ITEMS(double, 2, -1.00000000001, -1, 2));
+    b = bk_iota(cx, BK_F64, 2);
+    assert_true(residual_of(sparse, bk_cg(sparse, b, NULL, NULL), b) <= 1e-8);
+}
+
 /* A 2 x 2 system is refused alike when dense and when sparse. */
 static void check_refusal(bk_context cx, const double *entries, bk_status status,
                           const char *words) {
@@ -128,10 +159,6 @@ static void refuses_unfit_matrices(bk_context cx) {
     assert_error(cx, BK_ERROR_SHAPE, "not square: it is 144 x 3");
     bk_cg(ones(cx), ones(cx), NULL, NULL);
     assert_error(cx, BK_ERROR_SHAPE, "not square");
-
-    bk_array rounded = bk_from(cx, BK_F64, BK_SHAPE(2, 2), BK_ITEMS(double, 2, 1, 1 + 1e-15, 2));
-    bk_cg(rounded, bk_iota(cx, BK_F64, 2), NULL, NULL);
-    assert_no_error(cx);
 }
 
 static bk_array total(bk_array x, void *user) {
@@ -217,6 +244,8 @@ int main(void) {
         ON_REF(solves_trivial_systems),
         ON_REF(the_scale_of_b_does_not_matter),
         ON_REF(falling_short_gives_the_reason_and_the_true_residual),
+        ON_REF(falling_short_unseen_is_an_error),
+        ON_REF(mirrored_entries_may_differ_by_rounding),
         ON_REF(refuses_unfit_matrices),
         ON_REF(refuses_bad_arguments),
         ON_CONFIGS(meets_the_published_iteration_counts, CONFIGS_NATIVE),

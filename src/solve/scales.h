@@ -1,0 +1,32 @@
+/*
+ * Systems whose rows differ in scale. In |b - Ax| a few huge rows hide all the others, so rows
+ * with like diagonal entries form a class, and each class must be solved by itself.
+ */
+#pragma once
+
+#include "beck/beck.h"
+
+typedef struct {
+    const bk_operator *matrix;
+    bk_array roots; /* of the diagonal. Dividing rows and columns by them equilibrates the matrix */
+    double least, greatest; /* of the roots */
+} Scales;
+
+/* `b` gives the type and length. Without a diagonal, the matrix's action gives an estimate. */
+Scales scales_of(const bk_operator *matrix, bk_array b);
+
+/* Whether the inner products of the system as it stands could overflow or vanish. */
+bool scales_are_extreme(const Scales *scales);
+
+/* What is left to solve, class by class. Lengths are those of the equilibrated system. */
+typedef struct {
+    double error;      /* the greatest backward error that is too large, or 0 and nothing else */
+    double reference;  /* the least length that such an error is a share of */
+    bk_array residual; /* equilibrated, and 0 in rows where it is only rounding */
+} Shortfall;
+
+/* A class's backward error is the length of its unsolved rows' residuals over that of its terms. A
+ * solved row adds only those off the diagonal, since a penalty makes the other as large as it
+ * likes. */
+Shortfall shortfall_of(const Scales *scales, bk_array b, bk_array x, bk_array residual,
+                       double tolerance);
