@@ -28,14 +28,31 @@ BK_API int bk_op_arity(const char *name);
 #define bk_abs(a) bk_apply("abs", a)
 #define bk_sign(a) bk_apply("sign", a) /* -1, 1, a zero itself, or 0 for NaN */
 #define bk_sqrt(a) bk_apply("sqrt", a)
-#define bk_fma(a, b, c) bk_apply("fma", a, b, c)   /* a*b + c, rounded once */
-#define bk_mad(a, b, c) bk_apply("mad", a, b, c)   /* a*b + c, rounded twice */
+#define bk_fma(a, b, c) bk_apply("fma", a, b, c) /* a*b + c, rounded once */
+#define bk_mad(a, b, c) bk_apply("mad", a, b, c) /* a*b + c, rounded twice */
+
+/* A scalar bound may lie beyond an integer type, on the side where it bounds nothing. */
 #define bk_minimum(a, b) bk_apply("minimum", a, b) /* NaN wins, and -0 is below +0 */
 #define bk_maximum(a, b) bk_apply("maximum", a, b)
 /* As fmin(fmax(a, low), high): NaN gives `low`, and `high` wins if the bounds cross. */
 #define bk_clamp(a, low, high) bk_apply("clamp", a, low, high)
 
-/* Comparisons, which give bool. */
+/* NumPy's `//` and `mod`. The quotient is floored, so the remainder has the sign of b. */
+#define bk_floor_div(a, b) bk_apply("floor_div", a, b)
+#define bk_mod(a, b) bk_apply("mod", a, b)
+
+/*
+ * NumPy's `**`. Integers stay integers and wrap, and a negative exponent on them is an error; in an
+ * array, it is found as a bad index is. A scalar exponent that is whole, from -16 to 16, is
+ * multiplied out, and 0.5 is bk_sqrt. Other powers of floats are bk_pow's.
+ */
+#define bk_power(base, exponent) \
+    bk_power_at(BK_HERE, BK_OPERAND_REF(base), BK_OPERAND_REF(exponent))
+BK_API bk_array bk_power_at(const char *site, const bk_operand *base, const bk_operand *exponent);
+/* The power of integers without that check: a negative exponent truncates, as 1 / a^-n does. */
+#define bk_ipow(a, n) bk_apply("ipow", a, n)
+
+/* Comparisons, which give bool. An integer array is compared by its value, with any operand. */
 #define bk_eq(a, b) bk_apply("eq", a, b)
 #define bk_ne(a, b) bk_apply("ne", a, b)
 #define bk_lt(a, b) bk_apply("lt", a, b)
@@ -130,7 +147,7 @@ BK_API int bk_op_arity(const char *name);
 #define bk_log1p(a) bk_apply("log1p", a) /* log(1 + a) */
 
 /* Powers, roots and remainders. */
-#define bk_pow(a, b) bk_apply("pow", a, b)
+#define bk_pow(a, b) bk_apply("pow", a, b)     /* C's, in floats; bk_power keeps integers */
 #define bk_powr(a, b) bk_apply("powr", a, b)   /* exp(b log a), so NaN for a negative a */
 #define bk_pown(a, n) bk_apply("pown", a, n)   /* for an integer n */
 #define bk_rootn(a, n) bk_apply("rootn", a, n) /* likewise */

@@ -48,9 +48,15 @@ typedef enum bk_distribution { BK_BITS, BK_UNIFORM, BK_NORMAL } bk_distribution;
 BK_API bk_array bk_random_at(const char *site, bk_context cx, const bk_key *key,
                              bk_distribution distribution, bk_dtype dtype, const bk_shape *shape);
 
-/* Integers from `low` up to but not including `high`, unbiased to 2^-32. */
-#define bk_randint(cx, key, dtype, shape, low, high) \
-    bk_randint_at(BK_HERE, cx, BK_ITEMS(bk_key, key), dtype, BK_ITEMS(bk_shape, shape), low, high)
+/* Integers from `low` up to but not including `high`, unbiased to 2^-32. The bounds are whole C
+ * scalars of any type, so all of u64 is from 0 up to 0x1p64. */
+#define bk_randint(cx, key, dtype, shape, low, high)                                            \
+    bk_randint_between_at(BK_HERE, cx, BK_ITEMS(bk_key, key), dtype, BK_ITEMS(bk_shape, shape), \
+                          BK_OPERAND_REF(low), BK_OPERAND_REF(high))
+BK_API bk_array bk_randint_between_at(const char *site, bk_context cx, const bk_key *key,
+                                      bk_dtype dtype, const bk_shape *shape, const bk_operand *low,
+                                      const bk_operand *high);
+/* The same, for bounds that i64 holds. */
 BK_API bk_array bk_randint_at(const char *site, bk_context cx, const bk_key *key, bk_dtype dtype,
                               const bk_shape *shape, int64_t low, int64_t high);
 

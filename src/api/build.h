@@ -50,6 +50,8 @@ static inline Term term_of_signed(int64_t value) {
     return term_of_scalar(bk_operand_of_signed(value));
 }
 
+/* Whether an integer or bool scalar is a value of a type that is not a float. */
+bool integer_fits(bk_operand scalar, bk_dtype dtype);
 /* A scalar as a rank-0 constant of the type, or an array cast to it. */
 Node *build_term(Call *call, Term term, bk_dtype dtype);
 Node *build_full(Call *call, bk_dtype dtype, const bk_shape *shape, Term value);
@@ -69,9 +71,14 @@ Node *build_bitcast(Call *call, Node *x, bk_dtype dtype);
 #define TERMS_2(a, b) TERM(a), TERM(b)
 #define TERMS_3(a, b, c) TERM(a), TERM(b), TERM(c)
 Node *build_apply(Call *call, Op op, const Term *terms);
+/* The same, for operands as a program gives them: no integer is rounded or refused on the way to a
+ * result that does not need it. */
+Node *build_apply_exactly(Call *call, Op op, const Term *terms);
 /* The type in which terms meet. None of them is a failure. */
 bk_dtype common_type(int count, const Term *terms);
 
+/* That the operands were not all scalars. */
+bool call_check_some_array(Call *call);
 /* Broadcasts `other` into `shape`. */
 bool call_broadcast(Call *call, bk_shape *shape, const bk_shape *other);
 /* That `x` broadcasts to `shape`. */

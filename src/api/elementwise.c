@@ -24,6 +24,13 @@ bool call_broadcast(Call *call, bk_shape *shape, const bk_shape *other) {
     return !call_failed(call);
 }
 
+bool call_check_some_array(Call *call) {
+    if (!call->context)
+        call_fail(call, BK_ERROR_ARGUMENT,
+                  "at least one operand must be an array; make one with bk_scalar");
+    return !call_failed(call);
+}
+
 static Node *build_condition(Call *call, const Term *term) {
     if (!term_is_scalar(term))
         return build_cast(call, term->node, BK_BOOL);
@@ -112,11 +119,8 @@ bk_array bk_apply_at(const char *site, const char *name, int count, const bk_ope
     Term terms[MAX_ARITY] = {0};
     for (int i = 0; i < count; i++)
         call_take_operand(&call, &operands[i], &terms[i]);
-    if (call.context)
-        return call_finish(&call, build_apply(&call, op, terms));
-    call_fail(&call, BK_ERROR_ARGUMENT,
-              "at least one operand must be an array; make one with bk_scalar");
-    return call_finish(&call, NULL);
+    call_check_some_array(&call);
+    return call_finish(&call, build_apply_exactly(&call, op, terms));
 }
 
 const char *bk_op_name(int index) {

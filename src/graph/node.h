@@ -75,6 +75,7 @@ typedef struct {
 typedef struct {
     Coordinate coordinates[BK_MAX_RANK]; /* one for each axis of the source; the rest are zero */
     const char *site;                    /* whom to blame under EDGE_ERROR, or NULL */
+    const char *complaint;               /* what a bad index stands for, or NULL */
 } View;
 
 typedef enum {

@@ -44,6 +44,10 @@ extern const OpInfo op_infos[OP_COUNT];
 Op op_named(const char *name);
 bool op_is_defined_for(Op op, bk_dtype type);
 
+static inline bool op_is_comparison(Op op) {
+    return op_infos[op].signature == SIGNATURE_TEST && op_infos[op].arity == 2;
+}
+
 /* Whether this operand has type T, rather than one that the signature fixes. */
 static inline bool op_operand_is_generic(Op op, int operand) {
     OpSignature signature = op_infos[op].signature;

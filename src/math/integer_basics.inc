@@ -57,6 +57,20 @@ FN T M(rem)(T a, T b) {
     return M(select)(b == 0, 0, M(sub)(a, M(mul)(M(div)(a, b), b)));
 }
 
+/* Whether a truncated division, which left `rest`, went above the floor. */
+FN flag M(rounded_up)(T rest, T b) {
+    return (rest != 0) & M(is_negative)(rest ^ b);
+}
+
+FN T M(floor_div)(T a, T b) {
+    return M(sub)(M(div)(a, b), (T)M(rounded_up)(M(rem)(a, b), b));
+}
+
+FN T M(mod)(T a, T b) {
+    T rest = M(rem)(a, b);
+    return M(add)(rest, M(select)(M(rounded_up)(rest, b), b, 0));
+}
+
 FN T M(minimum)(T a, T b) {
     return a < b ? a : b;
 }
@@ -140,4 +154,39 @@ FN T M(mad_sat)(T a, T b, T c) {
     T high = M(add)(M(mul_hi)(a, b), (T)(carry - M(is_negative)(c)));
     T limit = M(select)(M(is_negative)(high), LOWEST, HIGHEST);
     return M(select)(high == (T)-M(is_negative)(low), low, limit);
+}
+
+/* A negative power truncates, as 1 / a^-n does, so only those of 1 and -1 are not 0. */
+FN T M(ipow_base)(T a, T n) {
+    return M(select)(M(is_negative)(n) & (M(abs)(a) != 1), 0, a);
+}
+
+/* The exponent's bits are taken from the highest down. */
+FN T M(ipow_step)(T power, T a, T n, int bit) {
+    return M(mul)(M(mul)(power, power), M(select)(((WORD)n >> bit & 1) != 0, a, 1));
+}
+
+FN int M(highest_bit)(T n) {
+    return WIDTH - 1 - (int)M(clz)(n);
+}
+
+FN T M(ipow)(T a, T n) {
+    T power = 1;
+    for (int bit = M(highest_bit)(n); bit >= 0; bit--)
+        power = M(ipow_step)(power, M(ipow_base)(a, n), n, bit);
+    return power;
+}
+
+/* The same for a run of elements, with the loops exchanged so that the inner one vectorises. */
+FN void M(ipow_strip)(const T *a, const T *n, T *out, int count) {
+    T bits = 0;
+    for (int i = 0; i < count; i++) {
+        out[i] = 1;
+        bits |= n[i];
+    }
+    for (int bit = M(highest_bit)(bits); bit >= 0; bit--) {
+        VECTORIZE
+        for (int i = 0; i < count; i++)
+            out[i] = M(ipow_step)(out[i], M(ipow_base)(a[i], n[i]), n[i], bit);
+    }
 }

@@ -14,9 +14,13 @@ const void *host_elements(Node *node, bk_error *error) {
 
 bool fail_gather(Session *session, Node *gather, bk_error *error) {
     const char *site = gather->view->site;
-    error_set(error, BK_ERROR_INDEX, "an index%s%s is out of range for an array of shape %s",
-              site ? " used at " : "", site ? site : "",
-              shape_text(&gather->inputs[0]->shape).text);
+    if (gather->view->complaint)
+        error_set(error, BK_ERROR_INDEX, "%s%s%s", site ? site : "", site ? ": " : "",
+                  gather->view->complaint);
+    else
+        error_set(error, BK_ERROR_INDEX, "an index%s%s is out of range for an array of shape %s",
+                  site ? " used at " : "", site ? site : "",
+                  shape_text(&gather->inputs[0]->shape).text);
     node_become_failed(&session->graph, gather, error);
     return false;
 }

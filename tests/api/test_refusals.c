@@ -37,7 +37,7 @@ static void bad_reads(bk_context cx) {
 static void scalars_that_do_not_fit(bk_context cx) {
     bk_array bytes = bk_iota(cx, BK_U8, 3);
     assert_refused(bk_add(bytes, 256), TYPE, "the scalar 256 does not fit u8");
-    assert_refused(bk_lt(bytes, -1), TYPE, "the scalar -1 does not fit u8");
+    assert_refused(bk_mul(bytes, -1), TYPE, "the scalar -1 does not fit u8");
     assert_refused(bk_scalar(cx, BK_I32, INT64_MIN), TYPE, "-9223372036854775808 does not fit");
     assert_refused(bk_scalar(cx, BK_I64, UINT64_MAX), TYPE, "18446744073709551615 does not fit");
     assert_refused(bk_scalar(cx, BK_BOOL, 2), TYPE, "does not fit bool");

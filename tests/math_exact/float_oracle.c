@@ -74,6 +74,23 @@ static double smoothstep(bk_dtype type, double low, double high, double a) {
     return product(type, product(type, t, t), sum(type, 3, -2 * t));
 }
 
+static double floored_remainder(bk_dtype type, double a, double b) {
+    double rest = fmod(a, b);
+    return rest == 0 ? copysign(0, b) : signbit(rest) == signbit(b) ? rest : sum(type, rest, b);
+}
+
+/* Python's rule, which NumPy follows. */
+static double floored_quotient(bk_dtype type, double a, double b) {
+    if (b == 0)
+        return a / b;
+    double rest = fmod(a, b), nearly = by_mpfr(OP_div, type, sum(type, a, -rest), b, 0);
+    if (rest != 0 && signbit(rest) != signbit(b))
+        nearly = sum(type, nearly, -1);
+    if (nearly == 0)
+        return copysign(0, a / b);
+    return floor(nearly) + (sum(type, nearly, -floor(nearly)) > 0.5);
+}
+
 bool comparison_oracle(Op op, long double a, long double b, bool *answer) {
     const int answers[EXACT_OP_COUNT] = {
         [OP_eq] = 1 + (a == b),
@@ -184,6 +201,10 @@ double float_oracle(Op op, bk_dtype type, double a, double b, double c) {
         return by_mpfr(op, type, a, b, c);
     case OP_mad:
         return sum(type, product(type, a, b), c);
+    case OP_floor_div:
+        return floored_quotient(type, a, b);
+    case OP_mod:
+        return floored_remainder(type, a, b);
     case OP_fdim:
         return type == BK_F32 ? fdimf((float)a, (float)b) : fdim(a, b);
     case OP_mix:

@@ -25,6 +25,13 @@ static UnsignedWide product(Wide a, Wide b) {
     return (UnsignedWide)a * (UnsignedWide)b;
 }
 
+static UnsignedWide power(Wide a, Wide n) {
+    UnsignedWide result = 1;
+    for (UnsignedWide square = (UnsignedWide)a; n > 0; n /= 2, square *= square)
+        result *= n % 2 ? square : 1;
+    return result;
+}
+
 static Wide saturated_mad(bk_dtype type, Wide a, Wide b, Wide c) {
     if (type == BK_U64 && product(a, b) > UINT64_MAX)
         return UINT64_MAX;
@@ -105,6 +112,12 @@ Wide integer_oracle(Op op, bk_dtype type, Wide a, Wide b, Wide c) {
         return b ? a / b : 0;
     case OP_rem:
         return b ? a % b : 0;
+    case OP_floor_div:
+        return b ? (a - (a % b + b) % b) / b : 0;
+    case OP_mod:
+        return b ? (a % b + b) % b : 0;
+    case OP_ipow:
+        return b >= 0 ? (Wide)power(a, b) : a == 1 || a == -1 ? (Wide)power(a, -b) : 0;
     case OP_neg:
         return -a;
     case OP_abs:

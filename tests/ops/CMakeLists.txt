@@ -1,2 +1,3 @@
 beck_test(test_op_matrix)
 beck_oclgrind_test(test_op_matrix FILTER "casts*")
+beck_test(test_integer_meaning)

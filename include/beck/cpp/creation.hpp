@@ -68,9 +68,9 @@ inline Array uniform(bk_context cx, const bk_key &key, bk_dtype dtype, Shape sha
 inline Array normal(bk_context cx, const bk_key &key, bk_dtype dtype, Shape shape) {
     return detail::record(bk_random_at, cx, &key, BK_NORMAL, dtype, &shape);
 }
-inline Array randint(bk_context cx, const bk_key &key, bk_dtype dtype, Shape shape,
-                     std::int64_t low, std::int64_t high) {
-    return detail::record(bk_randint_at, cx, &key, dtype, &shape, low, high);
+inline Array randint(bk_context cx, const bk_key &key, bk_dtype dtype, Shape shape, Operand low,
+                     Operand high) {
+    return detail::record(bk_randint_between_at, cx, &key, dtype, &shape, &low, &high);
 }
 inline Array permutation(bk_context cx, const bk_key &key, Shape shape) {
     return detail::record(bk_permutation_at, cx, &key, &shape);

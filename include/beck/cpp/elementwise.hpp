@@ -63,6 +63,12 @@ inline Array operator!(const Array &a) {
     return logical_not(a);
 }
 
+/* NumPy's `base ** exponent`, as bk_power. */
+template <typename A, typename B> detail::Applied<2, A, B> power(const A &base, const B &exponent) {
+    const Operand operands[] = {base, exponent};
+    return detail::record(bk_power_at, &operands[0], &operands[1]);
+}
+
 /* Under `using namespace std`, this is chosen over std::clamp. */
 inline Array clamp(const Array &a, const Array &low, const Array &high) {
     return elementwise("clamp", a, low, high);

@@ -9,7 +9,8 @@
     OP(minimum, 2) OP(maximum, 2) OP(eq, 2) OP(ne, 2) OP(lt, 2) OP(le, 2) OP(gt, 2) OP(ge, 2)      \
     OP(logical_and, 2) OP(logical_or, 2) OP(logical_xor, 2) OP(logical_not, 1) OP(select, 3)       \
     OP(bit_and, 2) OP(bit_or, 2) OP(bit_xor, 2) OP(bit_not, 1) OP(shift_left, 2)                   \
-    OP(shift_right, 2) OP(popcount, 1) OP(normal_cdf, 1) OP(normal_quantile, 1)
+    OP(shift_right, 2) OP(popcount, 1) OP(normal_cdf, 1) OP(normal_quantile, 1)                    \
+    OP(floor_div, 2) OP(mod, 2) OP(ipow, 2)
 
 /* Those that are functions of OpenCL C 1.1. */
 #define BK_EACH_OPENCL_OP(OP)                                                                      \

@@ -1,4 +1,4 @@
-/* Remainders, which are exact. */
+/* Remainders, which are exact, and NumPy's floored division, which is made from them. */
 
 /* Whether the quotient may be off by more than one, even with the division of fast math. */
 FN flag M(is_long_division)(T x, T y) {
@@ -37,7 +37,38 @@ FN T M(remainder_short)(T x, T y) {
     return M(flip_sign)(rest, HW(bits)(x));
 }
 
+/* Whether a truncated division, which left `rest`, went above the floor. */
+FN flag M(rounded_up)(T rest, T y) {
+    return (rest != 0) & ((rest < 0) != (y < 0));
+}
+
+FN T M(mod_short)(T x, T y) {
+    T rest = M(fmod_short)(x, y);
+    return M(with_sign_of)(M(select)(M(rounded_up)(rest, y), rest + y, rest), y);
+}
+
+#define FUNCTION mod
+#include "math/elementary/remainder_paths.inc"
 #define FUNCTION fmod
 #include "math/elementary/remainder_paths.inc"
 #define FUNCTION remainder
 #include "math/elementary/remainder_paths.inc"
+
+/* Flooring x / y would be wrong where that rounds up to a whole number, as 1 / 0.1 does. */
+FN T M(floor_div_given)(T x, T y, T rest) {
+    T nearly = (x - rest) / y - M(select)(M(rounded_up)(rest, y), K(1.0), K(0.0));
+    T below = M(floor)(nearly), quotient = x / y;
+    T whole = below + M(select)(nearly - below > K(0.5), K(1.0), K(0.0));
+    return M(select)(y == 0, quotient, M(copysign)(whole, quotient));
+}
+
+FN T M(floor_div)(T x, T y) {
+    return M(floor_div_given)(x, y, M(fmod)(x, y));
+}
+
+FN void M(floor_div_strip)(const T *a, const T *b, T *out, int count) {
+    M(fmod_strip)(a, b, out, count);
+    VECTORIZE
+    for (int i = 0; i < count; i++)
+        out[i] = M(floor_div_given)(a[i], b[i], out[i]);
+}

@@ -1,0 +1,132 @@
+/*
+ * Ops on integers that the common type cannot hold: it is a float, or too narrow for a scalar. A
+ * comparison or a bound needs only the operands' order, so they give way to others in that order.
+ */
+#include <math.h>
+
+#include "api/build.h"
+#include "base/dtype.h"
+#include "graph/promotion.h"
+
+typedef enum { BELOW = -1, WITHIN, ABOVE } Side;
+
+static bool is_whole_array(const Term *term) {
+    return !term_is_scalar(term) && !dtype_is_float(term->node->dtype);
+}
+
+/* Where an integer scalar lies, against a type that is not a float. Other terms are within. */
+static Side side_of(const Term *term, bk_dtype type) {
+    if (!term_is_scalar(term) || term->scalar.kind == BK_OPERAND_BOOL ||
+        integer_fits(term->scalar, type))
+        return WITHIN;
+    return term->scalar.kind == BK_OPERAND_SIGNED && term->scalar.as.i < 0 ? BELOW : ABOVE;
+}
+
+/* How many bits the type's greatest value has. */
+static int digits_of(bk_dtype type) {
+    if (dtype_is_float(type))
+        return type == BK_F32 ? 24 : 53;
+    return type == BK_BOOL ? 1 : 8 * (int)dtype_size(type) - dtype_is_signed(type);
+}
+
+/* The op with `a` as its operand number `place`, and `b` as the other. */
+static Node *apply_placed(Call *call, Op op, int place, Term a, Term b) {
+    return build_apply(call, op, place == 0 ? (Term[]){a, b} : (Term[]){b, a});
+}
+
+static Node *compare_with_outlier(Call *call, Op op, int place, Node *x, Side side) {
+    Node *inner = side == ABOVE ? APPLY(call, minimum, x, 0) : APPLY(call, maximum, x, 1);
+    return apply_placed(call, op, place, TERM(inner), TERM(side == ABOVE ? 1 : 0));
+}
+
+static Node *compare_with_u64(Call *call, Op op, int place, Node *x, Node *other) {
+    Node *raised = build_cast(call, APPLY(call, maximum, x, 0), BK_U64);
+    other = APPLY(call, select, APPLY(call, lt, x, 0), 1, other);
+    return apply_placed(call, op, place, TERM(raised), TERM(other));
+}
+
+/* Rounding keeps the order or makes a tie, and a float that ties converts back exactly, provided
+ * that the greatest integers do not round up out of their type. */
+static Node *compare_with_float(Call *call, Op op, int place, Node *x, Node *other) {
+    if (call_failed(call))
+        return NULL;
+    int digits = digits_of(x->dtype);
+    double highest = ldexp(1, digits) - ldexp(1, digits - digits_of(other->dtype));
+    Node *rounded = APPLY(call, minimum, build_cast(call, x, other->dtype), highest);
+    Node *if_tied = apply_placed(call, op, place, TERM(x), TERM(build_cast(call, other, x->dtype)));
+    Node *otherwise = apply_placed(call, op, place, TERM(rounded), TERM(other));
+    return APPLY(call, select, APPLY(call, eq, rounded, other), if_tied, otherwise);
+}
+
+static Node *build_comparison(Call *call, Op op, const Term *terms) {
+    bk_dtype type = common_type(2, terms);
+    for (int place = 0; place < 2; place++) {
+        if (!is_whole_array(&terms[place]))
+            continue;
+        Node *x = terms[place].node;
+        const Term *other = &terms[1 - place];
+        if (!dtype_is_float(type)) {
+            Side side = side_of(other, type);
+            if (side != WITHIN)
+                return compare_with_outlier(call, op, place, x, side);
+        } else if (is_whole_array(other)) {
+            if (dtype_is_signed(x->dtype))
+                return compare_with_u64(call, op, place, x, other->node);
+        } else if (digits_of(x->dtype) > digits_of(type) &&
+                   !(term_is_scalar(other) && fabs(other->scalar.as.f) < 0x1p53)) {
+            return compare_with_float(call, op, place, x, build_term(call, *other, type));
+        }
+    }
+    return build_apply(call, op, terms);
+}
+
+/* A bound that is beyond the type on this side becomes the type's own. */
+static Term loosen(const Term *bound, bk_dtype type, Side side) {
+    if (dtype_is_float(type) || side_of(bound, type) != side)
+        return *bound;
+    uint64_t highest = UINT64_MAX >> (64 - digits_of(type));
+    return side == ABOVE ? TERM(highest) : TERM(dtype_is_signed(type) ? -(int64_t)highest - 1 : 0);
+}
+
+static Node *build_extreme(Call *call, Op op, const Term *terms) {
+    bk_dtype type = common_type(2, terms);
+    Side side = op == OP_minimum ? ABOVE : BELOW;
+    return build_apply(call, op,
+                       (Term[]){loosen(&terms[0], type, side), loosen(&terms[1], type, side)});
+}
+
+static Node *build_clamp(Call *call, const Term *terms) {
+    bk_dtype type = common_type(3, terms);
+    promote_for_domain(DOMAIN_NUMBERS, &type);
+    return APPLY(call, clamp, terms[0], loosen(&terms[1], type, BELOW),
+                 loosen(&terms[2], type, ABOVE));
+}
+
+/* Of integers it is a float too, but rounding the operands first would change all its digits. */
+static Node *build_fmod(Call *call, const Term *terms) {
+    bk_dtype type = common_type(2, terms);
+    if (dtype_is_float(type) || digits_of(type) < digits_of(BK_F64) ||
+        side_of(&terms[0], type) != WITHIN || side_of(&terms[1], type) != WITHIN)
+        return build_apply(call, OP_fmod, terms);
+    Node *a = build_term(call, terms[0], type), *b = build_term(call, terms[1], type);
+    Node *rest = APPLY(call, copysign, APPLY(call, rem, a, b), a);
+    return APPLY(call, select, b, rest, NAN);
+}
+
+Node *build_apply_exactly(Call *call, Op op, const Term *terms) {
+    if (call_failed(call))
+        return NULL;
+    if (op_is_comparison(op))
+        return build_comparison(call, op, terms);
+    switch (op) {
+    case OP_minimum:
+    case OP_maximum:
+        return build_extreme(call, op, terms);
+    case OP_clamp:
+        return build_clamp(call, terms);
+    case OP_fmod:
+        return build_fmod(call, terms);
+    default:
+        return build_apply(call, op, terms);
+    }
+}
