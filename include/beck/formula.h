@@ -10,20 +10,33 @@
 #define BK_FORMULA_MAX_CALL_DEPTH 16 /* of a program's functions within one another */
 
 /*
- * bk_formula("x + alpha * p", x, alpha, p). The operands are arrays or C scalars, and bind to the
- * names in order of first appearance, unless the text begins by listing them: "(p, x) -> x + p".
+ * bk_formula("alpha * p + x", x, alpha, p). The operands are arrays or C scalars. If they are all
+ * variables with the formula's names, they bind by name. Otherwise they bind to the names in order
+ * of first appearance, and one that has another's name is an error. A text that begins by listing
+ * its names, "(a, b) -> b - a", takes the operands in that order, however they are spelt.
  */
-#define bk_formula(text, ...) bk_formula_in(bk_no_context(), text, __VA_ARGS__)
+#define bk_formula(text, ...) \
+    bk_formula_spelt_at(BK_HERE, bk_no_context(), text, #__VA_ARGS__, BK_OPERANDS(__VA_ARGS__))
 /* The same where no operand is an array to tell the context. */
-#define bk_formula_in(cx, text, ...) bk_formula_at(BK_HERE, cx, text, BK_OPERANDS(__VA_ARGS__))
-BK_API bk_array bk_formula_at(const char *site, bk_context cx, const char *text, int count,
-                              const bk_operand *operands);
+#define bk_formula_in(cx, text, ...) \
+    bk_formula_spelt_at(BK_HERE, cx, text, #__VA_ARGS__, BK_OPERANDS(__VA_ARGS__))
+BK_API bk_array bk_formula_spelt_at(const char *site, bk_context cx, const char *text,
+                                    const char *spelling, int count, const bk_operand *operands);
 
 /* Several results: bk_formula_into(BK_RESULTS(&low, &high), "min(x), max(x)", x). */
-#define bk_formula_into(results, text, ...) \
-    bk_formula_into_at(BK_HERE, bk_no_context(), results, text, BK_OPERANDS(__VA_ARGS__))
+#define bk_formula_into(results, text, ...)                                         \
+    bk_formula_into_spelt_at(BK_HERE, bk_no_context(), results, text, #__VA_ARGS__, \
+                             BK_OPERANDS(__VA_ARGS__))
 #define BK_RESULTS(...) BK_LIST(bk_result, __VA_ARGS__)
 typedef bk_array *bk_result;
+BK_API bk_status bk_formula_into_spelt_at(const char *site, bk_context cx, int result_count,
+                                          const bk_result *results, const char *text,
+                                          const char *spelling, int count,
+                                          const bk_operand *operands);
+
+/* The same two for operands that have no spelling, as in a list made at run time. */
+BK_API bk_array bk_formula_at(const char *site, bk_context cx, const char *text, int count,
+                              const bk_operand *operands);
 BK_API bk_status bk_formula_into_at(const char *site, bk_context cx, int result_count,
                                     const bk_result *results, const char *text, int count,
                                     const bk_operand *operands);
@@ -36,7 +49,8 @@ BK_API bk_array bk_formula_named_at(const char *site, bk_context cx, const char 
 
 /*
  * Adds a function to the formulas of one context: bk_define(cx, "softplus", "log1p(exp(x))").
- * Its arguments bind as the operands of bk_formula do. The name must be new.
+ * Its arguments bind to its names as listed, or else in order of first appearance. The name must
+ * be new.
  */
 #define bk_define(cx, name, text) bk_define_at(BK_HERE, cx, name, text)
 BK_API bk_status bk_define_at(const char *site, bk_context cx, const char *name, const char *text);

@@ -175,6 +175,11 @@ static void formulas_call_back(bk_context) {
     assert_values(formula(cx, "k - x", {{"x", x}, {"k", 5}}), 4, 3);
     auto [low, high] = formulas<2>(cx, "min(x), max(x)", x);
     assert_values(stack({low, high}), 1, 2);
+    const int k = 5;
+    assert_values(BK_FORMULA(cx, "k - x", x, k), 4, 3);
+    auto [gap, square] = BK_FORMULAS(2, cx, "k - x, x ** 2", x, k);
+    assert_values(gap + square - power(x, 2) + mod(-x, 3) + floor_div(-x, 3), 5, 3);
+    assert_throws(BK_FORMULA(cx, "k - x", x, 5), BK_ERROR_INPUT, "operand 1 is spelt 'x'");
     assert_throws(formula(cx, "x +", x), BK_ERROR_INPUT, "");
     string caught;
     try {

@@ -30,7 +30,15 @@ static const struct {
     {"x ? 1", BK_ERROR_INPUT, "column 3: this '?' lacks its ':'"},
     {"x $ 1", BK_ERROR_INPUT, "column 3: unexpected character '$'"},
     {"x \xE2\x88\x92 1", BK_ERROR_INPUT, "column 3: unexpected byte 0xE2"},
-    {"x ** 2", BK_ERROR_INPUT, "column 3: there is no '**': write pow(a, b)"},
+    {"x *** 2", BK_ERROR_INPUT, "column 5: expected a value before '*'"},
+    {"v ** -1", BK_ERROR_ARGUMENT, "column 3: power of i32 (4): an integer has no negative powers"},
+    {"3 ** 41", BK_ERROR_ARGUMENT, "column 3: the result does not fit"},
+    {"3 ** 3 ** 3 ** 3", BK_ERROR_ARGUMENT, "column 3: the result does not fit"},
+    {"v + 2 ** 64", BK_ERROR_ARGUMENT, "column 7: the result does not fit"},
+    {"[-1, 2 ** 63]", BK_ERROR_TYPE, "column 1: neither i64 nor u64 holds"},
+    {"norm(x, 0)", BK_ERROR_ARGUMENT, "column 9: this argument is the order"},
+    {"(v > 0) @ (v > 1)", BK_ERROR_TYPE, "column 9: both factors are bool"},
+    {"select([v > 0], [v], 0)", BK_ERROR_INPUT, "column 1: this is not NumPy's select"},
     {"x ^ 2", BK_ERROR_TYPE, "column 3: '^' is the exclusive or"},
     {"x and x", BK_ERROR_INPUT, "column 3: there is no 'and'"},
     {"0 < x < 1", BK_ERROR_INPUT, "column 7: comparisons do not chain"},
@@ -195,7 +203,7 @@ static void jumbled_tokens_give_a_value_or_a_placed_error(bk_context cx) {
         ")",        ")",      "[",     "]",    "]",     ",",     ",",      ":",      "+",
         "@",        "<",      "?",     ";",    "=",     "y=",    ".T",     "...",    "None",
         "f32",      "'edge'", "sum(",  "pad(", "axis=", "take(", "stack(", "zeros(", "sort(",
-        "reshape(", "v>1",    "[1,0]", "->",   "eye("};
+        "reshape(", "v>1",    "[1,0]", "->",   "eye(",  "**",    "//",     "/",      "mod"};
     Dice dice = {0};
     int values = 0;
     for (int trial = 0; trial < (wants_large_tests() ? 5000000 : 50000); trial++) {
@@ -236,6 +244,9 @@ static int count_calls_with_values(bk_context cx, const char *opening, const cha
                                             "9223372036854775807",
                                             "-9223372036854775808",
                                             "18446744073709551615",
+                                            "2 ** 64",
+                                            "1/2",
+                                            "(0, 1)",
                                             "1e308"};
     static Dice dice;
     int values = 0;
@@ -250,12 +261,11 @@ static int count_calls_with_values(bk_context cx, const char *opening, const cha
 }
 
 static void odd_arguments_give_a_value_or_a_placed_error(bk_context cx) {
-    const Function *tables[] = {making_functions, shaping_functions, computing_functions, NULL};
     int values = count_calls_with_values(cx, "x[", "]") +
                  count_calls_with_values(cx, "x[", "] = 3") +
                  count_calls_with_values(cx, "x[:, ", "] = v[:2]");
-    for (int i = 0; tables[i]; i++) {
-        for (const Function *function = tables[i]; function->name; function++) {
+    for (int i = 0; function_tables[i]; i++) {
+        for (const Function *function = function_tables[i]; function->name; function++) {
             char opening[32];
             snprintf(opening, sizeof opening, "%s(", function->name);
             values += count_calls_with_values(cx, opening, ")");

@@ -133,11 +133,41 @@ inline Array share(bk_context cx, const Array &x) {
     return Array::adopt(shared);
 }
 
-/* formula(cx, "x + alpha * p", x, alpha, p). Operands bind to names in order of appearance. */
+namespace detail {
+
+template <std::size_t Count, typename... Operands>
+std::array<Array, Count> evaluate(const char *spelling, bk_context cx, const std::string &text,
+                                  const Operands &...operands) {
+    const std::array<bk_operand, sizeof...(operands)> list = {Operand(operands)...};
+    std::array<bk_array, Count> handles{};
+    std::array<bk_result, Count> places{};
+    for (std::size_t i = 0; i < Count; i++)
+        places[i] = &handles[i];
+    bk_formula_into_spelt_at(nullptr, cx, Count, places.data(), text.c_str(), spelling,
+                             count_of(list), list.data());
+    check(cx);
+    return std::apply([](auto... each) { return std::array<Array, Count>{Array::adopt(each)...}; },
+                      handles);
+}
+
+} // namespace detail
+
+/* BK_FORMULA(cx, "alpha * p + x", x, alpha, p) binds its operands as bk_formula does, by name.
+ * Several results: auto [low, high] = BK_FORMULAS(2, cx, "min(x), max(x)", x). */
+#define BK_FORMULA(cx, text, ...) \
+    ::beck::Array(std::get<0>(::beck::detail::evaluate<1>(#__VA_ARGS__, cx, text, __VA_ARGS__)))
+#define BK_FORMULAS(count, cx, text, ...) \
+    ::beck::detail::evaluate<count>(#__VA_ARGS__, cx, text, __VA_ARGS__)
+
+/* By position, since a function cannot see spellings: formula(cx, "(x, a) -> a * x", x, 2). */
 template <typename... Operands>
 Array formula(bk_context cx, const std::string &text, const Operands &...operands) {
-    const std::array<bk_operand, sizeof...(operands)> list = {Operand(operands)...};
-    return detail::record(bk_formula_at, cx, text.c_str(), detail::count_of(list), list.data());
+    return std::get<0>(detail::evaluate<1>(nullptr, cx, text, operands...));
+}
+template <std::size_t Count, typename... Operands>
+std::array<Array, Count> formulas(bk_context cx, const std::string &text,
+                                  const Operands &...operands) {
+    return detail::evaluate<Count>(nullptr, cx, text, operands...);
 }
 
 /* Binds by name: formula(cx, text, {{"x", x}, {"rate", 0.5}}). */
@@ -151,22 +181,6 @@ inline Array formula(bk_context cx, const std::string &text,
     }
     return detail::record(bk_formula_named_at, cx, text.c_str(), detail::count_of(names),
                           names.data(), operands.data());
-}
-
-/* Several results: auto [low, high] = formulas<2>(cx, "min(x), max(x)", x). */
-template <std::size_t Count, typename... Operands>
-std::array<Array, Count> formulas(bk_context cx, const std::string &text,
-                                  const Operands &...operands) {
-    const std::array<bk_operand, sizeof...(operands)> list = {Operand(operands)...};
-    std::array<bk_array, Count> handles{};
-    std::array<bk_result, Count> places{};
-    for (std::size_t i = 0; i < Count; i++)
-        places[i] = &handles[i];
-    bk_formula_into_at(nullptr, cx, Count, places.data(), text.c_str(), detail::count_of(list),
-                       list.data());
-    check(cx);
-    return std::apply([](auto... each) { return std::array<Array, Count>{Array::adopt(each)...}; },
-                      handles);
 }
 
 } // namespace beck

@@ -2,6 +2,8 @@
 
 #include "api/formula/constants.h"
 #include "api/formula/functions.h"
+#include "api/formula/operations.h"
+#include "api/formula/origin.h"
 #include "api/formula/registry.h"
 #include "api/formula/subscripts.h"
 #include "base/text.h"
@@ -56,7 +58,10 @@ static Value expand_function(Evaluation *run, const Definition *definition, cons
     if (!bk_is_valid(result) || bk_context_of(result).id != run->cx.id)
         return evaluation_fail(run, run->at, BK_ERROR_HANDLE,
                                "the function returned no live array of this context");
-    return value_of_array(result);
+    Value value = value_of_array(result);
+    for (int i = 0; i < definition->arity; i++)
+        origin_pass(run, &values[i], &value);
+    return value;
 }
 
 /* Whatever goes wrong within is blamed on the call. */
@@ -77,13 +82,19 @@ static Value expand(Evaluation *run, const Definition *definition, const Value *
     return result;
 }
 
+static Value integer_literal(Wide integer) {
+    return wide_fits(integer) ? value_of_whole(integer)
+                              : (Value){.kind = VALUE_HUGE, .huge = {integer, true}};
+}
+
 static Value execute(Evaluation *run, const Frame *frame, const Instruction *instruction,
                      const Value *inputs) {
     int count = instruction->count;
     switch (instruction->action) {
-    case DO_NUMBER:
-        return (Value){
-            .kind = VALUE_SCALAR, .origin = ORIGIN_LITERAL, .operand = instruction->number};
+    case DO_INTEGER:
+        return integer_literal(instruction->integer);
+    case DO_REAL:
+        return value_of_real(instruction->real);
     case DO_WORD:
         return (Value){.kind = VALUE_WORD, .word = instruction->word};
     case DO_ELLIPSIS:
@@ -93,13 +104,14 @@ static Value execute(Evaluation *run, const Frame *frame, const Instruction *ins
     case DO_STORE:
         return frame->variables[instruction->name] = inputs[0];
     case DO_LIST:
-        return value_collect(run, inputs, count);
+    case DO_TUPLE:
+        return value_collect(run, inputs, count, instruction->action == DO_TUPLE);
     case DO_RANGE:
         return subscripts_range(run, inputs);
     case DO_KEYWORD:
         return inputs[0];
     case DO_APPLY:
-        return function_apply(run, instruction->op, inputs);
+        return operation_apply(run, instruction->op, inputs);
     case DO_CALL:
         return function_call(run, instruction->function, inputs, count);
     case DO_EXPAND:
@@ -198,7 +210,9 @@ bool evaluate_program(Evaluation *run, const Program *program, const Bindings *b
     bool is_bound = (bindings->names ? bind_by_name : bind_in_order)(run, &frame, bindings);
     if (!is_bound || !run_frame(run, &frame))
         return false;
-    for (int i = 0; i < program->result_count; i++)
+    for (int i = 0; i < program->result_count; i++) {
+        origin_refuse_share(run, &frame.stack[i]);
         results[i] = value_to_array_or_sparse(run, &frame.stack[i]);
+    }
     return !evaluation_failed(run);
 }

@@ -8,6 +8,7 @@ typedef struct {
     int count;
     const bk_operand *operands;
     const char *const *names; /* NULL to bind them in order */
+    const char *spelling;     /* of the operands in the caller's source, or NULL */
 } Bindings;
 
 /* Only within arena_run. Fills in the program's `result_count` arrays, or else run->fault. */

@@ -132,14 +132,15 @@ static void call_evaluate(Call *call, Job *job, Node **nodes) {
     }
 }
 
-static const Program *call_program(Call *call, const char *source, int result_count) {
+static const Program *call_program(Call *call, const char *source, const char *spelling,
+                                   int result_count) {
     Span text = call_text(call, source);
     Registry *registry = call_registry(call);
     if (!registry)
         return NULL;
     Fault fault;
     fault.at = 0;
-    const Program *program = registry_program(registry, text, &fault);
+    const Program *program = registry_program(registry, text, spelling, &fault);
     if (program && program->result_count == result_count)
         return program;
     if (program)
@@ -151,7 +152,7 @@ static const Program *call_program(Call *call, const char *source, int result_co
 
 /* The nodes of the results, or NULL. */
 static Node **build_formula(Call *call, const char *text, const Bindings *bindings, int count) {
-    const Program *program = call_program(call, text, count);
+    const Program *program = call_program(call, text, bindings->spelling, count);
     Node **nodes = (Node **)call_allocate(call, count, sizeof(Node *));
     bk_array *results = call_allocate(call, count, sizeof *results);
     if (!program || !nodes || !results)
@@ -180,23 +181,29 @@ static bk_array formula(const char *site, bk_context cx, const char *text, const
     return call_finish(&call, nodes ? nodes[0] : NULL);
 }
 
+bk_array bk_formula_spelt_at(const char *site, bk_context cx, const char *text,
+                             const char *spelling, int count, const bk_operand *operands) {
+    return formula(site, cx, text, &(Bindings){count, operands, NULL, spelling}, false);
+}
+
 bk_array bk_formula_at(const char *site, bk_context cx, const char *text, int count,
                        const bk_operand *operands) {
-    return formula(site, cx, text, &(Bindings){count, operands, NULL}, false);
+    return bk_formula_spelt_at(site, cx, text, NULL, count, operands);
 }
 
 bk_array bk_formula_named_at(const char *site, bk_context cx, const char *text, int count,
                              const char *const *names, const bk_operand *operands) {
     static const char *const no_names[] = {NULL};
-    return formula(site, cx, text, &(Bindings){count, operands, count ? names : no_names}, true);
+    return formula(site, cx, text, &(Bindings){count, operands, count ? names : no_names, NULL},
+                   true);
 }
 
-bk_status bk_formula_into_at(const char *site, bk_context cx, int result_count,
-                             const bk_result *results, const char *text, int count,
-                             const bk_operand *operands) {
+bk_status bk_formula_into_spelt_at(const char *site, bk_context cx, int result_count,
+                                   const bk_result *results, const char *text, const char *spelling,
+                                   int count, const bk_operand *operands) {
     Call call;
     call_begin(&call, site, "formula");
-    Bindings bindings = {count, operands, NULL};
+    Bindings bindings = {count, operands, NULL, spelling};
     call_bindings(&call, cx, &bindings);
     call_check_list(&call, result_count, (const void *)results, "results");
     if (result_count > BK_FORMULA_MAX_RESULTS)
@@ -213,6 +220,12 @@ bk_status bk_formula_into_at(const char *site, bk_context cx, int result_count,
         if (results[i])
             *results[i] = arrays[i];
     return status;
+}
+
+bk_status bk_formula_into_at(const char *site, bk_context cx, int result_count,
+                             const bk_result *results, const char *text, int count,
+                             const bk_operand *operands) {
+    return bk_formula_into_spelt_at(site, cx, result_count, results, text, NULL, count, operands);
 }
 
 static bk_status define(Call *call, const Definition *definition, Span text) {

@@ -1,43 +1,41 @@
 #include "api/formula/functions.h"
 
+#include <string.h>
+
 #include "api/formula/definition.h"
-#include "api/formula/scalars.h"
+#include "api/formula/origin.h"
 #include "base/numbers.h"
 #include "base/text.h"
 
 #include "beck/array.h"
-#include "beck/elementwise.h"
 
-static const Function *const tables[] = {making_functions, shaping_functions, computing_functions,
-                                         NULL};
+const Function *const function_tables[] = {making_functions,      shaping_functions,
+                                           elementwise_functions, reducing_functions,
+                                           computing_functions,   NULL};
 
 /* clang-format off */
 static const struct {
     const char *alias, *name;
 } aliases[] = {
-    {"where", "select"},        {"power", "pow"},             {"absolute", "abs"},
-    {"negative", "neg"},        {"subtract", "sub"},          {"multiply", "mul"},
-    {"arcsin", "asin"},         {"arccos", "acos"},           {"arctan", "atan"},
-    {"arcsinh", "asinh"},       {"arccosh", "acosh"},         {"arctanh", "atanh"},
-    {"arctan2", "atan2"},       {"deg2rad", "radians"},       {"rad2deg", "degrees"},
-    {"equal", "eq"},            {"less", "lt"},               {"less_equal", "le"},
-    {"not_equal", "ne"},        {"greater", "gt"},            {"greater_equal", "ge"},
-    {"bitwise_and", "bit_and"}, {"bitwise_or", "bit_or"},     {"bitwise_xor", "bit_xor"},
-    {"invert", "bit_not"},      {"left_shift", "shift_left"}, {"right_shift", "shift_right"},
-    {"bitwise_not", "bit_not"}, {"bitwise_count", "popcount"},
-    {"product", "prod"},        {"variance", "var"},          {"nonzero", "flatnonzero"},
-    {"amin", "min"},            {"amax", "max"},              {"flatten", "ravel"},
-    {"permute", "transpose"},   {"concat", "concatenate"},    {"asarray", "array"},
-    {"uint8", "u8"},            {"int32", "i32"},             {"uint32", "u32"},
-    {"int64", "i64"},           {"uint64", "u64"},            {"float32", "f32"},
+    {"where", "select"},        {"absolute", "abs"},       {"negative", "neg"},
+    {"subtract", "sub"},        {"multiply", "mul"},       {"floor_divide", "floor_div"},
+    {"arcsin", "asin"},         {"arccos", "acos"},        {"arctan", "atan"},
+    {"arcsinh", "asinh"},       {"arccosh", "acosh"},      {"arctanh", "atanh"},
+    {"arctan2", "atan2"},       {"deg2rad", "radians"},    {"rad2deg", "degrees"},
+    {"equal", "eq"},            {"less", "lt"},            {"less_equal", "le"},
+    {"not_equal", "ne"},        {"greater", "gt"},         {"greater_equal", "ge"},
+    {"bitwise_and", "bit_and"}, {"bitwise_or", "bit_or"},  {"bitwise_xor", "bit_xor"},
+    {"bitwise_not", "bit_not"}, {"invert", "bit_not"},
+    {"product", "prod"},        {"variance", "var"},       {"amin", "min"},
+    {"amax", "max"},            {"flatten", "ravel"},      {"permute", "transpose"},
+    {"concat", "concatenate"},  {"asarray", "array"},
+    {"uint8", "u8"},            {"int32", "i32"},          {"uint32", "u32"},
+    {"int64", "i64"},           {"uint64", "u64"},         {"float32", "f32"},
     {"float64", "f64"},
 };
 /* clang-format on */
 
-static bool look_up(Span name, Instruction *instruction) {
-    for (int i = 0; i < COUNT_OF(aliases); i++)
-        if (span_is(name, aliases[i].alias))
-            name = span_of(aliases[i].name);
+static bool look_up_op(Span name, Instruction *instruction) {
     for (int op = 0; op < OP_COUNT; op++) {
         if (span_is(name, op_infos[op].name)) {
             instruction->action = DO_APPLY;
@@ -45,8 +43,12 @@ static bool look_up(Span name, Instruction *instruction) {
             return true;
         }
     }
-    for (int i = 0; tables[i]; i++) {
-        for (const Function *function = tables[i]; function->name; function++) {
+    return false;
+}
+
+static bool look_up_function(Span name, Instruction *instruction) {
+    for (int i = 0; function_tables[i]; i++) {
+        for (const Function *function = function_tables[i]; function->name; function++) {
             if (span_is(name, function->name)) {
                 instruction->action = DO_CALL;
                 instruction->function = function;
@@ -55,6 +57,15 @@ static bool look_up(Span name, Instruction *instruction) {
         }
     }
     return false;
+}
+
+/* A function may stand in front of the op of its name, which an alias still reaches. */
+static bool look_up(Span name, Instruction *instruction) {
+    for (int i = 0; i < COUNT_OF(aliases); i++)
+        if (span_is(name, aliases[i].alias))
+            return look_up_op(span_of(aliases[i].name), instruction) ||
+                   look_up_function(span_of(aliases[i].name), instruction);
+    return look_up_function(name, instruction) || look_up_op(name, instruction);
 }
 
 static bool look_up_defined(Span name, const Definition *definitions, Instruction *instruction) {
@@ -81,8 +92,8 @@ bool function_find(Span name, const Definition *definitions, Instruction *instru
     Suggestion suggestion = {.typed = name};
     for (const Definition *definition = definitions; definition; definition = definition->previous)
         suggestion_offer(&suggestion, span_of(definition->name));
-    for (int i = 0; tables[i]; i++)
-        for (const Function *function = tables[i]; function->name; function++)
+    for (int i = 0; function_tables[i]; i++)
+        for (const Function *function = function_tables[i]; function->name; function++)
             suggestion_offer(&suggestion, span_of(function->name));
     for (int op = 0; op < OP_COUNT; op++)
         suggestion_offer(&suggestion, span_of(op_infos[op].name));
@@ -112,11 +123,16 @@ static int parameter_count(const Function *function) {
 }
 
 static bool takes_several(const Function *function, int parameter) {
-    return function->parameters[parameter][0] == '*';
+    return strchr("*+", function->parameters[parameter][0]);
+}
+
+static bool lends_fraction(const Function *function, int parameter) {
+    return !strchr("*#", function->parameters[parameter][0]);
 }
 
 static const char *parameter_name(const Function *function, int parameter) {
-    return function->parameters[parameter] + takes_several(function, parameter);
+    const char *marked = function->parameters[parameter];
+    return marked + strspn(marked, "*+#");
 }
 
 bool function_find_parameter(const Function *function, Span name, Instruction *instruction,
@@ -152,7 +168,7 @@ static const char *signature(Evaluation *run, const Function *function) {
 /* How many of the arguments, from the first, are loose items of one list. */
 static int loose_items(const Value *arguments, int count) {
     int items = 0;
-    while (items < count && arguments[items].keyword == 0 &&
+    while (items < count && arguments[items].keyword == 0 && !value_is_bool(&arguments[items]) &&
            (arguments[items].kind == VALUE_SCALAR || arguments[items].kind == VALUE_ARRAY))
         items++;
     return items;
@@ -163,7 +179,7 @@ Value function_call(Evaluation *run, const Function *function, const Value *argu
     Value bound[MAX_PARAMETERS];
     bool is_bound[MAX_PARAMETERS] = {0};
     for (int i = 0; i < MAX_PARAMETERS; i++)
-        bound[i] = (Value){.kind = VALUE_NONE, .at = run->at};
+        bound[i] = (Value){.kind = VALUE_NONE, .at = run->at, .is_left_out = true};
 
     for (int i = 0, next = 0; i < count; next++) {
         const Value *argument = &arguments[i];
@@ -175,7 +191,8 @@ Value function_call(Evaluation *run, const Function *function, const Value *argu
             return evaluation_fail(run, argument->at, BK_ERROR_INPUT, "'%s' is given twice",
                                    parameter_name(function, parameter));
         int items = takes_several(function, parameter) ? loose_items(argument, count - i) : 0;
-        bound[parameter] = items > 1 ? value_of_list(argument, items, argument->at) : *argument;
+        bound[parameter] = items > 1 ? value_collect(run, argument, items, true) : *argument;
+        bound[parameter].at = argument->at;
         is_bound[parameter] = true;
         i += items > 1 ? items : 1;
     }
@@ -183,41 +200,11 @@ Value function_call(Evaluation *run, const Function *function, const Value *argu
         if (!value_is_given(&bound[i]))
             return evaluation_fail(run, run->at, BK_ERROR_INPUT, "'%s' is missing from %s",
                                    parameter_name(function, i), signature(run, function));
-    return function->call(run, function->variant, bound);
-}
-
-static void refuse_truncated_fractions(Evaluation *run, const Value *values, int count) {
-    for (int i = 0; i < count; i++)
-        for (int j = 0; values[i].origin == ORIGIN_TRUNCATED_FRACTION && j < count; j++)
-            if (value_is_float(&values[j]))
-                evaluation_fail(run, values[i].at, BK_ERROR_INPUT,
-                                "dividing integers truncates, as in C, which here gives %lld; "
-                                "for a fraction give one a point, as in 1.0/2",
-                                (long long)values[i].operand.as.i);
-}
-
-Value function_apply(Evaluation *run, Op op, const Value *arguments) {
-    int count = op_infos[op].arity;
-    Value values[MAX_ARITY] = {0};
-    bk_operand operands[MAX_ARITY] = {0};
-    bool has_array = false, has_float = false;
-    for (int i = 0; i < count; i++) {
-        values[i] = arguments[i].kind == VALUE_SCALAR
-                        ? arguments[i]
-                        : value_of_array(value_to_array(run, &arguments[i]));
-        operands[i] = values[i].operand;
-        has_array |= values[i].kind == VALUE_ARRAY;
-        has_float |= value_is_float(&values[i]);
-    }
-    if (op == OP_bit_xor && has_float)
-        return evaluation_fail(run, run->at, BK_ERROR_TYPE,
-                               "'^' is the exclusive or of integers; for a power write pow(a, b)");
-    if (op == OP_rem && has_float)
-        op = OP_fmod;
-    if (!has_array)
-        return scalars_apply(run, op, values);
-    refuse_truncated_fractions(run, values, count);
-    return value_of_array(bk_apply_at(NULL, op_infos[op].name, count, operands));
+    Value result = function->call(run, function->variant, bound);
+    for (int i = 0; i < parameters; i++)
+        if (bound[i].origin.is_truncated && lends_fraction(function, i))
+            origin_pass(run, &bound[i], &result);
+    return result;
 }
 
 int axis_or_flatten(Evaluation *run, const Value *axis, bk_array *x) {

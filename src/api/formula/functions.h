@@ -12,12 +12,16 @@ struct Function {
     Value (*call)(Evaluation *run, int variant, const Value *arguments);
     int variant;
     int required;
-    /* After a '*', a parameter that takes a list also takes its items as separate arguments. */
+    /* After a '+', a parameter that takes a list also takes its items as separate arguments. After
+     * a '#', its fractions could not reach the result, so a quotient may truncate. '*' is both. */
     const char *parameters[MAX_PARAMETERS];
 };
 
 /* Each ends with a function that has no name. */
-extern const Function making_functions[], shaping_functions[], computing_functions[];
+extern const Function making_functions[], shaping_functions[], elementwise_functions[],
+    reducing_functions[], computing_functions[];
+/* All of those, and then NULL. */
+extern const Function *const function_tables[];
 
 /* These fill in the instruction's action and operand, or blame its place in the text. */
 bool function_find(Span name, const Definition *definitions, Instruction *instruction,
@@ -29,8 +33,6 @@ bool function_find_parameter(const Function *function, Span name, Instruction *i
 bool function_exists(Span name, const Definition *definitions);
 
 Value function_call(Evaluation *run, const Function *function, const Value *arguments, int count);
-/* An op of the table. */
-Value function_apply(Evaluation *run, Op op, const Value *arguments);
 
 /* NumPy's axis=None, which flattens `*x` and gives 0. */
 int axis_or_flatten(Evaluation *run, const Value *axis, bk_array *x);

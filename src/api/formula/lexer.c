@@ -12,15 +12,13 @@
 enum { EXPONENT_LIMIT = 1 << 28 };
 
 static const char single_symbols[] = "+-*/%@<>=!~&|^?:;,.()[]";
-static const char *const long_symbols[] = {
-    "...", "->", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||"};
+static const char *const long_symbols[] = {"...", "->", "**", "//", "<<", ">>",
+                                           "<=",  ">=", "==", "!=", "&&", "||"};
 
 /* Spellings from C or Python that would otherwise be misread. */
 static const struct {
     const char *symbol, *advice;
 } foreign_symbols[] = {
-    {"**", "there is no '**': write pow(a, b)"},
-    {"//", "there is no '//': '/' divides integers, floor(a / b) floats, and '#' starts a comment"},
     {"+=", "there is no '+=': write a = a + b"},
     {"-=", "there is no '-=': write a = a - b"},
     {"*=", "there is no '*=': write a = a * b"},
@@ -145,8 +143,8 @@ static bool convert_float(Lexer *lexer, const Numeral *numeral, Token *token) {
     fenv_t callers; /* strtod asks the x87 unit how to round, which fp_mode.h leaves alone */
     fegetenv(&callers);
     fesetenv(FE_DFL_ENV);
-    token->number = bk_operand_of_float(strtod(plain, NULL));
-    bool is_finite = isfinite(token->number.as.f);
+    token->real = strtod(plain, NULL);
+    bool is_finite = isfinite(token->real);
     fesetenv(&callers);
     return is_finite || FAULT(lexer->fault, token->at, "this number is too large for f64");
 }
@@ -155,14 +153,13 @@ static bool convert_integer(Lexer *lexer, const Numeral *numeral, Token *token) 
     Span digits = numeral->whole;
     if (numeral->base == 10 && digits.length > 1 && digits.start[0] == '0')
         return FAULT(lexer->fault, token->at, "drop the leading 0, which in C would mean octal");
-    uint64_t value = 0;
-    for (int i = 0; i < digits.length; i++)
-        if (__builtin_mul_overflow(value, numeral->base, &value) ||
-            __builtin_add_overflow(value, digit_value(digits.start[i], numeral->base), &value))
-            return FAULT(lexer->fault, token->at,
-                         "this integer needs more than 64 bits; a '.' would make it a float");
-    token->number =
-        value > INT64_MAX ? bk_operand_of_unsigned(value) : bk_operand_of_signed((int64_t)value);
+    token->integer = 0;
+    for (int i = 0; i < digits.length; i++) {
+        token->integer =
+            token->integer * numeral->base + digit_value(digits.start[i], numeral->base);
+        if (token->integer > (Wide)UINT64_MAX + 1) /* which may end a range */
+            return FAULT(lexer->fault, token->at, INTEGER_TOO_LONG);
+    }
     return true;
 }
 
@@ -175,7 +172,7 @@ static Span take_word(Lexer *lexer) {
 
 static bool take_number(Lexer *lexer, Token *token) {
     Numeral numeral = take_numeral(lexer);
-    token->kind = TOKEN_NUMBER;
+    token->kind = numeral.is_float ? TOKEN_REAL : TOKEN_INTEGER;
     token->text = span_since(lexer, token->at);
 
     int end = lexer->at;

@@ -3,14 +3,27 @@
 
 #include "api/formula/fault.h"
 #include "base/arena.h"
+#include "base/wide.h"
 
-typedef enum { TOKEN_END, TOKEN_NUMBER, TOKEN_NAME, TOKEN_STRING, TOKEN_SYMBOL } TokenKind;
+#define INTEGER_TOO_LONG "this integer needs more than 64 bits; a '.' would make it a float"
+
+typedef enum {
+    TOKEN_END,
+    TOKEN_INTEGER,
+    TOKEN_REAL,
+    TOKEN_NAME,
+    TOKEN_STRING,
+    TOKEN_SYMBOL
+} TokenKind;
 
 typedef struct {
     TokenKind kind;
     int at;
     Span text; /* a string's lacks its quotes */
-    bk_operand number;
+    union {
+        Wide integer;
+        double real;
+    };
 } Token;
 
 /* A copy remembers the place, for looking ahead. */

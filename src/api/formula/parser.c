@@ -13,6 +13,7 @@
 #include "api/formula/functions.h"
 #include "api/formula/lexer.h"
 #include "api/formula/program.h"
+#include "api/formula/spelling.h"
 #include "base/numbers.h"
 
 #include "beck/formula.h"
@@ -29,7 +30,8 @@ typedef enum {
     LEVEL_SHIFT,
     LEVEL_SUM,
     LEVEL_PRODUCT,
-    LEVEL_PREFIX
+    LEVEL_PREFIX,
+    LEVEL_POWER
 } Level;
 
 typedef struct {
@@ -42,6 +44,7 @@ typedef struct {
 static const Operator binary_operators[] = {
     {"*",  LEVEL_PRODUCT,  "mul"},         {"/",  LEVEL_PRODUCT,     "div"},
     {"%",  LEVEL_PRODUCT,  "rem"},         {"@",  LEVEL_PRODUCT,     "matmul"},
+    {"//", LEVEL_PRODUCT,  "floor_div"},   {"mod", LEVEL_PRODUCT,    "mod"},
     {"+",  LEVEL_SUM,      "add"},         {"-",  LEVEL_SUM,         "sub"},
     {"<<", LEVEL_SHIFT,    "shift_left"},  {">>", LEVEL_SHIFT,       "shift_right"},
     {"<",  LEVEL_ORDER,    "lt"},          {"<=", LEVEL_ORDER,       "le"},
@@ -49,7 +52,8 @@ static const Operator binary_operators[] = {
     {"==", LEVEL_EQUALITY, "eq"},          {"!=", LEVEL_EQUALITY,    "ne"},
     {"&",  LEVEL_BIT_AND,  "bit_and"},     {"^",  LEVEL_BIT_XOR,     "bit_xor"},
     {"|",  LEVEL_BIT_OR,   "bit_or"},      {"&&", LEVEL_AND,         "logical_and"},
-    {"||", LEVEL_OR,       "logical_or"},  {"?",  LEVEL_CONDITIONAL, "select"},
+    {"||", LEVEL_OR,       "logical_or"},  {"?",  LEVEL_CONDITIONAL, "where"},
+    {"**", LEVEL_POWER,    "**"},
 };
 static const Operator prefix_operators[] = {
     {"-", LEVEL_PREFIX, "neg"}, {"!", LEVEL_PREFIX, "logical_not"}, {"~", LEVEL_PREFIX, "bit_not"},
@@ -183,6 +187,20 @@ static bool parse_argument(Parser *parser, Items *items) {
            advance(parser) && advance(parser) && parse_expression(parser) && emit(parser, keyword);
 }
 
+/* Whether the arguments just emitted are the callee's own names, in another order than its. */
+static bool passes_shuffled_names(const Parser *parser, const Program *callee) {
+    const Program *program = parser->program;
+    int count = callee->parameters.count;
+    Span *names = ARENA_NEW(parser->arena, Span, count + 1);
+    for (int i = 0; i < count; i++) {
+        const Instruction *argument = &program->code.items[program->code.count - count + i];
+        if (argument->action != DO_LOAD)
+            return false;
+        names[i] = program->names.items[argument->name].text;
+    }
+    return spelling_is_shuffled(parser->arena, callee, names);
+}
+
 /* At the '('. The `x` of x.f() is an argument that is emitted already. */
 static bool parse_call(Parser *parser, const Token *name, int emitted) {
     Instruction call = {.at = name->at};
@@ -198,6 +216,12 @@ static bool parse_call(Parser *parser, const Token *name, int emitted) {
     if (call.count != arity)
         return FAULT(parser->fault, name->at, "%.*s takes %d argument%s, not %d",
                      SPAN_TEXT(name->text), arity, arity == 1 ? "" : "s", call.count);
+    const Program *callee = call.action == DO_EXPAND ? call.definition->program : NULL;
+    if (callee && passes_shuffled_names(parser, callee))
+        return FAULT(parser->fault, name->at,
+                     "these are the names of %.*s in another order; list its order in its "
+                     "definition, as in \"(a, b) -> ...\"",
+                     SPAN_TEXT(name->text));
     return emit(parser, call);
 }
 
@@ -234,6 +258,8 @@ static bool parse_subscripts(Parser *parser) {
         return false;
     if (items.count == 0)
         return FAULT(parser->fault, index.at, "expected a subscript between the brackets");
+    if (items.count == 1 && items.has_comma) /* x[(0, 1),] has one subscript, not two */
+        emit_plain(parser, DO_TUPLE, index.at, 1);
     index.count = 1 + items.count;
     return emit(parser, index);
 }
@@ -280,14 +306,17 @@ static bool parse_list(Parser *parser, bool is_square) {
     if (!parse_items(parser, is_square ? "]" : ")", parse_element, &items))
         return false;
     bool is_grouping = !is_square && items.count == 1 && !items.has_comma;
-    return is_grouping || emit_plain(parser, DO_LIST, at, items.count);
+    return is_grouping || emit_plain(parser, is_square ? DO_LIST : DO_TUPLE, at, items.count);
 }
 
 static bool parse_primary(Parser *parser) {
     Token token = parser->token;
     switch (token.kind) {
-    case TOKEN_NUMBER:
-        emit(parser, (Instruction){.action = DO_NUMBER, .at = token.at, .number = token.number});
+    case TOKEN_INTEGER:
+        emit(parser, (Instruction){.action = DO_INTEGER, .at = token.at, .integer = token.integer});
+        return advance(parser);
+    case TOKEN_REAL:
+        emit(parser, (Instruction){.action = DO_REAL, .at = token.at, .real = token.real});
         return advance(parser);
     case TOKEN_STRING:
         emit(parser, (Instruction){.action = DO_WORD, .at = token.at, .word = token.text});
@@ -303,8 +332,9 @@ static bool parse_primary(Parser *parser) {
 }
 
 static const Operator *seen_operator(const Parser *parser, const Operator *table, int count) {
-    for (int i = 0; i < count; i++)
-        if (sees(parser, table[i].symbol))
+    const Token *token = &parser->token;
+    for (int i = 0; i < count && token->kind != TOKEN_STRING && token->kind != TOKEN_END; i++)
+        if (span_is(token->text, table[i].symbol))
             return &table[i];
     return NULL;
 }
@@ -335,7 +365,8 @@ static bool emit_waiting(Parser *parser, int floor, const Operator *next) {
     for (; parser->waiting.count > floor; parser->waiting.count--) {
         Waiting top = parser->waiting.items[parser->waiting.count - 1];
         Level level = top.operation->level;
-        if (next && (level < next->level || level == LEVEL_CONDITIONAL))
+        if (next &&
+            (level < next->level || level == LEVEL_CONDITIONAL || next->level == LEVEL_POWER))
             break;
         if (next && level == next->level && (level == LEVEL_ORDER || level == LEVEL_EQUALITY))
             return FAULT(parser->fault, parser->token.at,
@@ -478,7 +509,7 @@ static bool parse_formula(Parser *parser) {
     return true;
 }
 
-const Program *program_parse(Arena *arena, Span text, const Definition *definitions, Fault *fault) {
+Program *program_parse(Arena *arena, Span text, const Definition *definitions, Fault *fault) {
     Program *program = ARENA_NEW(arena, Program, 1);
     program->text = (Span){arena_copy(arena, text.start, (size_t)text.length), text.length};
     Parser parser = {.arena = arena,

@@ -4,6 +4,7 @@
 #include "api/formula/fault.h"
 #include "base/arena.h"
 #include "base/map.h"
+#include "base/wide.h"
 #include "graph/ops.h"
 
 typedef struct Definition Definition;
@@ -11,13 +12,15 @@ typedef struct Function Function;
 
 /* Each pops `count` values, and all but DO_STORE push one. */
 typedef enum {
-    DO_NUMBER,
+    DO_INTEGER,
+    DO_REAL,
     DO_WORD,
     DO_NONE, /* a bound left out of a range */
     DO_ELLIPSIS,
     DO_LOAD,
     DO_STORE,
     DO_LIST,
+    DO_TUPLE,
     DO_RANGE,    /* start, stop, step */
     DO_KEYWORD,  /* marks an argument as the one for `parameter` */
     DO_APPLY,    /* operands */
@@ -32,7 +35,8 @@ typedef struct {
     int at; /* where in the text it is written */
     int count;
     union {
-        bk_operand number;
+        Wide integer;
+        double real;
         Span word;
         int name;
         int parameter;
@@ -63,7 +67,7 @@ typedef struct {
 
 /* Only within arena_run. The program and a copy of its text lie in the arena. NULL after a fault.
  * `definitions` is the latest of those that it may call, or NULL. */
-const Program *program_parse(Arena *arena, Span text, const Definition *definitions, Fault *fault);
+Program *program_parse(Arena *arena, Span text, const Definition *definitions, Fault *fault);
 
 /* A place in `names`, or MAP_ABSENT. */
 static inline int program_find_name(const Program *program, Span text) {

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "api/formula/spelling.h"
+
 enum { CACHE_BYTES = 8 << 20 };
 
 void registry_free(Registry *registry) {
@@ -18,7 +20,12 @@ typedef struct {
     Span text;
     Fault *fault;
     const Definition *definition;
+    const char *spelling;
 } Request;
+
+static Hash program_key(Span text, const char *spelling) {
+    return spelling ? hash_extend_string(span_hash(text), spelling) : span_hash(text);
+}
 
 static bool add_program(void *state, bk_error *error) {
     (void)error;
@@ -26,18 +33,21 @@ static bool add_program(void *state, bk_error *error) {
     Registry *registry = request->registry;
     ProgramCache *cache = &registry->cache;
     registry->texts_parsed++;
-    const Program *program =
+    Program *program =
         program_parse(&cache->arena, request->text, registry->definitions, request->fault);
-    if (!program)
+    const char *spelling = request->spelling;
+    if (!program ||
+        (spelling && !spelling_order_parameters(&cache->arena, program, spelling, request->fault)))
         return false;
     LIST_PUSH(&cache->arena, cache->programs, program);
-    map_put(&cache->arena, &cache->places, span_hash(request->text), cache->programs.count - 1);
+    map_put(&cache->arena, &cache->places, program_key(request->text, spelling),
+            cache->programs.count - 1);
     return true;
 }
 
-const Program *registry_program(Registry *registry, Span text, Fault *fault) {
+const Program *registry_program(Registry *registry, Span text, const char *spelling, Fault *fault) {
     ProgramCache *cache = &registry->cache;
-    int place = map_get(&cache->places, span_hash(text));
+    int place = map_get(&cache->places, program_key(text, spelling));
     if (place != MAP_ABSENT)
         return cache->programs.items[place];
 
@@ -45,7 +55,7 @@ const Program *registry_program(Registry *registry, Span text, Fault *fault) {
         arena_free(&cache->arena);
         *cache = (ProgramCache){0};
     }
-    Request request = {.registry = registry, .text = text, .fault = fault};
+    Request request = {.registry = registry, .text = text, .fault = fault, .spelling = spelling};
     if (!arena_run(&cache->arena, add_program, &request, &fault->error))
         return NULL;
     return cache->programs.items[cache->programs.count - 1];
@@ -77,7 +87,7 @@ static bool add_definition(void *state, bk_error *error) {
 }
 
 bool registry_define(Registry *registry, const Definition *definition, Span text, Fault *fault) {
-    Request request = {registry, text, fault, definition};
+    Request request = {registry, text, fault, definition, NULL};
     return arena_run(&registry->arena, add_definition, &request, &fault->error);
 }
 

@@ -6,7 +6,7 @@
 /* Starts zeroed. Emptied when it is full, so that endless new texts cannot exhaust memory. */
 typedef struct {
     Arena arena;
-    Map places; /* by the hash of the text */
+    Map places; /* by the hash of the text and the spelling */
     LIST(const Program *) programs;
 } ProgramCache;
 
@@ -25,8 +25,9 @@ typedef struct Registry {
 /* Takes NULL too. */
 void registry_free(Registry *registry);
 
-/* The parsed text, which lasts until the next call at depth 0. NULL after a fault. */
-const Program *registry_program(Registry *registry, Span text, Fault *fault);
+/* The parsed text, which lasts until the next call at depth 0. NULL after a fault. Its parameters
+ * are in the order that `spelling` gives them, unless that is NULL. */
+const Program *registry_program(Registry *registry, Span text, const char *spelling, Fault *fault);
 /* Copies the definition. Unless it has a function, its program and arity come from `text`. */
 bool registry_define(Registry *registry, const Definition *definition, Span text, Fault *fault);
 /* A lasting copy, one for each distinct string, or NULL if there is no memory. */

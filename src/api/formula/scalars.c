@@ -1,66 +1,78 @@
 #include "api/formula/scalars.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/dtype.h"
-#include "base/numbers.h"
 #include "graph/promotion.h"
 #include "ref/elementwise.h"
 
-__extension__ typedef __int128 Wide;
-
-bk_dtype scalar_own_type(bk_operand scalar) {
-    bool fits_signed = scalar.kind == BK_OPERAND_UNSIGNED && scalar.as.u <= INT64_MAX;
-    return fits_signed ? BK_I64 : scalar_type(&scalar);
-}
-
-static Wide widen(bk_operand integer) {
-    return integer.kind == BK_OPERAND_SIGNED ? (Wide)integer.as.i : (Wide)integer.as.u;
-}
+/* Integers stay below this in size, so that no sum of two overflows. */
+#define WIDE_LIMIT ((Wide)1 << 126)
 
 void scalar_store(bk_operand scalar, bk_dtype dtype, void *element) {
-    bool is_float = scalar.kind == BK_OPERAND_FLOAT;
     if (dtype == BK_BOOL) {
-        *(uint8_t *)element = is_float ? scalar.as.f != 0 : scalar.as.u != 0;
+        *(uint8_t *)element = scalar.kind == BK_OPERAND_FLOAT ? scalar.as.f != 0 : scalar.as.u != 0;
         return;
     }
-    if (dtype == BK_F64 && !is_float)
-        scalar = bk_operand_of_float((double)widen(scalar));
+    if (dtype == BK_F64 && scalar.kind != BK_OPERAND_FLOAT)
+        scalar = bk_operand_of_float(scalar.kind == BK_OPERAND_SIGNED ? (double)scalar.as.i
+                                                                      : (double)scalar.as.u);
     memcpy(element, &scalar.as, sizeof scalar.as);
 }
 
-static bool power_overflows(Wide base, Wide exponent, Wide *power) {
-    for (*power = 1; exponent > 0; exponent--)
-        if (__builtin_mul_overflow(*power, base, power))
-            return true;
-    return false;
+/* These two give WIDE_LIMIT for a result that is too large. */
+static Wide product(Wide a, Wide b) {
+    Wide result;
+    return __builtin_mul_overflow(a, b, &result) ? WIDE_LIMIT : result;
 }
 
-typedef enum { EXACT_RESULT, EXACT_OVERFLOW, EXACT_NOT_NEEDED } Exactness;
+static Wide power(Wide base, Wide exponent) {
+    Wide result = 1;
+    for (; exponent > 0; exponent /= 2, base = product(base, base))
+        result = product(result, exponent % 2 ? base : 1);
+    return result;
+}
 
-/* C's operators, whose operands and results may lie anywhere from -2^63 to 2^64 - 1. */
-static Exactness compute_exactly(Op op, Wide a, Wide b, Wide *result) {
-    bool overflows = false;
+static Wide least(Wide a, Wide b) {
+    return a < b ? a : b;
+}
+
+static Wide greatest(Wide a, Wide b) {
+    return a > b ? a : b;
+}
+
+static Wide floored_remainder(Wide a, Wide b) {
+    return (a % b + b) % b;
+}
+
+/* False for an op that needs a width, or that makes no integer. */
+static bool compute_exactly(Op op, Wide a, Wide b, Wide c, Wide *result) {
     /* clang-format off */
     switch (op) {
-    case OP_add:     *result = a + b; break;
-    case OP_sub:     *result = a - b; break;
-    case OP_neg:     *result = -a; break;
-    case OP_abs:     *result = a < 0 ? -a : a; break;
-    case OP_div:     *result = b ? a / b : 0; break;
-    case OP_rem:     *result = b ? a % b : 0; break;
-    case OP_bit_and: *result = a & b; break;
-    case OP_bit_or:  *result = a | b; break;
-    case OP_bit_xor: *result = a ^ b; break;
-    case OP_mul:     overflows = __builtin_mul_overflow(a, b, result); break;
-    case OP_shift_left:
-        overflows = b < 0 || power_overflows(2, b, &b) || __builtin_mul_overflow(a, b, result);
-        break;
-    default:
-        return EXACT_NOT_NEEDED;
+    case OP_add:         *result = a + b; break;
+    case OP_sub:         *result = a - b; break;
+    case OP_neg:         *result = -a; break;
+    case OP_abs:         *result = greatest(a, -a); break;
+    case OP_mul:         *result = product(a, b); break;
+    case OP_div:         *result = b ? a / b : 0; break;
+    case OP_rem:         *result = b ? a % b : 0; break;
+    case OP_floor_div:   *result = b ? (a - floored_remainder(a, b)) / b : 0; break;
+    case OP_mod:         *result = b ? floored_remainder(a, b) : 0; break;
+    case OP_ipow:        *result = power(a, b); return b >= 0;
+    case OP_minimum:     *result = least(a, b); break;
+    case OP_maximum:     *result = greatest(a, b); break;
+    case OP_clamp:       *result = least(greatest(a, b), c); break;
+    case OP_select:      *result = a ? b : c; break;
+    case OP_bit_and:     *result = a & b; break;
+    case OP_bit_or:      *result = a | b; break;
+    case OP_bit_xor:     *result = a ^ b; break;
+    case OP_shift_left:  *result = b < 0 ? WIDE_LIMIT : product(a, power(2, b)); break;
+    case OP_shift_right: *result = b < 0 ? WIDE_LIMIT : a >> least(b, 127); break;
+    default:             return false;
     }
     /* clang-format on */
-    return overflows || *result < INT64_MIN || *result > UINT64_MAX ? EXACT_OVERFLOW : EXACT_RESULT;
+    return true;
 }
 
 static bk_operand load_scalar(bk_dtype dtype, const void *element) {
@@ -86,11 +98,13 @@ static Value interpret(Evaluation *run, Op op, bk_dtype type, const Value *opera
     for (int i = 0; i < arity; i++) {
         bk_dtype dtype = op_operand_type(op, i, type);
         if (dtype == BK_I32) {
-            int64_t integer = value_to_integer(run, &operands[i]);
-            int32_t narrow = (int32_t)max_i64(INT32_MIN, min_i64(integer, INT32_MAX));
+            Wide whole = value_to_whole(run, &operands[i]);
+            int32_t narrow = (int32_t)greatest(INT32_MIN, least(whole, INT32_MAX));
             memcpy(&words[i], &narrow, sizeof narrow);
+        } else if (operands[i].kind == VALUE_HUGE && dtype == BK_F64) {
+            scalar_store(bk_operand_of_float((double)operands[i].huge.value), dtype, &words[i]);
         } else {
-            scalar_store(operands[i].operand, dtype, &words[i]);
+            scalar_store(value_to_operand(run, &operands[i]), dtype, &words[i]);
         }
         elements[i] = &words[i];
     }
@@ -103,10 +117,11 @@ static Value interpret(Evaluation *run, Op op, bk_dtype type, const Value *opera
 static bool find_working_type(Op op, const Value *operands, bk_dtype *type) {
     TypeSet types = 0;
     for (int i = 0; i < op_infos[op].arity; i++) {
-        bk_operand scalar = operands[i].operand;
-        bool fits_any_integer = scalar_own_type(scalar) == BK_I64 && scalar.as.i >= 0;
+        const bk_operand *scalar = &operands[i].operand;
+        bk_dtype own = operands[i].kind == VALUE_HUGE ? BK_U64 : scalar_type(scalar);
+        bool fits_any_integer = own == BK_I64 && scalar->as.i >= 0;
         if (op_operand_is_generic(op, i))
-            types |= type_set_of(fits_any_integer ? BK_U8 : scalar_own_type(scalar));
+            types |= type_set_of(fits_any_integer ? BK_U8 : own);
     }
     *type = promote_types(types);
     if (!promote_for_domain(op_infos[op].domain, type))
@@ -116,36 +131,40 @@ static bool find_working_type(Op op, const Value *operands, bk_dtype *type) {
     return true;
 }
 
-static Origin origin_of(Op op, const Value *operands, Wide a, Wide b) {
-    Origin origin = ORIGIN_LITERAL;
+static bool is_exactly(const Value *value, Wide *whole) {
+    return value_is_whole(value, whole) || wide_of_whole(value->operand, whole);
+}
+
+/* Floats may tie where whole numbers do not, so only the order of those goes to the interpreter. */
+static Value compare(Evaluation *run, Op op, const Value *operands) {
+    Wide a, b;
+    if (is_exactly(&operands[0], &a) && is_exactly(&operands[1], &b))
+        return interpret(run, op, BK_I64,
+                         (const Value[]){value_of_integer(a > b), value_of_integer(b > a)});
+    return interpret(run, op, BK_F64, operands);
+}
+
+/* Whether all are integers or bools, and the result is not to be a bool. */
+static bool are_integers(Op op, const Value *operands, Wide wholes[MAX_ARITY]) {
+    bool has_integer = false;
     for (int i = 0; i < op_infos[op].arity; i++) {
-        if (operands[i].origin == ORIGIN_TRUNCATED_FRACTION && (op == OP_neg || op == OP_mul))
-            return ORIGIN_TRUNCATED_FRACTION;
-        if (operands[i].origin != ORIGIN_LITERAL)
-            origin = ORIGIN_OTHER;
+        if (!value_is_whole(&operands[i], &wholes[i]))
+            return false;
+        has_integer |= op_operand_is_generic(op, i) && !value_is_bool(&operands[i]);
     }
-    bool truncates = origin == ORIGIN_LITERAL && op == OP_div && b != 0 && a % b != 0;
-    return truncates ? ORIGIN_TRUNCATED_FRACTION : origin;
+    return has_integer;
 }
 
 Value scalars_apply(Evaluation *run, Op op, const Value *operands) {
-    const Value *last = &operands[op_infos[op].arity - 1];
-    bk_dtype first_type = scalar_type(&operands->operand), last_type = scalar_type(&last->operand);
-    bool are_integers = first_type != BK_F64 && last_type != BK_F64 &&
-                        (first_type != BK_BOOL || last_type != BK_BOOL);
-    if (are_integers) {
-        Wide a = widen(operands->operand), b = widen(last->operand), exact = 0;
-        Exactness exactness = compute_exactly(op, a, b, &exact);
-        if (exactness == EXACT_OVERFLOW)
-            return evaluation_fail(run, run->at, BK_ERROR_ARGUMENT,
-                                   "the result does not fit in 64 bits");
-        if (exactness == EXACT_RESULT) {
-            Value result =
-                value_of_operand(exact > INT64_MAX ? bk_operand_of_unsigned((uint64_t)exact)
-                                                   : bk_operand_of_signed((int64_t)exact));
-            result.origin = origin_of(op, operands, a, b);
-            return result;
-        }
+    if (op_is_comparison(op))
+        return compare(run, op, operands);
+    Wide x[MAX_ARITY] = {0}, exact;
+    if (are_integers(op, operands, x)) {
+        if (compute_exactly(op, x[0], x[1], x[2], &exact))
+            return exact > -WIDE_LIMIT && exact < WIDE_LIMIT ? value_of_whole(exact)
+                                                             : evaluation_overflow(run, run->at);
+        if (op == OP_fmod && x[1] != 0)
+            return value_of_real(copysign((double)(x[0] % x[1]), (double)x[0]));
     }
     bk_dtype type;
     if (!find_working_type(op, operands, &type))

@@ -4,10 +4,8 @@
 #include "api/formula/value.h"
 #include "graph/ops.h"
 
-/* bool, f64 or i64, or u64 for an integer that needs it. */
-bk_dtype scalar_own_type(bk_operand scalar);
 /* Writes one element of bool, f64 or an integer type of 64 bits. */
 void scalar_store(bk_operand scalar, bk_dtype dtype, void *element);
 
-/* Floats work as f64. Integers have 64 bits, and overflow is an error. */
+/* Floats work as f64. Integers are exact, and overflow is an error. */
 Value scalars_apply(Evaluation *run, Op op, const Value *operands);

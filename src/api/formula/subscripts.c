@@ -1,5 +1,6 @@
 #include "api/formula/subscripts.h"
 
+#include "api/formula/origin.h"
 #include "base/numbers.h"
 #include "graph/shape.h"
 
@@ -155,9 +156,13 @@ static Value list_item(Evaluation *run, const Value *list, const Value *subscrip
     return list->list.items[position < 0 ? position + count : position];
 }
 
-Value subscripts_get(Evaluation *run, const Value *base, const Value *subscripts, int count) {
-    if (base->kind == VALUE_LIST && count == 1 && subscripts->kind == VALUE_SCALAR)
-        return list_item(run, base, subscripts);
+/* x[(i, j)] is x[i, j]. */
+static Value spread_tuple(const Value *subscripts, int count) {
+    bool is_tuple = count == 1 && subscripts->kind == VALUE_LIST && subscripts->list.is_tuple;
+    return is_tuple ? *subscripts : value_of_list(subscripts, count, subscripts->at);
+}
+
+static Value get(Evaluation *run, const Value *base, const Value *subscripts, int count) {
     bk_array x = value_to_array(run, base);
     if (count == 1 && is_mask(subscripts))
         return value_of_array(bk_compact_at(NULL, x, subscripts->operand.as.array));
@@ -175,6 +180,15 @@ Value subscripts_get(Evaluation *run, const Value *base, const Value *subscripts
     x = bk_gather_at(evaluation_lasting_site(run), x, BK_BOUNDS_ERROR, BK_OPERAND_REF(0),
                      selection.index_count, selection.indices);
     return value_of_array(exchange_axes(x, rank_of_indices(&selection), selection.destination));
+}
+
+Value subscripts_get(Evaluation *run, const Value *base, const Value *subscripts, int count) {
+    if (base->kind == VALUE_LIST && count == 1 && subscripts->kind == VALUE_SCALAR)
+        return list_item(run, base, subscripts);
+    Value spread = spread_tuple(subscripts, count);
+    Value part = get(run, base, spread.list.items, spread.list.count);
+    part.origin = base->origin;
+    return part;
 }
 
 /* x[mask] = values, for a mask over the leading axes. */
@@ -220,8 +234,8 @@ static bk_array scatter_into(Evaluation *run, bk_array slice, const Selection *s
     return bk_permute_at(NULL, changed, rank, inverse);
 }
 
-Value subscripts_set(Evaluation *run, const Value *base, const Value *subscripts, int count,
-                     const Value *values) {
+static Value set(Evaluation *run, const Value *base, const Value *subscripts, int count,
+                 const Value *values) {
     bk_array x = value_to_array(run, base);
     bk_operand operand = value_to_operand(run, values);
     if (count == 1 && is_mask(subscripts))
@@ -236,4 +250,13 @@ Value subscripts_set(Evaluation *run, const Value *base, const Value *subscripts
     }
     return value_of_array(
         bk_set_slice_at(NULL, x, &operand, selection.range_count, selection.ranges));
+}
+
+Value subscripts_set(Evaluation *run, const Value *base, const Value *subscripts, int count,
+                     const Value *values) {
+    Value spread = spread_tuple(subscripts, count);
+    Value changed = set(run, base, spread.list.items, spread.list.count, values);
+    origin_pass(run, base, &changed);
+    origin_pass(run, values, &changed);
+    return changed;
 }

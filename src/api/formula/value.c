@@ -2,6 +2,8 @@
 
 #include <limits.h>
 
+#include "api/formula/lexer.h"
+#include "api/formula/origin.h"
 #include "api/formula/registry.h"
 #include "api/formula/scalars.h"
 #include "base/dtype.h"
@@ -51,7 +53,17 @@ static const char *describe(Evaluation *run, const Value *value) {
     }
 }
 
+Value evaluation_overflow(Evaluation *run, int at) {
+    return evaluation_fail(
+        run, at, BK_ERROR_ARGUMENT,
+        "the result does not fit in 64 bits; a '.' would make an operand a float");
+}
+
 Value evaluation_expect(Evaluation *run, const Value *value, const char *what) {
+    if (value->kind == VALUE_HUGE && value->huge.is_literal)
+        return evaluation_fail(run, value->at, BK_ERROR_INPUT, INTEGER_TOO_LONG);
+    if (value->kind == VALUE_HUGE)
+        return evaluation_overflow(run, value->at);
     return evaluation_fail(run, value->at, BK_ERROR_TYPE, "expected %s, not %s", what,
                            describe(run, value));
 }
@@ -69,7 +81,16 @@ bool value_is_float(const Value *value) {
     return value->kind == VALUE_SCALAR && value->operand.kind == BK_OPERAND_FLOAT;
 }
 
-Value value_collect(Evaluation *run, const Value *items, int count) {
+bool value_is_whole(const Value *value, Wide *whole) {
+    if (value->kind == VALUE_HUGE) {
+        *whole = value->huge.value;
+        return true;
+    }
+    return value->kind == VALUE_SCALAR && value->operand.kind != BK_OPERAND_FLOAT &&
+           wide_of_whole(value->operand, whole);
+}
+
+Value value_collect(Evaluation *run, const Value *items, int count, bool is_tuple) {
     int64_t depth = 1, weight = count;
     for (int i = 0; i < count; i++) {
         if (items[i].kind == VALUE_LIST) {
@@ -84,13 +105,17 @@ Value value_collect(Evaluation *run, const Value *items, int count) {
         return evaluation_fail(run, run->at, BK_ERROR_SHAPE, "a list has at most %d items in all",
                                BK_FORMULA_MAX_BYTES);
     const Value *copies = arena_copy(run->arena, items, (size_t)count * sizeof *items);
-    return (Value){.kind = VALUE_LIST, .list = {copies, count, (int)depth, (int)weight}};
+    Value list = {.kind = VALUE_LIST, .list = {copies, count, (int)depth, (int)weight, is_tuple}};
+    for (int i = 0; i < count; i++)
+        origin_pass(run, &items[i], &list);
+    return list;
 }
 
 typedef struct {
     bk_shape shape;
     LIST(bk_operand) elements;
     TypeSet types;
+    bool has_negative;
 } Table;
 
 /* False unless the value is rows of scalars, of the table's shape from `axis` on. */
@@ -99,7 +124,8 @@ static bool collect_scalars(Evaluation *run, const Value *value, int axis, Table
         if (value->kind != VALUE_SCALAR)
             return false;
         LIST_PUSH(run->arena, table->elements, value->operand);
-        table->types |= type_set_of(scalar_own_type(value->operand));
+        table->types |= type_set_of(scalar_type(&value->operand));
+        table->has_negative |= value->operand.kind == BK_OPERAND_SIGNED && value->operand.as.i < 0;
         return true;
     }
     if (value->kind != VALUE_LIST || value->list.count != table->shape.dims[axis])
@@ -110,8 +136,11 @@ static bool collect_scalars(Evaluation *run, const Value *value, int axis, Table
     return true;
 }
 
-static bk_array upload_table(Evaluation *run, const Table *table) {
-    bk_dtype dtype = table->types ? promote_types(table->types) : BK_F64;
+static bk_array upload_table(Evaluation *run, const Table *table, int at) {
+    bk_dtype dtype = table->types ? promote_with_scalars(0, table->types) : BK_F64;
+    if (dtype == BK_U64 && table->has_negative)
+        evaluation_fail(run, at, BK_ERROR_TYPE,
+                        "neither i64 nor u64 holds all of these; a '.' would make them floats");
     uint64_t *words = ARENA_NEW(run->arena, uint64_t, table->elements.count + 1);
     for (int i = 0; i < table->elements.count; i++)
         scalar_store(table->elements.items[i], dtype,
@@ -127,7 +156,7 @@ static bk_array list_to_array(Evaluation *run, const Value *value) {
             break;
     }
     if (collect_scalars(run, value, 0, &table))
-        return upload_table(run, &table);
+        return upload_table(run, &table, value->at);
 
     bk_array *rows = ARENA_NEW(run->arena, bk_array, value->list.count);
     for (int i = 0; i < value->list.count; i++)
@@ -146,8 +175,11 @@ bk_array value_to_array_or_sparse(Evaluation *run, const Value *value) {
     case VALUE_SCALAR:
         return bk_full_at(NULL, run->cx, scalar_type(&value->operand), &BK_SCALAR_SHAPE,
                           &value->operand);
-    case VALUE_LIST:
-        return list_to_array(run, value);
+    case VALUE_LIST: {
+        Value array = value_of_array(list_to_array(run, value));
+        origin_pass(run, value, &array);
+        return array.operand.as.array;
+    }
     default:
         return evaluation_expect(run, value, "an array or a number").operand.as.array;
     }
@@ -163,32 +195,51 @@ bk_operand value_to_operand(Evaluation *run, const Value *value) {
                                        : bk_operand_of_array(value_to_array(run, value));
 }
 
+Value value_as_operand(Evaluation *run, const Value *value) {
+    Value operand = *value;
+    if (value->kind != VALUE_SCALAR && value->kind != VALUE_HUGE) {
+        operand.kind = VALUE_ARRAY;
+        operand.operand = bk_operand_of_array(value_to_array(run, value));
+    }
+    return operand;
+}
+
 static bool is_array_of_rank_0(const Value *value) {
     return value->kind == VALUE_ARRAY && bk_rank(value->operand.as.array) == 0;
 }
 
-int64_t value_to_integer(Evaluation *run, const Value *value) {
-    const bk_operand *operand = &value->operand;
-    if (is_array_of_rank_0(value) && dtype_is_integer(bk_dtype_of(operand->as.array)))
-        return bk_integer_at(NULL, operand->as.array);
-    if (value->kind != VALUE_SCALAR || !dtype_is_integer(scalar_type(operand)))
+Wide value_to_whole(Evaluation *run, const Value *value) {
+    Wide whole = 0;
+    if (is_array_of_rank_0(value) && dtype_is_integer(bk_dtype_of(value->operand.as.array))) {
+        bk_array array = value->operand.as.array;
+        bool is_u64 = bk_dtype_of(array) == BK_U64;
+        int64_t integer = bk_integer_at(NULL, array); /* which wraps */
+        return is_u64 ? (Wide)(uint64_t)integer : integer;
+    }
+    if (value_is_bool(value) || !value_is_whole(value, &whole))
         evaluation_expect(run, value, "an integer");
-    else if (scalar_own_type(*operand) == BK_U64)
-        evaluation_fail(run, value->at, BK_ERROR_ARGUMENT, "this integer is too large");
-    else
-        return operand->as.i;
+    return whole;
+}
+
+int64_t value_to_integer(Evaluation *run, const Value *value) {
+    Wide whole = value_to_whole(run, value);
+    if (whole >= INT64_MIN && whole <= INT64_MAX)
+        return (int64_t)whole;
+    evaluation_fail(run, value->at, BK_ERROR_ARGUMENT, "this integer is too large");
     return 0;
 }
 
 double value_to_real(Evaluation *run, const Value *value) {
-    double real = 0;
+    origin_refuse_quotient(run, value);
+    Wide whole;
     if (is_array_of_rank_0(value))
-        real = bk_value_at(NULL, value->operand.as.array);
-    else if (value->kind == VALUE_SCALAR)
-        scalar_store(value->operand, BK_F64, &real);
-    else
-        evaluation_expect(run, value, "a number");
-    return real;
+        return bk_value_at(NULL, value->operand.as.array);
+    if (value_is_whole(value, &whole))
+        return (double)whole;
+    if (value->kind == VALUE_SCALAR)
+        return value->operand.as.f;
+    evaluation_expect(run, value, "a number");
+    return 0;
 }
 
 int value_to_axis(Evaluation *run, const Value *value) {

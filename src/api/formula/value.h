@@ -3,12 +3,14 @@
 
 #include "api/formula/fault.h"
 #include "base/arena.h"
+#include "base/wide.h"
 
 #include "beck/views.h"
 
 typedef enum {
     VALUE_NONE,   /* None, or an argument or bound left out */
     VALUE_SCALAR, /* has no element type until it meets an array, like a C scalar */
+    VALUE_HUGE,   /* an integer beyond 64 bits, as on the way to 2**64 - 1 */
     VALUE_ARRAY,
     VALUE_LIST,
     VALUE_TYPE,
@@ -17,8 +19,14 @@ typedef enum {
     VALUE_ELLIPSIS
 } ValueKind;
 
-/* Where a scalar came from, to catch x * (1/2). */
-typedef enum { ORIGIN_OTHER, ORIGIN_LITERAL, ORIGIN_TRUNCATED_FRACTION } Origin;
+/* Where integers came from, for origin.h. */
+typedef struct {
+    bool is_size;      /* an extent, or a count of true elements */
+    bool is_total;     /* a sum of elements */
+    bool is_truncated; /* computed from the quotient at `divided_at`, which may have lost a part */
+    bool is_share;     /* and that divided a total or a single integer by a size */
+    int divided_at;
+} Origin;
 
 typedef struct Registry Registry;
 typedef struct Value Value;
@@ -34,7 +42,13 @@ struct Value {
             const Value *items;
             int count;
             int depth, weight; /* how deep it nests, and its items at all depths */
+            bool is_tuple;     /* in round brackets, so that as a subscript it is several */
         } list;
+        struct {
+            Wide value;
+            bool is_literal;
+        } huge;
+        bool is_left_out; /* of an argument, rather than given as None */
         bk_dtype dtype;
         Span word;
         bk_range range;
@@ -64,6 +78,7 @@ static inline bool evaluation_failed(const Evaluation *run) {
 /* Returns poison. */
 Value evaluation_fail(Evaluation *run, int at, bk_status status, const char *format, ...)
     PRINTF_LIKE(4);
+Value evaluation_overflow(Evaluation *run, int at);
 /* "expected <what>, not a list". Returns poison. */
 Value evaluation_expect(Evaluation *run, const Value *value, const char *what);
 /* A site with the current column, for a gather or scatter, whose error comes with a later read. */
@@ -82,9 +97,18 @@ static inline Value value_of_integer(int64_t integer) {
     return value_of_operand(bk_operand_of_signed(integer));
 }
 
+static inline Value value_of_real(double real) {
+    return value_of_operand(bk_operand_of_float(real));
+}
+
+static inline Value value_of_whole(Wide whole) {
+    return wide_fits(whole) ? value_of_operand(wide_to_operand(whole))
+                            : (Value){.kind = VALUE_HUGE, .huge = {whole, false}};
+}
+
 /* The list does not copy its items. */
 static inline Value value_of_list(const Value *items, int count, int at) {
-    return (Value){.kind = VALUE_LIST, .at = at, .list = {items, count, 1, count}};
+    return (Value){.kind = VALUE_LIST, .at = at, .list = {items, count, 1, count, true}};
 }
 
 /* A list as it is, and any other value as a list of one. */
@@ -96,18 +120,27 @@ static inline bool value_is_given(const Value *value) {
     return value->kind != VALUE_NONE;
 }
 
+static inline bool value_is_bool(const Value *value) {
+    return value->kind == VALUE_SCALAR && value->operand.kind == BK_OPERAND_BOOL;
+}
+
 bool value_is_float(const Value *value);
+/* Whether it is an integer or a bool, and no array. */
+bool value_is_whole(const Value *value, Wide *whole);
 
 /* A list of copies of the items. Refuses one that is too deep or large to become an array. */
-Value value_collect(Evaluation *run, const Value *items, int count);
+Value value_collect(Evaluation *run, const Value *items, int count, bool is_tuple);
 
 /* A dense array: a scalar has rank 0, and a list's items lie along the first axis. */
 bk_array value_to_array(Evaluation *run, const Value *value);
 bk_array value_to_array_or_sparse(Evaluation *run, const Value *value);
 /* The same, but a scalar stays one. */
 bk_operand value_to_operand(Evaluation *run, const Value *value);
+/* The same as a value, which keeps its origin and may be huge. */
+Value value_as_operand(Evaluation *run, const Value *value);
 
 /* These take an array of rank 0 too, and wait for its value. */
+Wide value_to_whole(Evaluation *run, const Value *value);
 int64_t value_to_integer(Evaluation *run, const Value *value);
 double value_to_real(Evaluation *run, const Value *value);
 int value_to_axis(Evaluation *run, const Value *value);
