@@ -38,7 +38,7 @@ enum { MAX_OPTIONS = 12, ANY_NUMBER = INT32_MAX };
 
 /* A parsed command line. --config has been applied already. */
 typedef struct {
-    const char *device; /* NULL unless given */
+    const char *device, *config; /* NULL unless given */
     bool json, profile;
     int operand_count;
     char **operands;

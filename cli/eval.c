@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "json.h"
+#include "overwrite.h"
 #include "report.h"
 
 enum { OUTPUT, EXPLAIN, GRAPHVIZ };
@@ -98,14 +99,36 @@ static bool split_bindings(int count, char **words) {
     return true;
 }
 
-static bk_array evaluate(bk_context cx, const char *text, int count, char *const *names) {
+static const char *file_of(const char *name) {
+    return strchr(name, '\0') + 1;
+}
+
+/* An operand's file may be updated in place, but may not give way to some other array. */
+static void check_update(bk_context cx, const char *output, bk_array result, const char *name,
+                         bk_array operand) {
+    if (!would_overwrite(output, file_of(name)))
+        return;
+    bk_shape before = bk_shape_of(operand), after = bk_shape_of(result);
+    if (names_member(file_of(name)) || before.rank != after.rank ||
+        memcmp(before.dims, after.dims, (size_t)before.rank * sizeof *before.dims) != 0)
+        bk_fail(cx, BK_ERROR_OUTPUT,
+                "writing %s would overwrite the input %s with another array, as they are the "
+                "same file: choose another name",
+                output, input_path(file_of(name)));
+}
+
+static bk_array evaluate(bk_context cx, const Invocation *invocation) {
+    int count = invocation->operand_count - 1;
+    char *const *names = invocation->operands + 1;
     bk_operand *operands = calloc((size_t)count + 1, sizeof *operands);
     if (!operands)
         return bk_fail(cx, BK_ERROR_MEMORY, "out of host memory");
     for (int i = 0; i < count; i++)
-        operands[i] = bk_operand_of_array(bk_load(cx, input_path(strchr(names[i], '\0') + 1)));
-    bk_array result =
-        bk_formula_named_at(NULL, cx, text, count, (const char *const *)names, operands);
+        operands[i] = bk_operand_of_array(bk_load(cx, input_path(file_of(names[i]))));
+    bk_array result = bk_formula_named_at(NULL, cx, invocation->operands[0], count,
+                                          (const char *const *)names, operands);
+    for (int i = 0; i < count && bk_check(cx) == BK_OK; i++)
+        check_update(cx, invocation->options[OUTPUT].text, result, names[i], operands[i].as.array);
     free(operands);
     return result;
 }
@@ -135,9 +158,10 @@ static ExitStatus run_eval(const Invocation *invocation) {
     bk_context cx;
     if (!split_bindings(count, invocation->operands + 1) || !open_context(invocation->device, &cx))
         return EXIT_USAGE;
+    check_outputs(cx, invocation, 1, &output, 0, NULL);
     if (output)
         bk_check_save(cx, output);
-    bk_array result = evaluate(cx, invocation->operands[0], count, invocation->operands + 1);
+    bk_array result = evaluate(cx, invocation);
     if (explains)
         return explain(cx, result, invocation);
     if (output)
@@ -155,15 +179,17 @@ const Command eval_command = {
     .name = "eval",
     .operands = "FORMULA [name=FILE ...]",
     .summary = "Evaluate a formula over arrays in files",
-    .details = "Prints the value unless -o or --json is given. A FILE is .npy or Matrix Market,\n"
-               "perhaps gzipped, or - for standard input. For example:\n\n"
-               "  beck eval 'norm(b - A @ x) / norm(b)' A=a.mtx b=b.npy x=x.npy\n"
-               "  beck eval 't = linspace(0, 2*pi, 100); sin(t)' -o wave.npy",
+    .details =
+        "Prints the value unless -o or --json is given. A FILE is .npy, .npz, Matrix Market\n"
+        "or a table such as CSV, perhaps compressed. ARCHIVE/NAME is a member of an\n"
+        "archive, and - is standard input. For example:\n\n"
+        "  beck eval 'norm(b - A @ x) / norm(b)' A=a.mtx b=b.npy x=x.npy\n"
+        "  beck eval 't = linspace(0, 2*pi, 100); sin(t)' -o wave.npy",
     .min_operands = 1,
     .max_operands = ANY_NUMBER,
     .dashed_operands = true,
     .options = {[OUTPUT] = {"--output", "-o", OPTION_TEXT, "FILE",
-                            "write the value as .npy, .mtx, .npy.gz or .mtx.gz"},
+                            "write the value as .npy, .mtx, .csv, .tsv or .txt"},
                 [EXPLAIN] = {"--explain", NULL, OPTION_FLAG, NULL,
                              "show what fuses and why, and compute nothing"},
                 [GRAPHVIZ] = {"--graphviz", NULL, OPTION_FLAG, NULL,

@@ -25,10 +25,6 @@ static bool could_write(const char *path) {
     return access(dirname(copy), W_OK) == 0;
 }
 
-static void fail_to_write(bk_context cx, const History *history) {
-    bk_fail(cx, BK_ERROR_OUTPUT, "cannot write %s: %s", history->path, strerror(errno));
-}
-
 void history_check(bk_context cx, const History *history) {
     if (!history->path)
         return;
@@ -36,7 +32,7 @@ void history_check(bk_context cx, const History *history) {
         bk_fail(cx, BK_ERROR_OUTPUT, "--history takes a name that ends in .csv or .svg, not '%s'",
                 history->path);
     else if (!could_write(history->path))
-        fail_to_write(cx, history);
+        bk_fail(cx, BK_ERROR_OUTPUT, "cannot write %s: %s", history->path, strerror(errno));
 }
 
 void history_add(History *history, const bk_cg_progress *progress) {
@@ -55,26 +51,30 @@ void history_add(History *history, const bk_cg_progress *progress) {
         (bk_cg_progress){.iteration = progress->iteration, .residual = progress->residual};
 }
 
-static bool write_file(const History *history, double tolerance) {
-    FILE *file = fopen(history->path, "w");
-    if (!file)
-        return false;
+static void print_history(FILE *stream, const History *history, double tolerance) {
     if (has_extension(history->path, ".svg")) {
-        plot_residuals(file, history->count, history->points, tolerance);
-    } else {
-        fputs("iteration,residual\n", file);
-        for (size_t i = 0; i < history->count; i++)
-            fprintf(file, "%" PRId64 ",%.17g\n", history->points[i].iteration,
-                    history->points[i].residual);
+        plot_residuals(stream, history->count, history->points, tolerance);
+        return;
     }
-    bool is_whole = !ferror(file);
-    return fclose(file) == 0 && is_whole;
+    fputs("iteration,residual\n", stream);
+    for (size_t i = 0; i < history->count; i++)
+        fprintf(stream, "%" PRId64 ",%.17g\n", history->points[i].iteration,
+                history->points[i].residual);
 }
 
 void history_finish(bk_context cx, History *history, double tolerance) {
-    if (history->is_incomplete)
-        bk_fail(cx, BK_ERROR_MEMORY, "out of host memory for the history");
-    if (history->path && bk_check(cx) == BK_OK && !write_file(history, tolerance))
-        fail_to_write(cx, history);
+    if (history->path && bk_check(cx) == BK_OK) {
+        char *text = NULL;
+        size_t length;
+        FILE *stream = open_memstream(&text, &length);
+        if (stream) {
+            print_history(stream, history, tolerance);
+            history->is_incomplete |= ferror(stream) != 0;
+        }
+        if (!stream || fclose(stream) != 0 || history->is_incomplete)
+            bk_fail(cx, BK_ERROR_MEMORY, "out of host memory for the history");
+        bk_save_text(cx, text, history->path);
+        free(text);
+    }
     free(history->points);
 }

@@ -184,9 +184,10 @@ bool options_parse(const Command *command, int count, char **words, Invocation *
     memcpy(invocation->options, table.values, (size_t)table.own * sizeof *table.values);
     const OptionValue *shared = &table.values[table.own];
     invocation->device = shared[COMMON_DEVICE].text;
+    invocation->config = shared[COMMON_CONFIG].text;
     invocation->json = shared[COMMON_JSON].given;
     invocation->profile = shared[COMMON_PROFILE].given;
-    return check_operands(command, invocation) && apply_config(shared[COMMON_CONFIG].text);
+    return check_operands(command, invocation) && apply_config(invocation->config);
 }
 
 const Option *options_in_common(int *count) {

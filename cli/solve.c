@@ -7,6 +7,7 @@
 #include "bench/stopwatch.h"
 #include "history.h"
 #include "json.h"
+#include "overwrite.h"
 #include "ranks.h"
 #include "report.h"
 
@@ -69,6 +70,8 @@ static bk_array solve_files(bk_context cx, const Invocation *invocation, bk_cg_o
     bk_array matrix = load(cx, invocation, invocation->operands[0]);
     if (bk_dtype_of(matrix) != BK_F64)
         matrix = bk_cast(matrix, BK_F64);
+    if (bk_rank(matrix) == 1 && bk_size(matrix) == 1 && !bk_is_sharded(matrix))
+        matrix = bk_reshape(matrix, BK_SHAPE(1, 1)); /* a table of one number */
     int64_t rows = bk_rank(matrix) ? bk_extent(matrix, 0) : 1;
     bk_array b = b_path ? load(cx, invocation, b_path) : bk_ones(cx, BK_F64, BK_SHAPE(rows));
 
@@ -112,6 +115,10 @@ static void explain_shortfall(const bk_cg_result *result, double tolerance) {
 static ExitStatus solve_in(bk_context cx, const Invocation *invocation) {
     const char *output = invocation->options[OUTPUT].text;
     bool is_first = bk_rank_info_of(cx).rank == 0, writes = output && is_first;
+    const char *outputs[] = {output, invocation->options[HISTORY].text};
+    const char *inputs[] = {invocation->operands[0], invocation->options[RIGHT_SIDE].text};
+    if (is_first)
+        check_outputs(cx, invocation, 2, outputs, 2, inputs);
     if (writes)
         bk_check_save(cx, output);
     Monitor monitor = {.line.is_wanted =
@@ -148,8 +155,9 @@ const Command solve_command = {
     .name = "solve",
     .operands = "A",
     .summary = "Solve Ax = b by conjugate gradient, in f64 from a zero start",
-    .details = "A is symmetric positive definite. Files are .mtx or .npy, plain or with .gz, and\n"
-               "'-' is standard input. X is written even if the solve does not converge.",
+    .details = "A is symmetric positive definite. A file is Matrix Market, .npy, .npz or a table\n"
+               "such as CSV, perhaps compressed. ARCHIVE/NAME is a member of an archive, and '-'\n"
+               "is standard input. X is written even if the solve does not converge.",
     .min_operands = 1,
     .max_operands = 1,
     .options =

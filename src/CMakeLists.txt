@@ -1,5 +1,6 @@
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
+find_path(LIBARCHIVE_INCLUDE_DIR archive.h REQUIRED) # io/stream/libarchive.h loads the library
 find_path(OPENCL_INCLUDE_DIR CL/cl.h REQUIRED) # only the headers: drivers are loaded at run time
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
@@ -36,7 +37,7 @@ add_custom_command(
 add_library(beck_internal STATIC ${sources} ${generated}/kernel/embedded.c ${library}.c)
 set_target_properties(beck_internal PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 target_include_directories(beck_internal PUBLIC ${PROJECT_SOURCE_DIR}/include . ${generated}
-                           PRIVATE ${XXHASH_INCLUDE_DIR} ${OPENCL_INCLUDE_DIR})
+                           PRIVATE ${XXHASH_INCLUDE_DIR} ${OPENCL_INCLUDE_DIR} ${LIBARCHIVE_INCLUDE_DIR})
 target_compile_definitions(beck_internal PRIVATE BECK_VERSION="${PROJECT_VERSION}")
 target_compile_options(beck_internal PRIVATE ${BECK_SOURCE_WARNINGS})
 set(system_libraries Threads::Threads ZLIB::ZLIB ${CMAKE_DL_LIBS} m)

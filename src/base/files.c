@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,8 +11,6 @@
 #include <unistd.h>
 
 #include "base/numbers.h"
-
-enum { MAX_LINKS = 40, MAX_NAME_ATTEMPTS = 100 };
 
 bool path_format(char path[PATH_SIZE], const char *format, ...) {
     va_list arguments;
@@ -157,92 +154,4 @@ void scratch_folder_remove(const char *path) {
         unlinkat(dirfd(folder), entry->d_name, 0);
     closedir(folder);
     rmdir(path);
-}
-
-/* Up to and including the last slash. */
-static int folder_length(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? (int)(slash + 1 - path) : 0;
-}
-
-/* Unlike realpath, this reaches the place of a file that does not exist yet. */
-static bool follow_links(char path[PATH_SIZE]) {
-    for (int depth = 0; depth < MAX_LINKS; depth++) {
-        char link[PATH_SIZE], next[PATH_SIZE];
-        ssize_t length = readlink(path, link, sizeof link);
-        if (length <= 0)
-            return true;
-        int kept = link[0] == '/' ? 0 : folder_length(path);
-        if (!path_format(next, "%.*s%.*s", kept, path, (int)length, link))
-            return false;
-        memcpy(path, next, PATH_SIZE);
-    }
-    errno = ELOOP;
-    return false;
-}
-
-static int create_temporary(Replacement *file, mode_t mode) {
-    static atomic_uint serial;
-    for (int attempt = 0; attempt < MAX_NAME_ATTEMPTS; attempt++) {
-        if (!path_format(file->temporary, "%.*s.beck-%d-%u.tmp", folder_length(file->target),
-                         file->target, (int)getpid(), atomic_fetch_add(&serial, 1)))
-            return -1;
-        int descriptor = open(file->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-        if (descriptor >= 0 || errno != EEXIST)
-            return descriptor;
-    }
-    return -1;
-}
-
-static int open_replacement(Replacement *file, const char *path) {
-    struct stat old;
-    bool exists = stat(path, &old) == 0;
-    if (exists && !S_ISREG(old.st_mode))
-        return open(path, O_WRONLY | O_CLOEXEC);
-    if (exists && faccessat(AT_FDCWD, path, W_OK, AT_EACCESS) != 0)
-        return -1;
-    if (!path_format(file->target, "%s", path) || !follow_links(file->target))
-        return -1;
-    int descriptor = create_temporary(file, exists ? 0600 : 0666);
-    if (descriptor >= 0 && exists)
-        fchmod(descriptor, old.st_mode & 0777);
-    return descriptor;
-}
-
-static bool cannot_write(const Replacement *file, bk_error *error) {
-    return FAIL(error, BK_ERROR_OUTPUT, "%s: cannot write: %s", file->name, strerror(errno));
-}
-
-bool replacement_begin(Replacement *file, const char *path, bk_error *error) {
-    file->name = path;
-    file->temporary[0] = '\0';
-    file->descriptor = open_replacement(file, path);
-    return file->descriptor >= 0 || cannot_write(file, error);
-}
-
-bool replacement_write(Replacement *file, const void *data, size_t bytes, bk_error *error) {
-    return file_write_all(file->descriptor, data, bytes) || cannot_write(file, error);
-}
-
-static bool close_and_rename(Replacement *file) {
-    int descriptor = file->descriptor;
-    file->descriptor = -1;
-    return close(descriptor) == 0 &&
-           (!file->temporary[0] || rename(file->temporary, file->target) == 0);
-}
-
-bool replacement_commit(Replacement *file, bk_error *error) {
-    /* EINVAL comes from pipes, devices and file systems that have nothing to wait for. */
-    if ((fsync(file->descriptor) == 0 || errno == EINVAL) && close_and_rename(file))
-        return true;
-    cannot_write(file, error);
-    replacement_abandon(file);
-    return false;
-}
-
-void replacement_abandon(Replacement *file) {
-    if (file->descriptor >= 0)
-        close(file->descriptor);
-    if (file->temporary[0])
-        unlink(file->temporary);
 }

@@ -31,23 +31,3 @@ bool file_find(const char *folder, const char *pattern, char path[PATH_SIZE]);
 bool scratch_folder_make(char path[PATH_SIZE], bk_error *error);
 /* Removes it with the files in it. */
 void scratch_folder_remove(const char *path);
-
-/*
- * New content goes to a file beside the target, which a commit renames over it. The target keeps
- * its permissions, a symbolic link is followed, and a pipe or device is simply written to.
- * Errors are BK_ERROR_OUTPUT and name the path.
- */
-typedef struct {
-    int descriptor;
-    const char *name; /* the caller's string, for messages */
-    char target[PATH_SIZE];
-    char temporary[PATH_SIZE]; /* empty when writing to the target itself */
-} Replacement;
-
-/* After success, exactly one of commit and abandon must follow. */
-bool replacement_begin(Replacement *file, const char *path, bk_error *error);
-/* Not buffered. */
-bool replacement_write(Replacement *file, const void *data, size_t bytes, bk_error *error);
-/* Waits for the disk first, so that a crash cannot lose both versions. Cleans up if it fails. */
-bool replacement_commit(Replacement *file, bk_error *error);
-void replacement_abandon(Replacement *file);

@@ -1,5 +1,7 @@
 #include "io/contents.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -7,7 +9,12 @@
 #include "base/numbers.h"
 #include "base/pages.h"
 
-enum { FIRST_CAPACITY = 4096, TILE = 32 };
+enum {
+    FIRST_CAPACITY = 4096,
+    TILE = 32,
+    TRIPLET_BYTES = 16,
+    ROW_BYTES = 64 /* of a sparse matrix's index arrays and the vectors that it is used with */
+};
 
 void contents_free(Contents *contents) {
     free(contents->values);
@@ -25,6 +32,57 @@ double contents_choose_rows(Contents *contents, const bk_shape *whole) {
     contents->rows = bk_own_rows(*contents->sharded, contents->all_rows);
     contents->shape.dims[0] = contents->rows.end - contents->rows.first;
     return (double)contents->shape.dims[0] / (double)contents->all_rows;
+}
+
+void contents_drop_other_triplets(Contents *contents) {
+    int64_t kept = 0;
+    for (int64_t i = 0; i < contents->count; i++)
+        if (contents_keeps(contents, contents->row_of[i])) {
+            contents->row_of[kept] = (int32_t)(contents->row_of[i] - contents->rows.first);
+            contents->column_of[kept] = contents->column_of[i];
+            if (kept < i)
+                copy_element(contents->values, kept, contents->values, i,
+                             dtype_size(contents->dtype));
+            kept++;
+        }
+    contents->count = kept;
+}
+
+void contents_keep_own_rows(Contents *contents) {
+    bk_shape whole = contents->shape;
+    if (contents_choose_rows(contents, &whole) == 1)
+        return;
+    if (contents->is_sparse) {
+        contents_drop_other_triplets(contents);
+    } else if (contents->count) {
+        int64_t row_size = contents->count / contents->all_rows;
+        size_t size = dtype_size(contents->dtype);
+        contents->count = row_size * contents->shape.dims[0];
+        memmove(contents->values,
+                (char *)contents->values + (size_t)(contents->rows.first * row_size) * size,
+                (size_t)contents->count * size);
+    }
+}
+
+WholeNumber contents_whole_at(const Contents *contents, int64_t index) {
+    uint64_t bits = 0; /* the host is little-endian */
+    size_t size = dtype_size(contents->dtype);
+    copy_element(&bits, 0, contents->values, index, size);
+    if (contents->dtype == BK_I32)
+        bits = (uint64_t)(int32_t)bits;
+    bool negative = dtype_is_signed(contents->dtype) && bits >> 63;
+    return (WholeNumber){negative, negative ? 0 - bits : bits};
+}
+
+/* An f32 is written as the f64 that it equals, since that is how it will be read. */
+size_t contents_format(const Contents *contents, int64_t index, char text[DECIMAL_TEXT_SIZE]) {
+    if (contents->dtype == BK_F32)
+        return decimal_format(((const float *)contents->values)[index], text);
+    if (contents->dtype == BK_F64)
+        return decimal_format(((const double *)contents->values)[index], text);
+    WholeNumber whole = contents_whole_at(contents, index);
+    return (size_t)snprintf(text, DECIMAL_TEXT_SIZE, "%s%" PRIu64, whole.negative ? "-" : "",
+                            whole.magnitude);
 }
 
 /* Never NULL for an empty array, so that NULL means failure. */
@@ -108,4 +166,15 @@ bool check_claimed_bytes(double bytes, bk_error *error) {
            FAIL(error, BK_ERROR_INPUT,
                 "the size is too large: it needs %.0f MiB, and this machine has %.0f MiB of memory",
                 bytes / 0x1p20, memory / 0x1p20);
+}
+
+bool check_sparse_size(const bk_shape *shape, double entries, double share, bk_error *error) {
+    int64_t rows = shape->dims[0], columns = shape->dims[1];
+    if (max_i64(rows, columns) > INT32_MAX)
+        return FAIL(error, BK_ERROR_INPUT,
+                    "the size is too large: a sparse matrix has at most %d rows and columns",
+                    INT32_MAX);
+    double bytes =
+        (double)rows * ROW_BYTES + (double)columns * sizeof(double) + entries * TRIPLET_BYTES;
+    return check_claimed_bytes(bytes * share, error);
 }

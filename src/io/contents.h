@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "beck/shards.h"
+#include "io/text/decimal.h"
 
 /* Starts zeroed, and is to be freed whether or not it was filled. */
 typedef struct {
@@ -28,6 +29,16 @@ static inline bool contents_keeps(const Contents *contents, int64_t row) {
     return row >= contents->rows.first && row < contents->rows.end;
 }
 
+/* For a reader that had to read every row: chooses, and drops the others. */
+void contents_keep_own_rows(Contents *contents);
+/* Drops the triplets outside the chosen rows, and counts rows from the first of those. */
+void contents_drop_other_triplets(Contents *contents);
+
+/* An element of a type that is no float. */
+WholeNumber contents_whole_at(const Contents *contents, int64_t index);
+/* Writes an element so that it reads back exactly, and returns the text's length. */
+size_t contents_format(const Contents *contents, int64_t index, char text[DECIMAL_TEXT_SIZE]);
+
 /* Makes room for `count` elements in all. */
 bool contents_reserve(Contents *contents, int64_t count, bk_error *error);
 /* Makes room for more, up to `most`. Growing with the data, a header alone allocates little. */
@@ -40,3 +51,5 @@ bool contents_from_column_major(Contents *contents, bk_error *error);
 double shape_span(const bk_shape *shape);
 /* Refuses a header whose claim would take more than the machine's memory. */
 bool check_claimed_bytes(double bytes, bk_error *error);
+/* The same for a share of a sparse matrix, whose extents must also fit its indices. */
+bool check_sparse_size(const bk_shape *shape, double entries, double share, bk_error *error);

@@ -1,18 +1,11 @@
-#include <errno.h>
-#include <string.h>
-
 #include "base/fp_mode.h"
 #include "beck/beck.h"
 #include "io/formats.h"
 
 static bool read_file(const char *path, Contents *contents, bk_error *error) {
-    FILE *stream = fopen(path, "rbe");
-    if (!stream)
-        return FAIL(error, BK_ERROR_INPUT, "%s: cannot read: %s", path, strerror(errno));
     FpMode mode = fp_mode_enter();
-    bool read = contents_read(stream, path, contents, error);
+    bool read = contents_read_path(path, contents, error);
     fp_mode_leave(mode);
-    fclose(stream);
     return read;
 }
 

@@ -2,47 +2,41 @@
 #include <string.h>
 
 #include "base/fp_mode.h"
-#include "base/numbers.h"
-#include "base/writable.h"
+#include "base/replacement.h"
 #include "beck/beck.h"
-#include "io/decimal.h"
 #include "io/formats.h"
+#include "io/stream/libarchive.h"
 
 typedef struct {
-    const char *ending;
-    bool is_mtx, is_gzip;
-} Format;
-
-static const Format formats[] = {{".npy", false, false},
-                                 {".npy.gz", false, true},
-                                 {".mtx", true, false},
-                                 {".mtx.gz", true, true}};
+    Format format;
+    const Compression *compression;
+} Ending;
 
 static bk_status report(bk_context cx, const bk_error *error) {
     bk_fail(cx, error->status, "%s", error->message);
     return error->status;
 }
 
-static bool format_of(const char *path, Format *format, bk_error *error) {
+static bool ending_of(const char *path, Ending *ending, bk_error *error) {
     if (!path)
         return FAIL(error, BK_ERROR_ARGUMENT, "save: the path is NULL");
-    size_t length = strlen(path);
-    for (int i = 0; i < COUNT_OF(formats); i++) {
-        size_t ending = strlen(formats[i].ending);
-        *format = formats[i];
-        if (length >= ending && ascii_matches(path + length - ending, ending, format->ending))
-            return true;
-    }
-    return FAIL(error, BK_ERROR_OUTPUT,
-                "%s: the name must end in .npy, .mtx, .npy.gz or .mtx.gz, to tell the format",
-                path);
+    ending->format = format_of_name(path, &ending->compression);
+    if (ending->format == FORMAT_UNKNOWN)
+        return FAIL(error, BK_ERROR_OUTPUT,
+                    "%s: the name must end in .npy, .mtx, .csv, .tsv or .txt, to tell the format, "
+                    "and then perhaps in .gz, .bz2, .xz or .zst",
+                    path);
+    if (!ending->compression || libarchive_load(BK_ERROR_OUTPUT, error))
+        return true;
+    error_prefix(error, "%s: ", path);
+    return false;
 }
 
 bk_status bk_check_save(bk_context cx, const char *path) {
-    Format format;
+    Ending ending;
     bk_error error;
     if (bk_check(cx) == BK_OK &&
-        !(format_of(path, &format, &error) && path_is_writable(path, &error)))
+        !(ending_of(path, &ending, &error) && path_is_writable(path, &error)))
         return report(cx, &error);
     return bk_check(cx);
 }
@@ -76,21 +70,27 @@ static bk_status fetch(bk_array x, Contents *contents) {
     return bk_read_at(NULL, 1, &x, &destination);
 }
 
-static bool write_file(const char *path, Format format, const Contents *contents, bk_error *error) {
-    Output *output = output_open(path, format.is_gzip, error);
+static bool write_file(const char *path, Ending ending, const Contents *contents, bk_error *error) {
+    Output *output = output_open(path, ending.compression, error);
     if (!output)
         return false;
     FpMode mode = fp_mode_enter();
-    (format.is_mtx ? mtx_write : npy_write)(output, contents);
+    static const char separators[] = {[FORMAT_CSV] = ',', [FORMAT_TSV] = '\t', [FORMAT_TXT] = ' '};
+    if (ending.format == FORMAT_NPY)
+        npy_write(output, contents);
+    else if (ending.format == FORMAT_MTX)
+        mtx_write(output, contents);
+    else
+        table_write(output, contents, separators[ending.format]);
     fp_mode_leave(mode);
     return output_commit(output, error);
 }
 
 static bool format_holds(Format format, const char *path, int rank, bk_error *error) {
-    return !format.is_mtx || rank <= 2 ||
+    return format == FORMAT_NPY || rank <= 2 ||
            FAIL(error, BK_ERROR_OUTPUT,
-                "%s: Matrix Market holds at most 2 axes and the array has %d: use .npy", path,
-                rank);
+                "%s: %s holds at most 2 axes and the array has %d: use .npy", path,
+                format == FORMAT_MTX ? "Matrix Market" : "a table", rank);
 }
 
 bk_status bk_save(bk_array x, const char *path) {
@@ -99,17 +99,31 @@ bk_status bk_save(bk_array x, const char *path) {
     bk_context cx = bk_context_of(x);
     if (bk_check(cx) != BK_OK)
         return bk_check(cx);
-    Format format;
+    Ending ending;
     bk_error error;
-    if (!format_of(path, &format, &error) || !format_holds(format, path, bk_rank(x), &error))
+    if (!ending_of(path, &ending, &error) || !format_holds(ending.format, path, bk_rank(x), &error))
         return report(cx, &error);
 
     Contents contents = {0};
     bk_scope scope = bk_enter(cx);
-    bk_status status = fetch(format.is_mtx ? x : bk_to_dense_at(NULL, x), &contents);
+    bk_status status = fetch(ending.format == FORMAT_MTX ? x : bk_to_dense_at(NULL, x), &contents);
     bk_discard(scope);
-    if (status == BK_OK && !write_file(path, format, &contents, &error))
+    if (status == BK_OK && !write_file(path, ending, &contents, &error))
         status = report(cx, &error);
     contents_free(&contents);
     return status;
+}
+
+bk_status bk_save_text(bk_context cx, const char *text, const char *path) {
+    if (bk_check(cx) != BK_OK)
+        return bk_check(cx);
+    if (!text || !path)
+        return report(cx,
+                      &(bk_error){BK_ERROR_ARGUMENT, "save_text: the text or the path is NULL"});
+    bk_error error;
+    Output *output = output_open(path, NULL, &error);
+    if (!output)
+        return report(cx, &error);
+    output_write(output, text, strlen(text));
+    return output_commit(output, &error) ? BK_OK : report(cx, &error);
 }

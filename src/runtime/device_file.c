@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/encoding.h"
 #include "base/files.h"
 #include "base/numbers.h"
 
@@ -148,14 +149,29 @@ static void blank_out(char *text, const char *mark) {
         memset(found, ' ', strlen(mark));
 }
 
+/* A terminated copy in UTF-8, with LF for each line end. */
+static bool copy_text(Parser *parser, bk_error *error) {
+    const char *from = parser->text, *encoding = wide_encoding_of(from, parser->length);
+    size_t room = 2 * parser->length;
+    char *start = parser->at = arena_allocate(&parser->file->arena, room + 1), *end = start;
+    if (!encoding)
+        end = mempcpy(start, from, parser->length);
+    else if (!decode_text(encoding, &from, from + parser->length, true, &end, start + room, error))
+        return false;
+    if (start + strlen(start) < end)
+        return FAIL(error, BK_ERROR_INPUT, "it has zero bytes: save it as UTF-8 text");
+    for (char *at = start; (at = strchr(at, '\r')); at++)
+        *at = at[1] == '\n' ? ' ' : '\n';
+    return true;
+}
+
 static bool parse(void *state, bk_error *error) {
     Parser *parser = state;
     Arena *arena = &parser->file->arena;
     parser->file->name = arena_format(arena, "%s", parser->name);
-    parser->at = memcpy(arena_allocate(arena, parser->length + 1), parser->text, parser->length);
-    if (strlen(parser->at) < parser->length)
-        return FAIL(error, BK_ERROR_INPUT, "it has zero bytes: save it as UTF-8 text");
-    blank_out(parser->at, "\xEF\xBB\xBF");
+    if (!copy_text(parser, error))
+        return false;
+    blank_out(parser->at, UTF8_MARK);
     blank_out(parser->at, "\xC2\xA0");
 
     bool follows_blank = false, in_prose = false;

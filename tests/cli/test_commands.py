@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import unittest
+import zipfile
 from pathlib import Path
 from unittest import mock
 from xml.etree import ElementTree
@@ -195,7 +196,7 @@ class Solve(CommandTest):
         self.assert_fails("solve negative.mtx -o x.npy", 1, "not positive definite")
         self.assert_fails("solve typo.mtx -o x.npy", 2, "typo.mtx:3: the value 'l.5'")
         self.assert_fails("solve a.mtx -b absent.npy -o x.npy", 2, "absent.npy")
-        self.assert_fails("solve a.mtx -o x.txt", 2, "must end in")
+        self.assert_fails("solve a.mtx -o x.xlsx", 2, "must end in")
         self.assertEqual((self.folder / "x.npy").read_text(), "old")
 
     def test_shows_progress_on_a_terminal(self):
@@ -211,6 +212,77 @@ class Solve(CommandTest):
         self.assertIn(b"iteration 1, residual", shown)
         self.assertTrue(shown.endswith(b"\r\x1b[K"))
         self.assertTrue(json.loads(output)["converged"])
+
+
+class Files(CommandTest):
+    def test_the_residual_of_a_saved_solution_is_small(self):
+        self.beck("eval arange(3.0)+1 -o b.npy")
+        for x, b in (
+            ("x.mtx", "b.npy"),
+            ("x.csv", "b.npy"),
+            ("x.npy", "b.mtx"),
+            ("x.txt", "sparse_b.mtx"),
+        ):
+            self.beck(f"solve a.mtx -b {b} -o {x}")
+            done = self.beck(f"eval norm(b-A@x)/norm(b) A=a.mtx b={b} x={x}")
+            self.assertLess(float(done.stdout), 1e-14)
+
+    def test_tables_and_members(self):
+        (self.folder / "one.csv").write_text("4\n")
+        self.beck("solve one.csv -o x.csv")
+        self.assertEqual((self.folder / "x.csv").read_text(), "0.25\n")
+        with zipfile.ZipFile(self.folder / "all.zip", "w") as archive:
+            archive.writestr("A.csv", "a;b\r\n2,5;0\r\n0;4\r\n")
+            archive.writestr("b.txt", "5\n2\n")
+        self.assert_fails("solve all.zip", 2, "A.csv, b.txt")
+        self.beck("solve all.zip/A.csv -b all.zip/b.txt -o x.csv")
+        self.assertEqual((self.folder / "x.csv").read_text(), "2.0\n0.5\n")
+
+    def test_an_input_is_never_overwritten(self):
+        (self.folder / "soft.mtx").symlink_to("a.mtx")
+        (self.folder / "hard.csv").hardlink_to(self.folder / "a.mtx")
+        (self.folder / "here").symlink_to(".")
+        with zipfile.ZipFile(self.folder / "zip.npy", "w") as archive:
+            archive.writestr("a.mtx", FILES["a.mtx"])
+        (self.folder / "cfg.txt").write_text("@c@HOST")
+        before = {path: path.read_bytes() for path in self.folder.iterdir() if path.is_file()}
+        for line in (
+            "solve a.mtx -o a.mtx",
+            f"solve a.mtx -o {self.folder}/here/./a.mtx",
+            "solve a.mtx -o soft.mtx",
+            "solve soft.mtx -o hard.csv",
+            "solve a.mtx --history hard.csv",
+            "solve a.mtx -b b.mtx -o b.mtx",
+            "solve zip.npy/a.mtx -o zip.npy",
+            "solve a.mtx --config cfg.txt -o cfg.txt",
+            "eval A@b A=a.mtx b=b.mtx -o soft.mtx",
+            "eval A A=zip.npy/a.mtx -o zip.npy",
+        ):
+            self.assert_fails(line, 2, "would overwrite the input")
+        done = self.run_program(["sh", "-c", '"$0" solve - -o a.mtx < a.mtx', BECK], 2)
+        self.assertIn("would overwrite the input", done.stderr)
+        self.assertEqual(before, {path: path.read_bytes() for path in before})
+
+    def test_two_outputs_are_two_files(self):
+        (self.folder / "link.csv").symlink_to("x.csv")
+        for history in "./x.csv", "link.csv":
+            self.assert_fails(f"solve a.mtx -o x.csv --history {history}", 2, "are the same file")
+        self.assertFalse((self.folder / "x.csv").exists())
+
+    def test_an_operand_may_be_updated_in_place(self):
+        self.beck("eval 2*b b=b.mtx -o b.mtx")
+        self.assertEqual(self.beck("eval b b=b.mtx").stdout, "12\n14\n12\n")
+
+    def test_a_device_file_as_editors_save_it(self):
+        text = "# The processor alone\n@c@HOST\n\nSome prose.\n\n@c MemoryLimit=2G\n"
+        for end, encoding in ("\r", "utf-8"), ("\r\n", "utf-8-sig"), ("\r\n", "utf-16"):
+            path = self.folder / "cpu.cfg"
+            path.write_text(text, encoding, newline=end)
+            self.assertIn("MemoryLimit=2G", self.beck("devices --config cpu.cfg").stdout)
+            path.write_text(text + "Imagse", encoding, newline=end)
+            self.assertIn(
+                "cpu.cfg:7: unknown word", self.beck("devices --config cpu.cfg", 2).stderr
+            )
 
 
 class Measurements(CommandTest):

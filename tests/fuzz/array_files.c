@@ -2,7 +2,7 @@
 
 #include "fuzzing.h"
 
-/* Matrix Market has two axes and few types, so only the values in order are compared. */
+/* The text formats have few types, so the values are compared as f64. */
 static uint64_t hash_of_values(bk_array x) {
     return bk_hash(bk_cast(bk_flatten(bk_is_sparse(x) ? bk_to_dense(x) : x), BK_F64));
 }
@@ -11,8 +11,12 @@ static void check_round_trip(bk_context cx, bk_array x, const char *saved_name) 
     TestPath saved = path_in(scratch_folder(), saved_name);
     uint64_t hash = hash_of_values(x);
     if (bk_save(x, saved.text) == BK_OK) {
-        uint64_t again = hash_of_values(bk_load(cx, saved.text));
-        REQUIRE(again == hash || bk_check(cx) != BK_OK);
+        bk_array again = bk_load(cx, saved.text);
+        bk_shape before = bk_shape_of(x), after = bk_shape_of(again);
+        size_t bytes = (size_t)before.rank * sizeof *before.dims;
+        REQUIRE((before.rank == after.rank && memcmp(before.dims, after.dims, bytes) == 0 &&
+                 hash_of_values(again) == hash) ||
+                bk_check(cx) != BK_OK);
     }
     REQUIRE(bk_check(cx) == BK_OK || bk_check(cx) == BK_ERROR_MEMORY);
 }

@@ -5,74 +5,29 @@ import io
 import itertools
 import os
 import random
-import subprocess
-import sys
-import tempfile
 import unittest
 from pathlib import Path
 from typing import Any
 
-try:
-    import numpy as np
-    import scipy.io
-except ImportError:
-    print("skipped: needs NumPy and SciPy")
-    sys.exit(77)
+from conversion import FormatTest, npy
 
-CONVERT = sys.argv.pop(1)
+# isort: split
+import numpy as np
+import scipy.io
+import scipy.sparse
+
 SAMPLES = Path(os.environ.get("BECK_TEST_DATA", "../shared/data")) / "matrix-market"
 
 GENERAL = "%%MatrixMarket matrix coordinate real general\n"
 SYMMETRIC = GENERAL.replace("general", "symmetric")
 ARRAY = GENERAL.replace("coordinate", "array")
+VECTOR = GENERAL.replace("matrix ", "vector ")
 CLEAN = SYMMETRIC + "% a comment\n3 3 4\n1 1 4.5\n2 1 -1.25e+02\n2 2 3\n3 3 2.5e-03\n"
 MATRIX = np.array([[4.5, -125, 0], [-125, 3, 0], [0, 0, 0.0025]])
 
 
-def npy(array, version=None):
-    stream = io.BytesIO()
-    np.lib.format.write_array(stream, array, version)
-    return stream.getvalue()
-
-
 def npy_with(header):
     return b"\x93NUMPY\x01\x00" + len(header).to_bytes(2, "little") + header.encode()
-
-
-class FormatTest(unittest.TestCase):
-    def setUp(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.folder = Path(folder.name)
-
-    def convert(self, contents, ending=".npy"):
-        """For each content, the file written or else the error."""
-        words: list[str] = []
-        for i, content in enumerate(contents):
-            source = self.folder / f"in{i}"
-            source.write_bytes(content.encode() if isinstance(content, str) else content)
-            words += [source.name, f"out{i}{ending}"]
-        text = subprocess.check_output([CONVERT, *words], cwd=self.folder, text=True, timeout=120)
-        self.assertEqual(len(text.splitlines()), len(contents))
-        return [
-            self.folder / target if line == "ok" else line
-            for target, line in zip(words[1::2], text.splitlines(), strict=True)
-        ]
-
-    def read(self, *contents):
-        results = self.convert(contents)
-        self.assertEqual([result for result in results if isinstance(result, str)], [])
-        return [np.load(result) for result in results]
-
-    def assert_same(self, actual, expected):
-        self.assertEqual((actual.dtype, actual.shape), (expected.dtype, expected.shape))
-        self.assertEqual(actual.tobytes(), expected.tobytes())
-
-    def assert_refused(self, cases):
-        results = self.convert([content for content, _ in cases])
-        for i, (result, (_, message)) in enumerate(zip(results, cases, strict=True)):
-            with self.subTest(message):
-                self.assertRegex(str(result), f"in{i}:{message}")
 
 
 class MatrixMarket(FormatTest):
@@ -106,6 +61,9 @@ class MatrixMarket(FormatTest):
             "CR": CLEAN.replace("\n", "\r"),
             "byte-order mark": "\ufeff" + CLEAN,
             "UTF-16": CLEAN.encode("utf-16"),
+            "UTF-16, big-endian": ("\ufeff" + CLEAN).encode("utf-16-be"),
+            "UTF-32": CLEAN.encode("utf-32"),
+            "PETSc": "Mat Object: 1 MPI process\n  type: seqaij\n" + CLEAN,
             "upper case": CLEAN.upper(),
             "lower case": CLEAN.lower(),
             "tabs": CLEAN.replace(" ", "\t"),
@@ -126,6 +84,15 @@ class MatrixMarket(FormatTest):
             with self.subTest(name):
                 self.assert_same(array, MATRIX)
 
+    def test_other_programs_vectors(self):
+        forms = [
+            ARRAY + "3 1\n1.5\n0\n-2\n",
+            GENERAL + "3 1 2\n1 1 1.5\n3 1 -2\n",
+            VECTOR + "3\n1   1.5e+00\n2   0.0e+00\n3  -2.0e+00\n",
+        ]
+        for array in self.read(*forms):
+            self.assert_same(array, np.array([1.5, 0, -2]))
+
     def test_numbers_round_as_in_python(self):
         draw = random.Random(1)
         texts = ["9007199254740993", "2.2250738585072011e-308", "4.9e-324", "1e-400", "-0", "inf"]
@@ -135,14 +102,18 @@ class MatrixMarket(FormatTest):
                 f"{digits}e{draw.choice([draw.randint(-30, 30), draw.randint(-340, 280)])}"
             )
         (found,) = self.read(f"{ARRAY}{len(texts)} 1\n" + "\n".join(texts))
-        self.assert_same(found[:, 0], np.array([float(text) for text in texts]))
+        self.assert_same(found, np.array([float(text) for text in texts]))
 
     def test_bad_files_get_their_line_and_cause(self):
         packed = gzip.compress(CLEAN.encode())
         self.assert_refused(
             [
                 ("", " the file is empty"),
-                ("1 2 3\n", "1: this is neither"),
+                ("1 2 3\n" + GENERAL, "1: Matrix Market needs a banner"),
+                (GENERAL.replace("Market", "Markt") + "1 1 1\n1 1 1\n", "2: .*needs a banner"),
+                ("%\n" * 40000 + CLEAN, "40001: this banner lies too far down"),
+                (VECTOR + "3\n1 1.5\n2 2.5\n", "4: the file ends after 2 of its 3"),
+                (GENERAL.replace("real", "integer") + f"2 2 1\n1 1 {2**53 + 1}", "3: .*be rounded"),
                 (GENERAL.replace("real", "reel"), "1: the banner's field .* not 'reel'"),
                 (GENERAL, "1: the file ends before the line of sizes"),
                 (GENERAL + "2 2\n", "2: the number of entries is missing"),
@@ -197,6 +168,20 @@ class Npy(FormatTest):
         for found, wanted in zip(self.read(*files), expected, strict=True):
             self.assert_same(found, wanted)
 
+    def test_every_spelling_of_a_type(self):
+        names = [name for name in np.sctypeDict if isinstance(name, str)]
+        names += [order + code for order in "<>=|" for code in np.typecodes["All"]]
+        known = [name for name in names if np.dtype(name).char in "?bBhHiIlLqQefd"]
+        self.assertLessEqual({"<d", "?", "B", "float64"}, set(known))
+        arrays = [np.array([0, 1, -100]).astype(name) for name in known]
+        files = [
+            npy_with(f"{{'descr': '{name}', 'fortran_order': False, 'shape': (3,)}}")
+            + array.tobytes()
+            for name, array in zip(known, arrays, strict=True)
+        ]
+        for name, found, array in zip(known, self.read(*files), arrays, strict=True):
+            self.assertEqual(found.tolist(), array.tolist(), name)
+
     def test_every_half_widens_exactly(self):
         halves = np.arange(65536).astype(np.uint16).view(np.float16)
         halves = np.where(np.isnan(halves), np.float16("nan"), halves)
@@ -231,7 +216,58 @@ class Npy(FormatTest):
                     npy_with(start + ", 'shape': (4294967296, 4294967296)}"),
                     " the size is too large",
                 ),
-                (b"PK\x03\x04", " this is a .npz"),
+                (npy_with(start.replace("<f8", "D") + "}"), " complex values"),
+            ]
+        )
+
+
+class AnyFormat(FormatTest):
+    def test_what_is_saved_loads_with_its_shape_and_values(self):
+        draw = np.random.default_rng(1)
+        shapes = [
+            (),
+            (0,),
+            (1,),
+            (7,),
+            (1, 1),
+            (7, 1),
+            (1, 7),
+            (1, 2),
+            (3, 2),
+            (0, 3),
+            (3, 0),
+            (0, 1),
+        ]
+        arrays = [np.asarray(draw.standard_normal(shape)) for shape in shapes]
+        arrays += [
+            draw.standard_normal((40, 7)) * np.logspace(-300, 300, 7),
+            np.array([-0.0, np.inf, -np.inf, np.nan, 5e-324]),
+            np.array([2.0**53 + 2, 3]),
+            np.array([[1.234, 1e20], [2.345, 3e20], [3.456, 4e20]]),
+            np.array([[0, 1, 2], [0.5, 1.5, 2.5]]),
+            np.array([[1, -(2**63)], [2**63 - 1, 5], [6, 7]]),
+            np.array([2**64 - 1, 1], np.uint64),
+        ]
+        for ending in (".mtx", ".csv", ".tsv", ".txt", ".csv.gz"):
+            saved = self.convert([npy(array) for array in arrays], ending)
+            loaded = self.read(*(path.read_bytes() for path in saved))
+            for found, array in zip(loaded, arrays, strict=True):
+                with self.subTest(f"{array.shape} as {ending}"):
+                    self.assert_same(found, array)
+
+    def test_other_formats_are_named_with_a_way_to_convert_them(self):
+        path = self.folder / "a"
+        scipy.io.hb_write(str(path), scipy.sparse.csc_matrix(MATRIX))
+        harwell_boeing = path.read_text()
+        scipy.io.savemat(path, {"A": MATRIX}, appendmat=False)
+        self.assert_refused(
+            [
+                (harwell_boeing, " this is a Harwell-Boeing .*hb_read"),
+                (harwell_boeing.replace("RUA", "rua"), " .*Rutherford-Boeing"),
+                (path.read_bytes(), " this is a MATLAB file: .*loadmat"),
+                (b"\x89HDF\r\n\x1a\n", " this is an HDF5 file: .*h5py"),
+                (bytes(100), " .*zero bytes"),
+                (CLEAN.encode("utf-16")[:-1], " the text starts as UTF-16LE, but is damaged"),
             ]
         )
 

@@ -20,12 +20,25 @@ static void sparse_matrices_stay_sparse(bk_context cx) {
     remove_folder(&folder);
 }
 
+static void a_sparse_column_stays_a_matrix(bk_context cx) {
+    TestPath folder = temporary_folder(), path = path_in(&folder, "a.mtx");
+    bk_save(bk_sparse_from_triplets(cx, BK_F64, 3, 1, 1, BK_ITEMS(int32_t, 1), BK_ITEMS(int32_t, 0),
+                                    BK_ITEMS(double, 5)),
+            path.text);
+    bk_array loaded = bk_load(cx, path.text);
+    assert_int_equal(bk_rank(loaded), 2);
+    assert_int_equal(bk_sparse_entries(loaded), 1);
+    remove_folder(&folder);
+}
+
 static void check_round_trip(bk_context cx) {
     static const char text[] = "%%MatrixMarket vector array real general\n3\n0.3\n1.1e-40\n2.5\n";
     TestPath folder = temporary_folder();
     TestPath path = write_test_file(&folder, "x.mtx", text, sizeof text - 1);
     bk_save(bk_load(cx, path.text), path.text);
-    assert_elements(bk_load(cx, path.text), double, 0.3, 1.1e-40, 2.5);
+    TestPath table = path_in(&folder, "x.csv");
+    bk_save(bk_load(cx, path.text), table.text);
+    assert_elements(bk_load(cx, table.text), double, 0.3, 1.1e-40, 2.5);
     remove_folder(&folder);
 }
 
@@ -70,12 +83,18 @@ static void bad_paths_are_reported(bk_context cx) {
     assert_error(cx, BK_ERROR_INPUT, "cannot read");
     bk_load(cx, NULL);
     assert_error(cx, BK_ERROR_ARGUMENT, "NULL");
-    bk_check_save(cx, path_in(&folder, "x.csv").text);
+    bk_check_save(cx, path_in(&folder, "x.xlsx").text);
     assert_error(cx, BK_ERROR_OUTPUT, "must end in .npy");
     bk_check_save(cx, path_in(&folder, "absent/x.npy").text);
     assert_error(cx, BK_ERROR_OUTPUT, "absent/x.npy");
     bk_save(bk_ones(cx, BK_F32, BK_SHAPE(2, 2, 2)), path_in(&folder, "x.mtx").text);
     assert_error(cx, BK_ERROR_OUTPUT, "at most 2 axes");
+    bk_save(bk_ones(cx, BK_F32, BK_SHAPE(2, 2, 2)), path_in(&folder, "x.csv").text);
+    assert_error(cx, BK_ERROR_OUTPUT, "a table holds at most 2 axes");
+    bk_save_text(cx, "text", path_in(&folder, "absent/x").text);
+    assert_error(cx, BK_ERROR_OUTPUT, "absent/x: cannot write");
+    bk_load(cx, path_in(&folder, "x.mtx").text);
+    assert_error(cx, BK_ERROR_INPUT, "x.mtx: cannot read");
     remove_folder(&folder);
 }
 
@@ -83,7 +102,7 @@ int main(void) {
     const DeviceTest tests[] = {
         ON_REF(sparse_matrices_stay_sparse),     ON_REF(the_rounding_mode_does_not_matter),
         ON_REF(a_decimal_comma_does_not_matter), ON_REF(a_failed_write_leaves_the_old_file),
-        ON_REF(bad_paths_are_reported),
+        ON_REF(bad_paths_are_reported),          ON_REF(a_sparse_column_stays_a_matrix),
     };
     return run_device_tests(tests);
 }

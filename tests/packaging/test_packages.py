@@ -56,6 +56,7 @@ class Case(unittest.TestCase):
         [package] = (self.folder / "package").glob("beck_*.deb")
         dependencies = self.run_ok("dpkg-deb", "--field", package, "Depends")
         self.assertRegex(dependencies, "libc6.*zlib1g")
+        self.assertIn("libarchive13", dependencies)
         self.assertNotIn("mpi", dependencies)
         self.run_ok("dpkg-deb", "--extract", package, "root")
         return self.folder / "root/usr"

@@ -1,0 +1,94 @@
+#include "overwrite.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "report.h"
+
+enum { MAX_LINKS = 40 };
+
+/* A regular file, or a name in a folder where one may come to be. */
+typedef struct {
+    struct stat status;
+    char name[NAME_MAX + 1]; /* empty for a file that exists */
+} Place;
+
+static bool place_of_input(const char *input, Place *place) {
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s", input_path(input));
+    *place = (Place){0};
+    while (stat(path, &place->status) != 0) {
+        char *slash = strrchr(path, '/');
+        if (errno != ENOTDIR || !slash)
+            return false;
+        *slash = '\0';
+    }
+    return S_ISREG(place->status.st_mode);
+}
+
+static bool place_of_output(const char *output, Place *place) {
+    *place = (Place){0};
+    if (stat(output, &place->status) == 0)
+        return S_ISREG(place->status.st_mode);
+    /* A link is followed even if nothing is at its end yet. */
+    char path[2 * PATH_MAX], link[PATH_MAX];
+    snprintf(path, PATH_MAX, "%s", output);
+    for (int depth = 0; depth < MAX_LINKS; depth++) {
+        ssize_t length = readlink(path, link, sizeof link);
+        if (length <= 0)
+            break;
+        char *slash = link[0] == '/' ? NULL : strrchr(path, '/');
+        snprintf(slash ? slash + 1 : path, PATH_MAX, "%.*s", (int)length, link);
+    }
+    const char *slash = strrchr(path, '/');
+    snprintf(place->name, sizeof place->name, "%.*s", NAME_MAX, slash ? slash + 1 : path);
+    return stat(dirname(path), &place->status) == 0;
+}
+
+static bool is_at(const char *output, const Place *other) {
+    Place place;
+    return output && place_of_output(output, &place) &&
+           place.status.st_dev == other->status.st_dev &&
+           place.status.st_ino == other->status.st_ino && strcmp(place.name, other->name) == 0;
+}
+
+bool would_overwrite(const char *output, const char *input) {
+    Place place;
+    return input && place_of_input(input, &place) && is_at(output, &place);
+}
+
+bool names_member(const char *input) {
+    return access(input, F_OK) != 0 && errno == ENOTDIR;
+}
+
+static void check_input(bk_context cx, const char *output, const char *input) {
+    if (would_overwrite(output, input))
+        bk_fail(cx, BK_ERROR_OUTPUT,
+                "writing %s would overwrite the input %s, as they are the same file: choose "
+                "another name",
+                output, input_path(input));
+}
+
+void check_outputs(bk_context cx, const Invocation *invocation, int output_count,
+                   const char *const *outputs, int input_count, const char *const *inputs) {
+    for (int i = 0; i < output_count; i++) {
+        const char *output = outputs[i];
+        Place place;
+        if (!output || !place_of_output(output, &place))
+            continue;
+        for (int j = 0; j < input_count; j++)
+            check_input(cx, output, inputs[j]);
+        check_input(cx, output, invocation->config ? invocation->config : getenv("BECK_CONFIG"));
+        for (int j = 0; j < i; j++)
+            if (is_at(outputs[j], &place))
+                bk_fail(cx, BK_ERROR_OUTPUT,
+                        "the outputs %s and %s are the same file: choose another name for one",
+                        outputs[j], output);
+    }
+}
