@@ -42,6 +42,7 @@ static Term filler_for(Call *call, const Node *node, Node *piece) {
 static Node *fold_pieces(Lowering *lowering, Node *node, Shares owned, AxisSet axes) {
     Call *call = &lowering->call;
     int64_t terms = row_count(owned[lowering->sharding->rank]);
+    bk_shape whole = node_reduced_shape(node);
     Node *operands[2] = {0}, *is_term = NULL;
     if (terms % FOLD_BLOCK != 0) {
         Node *places =
@@ -49,7 +50,8 @@ static Node *fold_pieces(Lowering *lowering, Node *node, Shares owned, AxisSet a
         is_term = APPLY(call, lt, build_reshape(call, places, &BK_SHAPE(-1, FOLD_BLOCK)), terms);
     }
     for (int i = 0; i < node->input_count; i++) {
-        operands[i] = lower_piece(lowering, node->inputs[i]);
+        bool is_split = shares_rows(node->inputs[i], &whole);
+        operands[i] = (is_split ? lower_piece : lower_whole)(lowering, node->inputs[i]);
         if (is_term)
             operands[i] =
                 APPLY(call, select, is_term, operands[i], filler_for(call, node, operands[i]));

@@ -69,11 +69,24 @@ static void assert_formulas(const char *const *texts, int count, bk_dtype dtype,
 /* The lengths give ranks nothing, parts of one block, parts of several, and whole blocks. */
 static void ops_on_vectors(void **state) {
     (void)state;
-    static const char *const texts[] = {
-        "sum(x)",         "dot(x, x + 1)",  "prod(1 + x / 100)", "x - mean(x)",
-        "var(x)",         "min(x)",         "argmax(x)",         "sum(x > 0)",
-        "x[-1]",          "x[1:] - x[:-1]", "x[::-2]",           "roll(x, 3) * x",
-        "sum(pad(x, 2))", "x / max(x)",     "argmin(f32(x))",    "sum(x * x[0]) * x"};
+    static const char *const texts[] = {"sum(x)",
+                                        "dot(x, x + 1)",
+                                        "prod(1 + x / 100)",
+                                        "x - mean(x)",
+                                        "var(x)",
+                                        "min(x)",
+                                        "argmax(x)",
+                                        "sum(x > 0)",
+                                        "x[-1]",
+                                        "x[1:] - x[:-1]",
+                                        "x[::-2]",
+                                        "roll(x, 3) * x",
+                                        "sum(pad(x, 2))",
+                                        "x / max(x)",
+                                        "argmin(f32(x))",
+                                        "sum(x * x[0]) * x",
+                                        "norm(x * 1e30)",
+                                        "mean(abs(x) * 1e37)"};
     static const int64_t lengths[] = {2, 3, 100, 9001, 21001};
     for (int i = 0; i < COUNT_OF(lengths); i++)
         assert_formulas(texts, COUNT_OF(texts), i % 2 ? BK_F32 : BK_F64, BK_SHAPE(lengths[i]));
@@ -81,19 +94,12 @@ static void ops_on_vectors(void **state) {
 
 static void ops_on_matrices(void **state) {
     (void)state;
-    static const char *const texts[] = {"sum(x)",
-                                        "sum(x, 0)",
-                                        "sum(x, 1)",
-                                        "max(x, 0)",
-                                        "argmax(x)",
-                                        "x @ x[0]",
-                                        "x[:, 0] @ x",
-                                        "x - mean(x, 0)",
-                                        "reshape(x, -1)",
-                                        "x[:, 1][:, None] * x",
-                                        "diagonal(x)",
-                                        "x[1]",
-                                        "x[:, 0][:, None] * x[:9, 1]"};
+    static const char *const texts[] = {
+        "sum(x)",      "sum(x, 0)",      "sum(x, 1)",
+        "max(x, 0)",   "argmax(x)",      "x @ x[0]",
+        "x[:, 0] @ x", "x - mean(x, 0)", "var(x, 0)",
+        "prod(x, 0)",  "reshape(x, -1)", "x[:, 1][:, None] * x",
+        "diagonal(x)", "x[1]",           "x[:, 0][:, None] * x[:9, 1]"};
     assert_formulas(texts, COUNT_OF(texts), BK_F32, BK_SHAPE(2, 5));
     assert_formulas(texts, COUNT_OF(texts), BK_F64, BK_SHAPE(131, 97));
     assert_formulas(texts, COUNT_OF(texts), BK_F32, BK_SHAPE(9000, 3));
@@ -247,6 +253,19 @@ static bk_array solve_poisson(bk_context cx, const void *side) {
     return bk_cg(matrix, bk_ones(cx, BK_F64, BK_SHAPE(bk_extent(matrix, 0))), &options, NULL);
 }
 
+/* A chain with a penalty on every tenth link's row, known by its action alone. */
+static bk_array stiffen(bk_array x, void *user) {
+    (void)user;
+    bk_array place = bk_iota(bk_context_of(x), BK_I32, bk_size(x));
+    bk_array diagonal = bk_select(bk_rem(place, 10), 2.5, 1e30);
+    return bk_sub(bk_mul(diagonal, x), bk_add(bk_roll(x, 1, 0), bk_roll(x, -1, 0)));
+}
+
+static bk_array solve_with_penalties(bk_context cx, const void *side) {
+    bk_array b = stiffen(bk_iota(cx, BK_F64, *(const int64_t *)side * 10), NULL);
+    return bk_cg_operator(&(bk_operator){stiffen, NULL, NULL, true}, b, NULL, NULL);
+}
+
 static bk_array diffuse(bk_context cx, const void *side) {
     bk_scope scope = bk_enter(cx);
     bk_array u = noise(cx, 1, BK_F32, BK_SHAPE(*(const int64_t *)side, 40));
@@ -268,6 +287,7 @@ static bk_array estimate_pi(bk_context cx, const void *side) {
 
 static void assert_programs(int64_t side) {
     assert_same(solve_poisson, &side);
+    assert_same(solve_with_penalties, &side);
     assert_same(diffuse, &side);
     assert_same(estimate_pi, &side);
 }
