@@ -12,6 +12,7 @@
 enum {
     MANY_ROWS = 64,
     TILE_LANE_BYTES = 32 << 10, /* they stay in the first-level cache */
+    WIDEST_TILE = 4,            /* in TILE_BYTES */
     REGISTER_BYTES = 1536,
     /* Up to here, the work of folding a row's lanes outweighs that of filling them. */
     SHORT_ROW = 48,
@@ -85,7 +86,10 @@ static Tiling few_rows_side_by_side(const Kernel *kernel) {
 }
 
 static Tiling rows_side_by_side(const Kernel *kernel, const Recipe *recipe, int64_t groups) {
-    int bytes = recipe->variant.values[CHUNKS_TILE_BYTES];
+    int64_t bytes = recipe->variant.values[CHUNKS_TILE_BYTES];
+    /* Several folds of one matrix still need long runs of it. */
+    if (reads_anew_for_each_row(kernel))
+        bytes *= min_i64(power_of_two_above(kernel->reductions.count), WIDEST_TILE);
     int room = (int)max_i64(bytes / power_of_two_above(totals_bytes(kernel)), MANY_ROWS);
     int64_t tiles = divide_up(min_i64(groups, recipe->target->compute_units), block_count(kernel));
     return (Tiling){.name = "reduce_columns",
