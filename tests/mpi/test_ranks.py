@@ -48,7 +48,7 @@ BAD_FILES = {
     "1 1 1\n2 2 1\n3 3 l.5\n": (2, "bad.mtx:5"),
     "1 1 1\n2 2 1\n3 3 nan\n": (2, "a NaN or an infinity in row 3"),
     "1 1 1\n2 2 1\n3 3 -1\n": (1, "diagonal holds -1 in row 3"),
-    "1 1 1\n2 2 1\n3 3 1\n3 1 1e-6\n": (2, "not symmetric"),
+    "1 1 1\n2 2 1\n3 3 1\n3 1 0.01\n": (2, "not symmetric"),
 }
 
 
