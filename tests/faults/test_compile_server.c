@@ -126,7 +126,8 @@ static bool stays_the_parents_after_a_fork(const void *unused) {
 static bool dies_with_the_program_even_if_hung(const void *unused) {
     (void)unused;
     int ends[2];
-    assert_true(prctl(PR_SET_CHILD_SUBREAPER, 1) == 0 && pipe(ends) == 0);
+    assert_int_equal(pipe(ends), 0);
+    assert_int_equal(prctl(PR_SET_CHILD_SUBREAPER, 1), 0);
     pid_t server = 0, program = fork();
     if (program == 0) {
         server = compile("");
