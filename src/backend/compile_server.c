@@ -67,11 +67,12 @@ void compile_server_main(const DriverCompiler *compiler) {
     if (!path || putenv(path) != 0)
         subprocess_exit();
     bk_error error;
-    void *state = compiler->open(receive_or_exit(&parent, compiler->setup_bytes), &error);
+    void *setup = receive_or_exit(&parent, compiler->setup_bytes);
+    void *state = compiler->open(setup, &error);
+    free(setup);
     reply(&parent, state ? NULL : &error, (Binary){0});
-    while (state)
+    for (;;)
         answer(&parent, compiler, state);
-    subprocess_exit();
 }
 
 /* The program's servers */
@@ -87,7 +88,8 @@ typedef struct {
     bool is_busy; /* one thread has it, and no other may touch the subprocess */
     double idle_since;
     Subprocess subprocess;
-    int process; /* a copy that the lock guards */
+    bool is_useless; /* it cannot open the device, and is kept so that each job need not try */
+    int process;     /* a copy that the lock guards */
 } Server;
 
 static Server servers[MAX_SERVERS];
@@ -214,7 +216,7 @@ void compile_servers_visit(void (*visit)(int process, void *user), void *user) {
     }
 }
 
-/* The program's side of the talk */
+/* The program's side */
 
 static Served report_end(Server *server, ChannelState state, double patience_seconds,
                          bk_error *error) {
@@ -230,29 +232,31 @@ static Served report_end(Server *server, ChannelState state, double patience_sec
     return SERVED_ERROR;
 }
 
-static Served do_without(Server *server, const bk_error *reason) {
+static Served do_without(const DriverCompiler *compiler, const bk_error *reason) {
     static atomic_flag warned = ATOMIC_FLAG_INIT;
-    subprocess_stop(&server->subprocess, &(bk_error){0});
     if (!atomic_flag_test_and_set(&warned))
         log_line(LOG_WARNINGS, "%s runs inside the program, for want of a subprocess: %s",
-                 server->compiler->name, reason->message);
+                 compiler->name, reason->message);
     return SERVED_NOT;
 }
 
-/* SERVED_BINARY stands for success. */
-static Served start(Server *server, const void *setup, bk_error *error) {
+/* SERVED_WELL if it is ready for jobs. */
+static Served start_if_needed(Server *server, const void *setup, bk_error *error) {
+    const DriverCompiler *compiler = server->compiler;
     Subprocess *subprocess = &server->subprocess;
-    if (!subprocess_start(subprocess, server->compiler->role, STDERR_TRANSCRIBED, error))
-        return error->status == BK_ERROR_MEMORY ? SERVED_ERROR : do_without(server, error);
-    log_line(LOG_PLANS, "started process %d for %s", subprocess->process, server->compiler->name);
+    if (subprocess->process)
+        return server->is_useless ? SERVED_NOT : SERVED_WELL;
+    if (!subprocess_start(subprocess, compiler->role, STDERR_TRANSCRIBED, error))
+        return error->status == BK_ERROR_MEMORY ? SERVED_ERROR : do_without(compiler, error);
+    log_line(LOG_PLANS, "started process %d for %s", subprocess->process, compiler->name);
     Reply head;
-    ChannelState state =
-        channel_send(subprocess, setup, server->compiler->setup_bytes, STARTING_SECONDS);
+    ChannelState state = channel_send(subprocess, setup, compiler->setup_bytes, STARTING_SECONDS);
     if (state == CHANNEL_DONE)
         state = channel_receive(subprocess, &head, sizeof head, STARTING_SECONDS);
     if (state != CHANNEL_DONE)
         return report_end(server, state, STARTING_SECONDS, error);
-    return head.error.status == BK_OK ? SERVED_BINARY : do_without(server, &head.error);
+    server->is_useless = head.error.status != BK_OK;
+    return server->is_useless ? do_without(compiler, &head.error) : SERVED_WELL;
 }
 
 static ChannelState send_job(const Subprocess *subprocess, const CompileJob *job, double patience) {
@@ -295,7 +299,7 @@ static Served ask(Server *server, const CompileJob *job, Binary *binary, bk_erro
         return report_end(server, state, patience, error);
     }
     *binary = (Binary){data, head.binary_bytes};
-    return SERVED_BINARY;
+    return SERVED_WELL;
 }
 
 Served compile_on_server(const DriverCompiler *compiler, const void *setup, const CompileJob *job,
@@ -305,8 +309,8 @@ Served compile_on_server(const DriverCompiler *compiler, const void *setup, cons
     if (environ)
         key = hash_extend_strings(key, (const char *const *)environ);
     Server *server = acquire(compiler, key);
-    Served served = server->subprocess.process ? SERVED_BINARY : start(server, setup, error);
-    if (served == SERVED_BINARY)
+    Served served = start_if_needed(server, setup, error);
+    if (served == SERVED_WELL)
         served = ask(server, job, binary, error);
     release(server);
     return served;

@@ -24,7 +24,7 @@ typedef struct {
 void compile_server_main(const DriverCompiler *compiler);
 
 typedef enum {
-    SERVED_BINARY,
+    SERVED_WELL,
     SERVED_ERROR, /* a crash or a hang is BK_ERROR_COMPILE */
     SERVED_NOT    /* no server can be had, so it falls to the caller to compile */
 } Served;

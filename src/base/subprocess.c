@@ -183,6 +183,12 @@ static void *follow_parent(void *parent) {
     subprocess_exit();
 }
 
+/* A driver may call exit, which would go on to the program's destructors. */
+static void leave_at_once(int status, void *unused) {
+    (void)unused;
+    _exit(status);
+}
+
 bool subprocess_awake(const char *role, Subprocess *parent) {
     const char *given = secure_getenv(ROLE_VARIABLE);
     if (!given || strcmp(given, role) != 0)
@@ -190,6 +196,7 @@ bool subprocess_awake(const char *role, Subprocess *parent) {
     prctl(PR_SET_NAME, role);
     unsetenv(ROLE_VARIABLE);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}); /* its crash is an error like any other */
+    on_exit(leave_at_once, NULL);
     fcntl(CHANNEL, F_SETFD, FD_CLOEXEC);
     *parent = (Subprocess){.channel = CHANNEL, .transcript = -1};
     static pid_t program;

@@ -226,6 +226,7 @@ static char *replace_all(const char *text, size_t length, const char *old, const
 
 static cl_program CreateProgramWithSource(cl_context context, cl_uint count, const char **texts,
                                           const size_t *lengths, cl_int *code) {
+    faulty_opencl.source_builds++;
     if (count != 1)
         return CREATE(clCreateProgramWithSource, context, count, texts, lengths);
     size_t length = lengths && lengths[0] ? lengths[0] : strlen(texts[0]);

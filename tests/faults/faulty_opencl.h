@@ -16,5 +16,6 @@ typedef struct {
     atomic_long calls, allocations; /* so far; releases cannot fail, and do not count */
     atomic_long live_objects;       /* made and not yet released, apart from events */
     atomic_long live_events;
+    atomic_long source_builds; /* in this process, not its compile servers */
     _Atomic(const char *) first_failed;
 } FaultyOpencl;

@@ -38,6 +38,14 @@ static pid_t compile(const char *source) {
     return compile_for(90, source, PATIENCE_SECONDS);
 }
 
+static bool has_run_main;
+
+/* A server is this program too, but must not run its code. */
+__attribute__((destructor)) static void end_program(void) {
+    if (!has_run_main)
+        abort();
+}
+
 static bool has_no_children(void) {
     return waitid(P_ALL, 0, &(siginfo_t){0}, WEXITED | WNOHANG | WNOWAIT) < 0 && errno == ECHILD;
 }
@@ -188,6 +196,7 @@ static void run_case(void **state) {
     }
 
 int main(void) {
+    has_run_main = true;
     const struct CMUnitTest tests[] = {
         CASE(reports_each_fault),
         CASE(outlives_its_thread_and_is_replaced_if_killed),

@@ -63,6 +63,7 @@ static void the_c_compiler_fails_cleanly(void **state) {
 static void opencls_compiler_fails_cleanly(void **state) {
     (void)state;
     check_faults("opencl:0", "OpenCL's compiler", COUNT_OF(faults));
+    assert_int_equal(layer->source_builds, 0);
 }
 
 static void a_users_kernel_fails_with_the_compilers_last_words(void **state) {
@@ -89,6 +90,17 @@ static void auto_moves_on(void **state) {
     }
 }
 
+/* A server would not get the driver that the program has. */
+static void a_changed_environment_leaves_the_compile_to_the_program(void **state) {
+    (void)state;
+    bk_context cx = open_faulty("opencl:0");
+    unsetenv("OPENCL_LAYERS");
+    assert_int_equal(bk_integer(bk_max(bk_iota(cx, BK_I32, 1000))), 999);
+    setenv("OPENCL_LAYERS", faulty_opencl_path, 1);
+    assert_true(layer->source_builds > 0);
+    bk_close(cx);
+}
+
 int main(void) {
     TestPath cache = temporary_folder();
     bk_configure("cache_dir", cache.text, NULL);
@@ -98,7 +110,8 @@ int main(void) {
         cmocka_unit_test(the_c_compiler_fails_cleanly),
         cmocka_unit_test(opencls_compiler_fails_cleanly),
         cmocka_unit_test(a_users_kernel_fails_with_the_compilers_last_words),
-        cmocka_unit_test(auto_moves_on)};
+        cmocka_unit_test(auto_moves_on),
+        cmocka_unit_test(a_changed_environment_leaves_the_compile_to_the_program)};
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     remove_folder(&cache);
     return failures != 0;

@@ -63,6 +63,5 @@ bool nvrtc_compile_on_server(Nvrtc *nvrtc, int ordinal, const CompileJob *job, B
     Setup setup = {.capability = nvrtc->capability, .ordinal = ordinal};
     snprintf(setup.path, sizeof setup.path, "%s", nvrtc->path);
     Served served = compile_on_server(&compiler, &setup, job, binary, error);
-    return served == SERVED_NOT ? nvrtc_compile(nvrtc, job, binary, error)
-                                : served == SERVED_BINARY;
+    return served == SERVED_NOT ? nvrtc_compile(nvrtc, job, binary, error) : served == SERVED_WELL;
 }

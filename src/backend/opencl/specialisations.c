@@ -114,7 +114,7 @@ static bool load(OpenclDriver *opencl, const CompileJob *job, Specialised *made,
     Binary binary;
     if (!job->cache || !job->cache->get(key, &binary)) {
         Served served = opencl_compile_on_server(opencl, job, made->shape, &binary, error);
-        if (served != SERVED_BINARY)
+        if (served != SERVED_WELL)
             return served == SERVED_NOT;
         if (job->cache)
             job->cache->put(key, &binary);
