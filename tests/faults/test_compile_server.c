@@ -185,6 +185,8 @@ typedef struct {
 
 /* Each case starts with no server. */
 static void run_case(void **state) {
+    if (access(FAULTY_NVRTC_PATH, R_OK) != 0)
+        skip_because("the stand-in for NVRTC is not where it was built");
     assert_in_child(((Case *)*state)->check, NULL);
 }
 
