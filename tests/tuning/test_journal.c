@@ -143,19 +143,24 @@ static void rewrite(Book *book, size_t place) {
         line[i] = "0123456789abcdef"[checksum >> 4 * i & 15];
 }
 
-static void other_versions_and_other_candidates_are_refused(void **state) {
+static void only_other_formats_and_unknown_variants_are_refused(void **state) {
     (void)state;
-    const size_t places[] = {strlen("checksum v"), strlen("checksum v1 chosen sum:f32:1x1024 ")};
-    for (int i = 0; i < COUNT_OF(places); i++) {
+    static const struct {
+        const char *before;
+        int refused;
+    } changes[] = {{"checksum v", 1},
+                   {"checksum v1 chosen sum:f32:1x1024 ", 0},
+                   {"checksum v1 chosen sum:f32:1x1024 12345678 sum:f32:1x1000 5 chunks GROUPS_PER_UNIT=", 1}};
+    for (int i = 0; i < COUNT_OF(changes); i++) {
         Book book = {0};
         add(&book, ENTRY_CHOSEN, "sum:1000", chunks(2, 4096), 5);
-        rewrite(&book, places[i]);
+        rewrite(&book, strlen(changes[i].before));
         read_book(&book, "sum:1000");
-        assert_int_equal(book.contents.refused_count, 1);
-        assert_int_equal(book.tuning.choices.count, 0);
+        assert_int_equal(book.contents.refused_count, changes[i].refused);
+        assert_int_equal(book.contents.damaged_count, 0);
+        assert_int_equal(book.tuning.choices.count, !changes[i].refused);
         arena_free(&book.arena);
     }
-    assert_false(hash_equal(families_fingerprint(WORK_ROWS), families_fingerprint(WORK_PRODUCT)));
 }
 
 static int groups_chosen_for(Book *book, const char *shape) {
@@ -228,7 +233,7 @@ int main(void) {
         cmocka_unit_test(bad_shapes_are_refused),
         cmocka_unit_test(every_variant_reads_back),
         cmocka_unit_test(damage_to_any_byte_costs_its_line_alone),
-        cmocka_unit_test(other_versions_and_other_candidates_are_refused),
+        cmocka_unit_test(only_other_formats_and_unknown_variants_are_refused),
         cmocka_unit_test(the_last_choice_holds_for_its_class_until_it_is_withdrawn),
         cmocka_unit_test(a_search_leaves_out_what_is_settled),
         cmocka_unit_test(a_search_goes_where_it_has_been_faster),

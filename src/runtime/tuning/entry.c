@@ -46,11 +46,6 @@ const char *entry_text(const JournalEntry *entry, const char *note, char text[EN
 
 typedef enum { LINE_CURRENT, LINE_REFUSED, LINE_DAMAGED } LineState;
 
-typedef struct {
-    unsigned wanted;
-    Digest candidates[WORK_END];
-} Reader;
-
 static const char *next_field(char **rest) {
     const char *field = strsep(rest, " ");
     return field ? field : "";
@@ -69,7 +64,9 @@ static bool parse_trial(char *rest, JournalEntry *entry) {
     return variant_parse(rest, &entry->variant);
 }
 
-static LineState parse_body(const Reader *reader, char *rest, JournalEntry *entry) {
+/* The checksum has held, so a line that makes no sense here is another version's. Whose candidates
+ * it comes from does not matter: a variant is named in full. */
+static LineState parse_body(char *rest, unsigned wanted, JournalEntry *entry) {
     if (strcmp(next_field(&rest), version) != 0)
         return LINE_REFUSED;
     const char *kind = next_field(&rest);
@@ -77,15 +74,13 @@ static LineState parse_body(const Reader *reader, char *rest, JournalEntry *entr
         entry->kind++;
     bk_error ignored;
     if (entry->kind == ENTRY_END || !work_parse(next_field(&rest), &entry->class, &ignored))
-        return LINE_DAMAGED;
-    if (strcmp(next_field(&rest), reader->candidates[entry->class.kind].text) != 0)
         return LINE_REFUSED;
-    bool is_wanted = reader->wanted >> entry->kind & 1;
-    return !is_wanted || parse_trial(rest, entry) ? LINE_CURRENT : LINE_DAMAGED;
+    next_field(&rest);
+    bool is_wanted = wanted >> entry->kind & 1;
+    return !is_wanted || parse_trial(rest, entry) ? LINE_CURRENT : LINE_REFUSED;
 }
 
-static LineState parse_line(const Reader *reader, const char *line, size_t length,
-                            JournalEntry *entry) {
+static LineState parse_line(const char *line, size_t length, unsigned wanted, JournalEntry *entry) {
     char body[ENTRY_TEXT_SIZE];
     if (length <= DIGEST_SIZE || length >= sizeof body)
         return LINE_DAMAGED;
@@ -95,22 +90,19 @@ static LineState parse_line(const Reader *reader, const char *line, size_t lengt
     if (memcmp(line, digest_of(hash_bytes(body, length)).text, DIGEST_SIZE - 1) != 0 ||
         line[DIGEST_SIZE - 1] != ' ')
         return LINE_DAMAGED;
-    return parse_body(reader, body, entry);
+    return parse_body(body, wanted, entry);
 }
 
 /* A last line without its end is passed over: another process may be writing it. */
 void entries_parse(Arena *arena, const char *text, size_t length, unsigned wanted,
                    JournalContents *contents) {
-    Reader reader = {.wanted = wanted};
-    for (WorkKind kind = WORK_PRODUCT; kind < WORK_END; kind++)
-        reader.candidates[kind] = digest_of(families_fingerprint(kind));
     const char *line = text, *end;
     for (int number = 1; (end = memchr(line, '\n', length - (size_t)(line - text)));
          line = end + 1, number++) {
         if (line == end || *line == '#')
             continue;
         JournalEntry entry = {0};
-        LineState state = parse_line(&reader, line, (size_t)(end - line), &entry);
+        LineState state = parse_line(line, (size_t)(end - line), wanted, &entry);
         contents->current_count += state == LINE_CURRENT;
         contents->refused_count += state == LINE_REFUSED;
         if (state == LINE_DAMAGED && contents->damaged_count++ == 0)

@@ -32,7 +32,7 @@ const char *entry_text(const JournalEntry *entry, const char *note, char text[EN
 typedef struct {
     JournalEntries entries;
     int current_count; /* of entries, whether they were wanted or not */
-    int refused_count; /* of another version of the format, or of other candidates */
+    int refused_count; /* of another version of the format, or of variants that this one lacks */
     int damaged_count;
     int first_damaged_line;
 } JournalContents;

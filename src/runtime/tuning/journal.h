@@ -16,7 +16,7 @@ typedef struct {
 /* Stands for the open device, its driver and compiler, and the settings that bear on its speed. */
 Hash journal_key(const Device *device, const Target *target);
 
-/* Finds the journal's folder, and makes it if `for_writing`. Closing follows success alone. */
+/* Finds the journal, and makes its folder if `for_writing`. Closing follows success alone. */
 bool journal_open(Journal *journal, const Device *device, const Target *target, bool for_writing,
                   bk_error *error);
 void journal_close(Journal *journal);
