@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "api/context.h"
+#include "api/pileup.h"
 #include "base/dtype.h"
 
 struct Allocation {
@@ -265,6 +266,8 @@ static bk_status report(Call *call) {
         return call->error.status;
     }
     if (context->error.status == BK_OK) {
+        if (call->error.status == BK_ERROR_MEMORY)
+            blame_pileup(context, &call->error);
         say_where(call);
         context->error = call->error;
         if (context->distributor)
@@ -299,8 +302,8 @@ static void publish(Call *call, int count, Node *const *results, bk_array *array
                                      context->temporaries + call->first_temporary, &call->error))
         return;
     int made = 0;
-    while (made < count &&
-           handles_add(&context->handles, results[made], false, &arrays[made], &call->error))
+    while (made < count && handles_add(&context->handles, results[made], call->site, false,
+                                       &arrays[made], &call->error))
         made++;
     /* The runtime judges by reference counts, to which temporaries would add. */
     release_temporaries(call);
@@ -309,6 +312,7 @@ static void publish(Call *call, int count, Node *const *results, bk_array *array
             session_recorded(context->session, results[i], &call->error);
     while (call_failed(call) && made > 0)
         handles_release(&context->handles, arrays[--made]);
+    watch_for_pileup(context);
 }
 
 bk_status call_finish_many(Call *call, int count, Node *const *results, bk_array *arrays) {

@@ -100,13 +100,16 @@ static bool add_free_slot(Handles *handles, bk_error *error) {
     return true;
 }
 
-bool handles_add(Handles *handles, Node *node, bool is_held, bk_array *array, bk_error *error) {
+bool handles_add(Handles *handles, Node *node, const char *site, bool is_held, bk_array *array,
+                 bk_error *error) {
     if (!handles->first_free && !add_free_slot(handles, error))
         return false;
     uint32_t slot = handles->first_free;
     Slot *entry = &handles->slots[slot];
     handles->first_free = entry->next;
     entry->node = node;
+    entry->site = site;
+    entry->is_kept = false;
     node_add_handle(node);
     if (is_held)
         entry->owner = NO_OWNER;
@@ -175,5 +178,6 @@ void handles_unwind(Handles *handles, int depth, int new_depth, int count, const
         uint32_t slot = moving;
         moving = slots[slot].next;
         join_scope(handles, slot, new_depth);
+        slots[slot].is_kept = new_depth == depth;
     }
 }

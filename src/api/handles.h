@@ -24,9 +24,11 @@ static inline bool id_is_poison(uint64_t id) {
 
 typedef struct {
     Node *node;              /* NULL while the slot is not in use */
+    const char *site;        /* that made the handle */
     uint32_t previous, next; /* in the list that it is on; slot 0 ends every list */
     int32_t owner;           /* the depth of its scope, or negative for none */
     uint16_t generation;
+    bool is_kept; /* by its scope's latest bk_keep */
 } Slot;
 
 typedef struct {
@@ -46,6 +48,8 @@ typedef struct {
     Scope *scopes; /* the one at depth 0 lasts as long as the context */
     int depth, scope_capacity;
     uint64_t scopes_opened;
+
+    uint64_t next_review; /* in bytes; see api/pileup.h */
 } Handles;
 
 bool handles_init(Handles *handles, uint64_t context_id, Graph *graph);
@@ -65,7 +69,8 @@ static inline Node *handles_find(const Handles *handles, uint64_t id) {
 }
 
 /* A new handle, which belongs to the innermost scope unless it is held. */
-bool handles_add(Handles *handles, Node *node, bool is_held, bk_array *array, bk_error *error);
+bool handles_add(Handles *handles, Node *node, const char *site, bool is_held, bk_array *array,
+                 bk_error *error);
 /* The handle must be live. */
 void handles_release(Handles *handles, bk_array array);
 

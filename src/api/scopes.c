@@ -113,7 +113,7 @@ bk_array bk_hold_at(const char *site, bk_array x) {
     call_begin(&call, site, "hold");
     Node *node = call_resolve(&call, x);
     bk_array held;
-    if (!node || !handles_add(&call.context->handles, node, true, &held, &call.error))
+    if (!node || !handles_add(&call.context->handles, node, site, true, &held, &call.error))
         return call_finish(&call, NULL);
     call_end(&call);
     return held;

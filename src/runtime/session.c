@@ -267,6 +267,10 @@ void session_stats(const Session *session, bk_stats *stats) {
     *stats = session->stats;
 }
 
+uint64_t session_live_bytes(const Session *session) {
+    return session->stats.live_bytes;
+}
+
 uint64_t session_launches_on(const Session *session, const char *device) {
     for (int number = 0; number < MAX_DEVICES; number++)
         if (session->uses[number].launches && strcmp(device_numbered(number)->info.id, device) == 0)

@@ -81,4 +81,5 @@ const char *session_location(const Node *node);
 bool session_is_on(const Node *node, const char *device);
 
 void session_stats(const Session *session, bk_stats *stats);
+uint64_t session_live_bytes(const Session *session);
 uint64_t session_launches_on(const Session *session, const char *device);
