@@ -13,6 +13,7 @@ static const char *const environment[][2] = {
     {"BECK_CACHE_DIR", "The folder of compiled kernels. The default is beck in the XDG cache."},
     {"BECK_CACHE_MIB", "The limit on that folder's size."},
     {"BECK_VERIFY", "When kernels are checked against the interpreter: first, all or off."},
+    {"BECK_REPORT_DATA", "With 1, the report of a wrong kernel may hold your data."},
     {"BECK_SYNC", "With 1, waits after every kernel."},
     {"BECK_FAST_MATH", "With 1, gives up the same bits on every device for speed."},
     {"BECK_LOG", "What to print: off, warnings, plans, copies or source."},

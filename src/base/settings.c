@@ -35,6 +35,7 @@ static const Setting table[] = {
     {"opencl_shape", "BECK_OPENCL_SHAPE", FIELD(opencl_shape), FOR_CONTEXT, KIND_CHOICE,
      "auto, cpu, gpu"},
     {"verify", "BECK_VERIFY", FIELD(verify), FOR_CONTEXT, KIND_CHOICE, "first, all, off"},
+    {"report_data", "BECK_REPORT_DATA", FIELD(report_data), FOR_CONTEXT, KIND_FLAG, NULL},
     {"sync", "BECK_SYNC", FIELD(sync), FOR_CONTEXT, KIND_FLAG, NULL},
     {"fast_math", "BECK_FAST_MATH", FIELD(fast_math), FOR_CONTEXT, KIND_FLAG, NULL},
     {"config", "BECK_CONFIG", FIELD(config), FOR_PROCESS, KIND_TEXT, NULL},

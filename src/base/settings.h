@@ -17,6 +17,7 @@ typedef struct {
     int stream_kib; /* see Target; by default twice the size of the last-level caches */
     ShapeChoice opencl_shape;
     VerifyMode verify;
+    bool report_data; /* reports of wrong kernels may hold the program's */
     bool sync;
     bool fast_math;
     Variant forced_variant; /* for trials of one variant; no name sets it */

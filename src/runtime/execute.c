@@ -15,12 +15,13 @@ typedef struct {
     LoadedPlan *loaded;
     Device *device;
     DeviceUse *use;
-    const KernelRequest *next_launch;
+    KernelRequest *next_launch;
     bk_error *error;
 
     const Step *step;
-    const KernelRequest *first_launch;
-    int temporary_count; /* the recipe's scratch comes first */
+    KernelRequest *first_launch;
+    const KernelRequest *past_started; /* launches, whose work has not been undone */
+    int temporary_count;               /* the recipe's scratch comes first */
     Memory *tickets, *fault;
 } Run;
 
@@ -172,6 +173,7 @@ static bool start_launch(Run *run, const Launch *launch) {
              launch->groups, launch->group_size);
     if (!bind_arguments(run, launch) || !hand_to_driver(run, launch, kernel, &dispatch))
         return launch->grid && blame_user_launch(device, run->error);
+    run->past_started = run->next_launch;
     run->use->launches++;
     session->stats.launches++;
     if (!session->settings.sync || device_finish(device, run->error))
@@ -192,10 +194,8 @@ static bool start_launches(Run *run) {
     for (int i = 0; started && i < recipe->launches.count; i++)
         started =
             recipe->launches.items[i]->groups == 0 || start_launch(run, recipe->launches.items[i]);
-    if (!started && run->use->launches > launched) {
-        spoil_claimed_inputs(run->loaded, run->step);
+    if (!started && run->use->launches > launched)
         signals_drop(&run->use->fault);
-    }
     return started;
 }
 
@@ -215,8 +215,7 @@ static bool launch_step(void *state) {
 }
 
 static bool launch_if_trusted(Run *run) {
-    run->first_launch = run->next_launch;
-    if (!step_needs_verifying(&run->session->settings, run->step, run->first_launch))
+    if (!step_needs_verifying(run->session, run->step, run->first_launch))
         return launch_step(run);
     ReadyStep ready = {.session = run->session,
                        .device = run->device,
@@ -228,9 +227,18 @@ static bool launch_if_trusted(Run *run) {
                        .launch = launch_step,
                        .state = run};
     bool is_right = verify_and_launch(&ready, run->error);
-    if (ready.has_lost_inputs)
-        spoil_claimed_inputs(run->loaded, run->step);
+    if (ready.has_restored_inputs)
+        run->past_started = run->first_launch;
     return is_right;
+}
+
+/* A scatter's earlier launches only sort, so if its last cannot start, nothing is lost. */
+static bool has_written(const Run *run) {
+    for (const KernelRequest *request = run->first_launch; request != run->past_started; request++)
+        for (int i = 0; i < request->launch->arguments.count; i++)
+            if (request->launch->arguments.items[i].kind == ARGUMENT_OUTPUT)
+                return true;
+    return false;
 }
 
 static void commit_outputs(Run *run) {
@@ -273,11 +281,14 @@ bool execute_plan(Session *session, LoadedPlan *loaded, bool for_reading, bk_err
 
     for (int i = 0; i < loaded->plan.steps.count; i++) {
         run.step = &loaded->plan.steps.items[i];
+        run.past_started = run.first_launch = run.next_launch;
         store_begin_step(&session->store);
         bool done = bring_inputs(&run) && allocate_scratch(&run) && allocate_outputs(&run) &&
                     launch_if_trusted(&run);
         if (done)
             commit_outputs(&run);
+        else if (has_written(&run))
+            spoil_claimed_inputs(loaded, run.step);
         release_leftovers(&run);
         if (!done || (for_reading && !prefetch_wanted(&run)))
             return false;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernel/recipe.h"
-#include "runtime/compile.h"
+#include "runtime/verify/size_classes.h"
 
 #include "beck/context.h"
 
@@ -12,6 +12,7 @@ typedef struct {
     Program *program;
     _Atomic(Verdict) verdict;
     Receipt receipt;
+    SampledClasses sampled;
 } Build;
 
 struct LoadedKernel {
@@ -32,6 +33,7 @@ static inline Build *kernel_build(LoadedKernel *kernel) {
 typedef struct {
     const Launch *launch;
     LoadedKernel *kernel;
+    const Build *trusted; /* one that needs no check at this launch's sizes, or NULL */
 } KernelRequest;
 
 /*

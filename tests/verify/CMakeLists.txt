@@ -1,4 +1,6 @@
 beck_test(test_samples SOURCES subjects.c)
+beck_test(test_scarce_memory)
+target_link_options(test_scarce_memory PRIVATE LINKER:--wrap=host_headroom,--wrap=log_line)
 beck_test_program(run_subject SOURCES subjects.c)
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)

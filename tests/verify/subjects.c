@@ -57,6 +57,33 @@ static bk_array loop(bk_context cx, int64_t n) {
     return bk_leave(scope, x);
 }
 
+/* Its memory goes from trip to trip. */
+static bk_array counting_loop(bk_context cx, int64_t n) {
+    bk_scope scope = bk_enter(cx);
+    bk_array x = counting(cx, n);
+    for (int trip = 0; trip < TRIPS; trip++) {
+        x = bk_add(bk_mul(x, 1), 1);
+        bk_keep(scope, x);
+    }
+    return bk_leave(scope, x);
+}
+
+/* The rows grow in number, and the elements do not. */
+static bk_array outer(bk_context cx, int64_t n) {
+    return bk_mul(bk_expand_dims(counting(cx, n), 1), positive(cx, BK_SHAPE((1 << 20) / n + 1), 1));
+}
+
+/* test_miscompiles.py knows these numbers, and looks for them. */
+static bk_array secrets(bk_context cx, int64_t n) {
+    float *data = malloc((size_t)n * sizeof *data);
+    for (int64_t i = 0; data && i < n; i++)
+        data[i] = 1234.5677F;
+    bk_array x = bk_from(cx, BK_F32, BK_SHAPE(n), data);
+    free(data);
+    bk_array bits = bk_random_bits(cx, bk_seed(0x5ec2e75eed), BK_U32, BK_SHAPE(n));
+    return bk_add(bk_mul(x, 7654.321), bk_cast(bk_lt(bits, 0x7a3b5c1d), BK_F32));
+}
+
 static bk_array sum(bk_context cx, int64_t n) {
     return bk_sum(bk_mul(counting(cx, n), 0.1));
 }
@@ -109,6 +136,14 @@ static bk_array scan(bk_context cx, int64_t n) {
     return bk_cumsum(positive(cx, BK_SHAPE(n), 1), 0);
 }
 
+static bk_array running_max(bk_context cx, int64_t n) {
+    return bk_exclusive_scan(BK_MAX, counting(cx, n), 0);
+}
+
+static bk_array sorted_rows(bk_context cx, int64_t n) {
+    return bk_sort(bk_reshape(counting(cx, n / 50 * 50), BK_SHAPE(-1, 50)), 1);
+}
+
 static bk_array sort(bk_context cx, int64_t n) {
     return bk_argsort(sample_array(cx, BK_U8, BK_SHAPE(n), SAMPLE_BITS, 1), 0);
 }
@@ -135,14 +170,23 @@ static bk_array scatter_add(bk_context cx, int64_t n) {
     return scatter_by(cx, n, BK_ACCUMULATE);
 }
 
+/* Each element gets its own number added, in place. */
+static bk_array doubling(bk_context cx, int64_t n) {
+    bk_scope scope = bk_enter(cx);
+    return bk_leave(scope, bk_put_with(counting(cx, n), counting(cx, n), bk_iota(cx, BK_I32, n), 0,
+                                       BK_ACCUMULATE, BK_BOUNDS_CLAMP));
+}
+
 #define SUBJECT(name) \
     { #name, name }
 const Subject subjects[] = {
-    SUBJECT(formula),     SUBJECT(times_zero), SUBJECT(compensated), SUBJECT(in_place),
-    SUBJECT(loop),        SUBJECT(sum),        SUBJECT(statistics),  SUBJECT(columns),
-    SUBJECT(stencil),     SUBJECT(lookup),     SUBJECT(update),      SUBJECT(sparse),
-    SUBJECT(sparse_wide), SUBJECT(matmul),     SUBJECT(scan),        SUBJECT(sort),
-    SUBJECT(wide_sort),   SUBJECT(compact),    SUBJECT(scatter),     SUBJECT(scatter_add)};
+    SUBJECT(formula),       SUBJECT(times_zero), SUBJECT(compensated), SUBJECT(in_place),
+    SUBJECT(loop),          SUBJECT(sum),        SUBJECT(statistics),  SUBJECT(columns),
+    SUBJECT(stencil),       SUBJECT(lookup),     SUBJECT(update),      SUBJECT(sparse),
+    SUBJECT(sparse_wide),   SUBJECT(matmul),     SUBJECT(scan),        SUBJECT(sort),
+    SUBJECT(wide_sort),     SUBJECT(compact),    SUBJECT(scatter),     SUBJECT(scatter_add),
+    SUBJECT(counting_loop), SUBJECT(outer),      SUBJECT(secrets),     SUBJECT(running_max),
+    SUBJECT(sorted_rows),   SUBJECT(doubling)};
 const int subject_count = sizeof subjects / sizeof *subjects;
 
 const Subject *subject_named(const char *name) {

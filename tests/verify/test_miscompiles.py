@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import struct
 import subprocess
 import sys
 import tempfile
@@ -26,11 +27,17 @@ def multiply_wrong_for(value):
     return redefine("hw_mul_f32(a, b)", f"MISCOMPILE && (a) == {value} ? 0 : (a) * (b)")
 
 
+def add_wrong_when(condition):
+    start = "FN f32 add_f32(f32 a, f32 b) {"
+    return replace(start, f"{start} if (MISCOMPILE && ({condition})) a += 4096;")
+
+
 MULTIPLY = redefine("hw_mul_f32(a, b)", "(MISCOMPILE ? 3 : 1) * (a) * (b)")
 SQUARE_ROOT = replace("return hw_sqrt_f32(", "return 1 / hw_sqrt_f32(")
 SIXTH_TRIP = replace("state.trip < ", "state.trip < 5 && state.trip < ")
 ADD = replace("FN f32 add_f32(f32 a, f32 b) {", "FN f32 add_f32(f32 a, f32 b) { a += 1;")
 CURABLE = {"FAULT_CURE": "-O1"}
+WITH_DATA = {"BECK_REPORT_DATA": "1"}
 
 
 class Case(unittest.TestCase):
@@ -81,13 +88,17 @@ class Case(unittest.TestCase):
     def reproducer(self):
         return Path(re.search(r"the reproducer is (\S+\.c)", self.log)[1])
 
-    def check_reproducer(self):
-        """It is built as its first line says."""
+    def build_reproducer(self):
+        """As its first line says."""
         source = self.reproducer()
         command = re.match(r"/\* (.*) && ", source.read_text())[1].split()
         subprocess.run([*command, "-Wall", "-Wextra", "-Werror"], cwd=source.parent, check=True)
+        return source.parent / "reproducer"
+
+    def check_reproducer(self):
+        program = self.build_reproducer()
         for fault, status in ((self.fault, 1), ({}, 0)):
-            done = self.execute(["./reproducer"], fault, source.parent)
+            done = self.execute([program], fault, program.parent)
             self.assertEqual(done.returncode, status, done.stdout + done.stderr)
 
 
@@ -168,7 +179,7 @@ class Logs(Case):
 class Samples(Case):
     def test_an_overwritten_input_is_restored_for_the_retry(self):
         self.inject(multiply_wrong_for(999999) | CURABLE)
-        self.expect_caught("right", "in_place", 1000000)
+        self.expect_caught("right", "in_place", 1000000, **WITH_DATA)
         self.assertIn("program's data, element 999999 of add f32", self.log)
         self.check_reproducer()
 
@@ -181,15 +192,9 @@ class Samples(Case):
         self.assertIn("program's data", self.log)
         self.check_reproducer()
 
-    def test_a_huge_input_is_lost_but_no_wrong_result_escapes(self):
-        self.inject(multiply_wrong_for(7999999) | CURABLE)
-        self.expect_caught("refused", "in_place", 8000000)
-        self.assertIn("overwritten its input", self.log)
-        self.expect_caught("right", "in_place", 8000000)
-
     def test_blocks_of_a_long_sum(self):
         self.inject(multiply_wrong_for(999999))
-        self.expect_caught("refused", "sum", 1000000)
+        self.expect_caught("refused", "sum", 1000000, **WITH_DATA)
         self.assertIn("block 244 of sum f32", self.log)
         self.check_reproducer()
 
@@ -208,6 +213,126 @@ class Samples(Case):
         self.inject(replace("end = first + count;", "end = first + count - (item_count == 77);"))
         self.expect_caught("refused", "times_zero", 1000, 77, BECK_VERIFY="all")
         self.assertRegex(self.log, r"program's data, element 76 of mul f32 \S+ is 0x7b7b7b7b")
+
+
+class Inputs(Case):
+    """Each subject overwrites 20 MB, and only its last elements go wrong."""
+
+    SIZE = 5000000
+
+    def check_survival(self, name, fault):
+        self.inject(fault)
+        self.expect_caught("right", name, self.SIZE, BECK_DEVICE="auto")
+        self.assertIn("program's data", self.log)
+
+    def test_of_a_map(self):
+        self.check_survival("in_place", multiply_wrong_for(self.SIZE - 1))
+
+    def test_of_a_scatter(self):
+        self.check_survival("doubling", add_wrong_when(f"a + b == {2 * self.SIZE - 2}") | CURABLE)
+
+    def test_of_a_rolled_loop(self):
+        self.check_survival("counting_loop", multiply_wrong_for(self.SIZE + 9) | CURABLE)
+        self.assertRegex(self.log, r"after \d+ trips")
+
+
+class Sizes(Case):
+    def check_growth(self, name, fault, small, large):
+        self.inject(fault | CURABLE)
+        self.expect("right", name, small)
+        self.assertEqual(self.stats["verify_failures"], 0)
+        self.expect("wrong", name, large, BECK_VERIFY="off")
+        self.assertEqual(self.stats["kernels_compiled"], 0)
+        self.expect_caught("right", name, large)
+
+    def test_a_larger_array(self):
+        self.check_growth("in_place", multiply_wrong_for(99999), 9000, 100000)
+
+    def test_a_larger_array_in_the_same_process(self):
+        self.inject(multiply_wrong_for(99999) | CURABLE)
+        self.expect_caught("right", "in_place", 9000, 100000)
+
+    def test_a_longer_axis_of_as_many_elements(self):
+        self.check_growth("outer", multiply_wrong_for(999), 100, 1000)
+
+    def test_the_far_end_of_a_scan(self):
+        start = "FN f32 maximum_f32(f32 a, f32 b) {"
+        fault = replace(
+            start, f"{start} if (MISCOMPILE && (a == 2999990 || b == 2999990)) return 7;"
+        )
+        self.check_growth("running_max", fault, 200000, 3000000)
+
+    def test_the_classes_are_few_and_remembered(self):
+        sizes = range(300, 40000, 397)
+        self.expect("right", "in_place", *sizes, BECK_LOG="plans")
+        self.assertIn(self.log.count("verified"), range(4, 10))
+        self.expect("right", "in_place", *reversed(sizes), BECK_LOG="plans")
+        self.assertNotIn("verified", self.log)
+
+
+def single(value):
+    return struct.pack("<f", value)
+
+
+class Privacy(Case):
+    SECRETS = (
+        single(1234.5677),
+        single(7654.321),
+        single(
+            struct.unpack("<f", single(1234.5677))[0] * struct.unpack("<f", single(7654.321))[0]
+        ),
+        struct.pack("<I", 0x7A3B5C1D),
+        (0x5EC2E75EED).to_bytes(5, "little"),
+    )
+
+    @staticmethod
+    def multiply_wrong_near(operand, value):
+        """The value itself would be found in the binary."""
+        is_near = f"({operand}) > {value - 0.002}f && ({operand}) < {value + 0.002}f"
+        return redefine("hw_mul_f32(a, b)", f"MISCOMPILE && {is_near} ? 0 : (a) * (b)")
+
+    def secrets_shown(self):
+        """In the log or any file, as bytes, as a number or as a C string."""
+        files = [path.read_bytes() for path in Path(self.folder).rglob("*") if path.is_file()]
+        everything = b"".join([self.log.encode(), *files]).replace(b'"\n    "', b"")
+        spellings = [
+            (secret, secret[::-1].hex().encode(), "".join(f"\\x{b:02x}" for b in secret).encode())
+            for secret in self.SECRETS
+        ]
+        return [any(spelling in everything for spelling in each) for each in spellings]
+
+    def test_a_synthetic_failure_has_no_scalar_or_key_of_the_program(self):
+        self.inject(MULTIPLY)
+        self.expect_caught("refused", "secrets", 100, BECK_LOG="source")
+        self.assertNotIn(True, self.secrets_shown())
+        self.check_reproducer()
+
+    def check_withheld(self, fault, size):
+        self.inject(fault | CURABLE)
+        self.expect_caught("right", "secrets", size, BECK_LOG="source")
+        self.assertNotIn(True, self.secrets_shown())
+        self.assertRegex(self.log, "seen only with the program's own.*BECK_REPORT_DATA=1")
+        done = self.execute([self.build_reproducer()], self.fault, self.folder)
+        self.assertEqual(done.returncode, 2)
+        self.assertRegex(done.stdout, "seen only with the program's own.*BECK_REPORT_DATA=1")
+
+    def test_a_fault_that_needs_its_arrays(self):
+        fault = self.multiply_wrong_near("a", 1234.5677)
+        self.check_withheld(fault, 100)
+        self.check_withheld(fault, 100000)
+        self.inject(fault | CURABLE)
+        self.expect_caught("right", "secrets", 100000, **WITH_DATA)
+        self.assertEqual([self.secrets_shown()[i] for i in (0, 1, 3, 4)], [True] * 4)
+
+    def test_a_fault_that_needs_its_scalar(self):
+        self.check_withheld(self.multiply_wrong_near("b", 7654.321), 100)
+
+    def test_a_fault_that_needs_only_its_size_is_reproduced(self):
+        self.inject(replace("end = first + count;", "end = first + count - (item_count == 77777);"))
+        self.expect_caught("refused", "secrets", 77777)
+        self.assertIn("program's data", self.log)
+        self.assertNotIn(True, self.secrets_shown())
+        self.check_reproducer()
 
 
 class Verdicts(Case):
@@ -245,6 +370,13 @@ class Opencl(Case):
         self.inject(MULTIPLY | {"FAULT_CURE": "-cl-opt-disable", "FAULT_DISCRETE": "1"})
         self.expect_caught("right", "in_place", 1000, BECK_OPENCL_SHAPE="gpu")
         self.check_reproducer()
+
+    def test_a_large_input_survives_in_a_device_that_is_full(self):
+        config = Path(self.folder, "tight.cfg")
+        config.write_text("@Card@POCL\n@Card MemoryLimit=30M\n")
+        self.inject(multiply_wrong_for(4999999) | {"FAULT_CURE": "-cl-opt-disable"})
+        settings = {"BECK_CONFIG": str(config), "FAULT_DISCRETE": "1"}
+        self.expect_caught("right", "in_place", 5000000, **settings)
 
     def test_relaxed_math_in_pocl_itself(self):
         self.inject({"POCL_EXTRA_BUILD_FLAGS": "-cl-fast-relaxed-math"})

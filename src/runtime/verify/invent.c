@@ -47,6 +47,10 @@ static uint64_t invent_element(const Inventor *inventor, bk_dtype dtype) {
     return inventor->kind == DATA_SIGNED ? bits % SMALL_INTEGERS - SMALL_INTEGERS / 4 : bits;
 }
 
+static uint64_t invent_constant(const Inventor *inventor, bk_dtype dtype) {
+    return invent_element(inventor, dtype) & (UINT64_MAX >> (64 - 8 * dtype_size(dtype)));
+}
+
 static void invent_leaf(const Inventor *inventor, Node *node) {
     /* An integer constant may be an extent or a bound in disguise. */
     if (node->kind == NODE_CONSTANT && dtype_is_float(node->dtype) && inventor->kind != DATA_WILD)
@@ -118,8 +122,7 @@ static void invent_targets(const Inventor *inventor, const Node *scatter) {
 static uint64_t invent_trip_scalar(const Inventor *inventor, TripScalar scalar) {
     const Node *node = inventor->problem->by_number[scalar.node];
     if (scalar.axis == WHOLE_CONSTANT)
-        return invent_element(inventor, node->dtype) &
-               (UINT64_MAX >> (64 - 8 * dtype_size(node->dtype)));
+        return invent_constant(inventor, node->dtype);
     Starts starts = view_starts(node, scalar.axis);
     return (uint64_t)(starts.low + chance_below(inventor->chance, starts.high - starts.low + 1));
 }
@@ -157,4 +160,22 @@ void problem_invent(Problem *problem, DataKind kind, Chance *chance) {
     }
     if (problem->repeat)
         invent_table(&inventor, problem->repeat);
+}
+
+void problem_invent_constants(Problem *problem, DataKind kind, Chance *chance) {
+    Inventor inventor = {problem, kind, chance, least_indexed_extent(problem)};
+    for (int i = 0; i < problem->nodes.count; i++) {
+        Node *node = problem->nodes.items[i];
+        bool counts_trips = problem->repeat && node->number == problem->repeat->trips;
+        if (node->kind == NODE_CONSTANT && !counts_trips)
+            node->bits = invent_constant(&inventor, node->dtype);
+    }
+    /* A lone target or mask may be a constant, and must still suit the result's shape. */
+    for (int i = 0; i < problem->nodes.count; i++) {
+        const Node *node = problem->nodes.items[i];
+        if (node->kind == NODE_SCATTER && node->inputs[1]->kind == NODE_CONSTANT)
+            invent_targets(&inventor, node);
+        else if (node->kind == NODE_COMPACT && node->inputs[0]->kind == NODE_CONSTANT)
+            invent_mask(&inventor, node);
+    }
 }

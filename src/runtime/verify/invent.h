@@ -12,3 +12,5 @@ typedef enum {
 
 /* Gives elements to all data nodes, and new values to floating-point constants. */
 void problem_invent(Problem *problem, DataKind kind, Chance *chance);
+/* Gives new values to all constants, integers and keys among them. */
+void problem_invent_constants(Problem *problem, DataKind kind, Chance *chance);

@@ -73,15 +73,21 @@ bool reader_gather(Reader *reader, const Region *region, Layout layout, Indices 
     return true;
 }
 
+bool region_copy(const Region *region, size_t offset, size_t bytes, void *to, bk_error *error) {
+    const Device *device = region->device;
+    if (bytes == 0)
+        return true;
+    if (device_is_host(device)) {
+        memcpy(to, (const char *)region->memory + offset, bytes);
+        return true;
+    }
+    Download *download =
+        device->backend->download_part(device->driver, to, region->memory, offset, bytes, error);
+    return download && device->backend->await(device->driver, download, error);
+}
+
 void *region_read(Arena *arena, const Region *region, size_t offset, size_t bytes,
                   bk_error *error) {
-    const Device *device = region->device;
     void *data = arena_allocate(arena, bytes);
-    if (bytes == 0)
-        return data;
-    if (device_is_host(device))
-        return memcpy(data, (const char *)region->memory + offset, bytes);
-    Download *download =
-        device->backend->download_part(device->driver, data, region->memory, offset, bytes, error);
-    return download && device->backend->await(device->driver, download, error) ? data : NULL;
+    return region_copy(region, offset, bytes, data, error) ? data : NULL;
 }

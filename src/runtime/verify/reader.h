@@ -24,5 +24,7 @@ typedef struct {
 
 bool reader_gather(Reader *reader, const Region *region, Layout layout, Indices at, void *values,
                    bk_error *error);
-/* Some bytes, in the arena, or NULL. `offset` is a multiple of 8. */
+/* Copies some bytes to the host. `offset` is a multiple of 8. */
+bool region_copy(const Region *region, size_t offset, size_t bytes, void *to, bk_error *error);
+/* The same into the arena, or NULL. */
 void *region_read(Arena *arena, const Region *region, size_t offset, size_t bytes, bk_error *error);

@@ -68,7 +68,7 @@ static void add_device(Text *text, Device *device, bool is_cautious) {
     text_add(text, "    NULL};\n\n");
 }
 
-static void add_launches(Text *text, const Trial *trial) {
+static void add_launches(Text *text, const Trial *trial, bool has_data) {
     const Recipe *recipe = &trial->step->recipe;
     Text table = text_new(text->arena);
     for (int l = 0; l < recipe->launches.count; l++) {
@@ -81,6 +81,8 @@ static void add_launches(Text *text, const Trial *trial) {
         for (int i = 0; i < launch->arguments.count; i++) {
             uint64_t bits = 0;
             int array = trial_argument(trial, &launch->arguments.items[i], &bits);
+            if (!has_data && launch->arguments.items[i].kind == ARGUMENT_CONSTANT)
+                bits = 0;
             text_format(text, "    {%d, %zu, 0x%" PRIx64 "},\n", array,
                         array < 0 ? dtype_size(launch->arguments.items[i].dtype) : 0, bits);
         }
@@ -92,10 +94,12 @@ static void add_launches(Text *text, const Trial *trial) {
     text_format(text, "static const Launch launches[] = {\n%s};\n\n", table.data);
 }
 
-static void add_arrays(Text *text, const Trial *trial) {
+static void add_arrays(Text *text, const Trial *trial, bool has_data) {
     Text table = text_new(text->arena);
     for (int i = 0; i < array_count(trial->step); i++) {
         Contents contents = trial_contents(trial, i);
+        if (!has_data)
+            contents.data = NULL;
         const char *name = contents.data ? arena_format(text->arena, "data%d", i) : "NULL";
         if (contents.data)
             define_bytes(text, name, contents.data, contents.bytes);
@@ -122,18 +126,20 @@ static void add_check(Text *text, const Trial *trial, const Expectation *expecta
                 at.items ? "indices" : "NULL");
 }
 
-const char *write_reproducer(const Failure *failure, const char *summary, Device *device,
-                             bool is_cautious, bk_error *error) {
-    const Trial *trial = &failure->trial;
+const char *write_reproducer(const Trial *trial, const Expectation *expectation,
+                             const char *summary, const Bench *bench, bk_error *error) {
     Dialect dialect = trial->step->recipe.target->dialect;
     Text text = text_new(trial->problem->arena);
     text_format(&text, "/* cc reproducer.c -o reproducer %s && ./reproducer */\n\n%s\n",
                 dialects[dialect].libraries, reproducer_types_text);
     define_string(&text, "summary", summary);
-    add_device(&text, device, is_cautious);
-    add_launches(&text, trial);
-    add_arrays(&text, trial);
-    add_check(&text, trial, failure->mismatch.expectation);
+    add_device(&text, bench->device, bench->is_cautious);
+    add_launches(&text, trial, expectation != NULL);
+    add_arrays(&text, trial, expectation != NULL);
+    if (expectation)
+        add_check(&text, trial, expectation);
+    else
+        text_add(&text, "static Check check; /* there is nothing to compare with */\n\n");
     text_format(&text, "%s\n%s", dialects[dialect].driver, reproducer_main_text);
 
     char folder[PATH_SIZE];

@@ -23,6 +23,8 @@ static size_t count_wrong(const char *result) {
 
 int main(void) {
     printf("Seen on %s with %s:\n  %s\n", device_name, driver_name, summary);
+    if (!check.expected)
+        return 2;
     open_device();
     static Memory memories[COUNT_OF(arrays)];
     static char *contents[COUNT_OF(arrays)];

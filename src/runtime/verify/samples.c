@@ -319,7 +319,7 @@ bool expect_after_launch(Trial *trial, const Region *arrays, bk_error *error) {
     if (is_small(trial))
         return true;
     if (node_is_algorithm(problem_output(trial->problem, 0)))
-        return expect_order(trial, arrays, error);
+        return expect_of_algorithm_result(trial, arrays, error);
     const Node *reduction = published_reduction(trial);
     if (!reduction)
         return true;

@@ -10,7 +10,7 @@
 
 /* Before the launch, which may overwrite inputs. A small problem is read and solved whole. */
 bool expect_before_launch(Trial *trial, const Region *arrays, bk_error *error);
-/* After it: what follows from the totals of blocks that it has left in its scratch memory. */
+/* After it: what follows from its totals of blocks, or from other parts of its result. */
 bool expect_after_launch(Trial *trial, const Region *arrays, bk_error *error);
 
 /* Gives the problem the elements of the launch's inputs. */
@@ -19,4 +19,4 @@ bool read_inputs(Trial *trial, const Region *arrays, bk_error *error);
 /* The part of expect_before_launch for a large scan, sort, compaction or scatter. */
 bool expect_of_algorithm(Trial *trial, const Region *arrays, bk_error *error);
 /* The part of expect_after_launch for those. */
-bool expect_order(Trial *trial, const Region *arrays, bk_error *error);
+bool expect_of_algorithm_result(Trial *trial, const Region *arrays, bk_error *error);

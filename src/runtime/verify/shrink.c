@@ -3,12 +3,11 @@
 #include "kernel/source.h"
 #include "runtime/verify/invent.h"
 
-enum { MAX_COMPILES = 16, MAX_GUESSES = 200 };
+enum { MAX_COMPILES = 16, MAX_GUESSES = 200, SYNTHETIC_ATTEMPTS = 2 * DATA_KINDS };
 
 typedef struct {
     Failure *failure;
-    Device *device;
-    int threads;
+    const Bench *bench;
     int compiles;
 } Shrinking;
 
@@ -29,6 +28,9 @@ static bool adopt(Shrinking *shrinking, Problem *problem, const Step *step) {
     if (!problem_solve(problem, &error))
         return false;
     Failure candidate = {.trial = trial_of_solved(problem, step)};
+    if (step == shrinking->failure->trial.step)
+        candidate.trial.homes = shrinking->failure->trial.homes;
+    const Bench *bench = shrinking->bench;
     int count = step->recipe.launches.count;
     KernelRequest *requests = ARENA_NEW(problem->arena, KernelRequest, count);
     Program **programs = ARENA_NEW(problem->arena, Program *, count);
@@ -36,13 +38,14 @@ static bool adopt(Shrinking *shrinking, Problem *problem, const Step *step) {
         requests[i].launch = step->recipe.launches.items[i];
     bk_stats unseen = {0};
     bool has_run =
-        kernels_acquire(shrinking->device, step->recipe.target, count, requests, &unseen, &error);
+        kernels_acquire(bench->device, step->recipe.target, count, requests, &unseen, &error);
     for (int i = 0; has_run && i < count; i++) {
-        programs[i] = requests[i].kernel->plain.program;
+        LoadedKernel *kernel = requests[i].kernel;
+        programs[i] = (bench->is_cautious ? kernel_build(kernel) : &kernel->plain)->program;
         has_run = programs[i] != NULL;
     }
-    has_run = has_run && trial_run(&candidate.trial, shrinking->device, programs,
-                                   shrinking->threads, &candidate.mismatch, &error);
+    has_run = has_run && trial_run(&candidate.trial, bench->device, programs, bench->threads,
+                                   &candidate.mismatch, &error);
     for (int i = 0; i < count; i++)
         if (requests[i].kernel)
             kernel_release(requests[i].kernel);
@@ -117,8 +120,26 @@ static void drop_trips(Shrinking *shrinking) {
     }
 }
 
-void shrink_failure(Failure *failure, Device *device, int threads) {
-    Shrinking shrinking = {failure, device, threads, 0};
+bool make_failure_synthetic(Failure *failure, bool has_real_arrays, const Bench *bench) {
+    Shrinking shrinking = {failure, bench, 0};
+    Chance chance = {0};
+    /* One attempt at a large problem takes long enough. */
+    int attempts =
+        has_real_arrays && problem_work(current(&shrinking)) > WHOLE_WORK ? 1 : SYNTHETIC_ATTEMPTS;
+    for (int attempt = 0; attempt < attempts; attempt++) {
+        Problem *problem = problem_copy(current(&shrinking));
+        DataKind kind = (DataKind)(attempt % DATA_KINDS);
+        if (has_real_arrays || attempt >= DATA_KINDS)
+            problem_invent(problem, kind, &chance);
+        problem_invent_constants(problem, kind, &chance);
+        if (adopt(&shrinking, problem, failure->trial.step))
+            return true;
+    }
+    return false;
+}
+
+void shrink_failure(Failure *failure, const Bench *bench) {
+    Shrinking shrinking = {failure, bench, 0};
     if (problem_is_joined(failure->trial.problem))
         return;
     if (!failure->trial.problem->repeat)

@@ -169,6 +169,7 @@ static bool run_in_blocks(void *state, bk_error *error) {
         arrays[i] = (Region){run->blocks[i]->memory, contents.bytes, run->device};
         if (!region_fill(&arrays[i], contents, error))
             return false;
+        arrays[i] = arrays[trial_home(run->trial, i)];
     }
     for (int i = 0; i < step->recipe.launches.count; i++)
         if (!start_launch(run, i, arrays, error))

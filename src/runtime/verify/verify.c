@@ -3,17 +3,13 @@
 #include <inttypes.h>
 
 #include "base/clock.h"
-#include "base/dtype.h"
 #include "base/numbers.h"
-#include "runtime/verify/reproducer.h"
+#include "runtime/verify/backup.h"
+#include "runtime/verify/report.h"
 #include "runtime/verify/samples.h"
 #include "runtime/verify/small.h"
 
 enum {
-    /* An input up to this size is always set aside before an unproven launch overwrites it. */
-    ALWAYS_SAVED_BYTES = 16 << 20,
-    /* A broken compiler fails every kernel, and a few reproducers say all there is to say. */
-    MAX_REPRODUCERS = 4,
     /* The trips of a resident loop that are interpreted, as their work allows. */
     FEWEST_RESIDENT_TRIPS = 2,
     MOST_RESIDENT_TRIPS = 8,
@@ -27,13 +23,6 @@ typedef struct {
     bool has_passed_small;
 } Suspect;
 
-/* How to undo a launch that overwrites an array. */
-typedef struct {
-    const Region *region;
-    Memory *earlier; /* its contents before, or NULL if they were not worth their room */
-    Block *block;    /* if that memory is the check's own */
-} Undo;
-
 typedef struct {
     ReadyStep *ready;
     Arena arena;
@@ -42,28 +31,41 @@ typedef struct {
     SmallTrial small[MAX_SMALL_TRIALS];
     int small_count, small_passed;
     Region *arrays;
-    LIST(Undo) undos;
-    int64_t sampled; /* elements of the real launch */
+    LIST(Backup) backups; /* of the outputs that start with contents */
+    bool has_launched;    /* since those were as they started */
+    int64_t sampled;      /* elements of the real launch */
+    bool is_inconclusive; /* another launch of the same sizes may say more */
     double launch_seconds;
     const char *report; /* of the first failure */
 } Check;
 
 typedef enum { OUTCOME_RIGHT, OUTCOME_WRONG, OUTCOME_ERROR } Outcome;
 
+static bool is_trusted(const Session *session, const Step *step, KernelRequest *request,
+                       Build *build) {
+    if (request->trusted != build && build->verdict == VERDICT_RIGHT) {
+        SizeClasses classes = size_classes_of(&session->outline, step, request->launch);
+        if (classes_were_sampled(&build->sampled, build->receipt, &classes))
+            request->trusted = build;
+    }
+    return request->trusted == build;
+}
+
 /* Users' kernels and fast math are outside the contract, so there is nothing to compare with. */
-bool step_needs_verifying(const Settings *settings, const Step *step,
-                          const KernelRequest *requests) {
-    bool is_due = false;
+bool step_needs_verifying(const Session *session, const Step *step, KernelRequest *requests) {
+    VerifyMode mode = session->settings.fast_math ? VERIFY_OFF : session->settings.verify;
     for (int i = 0; i < step->recipe.launches.count; i++) {
         const Launch *launch = step->recipe.launches.items[i];
         if (launch->groups == 0)
             continue;
-        Verdict verdict = kernel_build((requests++)->kernel)->verdict;
-        bool is_wanted = settings->verify == VERIFY_ALL ||
-                         (settings->verify == VERIFY_FIRST && verdict == VERDICT_NONE);
-        is_due |= verdict == VERDICT_WRONG || (is_wanted && !launch->grid && !settings->fast_math);
+        KernelRequest *request = requests++;
+        Build *build = kernel_build(request->kernel);
+        if (build->verdict == VERDICT_WRONG ||
+            (mode != VERIFY_OFF && !launch->grid &&
+             (mode == VERIFY_ALL || !is_trusted(session, step, request, build))))
+            return true;
     }
-    return is_due;
+    return false;
 }
 
 static int launch_count(const Check *check) {
@@ -106,52 +108,14 @@ static bool is_cautious(const Check *check) {
     return false;
 }
 
-static const char *describe(const Failure *failure) {
-    const Mismatch *mismatch = &failure->mismatch;
-    const Problem *problem = failure->trial.problem;
-    return arena_format(problem->arena, "%s %" PRId64 " of %s is 0x%" PRIx64 ", not 0x%" PRIx64,
-                        mismatch->expectation->is_of_blocks ? "block" : "element", mismatch->index,
-                        problem_describe(problem, mismatch->expectation->node), mismatch->found,
-                        mismatch->expected);
-}
-
-/* Whether the problem has its inputs now. */
-static bool fetch_inputs(Check *check, Trial *trial) {
-    size_t bytes = 0;
-    for (int i = 0; i < trial->step->inputs.count; i++)
-        bytes += check->arrays[i].bytes;
-    bk_error ignored;
-    return !check->ready->has_lost_inputs && bytes <= MAX_REPRODUCER_BYTES &&
-           read_inputs(trial, check->arrays, &ignored);
-}
-
-static const char *reproduce(Check *check, Failure failure) {
-    static atomic_int written;
-    Problem *problem = failure.trial.problem;
-    bool is_solved = problem->elements[problem->outputs.items[0]] != NULL;
-    if (written >= MAX_REPRODUCERS || (!is_solved && !fetch_inputs(check, &failure.trial)))
-        return "";
-    written++;
-    Device *device = check->ready->device;
-    const char *cause = "";
-    if (is_solved && !is_cautious(check)) {
-        shrink_failure(&failure, device, check->ready->session->settings.threads);
-        cause = arena_format(&check->arena, "; shrunk, %s", describe(&failure));
-    }
-    bk_error error;
-    const char *path =
-        write_reproducer(&failure, describe(&failure), device, is_cautious(check), &error);
-    return arena_format(&check->arena, "%s; %s %s", cause,
-                        path ? "the reproducer is" : "no reproducer:", path ? path : error.message);
-}
-
-static Outcome report(Check *check, const Failure *failure, const char *occasion) {
+static Outcome report(Check *check, const Failure *failure, const Region *arrays) {
     ReadyStep *ready = check->ready;
     ready->session->stats.verify_failures++;
+    Scene scene = {ready->device, &ready->session->settings, is_cautious(check), arrays};
     const char *line =
-        arena_format(&check->arena, "kernel %s gives wrong bits on %s: %s, %s%s",
-                     kernel_name(check), ready->device->info.id, occasion, describe(failure),
-                     check->report ? "" : reproduce(check, *failure));
+        arena_format(&check->arena, "kernel %s gives wrong bits on %s: %s%s", kernel_name(check),
+                     ready->device->info.id, describe_failure(failure, &scene),
+                     check->report ? "" : report_failure(failure, &scene));
     log_line(LOG_WARNINGS, "%s", line);
     check->report = check->report ? check->report : line;
     return OUTCOME_WRONG;
@@ -173,7 +137,7 @@ static Outcome run_small(Check *check, const SmallTrial *small, bk_error *error)
     }
     check->small_passed += !failure.mismatch.expectation;
     if (failure.mismatch.expectation)
-        return report(check, &failure, "on synthetic data");
+        return report(check, &failure, NULL);
     for (int i = 0; i < count; i++)
         for (int k = 0; k < launch_count(check); k++)
             check->suspects[k].has_passed_small |=
@@ -237,80 +201,68 @@ static const int *find_homes(Check *check) {
     return homes;
 }
 
-static bool copy_region(const Region *like, Memory *to, Memory *from, bk_error *error) {
-    const Device *device = like->device;
-    if (!device_is_host(device))
-        return device->backend->copy(device->driver, to, from, like->bytes, error);
-    memcpy(to, from, like->bytes);
-    return true;
+/* The array that an output was copied from, unless some output is overwriting that. */
+static Block *untouched_base(const Check *check, int output) {
+    const ReadyStep *ready = check->ready;
+    int input = step_base(ready->step, output);
+    const Node *base = input < 0 ? NULL : real_node(check, ready->step->inputs.items[input].node);
+    if (!base || base->kind != NODE_DATA)
+        return NULL;
+    for (int i = 0; i < ready->step->outputs.count; i++)
+        if (ready->outputs[i] == base->buffer)
+            return NULL;
+    return buffer_block_on(base->buffer, ready->device);
 }
 
-static bool has_passed_before(const Check *check) {
-    for (int i = 0; i < launch_count(check); i++)
-        if (has_verdict(&check->suspects[i], VERDICT_NONE) && !check->suspects[i].has_passed_small)
+static bool back_up_outputs(Check *check, bk_error *error) {
+    const ReadyStep *ready = check->ready;
+    for (int i = 0; i < ready->step->outputs.count; i++) {
+        if (!starts_with_contents(check, i))
+            continue;
+        const Region *region = &check->arrays[array_number(ready->step, ARGUMENT_OUTPUT, i)];
+        LIST_PUSH(&check->arena, check->backups, (Backup){0});
+        Backup *backup = &check->backups.items[check->backups.count - 1];
+        Block *twin = untouched_base(check, i);
+        if (twin)
+            *backup = backup_in_twin(region, twin);
+        else if (!backup_make(backup, region, ready->device, error))
             return false;
+    }
     return true;
 }
 
-static bool prepare_undo(Check *check, int output, bk_error *error) {
-    const Step *step = check->ready->step;
-    Device *device = check->ready->device;
-    const Region *region = &check->arrays[array_number(step, ARGUMENT_OUTPUT, output)];
-    LIST_PUSH(&check->arena, check->undos, (Undo){.region = region});
-    Undo *undo = &check->undos.items[check->undos.count - 1];
-    const Node *base =
-        step_base(step, output) < 0 ? NULL : real_node(check, step->inputs.items[0].node);
-    if (base && base->kind == NODE_DATA && base->buffer != check->ready->outputs[output]) {
-        undo->earlier = buffer_on(base->buffer, device);
-        return true;
-    }
-    if (region->bytes > ALWAYS_SAVED_BYTES && has_passed_before(check))
-        return true;
-    bk_error no_room; /* the launch is checked all the same */
-    undo->block = pool_take(device_is_host(device) ? NULL : device, region->bytes, &no_room);
-    undo->earlier = undo->block ? undo->block->memory : NULL;
-    return !undo->block || copy_region(region, undo->earlier, region->memory, error);
-}
-
-static void drop_undos(Check *check) {
-    for (; check->undos.count > 0; check->undos.count--)
-        if (check->undos.items[check->undos.count - 1].block)
-            pool_return(check->undos.items[check->undos.count - 1].block);
-}
-
-/* Saves what the launch will overwrite and, under `all`, poisons what it should. */
-static bool prepare_arrays(Check *check, bk_error *error) {
+/* Under `all`, so that an element which is never written shows. */
+static bool poison_fresh_arrays(const Check *check, bk_error *error) {
     const Step *step = check->ready->step;
     int first = array_number(step, ARGUMENT_OUTPUT, 0);
     for (int i = first; i < array_number(step, ARGUMENT_TICKETS, 0); i++) {
         bool is_fresh = i - first >= step->outputs.count || !starts_with_contents(check, i - first);
-        if (!is_fresh && !prepare_undo(check, i - first, error))
-            return false;
-        if (is_fresh && check->ready->session->settings.verify == VERIFY_ALL &&
-            !region_fill(&check->arrays[i], (Contents){.fill = POISON}, error))
+        if (is_fresh && !region_fill(&check->arrays[i], (Contents){.fill = POISON}, error))
             return false;
     }
     return true;
 }
 
+static bool prepare_arrays(Check *check, bk_error *error) {
+    return (check->backups.count > 0 || back_up_outputs(check, error)) &&
+           (check->ready->session->settings.verify != VERIFY_ALL ||
+            poison_fresh_arrays(check, error));
+}
+
 static bool undo_launch(Check *check, bk_error *error) {
-    bool is_undone = true;
-    for (int i = 0; is_undone && i < check->undos.count; i++) {
-        const Undo *undo = &check->undos.items[i];
-        is_undone =
-            undo->earlier && copy_region(undo->region, undo->region->memory, undo->earlier, error);
-    }
-    check->ready->has_lost_inputs = !is_undone;
+    for (int i = 0; i < check->backups.count; i++)
+        if (!backup_restore(&check->backups.items[i], error))
+            return false;
+    check->has_launched = false;
     const Region *tickets = &check->arrays[array_number(check->ready->step, ARGUMENT_TICKETS, 0)];
     return region_fill(tickets, (Contents){0}, error);
 }
 
 static bool launch_and_wait(Check *check, bk_error *error) {
     double start = clock_seconds();
-    if (!check->ready->launch(check->ready->state))
-        return false;
-    check->ready->has_lost_inputs = true; /* until the result proves right, or is undone */
-    bool has_ended = device_finish(check->ready->device, error);
+    check->has_launched = true;
+    bool has_ended =
+        check->ready->launch(check->ready->state) && device_finish(check->ready->device, error);
     check->launch_seconds += clock_seconds() - start;
     return has_ended;
 }
@@ -319,21 +271,18 @@ static Outcome run_real(Check *check, bk_error *error) {
     Failure failure = {
         .trial = {.problem = problem_copy(check->problem), .step = check->ready->step}};
     Trial *trial = &failure.trial;
-    drop_undos(check);
     if (!expect_before_launch(trial, check->arrays, error) || !prepare_arrays(check, error) ||
         !launch_and_wait(check, error) || !expect_after_launch(trial, check->arrays, error) ||
         !trial_compare(trial, check->arrays, &failure.mismatch, error))
         return OUTCOME_ERROR;
     if (failure.mismatch.expectation) {
         trial->homes = find_homes(check);
-        return undo_launch(check, error) ? report(check, &failure, "on the program's data")
-                                         : OUTCOME_ERROR;
+        return undo_launch(check, error) ? report(check, &failure, check->arrays) : OUTCOME_ERROR;
     }
-    check->ready->has_lost_inputs = false;
     /* One trip says nothing of how a resident loop passes its state on. */
-    if (is_resident(trial->problem->repeat) && trial->problem->solved_trips < FEWEST_RESIDENT_TRIPS)
-        return OUTCOME_RIGHT;
-    for (int i = 0; i < trial->expectations.count; i++)
+    check->is_inconclusive =
+        is_resident(trial->problem->repeat) && trial->problem->solved_trips < FEWEST_RESIDENT_TRIPS;
+    for (int i = 0; !check->is_inconclusive && i < trial->expectations.count; i++)
         check->sampled += trial->expectations.items[i].at.count;
     return OUTCOME_RIGHT;
 }
@@ -363,9 +312,7 @@ static bool refuse(Check *check, bk_error *error) {
                     "kernel %s is quarantined on %s, where it has given wrong bits; `beck cache "
                     "clear` gives it another chance",
                     kernel_name(check), device);
-    return FAIL(error, BK_ERROR_VERIFY, "%s (%s)", check->report,
-                check->ready->has_lost_inputs ? "it has overwritten its input"
-                                              : "it is quarantined");
+    return FAIL(error, BK_ERROR_VERIFY, "%s (it is quarantined)", check->report);
 }
 
 /* A resident loop is interpreted whole, so it is cut short. Its caller launches it again. */
@@ -378,6 +325,22 @@ static void shorten_resident_loop(const Outline *outline) {
     outline->loop.trips->bits = (uint64_t)min_i64(trips, checked);
 }
 
+/* A kernel that nothing could be compared with is checked again at its next launch. */
+static void approve_suspects(const Check *check) {
+    for (int i = 0; i < launch_count(check); i++) {
+        const Suspect *suspect = &check->suspects[i];
+        if (!suspect->kernel)
+            continue;
+        Build *build = suspect->build;
+        if (suspect->has_passed_small || check->sampled > 0)
+            kernel_approve(build);
+        SizeClasses classes = size_classes_of(&check->ready->session->outline, check->ready->step,
+                                              launch_at(check, i));
+        if (build->verdict == VERDICT_RIGHT && !check->is_inconclusive)
+            classes_note_sampled(&build->sampled, build->receipt, &classes);
+    }
+}
+
 static bool run_check(void *state, bk_error *error) {
     Check *check = state;
     ReadyStep *ready = check->ready;
@@ -388,7 +351,7 @@ static bool run_check(void *state, bk_error *error) {
     /* Each round moves a kernel on: from its plain build to its cautious one, or to quarantine. */
     for (Outcome outcome = OUTCOME_WRONG; outcome != OUTCOME_RIGHT;) {
         line_up_suspects(check);
-        if (ready->has_lost_inputs || any_has_verdict(check, VERDICT_WRONG))
+        if (any_has_verdict(check, VERDICT_WRONG))
             return refuse(check, error);
         outcome = run_trials(check, error);
         if (outcome == OUTCOME_ERROR)
@@ -400,11 +363,7 @@ static bool run_check(void *state, bk_error *error) {
         log_line(LOG_WARNINGS,
                  "kernel %s is right on %s with less optimisation, and so runs slower",
                  kernel_name(check), ready->device->info.id);
-    /* A kernel that nothing could be compared with is checked again at its next launch. */
-    for (int i = 0; i < launch_count(check); i++)
-        if (check->suspects[i].kernel &&
-            (check->suspects[i].has_passed_small || check->sampled > 0))
-            kernel_approve(check->suspects[i].build);
+    approve_suspects(check);
     return true;
 }
 
@@ -416,7 +375,11 @@ bool verify_and_launch(ReadyStep *ready, bk_error *error) {
         log_line(LOG_PLANS, "verified %s on %s: %d small problems, %" PRId64 " samples, %d us",
                  kernel_name(&check), ready->device->info.id, check.small_passed, check.sampled,
                  (int)(1e6 * (clock_seconds() - start - check.launch_seconds)));
-    drop_undos(&check);
+    if (!is_right && check.has_launched && check.backups.count > 0)
+        undo_launch(&check, &(bk_error){0});
+    ready->has_restored_inputs = !check.has_launched;
+    for (int i = 0; i < check.backups.count; i++)
+        backup_free(&check.backups.items[i]);
     arena_free(&check.arena);
     return is_right;
 }

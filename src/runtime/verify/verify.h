@@ -15,12 +15,11 @@ typedef struct {
     /* Starts all its launches. It may be called again. */
     bool (*launch)(void *state);
     void *state;
-    bool has_lost_inputs; /* set if a wrong result has overwritten them */
+    bool has_restored_inputs; /* after a failure: they are as they were before any launch */
 } ReadyStep;
 
 /* Whether a step must go through verify_and_launch. */
-bool step_needs_verifying(const Settings *settings, const Step *step,
-                          const KernelRequest *requests);
+bool step_needs_verifying(const Session *session, const Step *step, KernelRequest *requests);
 
 /* Launches it, and again if a cautious build has to take over. If that is wrong too, the error is
  * BK_ERROR_VERIFY. `error` is also where `launch` reports. */
