@@ -293,7 +293,7 @@ bk_status call_end(Call *call) {
     return call_failed(call) ? report(call) : BK_OK;
 }
 
-static void publish(Call *call, int count, Node *const *results, bk_array *arrays) {
+static inline void publish(Call *call, int count, Node *const *results, bk_array *arrays) {
     Context *context = call->context;
     assignments_note_call(&context->assignments, call->name);
     if (context->distributor &&

@@ -82,8 +82,8 @@ static Line find_pileup(const Handles *handles, int64_t least, bool counts_devic
 static void describe(const Line *line, bk_error *error) {
     bk_error cause = *error;
     error_set(error, BK_ERROR_MEMORY,
-              "%s; %s has made %" PRId64 " arrays that have not been released, which a loop does "
-              "by ending each iteration with bk_keep",
+              "%s; %s has made %" PRId64 " arrays that are all still live: a loop releases each "
+              "iteration's with bk_keep",
               cause.message, line->site ? line->site : "the program", line->handles);
 }
 

@@ -41,6 +41,30 @@ static void samples_are_read_from_device_memory(bk_context cx) {
         assert_unseen("all", subject_named(names[i]), LARGE);
 }
 
+static void run_algorithms(bk_array x, bk_array targets) {
+    for (int axis = 0; axis < 2; axis++)
+        bk_eval(bk_cumsum(x, axis), bk_exclusive_scan(BK_SUM, x, axis), bk_cumprod(x, axis),
+                bk_exclusive_scan(BK_MIN, x, axis));
+    bk_eval(bk_sort(x, 1), bk_argsort_with(x, 1, BK_DESCENDING));
+    bk_array mask = bk_gt(x, 0), bins = bk_slice(bk_flatten(x), BK_RANGE(0, 50));
+    bk_eval(bk_compact(x, mask), bk_nonzero(mask),
+            bk_put_with(bins, x, targets, 0, BK_ACCUMULATE, BK_BOUNDS_FILL),
+            bk_put_with(bins, 3, targets, 0, BK_ACCUMULATE, BK_BOUNDS_FILL));
+}
+
+static void algorithms_pass_in_every_layout(bk_context cx) {
+    if (!wants_large_tests())
+        skip_because("it takes long; set BECK_TEST_LARGE=1");
+    const bk_shape shapes[] = {
+        {2, {1, 1048577}}, {2, {3, 65536}}, {2, {513, 517}}, {2, {70001, 3}}};
+    const bk_dtype dtypes[] = {BK_F32, BK_U8};
+    bk_set(cx, "verify", "all");
+    for (int i = 0; i < 8; i++)
+        run_algorithms(sample_array(cx, dtypes[i % 2], shapes[i / 2], SAMPLE_MODERATE, 1),
+                       sample_integers(cx, BK_I64, shapes[i / 2], -20, 60, 2));
+    assert_int_equal(stats_of(cx).verify_failures, 0);
+}
+
 static void a_first_launch_may_work_in_place(bk_context cx) {
     (void)cx;
     uint64_t hash;
@@ -54,6 +78,7 @@ int main(void) {
         ON_CONFIGS(a_first_launch_may_work_in_place, CONFIGS_HOST),
         ON_CONFIGS(no_sample_raises_a_false_alarm,
                    wants_large_tests() ? CONFIGS_KINDS : CONFIGS_NATIVE),
+        ON_CONFIGS(algorithms_pass_in_every_layout, CONFIGS_NATIVE),
         ON_EACH_KIND(samples_are_read_from_device_memory),
     };
     return run_device_tests(tests);
