@@ -1,5 +1,6 @@
-/* Two kernels of one name stay apart in the caches, within a process and after a restart. */
+/* Kernels that differ stay apart in the caches, within a process and after a restart. */
 #include <spawn.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -48,9 +49,31 @@ static void the_cache_key_covers_the_source(bk_context cx) {
     remove_folder(&cache);
 }
 
+static void an_included_file_is_read_again(bk_context cx) {
+    bool is_cuda = strncmp(current_config()->device, "cuda", 4) == 0;
+    TestPath folder = temporary_folder();
+    char source[2 * sizeof folder];
+    snprintf(source, sizeof source, "%s {\n # include \"%s/body.h\"\n}",
+             is_cuda ? "extern \"C\" __global__ void k(float *x)"
+                     : "kernel void k(global float *x)",
+             folder.text);
+    const bk_kernel kernel = {is_cuda ? BK_CUDA_C : BK_OPENCL_C, "k", source};
+    write_test_file(&folder, "body.h", "x[0] = 5;", 9);
+    assert_true(gives(&kernel, cx, 5, 3));
+    assert_true(gives(&kernel, cx, 5, 3));
+    assert_int_equal(stats_of(cx).kernels_compiled, 1);
+
+    write_test_file(&folder, "body.h", "x[0] = 6;", 9);
+    bk_context later = bk_open(current_config()->device);
+    assert_true(gives(&kernel, later, 6, 3));
+    bk_close(later);
+    remove_folder(&folder);
+}
+
 int main(int count, char **arguments) {
     if (count == 4)
         return launch_in_turn(arguments[1], arguments[2], arguments[3]);
-    const DeviceTest tests[] = {ON_CONFIGS(the_cache_key_covers_the_source, CONFIGS_DRIVERS)};
+    const DeviceTest tests[] = {ON_CONFIGS(the_cache_key_covers_the_source, CONFIGS_DRIVERS),
+                                ON_CONFIGS(an_included_file_is_read_again, CONFIGS_DRIVERS)};
     return run_device_tests(tests);
 }

@@ -1,6 +1,8 @@
 #include "api/kernels/catalogue.h"
 
 #include <string.h>
+#include <time.h>
+#include <unistd.h>
 
 enum { MAX_NAME_BYTES = 200 };
 
@@ -11,6 +13,16 @@ typedef struct {
     Hash key;
 } Request;
 
+/* Caches, drivers' too, know a source by its text. One whose files may have changed must miss. */
+static const char *text_to_compile(Arena *arena, const char *source, size_t bytes) {
+    if (!source_includes_files(source))
+        return arena_copy(arena, source, bytes + 1);
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return arena_format(arena, "%s\n\n// %d %lld.%09ld\n", source, (int)getpid(),
+                        (long long)now.tv_sec, now.tv_nsec);
+}
+
 static bool add(void *state, bk_error *error) {
     const Request *request = state;
     const bk_kernel *given = request->kernel;
@@ -20,11 +32,12 @@ static bool add(void *state, bk_error *error) {
     Catalogue *catalogue = request->catalogue;
     Arena *arena = &catalogue->arena;
     KnownKernel *known = ARENA_NEW(arena, KnownKernel, 1);
+    const char *source = text_to_compile(arena, given->source, request->source_bytes);
     *known = (KnownKernel){
         .kernel = {.dialect = given->language == BK_CUDA_C ? DIALECT_CUDA : DIALECT_OPENCL,
                    .name = arena_format(arena, "%s", given->name),
-                   .source = arena_copy(arena, given->source, request->source_bytes + 1)},
-        .key = request->key,
+                   .source = source},
+        .key = hash_extend_string(request->key, source + request->source_bytes),
         .signature = signature_read(given->source, given->name)};
     LIST_PUSH(arena, catalogue->kernels, known);
     map_put(arena, &catalogue->places, request->key, catalogue->kernels.count - 1);

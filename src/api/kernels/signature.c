@@ -188,3 +188,10 @@ Signature signature_read(const char *source, const char *name) {
     found.is_known &= definitions == 1; /* else #if chooses */
     return found;
 }
+
+bool source_includes_files(const char *source) {
+    for (Token token = token_after((Token){source, 0}); token.length; token = token_after(token))
+        if (*token.start == '#' && is(token_after((Token){token.start, 1}), "include"))
+            return true;
+    return false;
+}

@@ -24,4 +24,5 @@ typedef struct {
 } Signature;
 
 Signature signature_read(const char *source, const char *name);
+bool source_includes_files(const char *source);
 bool is_identifier(const char *text);
