@@ -1,5 +1,5 @@
 /*
- * Sharing memory with other code, without copies. Nobody writes shared memory while it is shared.
+ * Passing arrays to and from other code. Nobody writes shared memory while it is shared.
  * docs/interop.md has the rules for ordering and lifetimes.
  */
 #ifndef BECK_INTEROP_H
@@ -46,6 +46,26 @@ BK_API bk_array bk_borrow_at(const char *site, bk_context cx, bk_dtype dtype, co
 #define bk_expose(x, device, queue, memory) bk_expose_at(BK_HERE, x, device, queue, memory)
 BK_API bk_status bk_expose_at(const char *site, bk_array x, const char *device, void *queue,
                               bk_memory *memory);
+
+/*
+ * Memory of an OpenCL or CUDA device that is the caller's to write and to release, for the copies
+ * below. Its contents are undefined. After an error `memory` is zeroed.
+ */
+BK_API bk_status bk_allocate(bk_context cx, const char *device, size_t bytes, bk_memory *memory);
+
+/*
+ * Copies on a device, to and from memory that bk_wrap would take. They act as commands of `queue`,
+ * so the caller's next command may overwrite the memory. Neither keeps or releases it.
+ */
+#define bk_copy_to(x, memory, queue) bk_copy_to_at(BK_HERE, x, memory, queue)
+BK_API bk_status bk_copy_to_at(const char *site, bk_array x, const bk_memory *memory, void *queue);
+#define bk_copy_from(cx, dtype, shape, memory, queue) \
+    bk_copy_from_at(BK_HERE, cx, dtype, BK_ITEMS(bk_shape, shape), memory, queue)
+BK_API bk_array bk_copy_from_at(const char *site, bk_context cx, bk_dtype dtype,
+                                const bk_shape *shape, const bk_memory *memory, void *queue);
+
+/* The id of the device that the context is set or pinned to, or "auto". */
+BK_API const char *bk_device_of(bk_context cx);
 
 /* What Beck uses on a device. They last as long as the process. */
 typedef struct bk_native {

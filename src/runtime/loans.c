@@ -5,7 +5,9 @@
 
 #include "backend/sharing.h"
 #include "base/dtype.h"
+#include "base/numbers.h"
 #include "runtime/gate.h"
+#include "runtime/profiling/spans.h"
 #include "runtime/state.h"
 
 /* The interpreter stands for the host. */
@@ -14,6 +16,14 @@ static Device *open_memory_of(const char *id, bk_error *error) {
         return device_interpreter();
     Device *device = device_named(id, error);
     return device && device_open(device, error) ? device : NULL;
+}
+
+static Device *open_driver_of(const char *id, bk_error *error) {
+    Device *device = open_memory_of(id, error);
+    if (!device || !device_is_host(device))
+        return device;
+    error_set(error, BK_ERROR_ARGUMENT, "%s has no driver", id);
+    return NULL;
 }
 
 static void *own_queue(const Device *device) {
@@ -153,14 +163,102 @@ bool session_lend(Session *session, Node *node, const char *device, void *queue,
     return lent;
 }
 
+/* The device of memory that has room for `bytes`. */
+static Device *admit_for_copy(const bk_memory *memory, size_t bytes, bk_error *error) {
+    size_t lead = 0;
+    Device *device = open_driver_of(memory->device, error);
+    return device && admit(device, BK_U8, memory->data, bytes, &lead, error) ? device : NULL;
+}
+
+static bool copy_in_turn(Device *device, Memory *to, Memory *from, size_t bytes, void *queue,
+                         bk_error *error) {
+    if (!follow_queue(device, queue, error))
+        return false;
+    Span span = span_begin(device, SPAN_IN_QUEUE);
+    bool started = device->backend->copy(device->driver, to, from, bytes, error);
+    span_copied(&span, "on the device", bytes);
+    return started && precede_queue(device, queue, error);
+}
+
+bool session_copy_out(Session *session, Node *node, const bk_memory *memory, void *queue,
+                      bk_error *error) {
+    FpMode mode = gate_enter();
+    size_t bytes = node_bytes(node);
+    Device *device = admit_for_copy(memory, bytes, error);
+    Block *block = device ? share_block(session, node, device, own_queue(device), error) : NULL;
+    bool copied = block && copy_in_turn(device, memory->data, block->memory, bytes, queue, error);
+    if (block)
+        pool_return(block);
+    gate_leave(mode);
+    return copied;
+}
+
+Node *session_copy_in(Session *session, bk_dtype dtype, const bk_shape *shape,
+                      const bk_memory *memory, void *queue, bk_error *error) {
+    FpMode mode = gate_enter();
+    size_t bytes = (size_t)shape_count(shape) * dtype_size(dtype);
+    Device *device = admit_for_copy(memory, bytes, error);
+    store_begin_step(&session->store);
+    Buffer *buffer = device ? buffer_new(&session->store, bytes, device, error) : NULL;
+    if (buffer &&
+        !copy_in_turn(device, buffer_on(buffer, device), memory->data, bytes, queue, error)) {
+        buffer_release(buffer);
+        buffer = NULL;
+    }
+    Node *node = session_data_of(session, dtype, shape, buffer, error);
+    gate_leave(mode);
+    return node;
+}
+
+const char *session_device_id(const Session *session) {
+    const Device *device = session_fixed_device(session);
+    return device ? device->info.id : "auto";
+}
+
+static void free_allocation(void *owner) {
+    Block *block = owner;
+    FpMode mode = gate_enter();
+    block->device->backend->release(block->device->driver, block->memory);
+    gate_leave(mode);
+    free(block);
+}
+
+/* It is not the pool's, which would reuse a cl_mem that the program has retained. */
+static Memory *allocate(Device *device, size_t bytes, bk_error *error) {
+    if (bytes > pool_capacity(device)) {
+        error_set(error, BK_ERROR_MEMORY, "%s has no room for %zu bytes", device->info.id, bytes);
+        return NULL;
+    }
+    bytes = (size_t)round_up(max_i64((int64_t)bytes, 1), PACK_BYTES);
+    Memory *memory = device->backend->allocate(device->driver, bytes, error);
+    if (memory || error->status != BK_ERROR_MEMORY)
+        return memory;
+    pool_trim();
+    error->status = BK_OK;
+    return device->backend->allocate(device->driver, bytes, error);
+}
+
+bool device_allocate(const char *id, size_t bytes, bk_memory *memory, bk_error *error) {
+    Block *block = malloc(sizeof *block);
+    if (!block)
+        return FAIL_NO_MEMORY(error);
+    FpMode mode = gate_enter();
+    Device *device = open_driver_of(id, error);
+    *block = (Block){.memory = device ? allocate(device, bytes, error) : NULL, .device = device};
+    gate_leave(mode);
+    if (!block->memory) {
+        free(block);
+        return false;
+    }
+    *memory = (bk_memory){device->info.id, block->memory, free_allocation, block};
+    return true;
+}
+
 bool device_native(const char *id, bk_native *native, bk_error *error) {
     FpMode mode = gate_enter();
-    const Device *device = open_memory_of(id, error);
+    const Device *device = open_driver_of(id, error);
     gate_leave(mode);
-    if (!device)
-        return false;
-    if (device_is_host(device))
-        return FAIL(error, BK_ERROR_ARGUMENT, "%s has no driver", id);
-    *native = device->backend->sharing->native(device->driver);
-    return true;
+    if (device)
+        *native = device->backend->sharing->native(device->driver);
+    return device != NULL;
 }

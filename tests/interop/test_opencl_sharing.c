@@ -122,6 +122,44 @@ static void an_exposed_buffer_is_ordered_at_both_ends(bk_context cx) {
     cl.ReleaseCommandQueue(program.queue);
 }
 
+static void copies_take_their_turn_in_the_queue(bk_context cx) {
+    Program program = start(cx);
+    cl_mem sevens = filled(&program, 7);
+    bk_memory memory;
+    assert_int_equal(bk_allocate(cx, program.id, BYTES, &memory), BK_OK);
+    bk_array x = plus_one(full(cx, 1));
+
+    pthread_t opener = hold_up(&program, program.beck.queue);
+    assert_int_equal(bk_copy_to(x, &memory, program.queue), BK_OK);
+    bk_array before = bk_copy_from(cx, BK_I32, BK_SHAPE(COUNT), &memory, program.queue);
+    cl.EnqueueCopyBuffer(program.queue, sevens, memory.data, 0, 0, BYTES, 0, NULL, NULL);
+    assert_int_equal(last_of(&program, memory.data), 7);
+    pthread_join(opener, NULL);
+
+    opener = hold_up(&program, program.queue);
+    bk_copy_to(x, &memory, program.beck.queue);
+    cl.Finish(program.beck.queue);
+    cl.EnqueueCopyBuffer(program.queue, sevens, memory.data, 0, 0, BYTES, 0, NULL, NULL);
+    bk_array after = bk_copy_from(cx, BK_I32, BK_SHAPE(COUNT), &memory, program.queue);
+    assert_int_equal(stats_of(cx).bytes_to_device + stats_of(cx).bytes_from_device, 0);
+    assert_same_array(after, full(cx, 7));
+    assert_same_array(before, x);
+    pthread_join(opener, NULL);
+
+    bk_copy_to(bk_iota(cx, BK_I32, COUNT + 1), &memory, BK_NO_QUEUE);
+    assert_error(cx, BK_ERROR_ARGUMENT, "16384 bytes and needs");
+    bk_copy_from(cx, BK_F64, BK_SHAPE(COUNT), &memory, BK_NO_QUEUE);
+    assert_error(cx, BK_ERROR_ARGUMENT, "16384 bytes and needs");
+    memory.release(memory.owner);
+    bk_allocate(cx, "host", 4, &memory);
+    assert_error(cx, BK_ERROR_ARGUMENT, "no driver");
+    bk_allocate(cx, program.id, SIZE_MAX, &memory);
+    assert_error(cx, BK_ERROR_MEMORY, "no room");
+    assert_null(memory.release);
+    cl.ReleaseMemObject(sevens);
+    cl.ReleaseCommandQueue(program.queue);
+}
+
 static void assert_refused(bk_context cx, cl_mem buffer, void *queue, const char *words) {
     int releases = 0;
     assert_non_null(buffer);
@@ -153,6 +191,7 @@ int main(void) {
     const DeviceTest tests[] = {
         ON_CONFIGS(a_wrapped_buffer_is_read_after_its_queue, CONFIGS_DRIVERS),
         ON_CONFIGS(an_exposed_buffer_is_ordered_at_both_ends, CONFIGS_DRIVERS),
+        ON_CONFIGS(copies_take_their_turn_in_the_queue, CONFIGS_DRIVERS),
         ON_CONFIGS(unfit_buffers_and_queues_are_refused, CONFIGS_DRIVERS),
     };
     return run_device_tests(tests);

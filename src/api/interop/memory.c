@@ -63,13 +63,17 @@ static Node *build_strided(Call *call, Node *flat, const bk_shape *shape, const 
     return build_take(call, flat, places, 0, BK_BOUNDS_CLAMP, TERM(false));
 }
 
+static bool check_memory(Call *call, const bk_memory *memory) {
+    return call_check_pointer(call, memory, "the memory") &&
+           call_check_pointer(call, memory->device, "the memory's device");
+}
+
 Node *build_wrapped(Call *call, bk_dtype dtype, const bk_shape *shape, const int64_t *strides,
                     const bk_memory *memory, void *queue) {
     Span span;
     if (!call_check_dtype(call, dtype) || !call_check_shape(call, shape) ||
-        !call_check_pointer(call, memory, "the memory") ||
-        !call_check_pointer(call, memory->device, "the memory's device") ||
-        shape_count(shape) == 0 || !find_span(call, shape, strides, &span)) {
+        !check_memory(call, memory) || shape_count(shape) == 0 ||
+        !find_span(call, shape, strides, &span)) {
         memory_release(memory);
         return call_failed(call) ? NULL : build_full(call, dtype, shape, TERM(false));
     }
@@ -101,10 +105,14 @@ bk_array bk_borrow_at(const char *site, bk_context cx, bk_dtype dtype, const bk_
     return call_finish(&call, build_wrapped(&call, dtype, shape, NULL, &memory, NULL));
 }
 
-bool call_expose(Call *call, Node *x, const char *device, void *queue, bk_memory *memory) {
+static bool compute_whole(Call *call, Node *x) {
     if (!call_failed(call) && x->spread == SPREAD_SHARDED)
         call_fail(call, BK_ERROR_ARGUMENT, "a sharded array has no one memory; see bk_own_shard");
-    return !call_failed(call) && session_submit(call->context->session, 1, &x, &call->error) &&
+    return !call_failed(call) && session_submit(call->context->session, 1, &x, &call->error);
+}
+
+bool call_expose(Call *call, Node *x, const char *device, void *queue, bk_memory *memory) {
+    return compute_whole(call, x) &&
            session_lend(call->context->session, x, device, queue, memory, &call->error);
 }
 
@@ -118,6 +126,49 @@ bk_status bk_expose_at(const char *site, bk_array x, const char *device, void *q
     if (call_check_pointer(&call, memory, "the destination"))
         call_expose(&call, node, device, queue, memory);
     return call_end(&call);
+}
+
+bk_status bk_allocate(bk_context cx, const char *device, size_t bytes, bk_memory *memory) {
+    Call call;
+    call_begin(&call, NULL, "allocate");
+    call_context(&call, cx);
+    if (memory)
+        *memory = (bk_memory){0};
+    if (call_check_pointer(&call, device, "the device") &&
+        call_check_pointer(&call, memory, "the destination"))
+        device_allocate(device, bytes, memory, &call.error);
+    return call_end(&call);
+}
+
+bk_status bk_copy_to_at(const char *site, bk_array x, const bk_memory *memory, void *queue) {
+    Call call;
+    call_begin(&call, site, "copy_to");
+    Node *node = call_array(&call, x);
+    if (check_memory(&call, memory) && node->count > 0 && compute_whole(&call, node))
+        session_copy_out(call.context->session, node, memory, queue, &call.error);
+    return call_end(&call);
+}
+
+bk_array bk_copy_from_at(const char *site, bk_context cx, bk_dtype dtype, const bk_shape *shape,
+                         const bk_memory *memory, void *queue) {
+    Call call;
+    call_begin(&call, site, "copy_from");
+    call_context(&call, cx);
+    if (!call_check_dtype(&call, dtype) || !call_check_shape(&call, shape) ||
+        !check_memory(&call, memory))
+        return call_finish(&call, NULL);
+    if (shape_count(shape) == 0)
+        return call_finish(&call, build_full(&call, dtype, shape, TERM(false)));
+    Node *copy = session_copy_in(call.context->session, dtype, shape, memory, queue, &call.error);
+    return call_finish(&call, call_own(&call, copy));
+}
+
+const char *bk_device_of(bk_context cx) {
+    Call call;
+    call_begin(&call, NULL, "device_of");
+    const char *id = call_context(&call, cx) ? session_device_id(call.context->session) : "auto";
+    call_end(&call);
+    return id;
 }
 
 bk_status bk_get_native(bk_context cx, const char *device, bk_native *native) {
