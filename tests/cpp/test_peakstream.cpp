@@ -73,6 +73,50 @@ static void width_varies_fastest(bk_context) {
     assert_throws(zeros_f32(-1), BK_ERROR_SHAPE, "negative");
 }
 
+static void each_row_gathers_from_itself(bk_context) {
+    const Arrayf32 A = index_f32(0, 3, 2) + 10 * index_f32(1, 3, 2);
+    assert_values(gather1_floor(A, index_f32(0, 3, 2) + 1), 1, 2, 0, 11, 12, 10);
+    assert_values(gather1_floor(A, index_f32(0, 3, 2) - index_f32(1, 3, 2)), 0, 1, 2, 12, 10, 11);
+    assert_values(gather1_floor(A, index_f32(0, 3) - 0.5), 2, 0, 1, 12, 10, 11);
+    assert_values(gather1_floor(A, Arrayi32(4)), 1, 11);
+    assert_values(gather1_floor(make1(3, six), index_i32(1, 2, 2)), 1, 1, 2, 2);
+    assert_throws(gather1_floor(A, index_f32(0, 3, 3)), BK_ERROR_SHAPE, "indices for 3");
+
+    const Arrayf32 numbers = make1(vector<float>{1, 2}), at = index_f32(0, 3, 2);
+    assert_values(gather1_floor(A * numbers, at + 1), 1, 2, 0, 11, 12, 10, 2, 4, 0, 22, 24, 20);
+    assert_values(gather1_floor(A, at + numbers), 1, 2, 0, 11, 12, 10, 2, 0, 1, 12, 10, 11);
+}
+
+static void every_index_wraps(bk_context) {
+    const Arrayf32 v = index_f32(0, 7), A = make2(2, 3, six);
+    assert_values(gather1_floor(v, index_u32(0, 3) - 1), 6, 0, 1);
+    assert_values(gather2_floor(A, Arrayu32(0), index_u32(0, 3) - 2), 3, 5, 1);
+    const float far[] = {0x1p31F, 0x1p32F, -0x1p32F, 0x1p101F, -7.5F, -14};
+    assert_values(gather1_floor(v, make1(6, far)), 2, 4, 3, 4, 6, 0);
+    assert_values(gather1_floor(v, Arrayf64(0x1p1001)), 4);
+}
+
+#pragma GCC diagnostic ignored "-Wvla"
+static void variable_length_arrays_are_data(bk_context) {
+    const size_t n = strlen("two") - 1;
+    float line[n], grid[n][n], pairs[n][2];
+    int32_t counts[n];
+    for (size_t i = 0; i < 4; i++) {
+        line[i / 2] = grid[i / 2][i % 2] = pairs[i / 2][i % 2] = float(i);
+        counts[i / 2] = int(i);
+    }
+    assert_values(make1(n, line) + Arrayf64::make1(n, line, ARR_IMAGE), 2, 6);
+    assert_values(make2(1, n, counts) + Arrayi32::make2(1, n, counts), 2, 6);
+    assert_values(make2(n, n, grid[0]) + make2(n, n, &grid[0][0]), 0, 2, 4, 6);
+    assert_values(make2(2, n, pairs) + Arrayf64::make2(2, n, pairs), 0, 2, 4, 6);
+    assert_values(make1(n, vector<float *>{grid[1], line}), 2, 3, 1, 3);
+#ifndef __clang__
+    assert_values(make2(n, n, grid) + Arrayf32::make2(n, n, grid), 0, 2, 4, 6);
+#endif
+    (make1(n, line) * ArrayLitf32(2)).read1(line, sizeof line);
+    assert_true(line[1] == 6);
+}
+
 static void reads_honour_strides(bk_context) {
     const Arrayf64 A = Arrayf64::make2(2, 2, six);
     vector<double> out(8, -1);
@@ -95,7 +139,7 @@ static Arrayf32 exercise(const Arrayf32 &A, const Arrayf32 &v, const Arrayf32 &s
     const Arrayf32 square = matmul(transpose(A), shared) + matmul(v, wide);
     const Arrayf32 at = index_f32(0, w) * 3 - 7;
     return (gather2_floor(square, at, v * 9) + gather1_floor(v, at) +
-            gather1_floor(shared, v * 50)) *
+            matmul(tall, gather1_floor(A, v * 50))) *
            (sum(A) + mean(square) + dot_product(A, shared));
 }
 
@@ -134,12 +178,15 @@ static void generators_advance(bk_context) {
     assert_values(sum(rng_uniform_make(other, 1000) == first), 0);
     assert_values(sum(rng_uniform_make(generator, 4, 3, 2) < 1), 12, 12);
     assert_values(sum(rng_uniform_make(generator, 4, 3, 2, -2, -1) < 0), 12, 12);
+    assert_values(sum(abs(rng_uniform_make(generator, 1000, -3, 5) - 1) <= 4), 1000);
+    assert_values(sum(rng_uniform_make(generator, 1000, 0, 1) < 1), 1000);
 
     RNGi32 dice(RNG_DEFAULT, 1);
     const Arrayi32 thrown = rng_uniform_make(dice, 6000, 1, 7);
     assert_values(sum(thrown < 1 || thrown > 6), 0);
     assert_in_range(Arrayi32(sum(thrown == 6)).read_scalar(), 880, 1120);
     assert_in_range(Arrayi32(sum(rng_uniform_make(dice, 1000) < 0)).read_scalar(), 430, 570);
+    assert_values(sum(rng_uniform_make(dice, 4, 3, 2) * 0 + 1), 12, 12);
     RNGu32 words(RNG_DEFAULT, 1);
     assert_values(sum(rng_uniform_make(words, 4, 3, 2) >= 0), 12, 12);
 }
@@ -164,7 +211,7 @@ static void init_takes_a_device_file(bk_context) {
     istringstream bad("@Old Cypress\n@Old Watchdog=soon\n");
     assert_throws(init(bad), BK_ERROR_INPUT, "soon");
     assert_throws(init("no such file"), BK_ERROR_INPUT, "no such file");
-    shutdown();
+    init("");
     assert_values(sum(early), 2000);
     assert_values(beck::ones(beck::Context("cpu"), BK_F32, {1}), 1);
 }
@@ -174,6 +221,9 @@ int main() {
         PEAKSTREAM_TEST(CONFIGS_REF, types_follow_c),
         PEAKSTREAM_TEST(CONFIGS_REF, functions_have_opencl_s_names),
         PEAKSTREAM_TEST(CONFIGS_REF, width_varies_fastest),
+        PEAKSTREAM_TEST(CONFIGS_REF, each_row_gathers_from_itself),
+        PEAKSTREAM_TEST(CONFIGS_REF, every_index_wraps),
+        PEAKSTREAM_TEST(CONFIGS_REF, variable_length_arrays_are_data),
         PEAKSTREAM_TEST(CONFIGS_REF, reads_honour_strides),
         PEAKSTREAM_TEST(CONFIGS_REF | CONFIGS_NATIVE, each_slot_has_the_bits_it_would_have_alone),
         PEAKSTREAM_TEST(CONFIGS_REF, generators_advance),

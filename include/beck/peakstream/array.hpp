@@ -5,6 +5,8 @@
 #include "beck/peakstream/layout.hpp"
 #include "beck/peakstream/runtime.hpp"
 
+struct _cl_mem;
+
 namespace beck::peakstream {
 
 /* Accepted, and ignored. */
@@ -49,6 +51,17 @@ class ArrayExp {
                std::size_t pad = 0) const {
         value_.visit([&](const Array &x) { impl::read_slots(x, out, {bytes, stride, pad}); });
     }
+
+    /*
+     * The variable's own cl_mem, which the program's kernels may write. It lasts until the variable
+     * ends or changes its size, so a temporary has none. A template converts to no other pointer.
+     */
+    template <typename T, typename = std::enable_if_t<std::is_same_v<T, _cl_mem *>>>
+    operator T() const & {
+        return static_cast<T>(value_.bind());
+    }
+    template <typename T, typename = std::enable_if_t<std::is_same_v<T, _cl_mem *>>>
+    operator T() const && = delete;
 
     /* For the headers' own use. */
     const impl::Value &value() const noexcept {
@@ -95,6 +108,11 @@ template <typename T> ArrayExp made(const Layout &layout, const T *data) {
     return compute([&](bk_context cx) { return from(cx, layout.shape(), data); });
 }
 
+template <typename T, std::size_t Width>
+ArrayExp made(const Layout &layout, const T (*rows)[Width]) {
+    return made(layout, rows[0]);
+}
+
 template <typename T> ArrayExp made(const Layout &layout, const std::vector<T *> &slots) {
     return compute([&](bk_context cx) { return from_slots(cx, layout, slots); });
 }
@@ -136,15 +154,23 @@ template <typename T> class TypedArray : public ArrayExp {
         return ArrayExp::read_scalar<T>(slots);
     }
 
-    /* `data` is a pointer, or for a batch a vector of pointers. It is copied at once. */
+    /*
+     * `data` is a pointer, or for a batch a vector of pointers, and its elements are copied at
+     * once. It goes by value, since no template can refer to a variable-length array.
+     */
     template <typename Data>
-    static TypedArray make1(std::size_t width, const Data &data, StorageHint = ARR_ANY) {
+    static TypedArray make1(std::size_t width, Data data, StorageHint = ARR_ANY) {
         return impl::made({width}, data);
     }
     template <typename Data>
-    static TypedArray make2(std::size_t width, std::size_t height, const Data &data,
+    static TypedArray make2(std::size_t width, std::size_t height, Data data,
                             StorageHint = ARR_ANY) {
         return impl::made({width, height}, data);
+    }
+    /* Rows of variable length, which g++ converts to this. */
+    static TypedArray make2(std::size_t width, std::size_t height, const T (*rows)[],
+                            StorageHint = ARR_ANY) {
+        return make2(width, height, *rows);
     }
     /* A batch with one number in each slot. */
     static TypedArray make1(const std::vector<T> &numbers, StorageHint = ARR_ANY) {
@@ -191,11 +217,11 @@ template <typename T> auto as_extent(T argument) {
 
 /* As the static members, with the type of the data. */
 template <typename Data>
-impl::ArrayFor<Data> make1(std::size_t width, const Data &data, StorageHint = ARR_ANY) {
+impl::ArrayFor<Data> make1(std::size_t width, Data data, StorageHint = ARR_ANY) {
     return impl::ArrayFor<Data>::make1(width, data);
 }
 template <typename Data>
-impl::ArrayFor<Data> make2(std::size_t width, std::size_t height, const Data &data,
+impl::ArrayFor<Data> make2(std::size_t width, std::size_t height, Data data,
                            StorageHint = ARR_ANY) {
     return impl::ArrayFor<Data>::make2(width, height, data);
 }
@@ -203,16 +229,21 @@ template <typename T> TypedArray<T> make1(const std::vector<T> &numbers, Storage
     return TypedArray<T>::make1(numbers);
 }
 
-/* Arrayf32, zeros_f32, ones_f32 and index_f32, and the same for each type. */
+/* Arrayf32, ArrayLitf32, zeros_f32, ones_f32 and index_f32, and the same for each type. */
 #define BK_MAKER(name, suffix)                                                               \
     template <typename... Arguments> Array##suffix name##_##suffix(Arguments... arguments) { \
         return Array##suffix::name(impl::as_extent(arguments)...);                           \
     }
-#define BK_TYPE(suffix, type)               \
-    using Array##suffix = TypedArray<type>; \
-    BK_MAKER(zeros, suffix)                 \
-    BK_MAKER(ones, suffix)                  \
-    BK_MAKER(index, suffix)
+#define BK_TYPE(suffix, type)                                                              \
+    using Array##suffix = TypedArray<type>;                                                \
+    using ArrayLit##suffix = Array##suffix;                                                \
+    BK_MAKER(zeros, suffix)                                                                \
+    BK_MAKER(ones, suffix)                                                                 \
+    BK_MAKER(index, suffix)                                                                \
+    inline Array##suffix make2(std::size_t width, std::size_t height, const type(*rows)[], \
+                               StorageHint = ARR_ANY) {                                    \
+        return Array##suffix::make2(width, height, *rows);                                 \
+    }
 BK_TYPE(f32, float)
 BK_TYPE(f64, double)
 BK_TYPE(i32, std::int32_t)

@@ -49,20 +49,32 @@ inline Array multiply_slots(const Array &a, const Array &b) {
     return beck::matmul(laid_out(a, left), b);
 }
 
-inline Array floored(const Array &x) {
+/* A float may be past the range of integers, so it is wrapped first, which is exact. */
+inline Array floored(const Array &x, std::int64_t extent) {
+    if (x.dtype() == BK_U32 && extent <= INT32_MAX)
+        return bitcast(x, BK_I32); /* so that 0 - 1 is the last */
     if (x.dtype() < BK_F32)
         return x;
-    return cast(beck::floor(x), x.dtype() == BK_F32 ? BK_I32 : BK_I64);
+    const Array rest = beck::fmod(beck::floor(extent > 1 << 24 ? as_type(x, BK_F64) : x), extent);
+    return cast(beck::select(rest < 0, rest + extent, rest), extent <= INT32_MAX ? BK_I32 : BK_I64);
 }
 
-/* `source` has an axis for the slots, then one for each index. */
-inline Array gather_slots(const Array &source, std::vector<Array> indices) {
-    const std::int64_t slots = source.extent(0);
-    if (slots == 1)
-        return gather(slice(source, {0}), indices, BK_BOUNDS_WRAP);
-    std::vector<Array> all = {reshape(iota(source.context(), BK_I32, slots), {slots, 1, 1})};
-    std::move(indices.begin(), indices.end(), std::back_inserter(all));
-    return gather(source, all, BK_BOUNDS_WRAP);
+/* `positions` index the last axes of `source`. Along any other, each place gathers from itself. */
+inline Array gather_last(const Array &source, const std::vector<Array> &positions) {
+    std::vector<Array> indices;
+    int axis = 0;
+    for (; axis < source.rank() - detail::count_of(positions); axis++) {
+        const std::int64_t extent = source.extent(axis);
+        const bool is_rows = axis == source.rank() - 2;
+        indices.push_back(reshape(iota(source.context(), BK_I32, extent),
+                                  is_rows ? Shape{extent, 1} : Shape{extent, 1, 1}));
+    }
+    bool are_wrapped = true;
+    for (const Array &position : positions) {
+        are_wrapped &= position.dtype() >= BK_F32;
+        indices.push_back(floored(position, source.extent(axis++)));
+    }
+    return gather(source, indices, are_wrapped ? BK_BOUNDS_CLAMP : BK_BOUNDS_WRAP);
 }
 
 /* Calls a function of two arrays with both in their common type. */
@@ -109,12 +121,15 @@ inline ArrayExp matmul(const ArrayExp &a, const ArrayExp &b, const ArrayExp &c, 
     return alpha * matmul(a, b) + beta * c;
 }
 
-/* The elements of `a` at the floors of `x`, which wrap around. Rows follow one another. */
+/* The elements of `a` at the floors of `x`, which wrap around. Each row gathers from itself. */
 inline ArrayExp gather1_floor(const ArrayExp &a, const ArrayExp &x) {
     auto pick = [](bk_context, const Array &source, const Array &position) {
         const impl::Layout layout = impl::layout_of(source);
-        return impl::gather_slots(reshape(source, {layout.slots, layout.slot_size()}),
-                                  {impl::floored(position)});
+        const std::size_t rows = impl::layout_of(position).height;
+        if (layout.height != 1 && rows != 1 && rows != layout.height)
+            throw Error(BK_ERROR_SHAPE, "gather1_floor has " + std::to_string(layout.height) +
+                                            " rows, and indices for " + std::to_string(rows));
+        return impl::gather_last(impl::laid_out(source, layout), {position});
     };
     return impl::compute(pick, a, x);
 }
@@ -123,8 +138,8 @@ inline ArrayExp gather1_floor(const ArrayExp &a, const ArrayExp &x) {
 inline ArrayExp gather2_floor(const ArrayExp &a, const ArrayExp &x, const ArrayExp &y) {
     auto pick = [](bk_context, const Array &source, const Array &column, const Array &row) {
         const impl::Layout layout = impl::layout_of(source);
-        return impl::gather_slots(reshape(source, {layout.slots, layout.height, layout.width}),
-                                  {impl::floored(row), impl::floored(column)});
+        const Shape shape = layout.is_batch() ? layout.shape() : Shape{layout.height, layout.width};
+        return impl::gather_last(reshape(source, shape), {row, column});
     };
     return impl::compute(pick, a, x, y);
 }

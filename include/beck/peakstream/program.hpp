@@ -37,6 +37,13 @@ class KernelCall {
                     std::size_t local_y) {
         run(BK_GRID(global_x, global_y), BK_GRID(local_x, local_y));
     }
+    void run(const bk_grid &global, const bk_grid &local) {
+        const std::vector<ArrayExp> results = record(global, local);
+        auto result = results.begin();
+        for (const Given &given : arguments_)
+            if (given.variable)
+                *given.variable = *result++;
+    }
 
   private:
     struct Given {
@@ -140,14 +147,6 @@ class KernelCall {
                 home_, slots == 1 ? written[i][0] : impl::laid_out(stack(written[i]), layout)));
         }
         return results;
-    }
-
-    void run(const bk_grid &global, const bk_grid &local) {
-        const std::vector<ArrayExp> results = record(global, local);
-        auto result = results.begin();
-        for (const Given &given : arguments_)
-            if (given.variable)
-                *given.variable = *result++;
     }
 
     const std::string &source_;

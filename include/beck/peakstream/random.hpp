@@ -51,10 +51,19 @@ TypedArray<T> draw_between(RNG<T> &generator, const Layout &layout, T low, T hig
                 });
 }
 
-/* Whether two arguments after the width are bounds, rather than a height and a number of slots. */
-template <typename T, typename A, typename B>
-constexpr bool are_bounds = std::is_floating_point_v<A> || std::is_floating_point_v<B> ||
-                            (std::is_same_v<A, T> && std::is_same_v<B, T>);
+/*
+ * Whether two arguments after the width are bounds, rather than a height and a number of slots.
+ * Their types decide, unless the numbers make sense in only one way.
+ */
+template <typename T, typename A, typename B> bool are_bounds(A a, B b) {
+    if constexpr (std::is_floating_point_v<A> || std::is_floating_point_v<B>)
+        return true;
+    else if constexpr (std::is_floating_point_v<T>)
+        return a < 1;
+    else
+        return std::is_same_v<A, T> && std::is_same_v<B, T> &&
+               static_cast<T>(a) < static_cast<T>(b);
+}
 
 /* Keeps an argument out of the deduction of T. */
 template <typename T> using Same = std::common_type_t<T>;
@@ -76,8 +85,11 @@ TypedArray<T> rng_uniform_make(RNG<T> &generator, std::size_t width, std::size_t
 
 /* From `low` up to `high`. */
 template <typename T, typename A, typename B,
-          typename = std::enable_if_t<impl::are_bounds<T, A, B>>>
+          typename = std::enable_if_t<std::is_arithmetic_v<A> && std::is_arithmetic_v<B>>>
 TypedArray<T> rng_uniform_make(RNG<T> &generator, std::size_t width, A low, B high) {
+    if (!impl::are_bounds<T>(low, high))
+        return rng_uniform_make(generator, width, static_cast<std::size_t>(low),
+                                static_cast<std::size_t>(high));
     return impl::draw_between(generator, {width}, static_cast<T>(low), static_cast<T>(high));
 }
 template <typename T>
