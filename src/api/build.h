@@ -74,6 +74,8 @@ Node *build_apply(Call *call, Op op, const Term *terms);
 /* The same, for operands as a program gives them: no integer is rounded or refused on the way to a
  * result that does not need it. */
 Node *build_apply_exactly(Call *call, Op op, const Term *terms);
+/* Wider integers as i32. They saturate, which scales as far as any can, but stay odd or even. */
+Node *build_narrow_exponent(Call *call, Node *n);
 /* The type in which terms meet. None of them is a failure. */
 bk_dtype common_type(int count, const Term *terms);
 

@@ -37,14 +37,13 @@ static Node *build_condition(Call *call, const Term *term) {
     return build_cast(call, build_term(call, *term, scalar_type(&term->scalar)), BK_BOOL);
 }
 
-/* Exponents saturate, since one beyond i32 scales as far as any can. */
 static Node *build_exponent(Call *call, const Term *term) {
     bk_dtype type = common_type(1, term);
     if (dtype_is_float(type))
         return call_fail(call, BK_ERROR_TYPE, "the exponent must be an integer");
     if (term_is_scalar(term) || type <= BK_I32)
         return build_term(call, *term, BK_I32);
-    return build_cast(call, build_cast(call, term->node, BK_F32), BK_I32);
+    return build_narrow_exponent(call, term->node);
 }
 
 static Node *build_operand(Call *call, Op op, int operand, const Term *term, bk_dtype type) {

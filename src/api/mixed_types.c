@@ -59,10 +59,10 @@ static Node *compare_with_float(Call *call, Op op, int place, Node *x, Node *oth
 }
 
 static Node *build_comparison(Call *call, Op op, const Term *terms) {
-    bk_dtype type = common_type(2, terms);
     for (int place = 0; place < 2; place++) {
         if (!is_whole_array(&terms[place]))
             continue;
+        bk_dtype type = common_type(2, terms);
         Node *x = terms[place].node;
         const Term *other = &terms[1 - place];
         if (!dtype_is_float(type)) {
@@ -102,6 +102,12 @@ static Node *build_clamp(Call *call, const Term *terms) {
                  loosen(&terms[2], type, ABOVE));
 }
 
+Node *build_narrow_exponent(Call *call, Node *n) {
+    Node *near = APPLY(call, clamp, n, dtype_is_signed(n->dtype) ? INT32_MIN : 0, INT32_MAX);
+    Node *parity_lost = APPLY(call, bit_and, APPLY(call, bit_xor, near, n), 1);
+    return build_cast(call, APPLY(call, bit_xor, near, parity_lost), BK_I32);
+}
+
 /* Of integers it is a float too, but rounding the operands first would change all its digits. */
 static Node *build_fmod(Call *call, const Term *terms) {
     bk_dtype type = common_type(2, terms);
@@ -116,8 +122,6 @@ static Node *build_fmod(Call *call, const Term *terms) {
 Node *build_apply_exactly(Call *call, Op op, const Term *terms) {
     if (call_failed(call))
         return NULL;
-    if (op_is_comparison(op))
-        return build_comparison(call, op, terms);
     switch (op) {
     case OP_minimum:
     case OP_maximum:
@@ -127,6 +131,7 @@ Node *build_apply_exactly(Call *call, Op op, const Term *terms) {
     case OP_fmod:
         return build_fmod(call, terms);
     default:
-        return build_apply(call, op, terms);
+        return op_is_comparison(op) ? build_comparison(call, op, terms)
+                                    : build_apply(call, op, terms);
     }
 }

@@ -167,7 +167,7 @@ class CommandLine(InFolder):
             (["x", "+", "1"], "expected name=FILE, not '+'"),
             (["x", "x=x.npy", "x=v.npy"], "'x' is given two values"),
             (["1", "2x=x.npy"], "'2x' is no name"),
-            (["1", "-o", "out.txt"], "out.txt"),
+            (["1", "-o", "out.xyz"], "out.xyz"),
             (["(" * 50000], "nested more than 128 deep"),
         ]:
             self.assertIn(message, self.run_eval(*words, status=2))

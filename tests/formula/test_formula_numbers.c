@@ -39,6 +39,7 @@ static void a_truncated_quotient_may_not_reach_a_float(bk_context cx) {
 
         "sum(x > 0) / len(x)", "100 * sum(x > 0) / x.size", "m = x.shape[0]; sum(i) / (m - 1)",
         "sum(eye(2) > 0, 0) / len(x)", "bincount(i) / len(i)", "sum(i) / sum(i > 0)", "1 / len(x)",
+        "4 * sum(uniform(1, n) < 0.5) / n", "sum(x > 0) / 4",
         "sum(x > 0) / len(x) > 0", "[sum(i) / prod(x.shape), 1]", "100 * (sum(i) / len(i))"};
     /* clang-format on */
     bk_define(cx, "third", "a / 3");
@@ -62,7 +63,8 @@ static void a_quotient_that_stays_an_integer_is_that_of_c(bk_context cx) {
         "x * n/2 == x * 2.5", "i64(-n/2) * 0.5 == -1", "n//2 * 0.5 == 1", "(i/2 == 1) * 0.5 < 1",
         "(i/2 & 1) * 0.5 < 1", "(i/2 ? 1.0 : 2.0) > 0", "ldexp(1.0, n/2) == 4",
         "x[argmax(i) / len(x)] == 0", "size(i) / len(i) == 1", "len(i) / 4 == 1",
-        "sum(i) / 2 == 7", "(i / len(x))[5] == 1", "sum(x > 0) // len(x) == 0",
+        "sum(i) / 2 == 7", "sum(i > 0) / 2 == 2",
+        "(i / len(x))[5] == 1", "sum(x > 0) // len(x) == 0",
         "sum(x > 0) / f64(len(x)) == 0.5", "sum(x) / len(x) == 0.5"};
     /* clang-format on */
     assert_truths(cx, texts, COUNT_OF(texts));

@@ -145,6 +145,14 @@ static void fmod_rounds_no_integer(bk_context cx) {
     assert_elements(bk_fmod(a, b), double, 1, -1, -0.0, NAN);
 }
 
+static void a_long_exponent_stays_odd_or_even(bk_context cx) {
+    const int64_t far = INT64_C(1) << 40;
+    bk_array n = bk_from(cx, BK_I64, BK_SHAPE(5),
+                         BK_ITEMS(int64_t, (1 << 24) + 1, far, far + 1, -far, -far - 1));
+    assert_elements(bk_pown(-1, n), double, -1, 1, -1, 1, -1);
+    assert_elements(bk_ldexp(1, n), double, INFINITY, INFINITY, INFINITY, 0, 0);
+}
+
 static void powers_of_integers_are_exact(bk_context cx) {
     bk_array three = bk_scalar(cx, BK_I64, 3);
     uint64_t expected = 1;
@@ -183,6 +191,7 @@ int main(void) {
         ON_REF(integers_compare_with_any_scalar_by_value),
         ON_REF(a_bound_beyond_the_type_bounds_nothing),
         ON_REF(fmod_rounds_no_integer),
+        ON_REF(a_long_exponent_stays_odd_or_even),
         ON_REF(powers_of_integers_are_exact),
         ON_EACH_KIND(a_negative_exponent_in_an_array_is_an_error),
         ON_REF(a_small_power_of_floats_is_its_products),

@@ -68,9 +68,10 @@ inline Array uniform(bk_context cx, const bk_key &key, bk_dtype dtype, Shape sha
 inline Array normal(bk_context cx, const bk_key &key, bk_dtype dtype, Shape shape) {
     return detail::record(bk_random_at, cx, &key, BK_NORMAL, dtype, &shape);
 }
-inline Array randint(bk_context cx, const bk_key &key, bk_dtype dtype, Shape shape, Operand low,
-                     Operand high) {
-    return detail::record(bk_randint_between_at, cx, &key, dtype, &shape, &low, &high);
+template <typename Low, typename High>
+Array randint(bk_context cx, const bk_key &key, bk_dtype dtype, Shape shape, Low low, High high) {
+    const bk_operand bounds[] = {detail::make_operand(low), detail::make_operand(high)};
+    return detail::record(bk_randint_between_at, cx, &key, dtype, &shape, &bounds[0], &bounds[1]);
 }
 inline Array permutation(bk_context cx, const bk_key &key, Shape shape) {
     return detail::record(bk_permutation_at, cx, &key, &shape);

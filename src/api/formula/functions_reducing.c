@@ -25,6 +25,12 @@ static Value reduce(bk_reduction reduction, Value x, const Axes *axes, bool keep
         bk_reduce_at(NULL, reduction, x.operand.as.array, keeps_axes, axes->count, axes->items));
 }
 
+/* How many elements of `x` went into each of its reduction. */
+static int64_t terms_of(bk_array x, const Value *reduced) {
+    int64_t results = bk_size(reduced->operand.as.array);
+    return results > 0 ? bk_size(x) / results : 0;
+}
+
 /* In C and in most languages, max(a, b) is the greater of two values. */
 static bool means_two_operands(const Value *x, const Value *axis) {
     if (axis->keyword > 0 || !value_is_given(axis) || axis->kind == VALUE_LIST)
@@ -44,19 +50,19 @@ static Value call_reduce(Evaluation *run, int reduction, const Value *arguments)
     Value result = reduce((bk_reduction)reduction, value_of_array(x), &axes,
                           value_to_flag(run, &arguments[2]));
     result.origin.is_total = reduction == BK_SUM;
-    result.origin.is_size =
-        arguments[0].origin.is_size || (reduction == BK_SUM && bk_dtype_of(x) == BK_BOOL);
+    bool is_count = reduction == BK_SUM && bk_dtype_of(x) == BK_BOOL;
+    result.origin.is_size = is_count || arguments[0].origin.is_size;
+    result.origin.among = is_count ? terms_of(x, &result) : 0;
     return result;
 }
 
 static Value call_spread(Evaluation *run, int reduction, const Value *arguments) {
     Value x = value_of_array(value_to_array(run, &arguments[0]));
     Value spread = call_reduce(run, reduction, (const Value[]){x, arguments[1], arguments[2]});
-    int64_t results = bk_size(spread.operand.as.array);
-    if (!value_is_given(&arguments[3]) || results == 0)
+    if (!value_is_given(&arguments[3]))
         return spread;
-    int64_t terms = bk_size(x.operand.as.array) / results;
-    double ratio = (double)terms / fmax((double)terms - value_to_real(run, &arguments[3]), 0);
+    double terms = (double)terms_of(x.operand.as.array, &spread);
+    double ratio = terms / fmax(terms - value_to_real(run, &arguments[3]), 0);
     return OPERATE(run, mul, spread, value_of_real(reduction == BK_STD ? sqrt(ratio) : ratio));
 }
 

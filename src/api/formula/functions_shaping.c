@@ -79,7 +79,7 @@ static int pad_widths(Evaluation *run, const Value *value, int rank, int64_t *wi
 static bk_array pad_sides(bk_array x, bk_array constants, int count, const int64_t *widths) {
     int rank = bk_rank(x);
     constants = bk_broadcast_at(NULL, constants, &BK_SHAPE(rank, 2));
-    for (int side = 0; side < 2 * rank && count > 0; side++) {
+    for (int side = 0; side < 2 * rank; side++) {
         int64_t one_width[2 * BK_MAX_RANK] = {0};
         one_width[side] = widths[count == 1 ? 0 : side];
         bk_array constant =
@@ -97,7 +97,7 @@ static Value call_pad(Evaluation *run, int variant, const Value *arguments) {
                                         [BK_PAD_WRAP] = "wrap",
                                         NULL};
     bk_array x = value_to_array(run, &arguments[0]);
-    int64_t widths[2 * BK_MAX_RANK];
+    int64_t widths[2 * BK_MAX_RANK] = {0};
     int count = pad_widths(run, &arguments[1], bk_rank(x), widths);
     bk_pad_mode mode = (bk_pad_mode)value_to_choice(run, &arguments[2], modes);
     bk_operand value =

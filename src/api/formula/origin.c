@@ -37,18 +37,30 @@ static bool divides_exactly(const Value *dividend, const Value *divisor) {
     return b == 1 || b == -1 || (value_is_whole(dividend, &a) && a % b == 0);
 }
 
+static bool is_share(const Value *dividend, const Value *divisor) {
+    if (divisor->origin.is_size)
+        return dividend->origin.is_total || is_single(dividend);
+    Wide size; /* as in sum(x > 0) / n */
+    return value_is_whole(divisor, &size) && size > 0 && size == dividend->origin.among;
+}
+
 static Origin origin_of_result(const Evaluation *run, Op op, const Value *a, const Value *b,
                                const Value *result) {
     if (op == OP_div && !value_is_float(result) && !divides_exactly(a, b))
-        return (Origin){.is_truncated = true,
-                        .is_share = b->origin.is_size && (a->origin.is_total || is_single(a)),
-                        .divided_at = run->at};
+        return (Origin){.is_truncated = true, .is_share = is_share(a, b), .divided_at = run->at};
+    Origin origin = {0};
     if (op != OP_add && op != OP_sub && op != OP_mul)
-        return (Origin){0};
+        return origin;
     /* As in len(x) - 1 and 100 * sum(x > 0, 0). */
-    return (Origin){
-        .is_size = (a->origin.is_size && is_single(b)) || (b->origin.is_size && is_single(a)),
-        .is_total = (a->origin.is_total && is_single(b)) || (b->origin.is_total && is_single(a))};
+    for (int i = 0; i < 2; i++) {
+        const Origin *own = i == 0 ? &a->origin : &b->origin;
+        if ((own->is_size || own->is_total) && is_single(i == 0 ? b : a)) {
+            origin.is_size |= own->is_size;
+            origin.is_total |= own->is_total;
+            origin.among = own->among ? own->among : origin.among;
+        }
+    }
+    return origin;
 }
 
 /* Whoever takes the bits or the truth of a quotient means it as an integer. */
@@ -58,20 +70,13 @@ static bool wants_integer(Op op, int operand) {
            (domain == DOMAIN_INTEGERS && op != OP_rem && op != OP_ipow);
 }
 
-static bool works_in_floats(Op op, const Value *operands) {
-    for (int i = 0; i < op_infos[op].arity; i++)
-        if (op_operand_is_generic(op, i) && value_is_float(&operands[i]))
-            return true;
-    return op_infos[op].domain == DOMAIN_FLOATS;
-}
-
 void origin_pass_op(Evaluation *run, Op op, const Value *operands, Value *result) {
     int count = op_infos[op].arity;
     result->origin = origin_of_result(run, op, &operands[0], &operands[count - 1], result);
     for (int i = 0; i < count; i++) {
         if (!operands[i].origin.is_truncated || wants_integer(op, i))
             continue;
-        if (works_in_floats(op, operands))
+        if (values_meet_in_floats(op, operands))
             origin_refuse_quotient(run, &operands[i]);
         else if (op_infos[op].signature == SIGNATURE_TEST)
             origin_refuse_share(run, &operands[i]);

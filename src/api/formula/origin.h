@@ -7,6 +7,10 @@
 #include "api/formula/value.h"
 #include "graph/ops.h"
 
+static inline bool origin_is_known(const Value *value) {
+    return value->origin.is_size || value->origin.is_total || value->origin.is_truncated;
+}
+
 /* Fails if the value comes from a truncated quotient. */
 void origin_refuse_quotient(Evaluation *run, const Value *value);
 /* Fails if it comes from a share, which serves only where an integer is required. */

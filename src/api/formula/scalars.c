@@ -100,6 +100,9 @@ static Value interpret(Evaluation *run, Op op, bk_dtype type, const Value *opera
         if (dtype == BK_I32) {
             Wide whole = value_to_whole(run, &operands[i]);
             int32_t narrow = (int32_t)greatest(INT32_MIN, least(whole, INT32_MAX));
+            if (narrow != whole && op != OP_ldexp)
+                evaluation_fail(run, operands[i].at, BK_ERROR_TYPE,
+                                "this exponent does not fit i32");
             memcpy(&words[i], &narrow, sizeof narrow);
         } else if (operands[i].kind == VALUE_HUGE && dtype == BK_F64) {
             scalar_store(bk_operand_of_float((double)operands[i].huge.value), dtype, &words[i]);

@@ -81,6 +81,13 @@ bool value_is_float(const Value *value) {
     return value->kind == VALUE_SCALAR && value->operand.kind == BK_OPERAND_FLOAT;
 }
 
+bool values_meet_in_floats(Op op, const Value *operands) {
+    for (int i = 0; i < op_infos[op].arity; i++)
+        if (op_operand_is_generic(op, i) && value_is_float(&operands[i]))
+            return true;
+    return op_infos[op].domain == DOMAIN_FLOATS;
+}
+
 bool value_is_whole(const Value *value, Wide *whole) {
     if (value->kind == VALUE_HUGE) {
         *whole = value->huge.value;
@@ -193,15 +200,6 @@ bk_array value_to_array(Evaluation *run, const Value *value) {
 bk_operand value_to_operand(Evaluation *run, const Value *value) {
     return value->kind == VALUE_SCALAR ? value->operand
                                        : bk_operand_of_array(value_to_array(run, value));
-}
-
-Value value_as_operand(Evaluation *run, const Value *value) {
-    Value operand = *value;
-    if (value->kind != VALUE_SCALAR && value->kind != VALUE_HUGE) {
-        operand.kind = VALUE_ARRAY;
-        operand.operand = bk_operand_of_array(value_to_array(run, value));
-    }
-    return operand;
 }
 
 static bool is_array_of_rank_0(const Value *value) {

@@ -4,6 +4,7 @@
 #include "api/formula/fault.h"
 #include "base/arena.h"
 #include "base/wide.h"
+#include "graph/ops.h"
 
 #include "beck/views.h"
 
@@ -26,6 +27,7 @@ typedef struct {
     bool is_truncated; /* computed from the quotient at `divided_at`, which may have lost a part */
     bool is_share;     /* and that divided a total or a single integer by a size */
     int divided_at;
+    int64_t among; /* of a count: how many elements were tested, or else 0 */
 } Origin;
 
 typedef struct Registry Registry;
@@ -125,6 +127,8 @@ static inline bool value_is_bool(const Value *value) {
 }
 
 bool value_is_float(const Value *value);
+/* Whether the op works in a float type on these scalars and arrays. */
+bool values_meet_in_floats(Op op, const Value *operands);
 /* Whether it is an integer or a bool, and no array. */
 bool value_is_whole(const Value *value, Wide *whole);
 
@@ -136,8 +140,16 @@ bk_array value_to_array(Evaluation *run, const Value *value);
 bk_array value_to_array_or_sparse(Evaluation *run, const Value *value);
 /* The same, but a scalar stays one. */
 bk_operand value_to_operand(Evaluation *run, const Value *value);
+
 /* The same as a value, which keeps its origin and may be huge. */
-Value value_as_operand(Evaluation *run, const Value *value);
+static inline Value value_as_operand(Evaluation *run, const Value *value) {
+    Value operand = *value;
+    if (value->kind != VALUE_SCALAR && value->kind != VALUE_HUGE) {
+        operand.kind = VALUE_ARRAY;
+        operand.operand = bk_operand_of_array(value_to_array(run, value));
+    }
+    return operand;
+}
 
 /* These take an array of rank 0 too, and wait for its value. */
 Wide value_to_whole(Evaluation *run, const Value *value);
