@@ -14,4 +14,4 @@ typedef struct {
 /* Such as "on synthetic data, element 3 of add f32 (8) is wrong". */
 const char *describe_failure(const Failure *failure, const Scene *scene);
 /* Shrinks it and writes a reproducer. Returns what there is to add to the description. */
-const char *report_failure(const Failure *failure, const Scene *scene);
+const char *report_failure(const Failure *original, const Scene *scene);
