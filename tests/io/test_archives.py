@@ -4,6 +4,7 @@ import bz2
 import gzip
 import io
 import lzma
+import os
 import subprocess
 import tarfile
 import unittest
@@ -156,6 +157,13 @@ class Archives(FormatTest):
             ]
         )
 
+    def test_announced_elements_may_pass_the_ratio(self):
+        claim = {"descr": "|u1", "fortran_order": False, "shape": (11 * 2**24,)}
+        content = gzip.compress(saved(np.lib.format.write_array_header_1_0, claim))
+        content += gzip.compress(bytes(2**24)) * 11
+        # The name is refused only once the array has loaded, which spares writing it.
+        self.assertIn("must end in", self.convert([content], ".none")[0])
+
     def test_limits(self):
         nested = B_CSV.encode()
         for _ in range(6):
@@ -163,8 +171,12 @@ class Archives(FormatTest):
         header = tarfile.TarInfo("padding.pdf")
         header.size = 2**40
         zeros = gzip.compress(bytes(2**24))
+        memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+        claim = {"descr": "|u1", "fortran_order": False, "shape": (memory * 3 // 4,)}
+        announced = saved(np.lib.format.write_array_header_1_0, claim)
         self.assert_refused(
             [
+                (gzip.compress(announced) + zeros, " the size is too large"),
                 (nested, " it is packed more than 5 layers deep"),
                 (zipped({str(i): "" for i in range(10001)}), " .*the limit of 10000 members"),
                 (gzip.compress(header.tobuf()) + zeros * 1000, " it unpacks past the limit"),

@@ -198,7 +198,7 @@ static bool read_body(MtxParser *parser, Contents *contents, bk_error *error) {
     contents->dtype = BK_F64;
     double share = contents_choose_rows(contents, &header->shape);
     contents->is_sparse = header->is_coordinate && header->shape.rank == 2;
-    if (!check_size(header, contents, share, error))
+    if (!check_size(header, contents, share * input_memory_factor(parser->scanner.input), error))
         return false;
     if (contents->is_sparse)
         return read_sparse(parser, contents, error);

@@ -110,8 +110,8 @@ bool npy_read(Input *input, Contents *contents, bk_error *error) {
         return false;
     contents->dtype = header.type->dtype;
     contents_choose_rows(contents, &header.shape);
-    if (!check_claimed_bytes(shape_span(&contents->shape) * (double)dtype_size(contents->dtype),
-                             error))
+    double bytes = shape_span(&contents->shape) * (double)dtype_size(contents->dtype);
+    if (!check_claimed_bytes(bytes * input_memory_factor(input), error))
         return false;
     int64_t total = 1;
     for (int axis = 0; axis < header.shape.rank; axis++)

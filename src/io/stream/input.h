@@ -13,7 +13,7 @@ enum {
     INPUT_DEPTH_LIMIT = 5, /* of inputs above the file's own */
     /* Any layer may unpack to this much, plus this multiple of the bytes read from the file, plus
      * what input_allow adds. */
-    FREE_UNPACKED_MIB = 256,
+    FREE_UNPACKED_MIB = 128,
     UNPACKED_RATIO = 200
 };
 
@@ -66,6 +66,12 @@ bool input_has(Input *input, size_t offset, const char *bytes, size_t count);
 size_t input_read(Input *input, void *data, size_t bytes);
 /* Reads on, as far as the end or about that many bytes. */
 void input_skip(Input *input, size_t bytes);
+
+/* The memory to demand for each byte that a header announces. A packed file can announce much at no
+ * cost, so there must be room for both of the copies that loading makes. */
+static inline double input_memory_factor(const Input *input) {
+    return input->depth ? 2 : 1;
+}
 
 /* Exempts the bytes of elements that a header has announced from the limit on unpacking. */
 static inline void input_allow(Input *input, double bytes) {

@@ -51,6 +51,8 @@ bool lines_next(Lines *lines) {
     Word line = word_take_line(&lines->rest), trimmed = word_trimmed(line);
     if (is_empty_row(trimmed) || word_starts_with(trimmed, "```")) { /* as pasted from Markdown */
         lines->kind = LINE_EMPTY;
+        for (; word_starts_with(lines->rest, "\n"); lines->number++)
+            lines->rest = word_from(lines->rest, 1);
     } else if (is_one_of(*trimmed.text, "#%") && !starts_with_error_value(trimmed)) {
         lines->kind = LINE_COMMENT;
         lines->line = word_from(trimmed, 1);

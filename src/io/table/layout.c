@@ -277,12 +277,12 @@ static bool is_numbered(Word line, char separator) {
     double next = 0;
     Cell cell;
     Numeral numeral;
-    for (Cells cells = {line, separator, false}; cells_next(&cells, &cell); next++) {
+    for (Cells cells = {line, separator, false}; cells_next(&cells, &cell);) {
         if (numeral_parse(cell, separator, 0, &numeral) != DECIMAL_OK || !numeral.is_digits)
             return false;
         if (next == 0 && numeral.value >= FIRST_YEAR)
             next = numeral.value;
-        if (numeral.value != next)
+        if (numeral.value != next++)
             return false;
     }
     return true;
