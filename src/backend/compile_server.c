@@ -85,11 +85,11 @@ static const double IDLE_SECONDS = 5, NAP_SECONDS = 2e-3;
 typedef struct {
     const DriverCompiler *compiler; /* NULL if the slot is free */
     Hash key;
-    bool is_busy; /* one thread has it, and no other may touch the subprocess */
     double idle_since;
     Subprocess subprocess;
-    bool is_useless; /* it cannot open the device, and is kept so that each job need not try */
     int process;     /* a copy that the lock guards */
+    bool is_busy;    /* one thread has it, and no other may touch the subprocess */
+    bool is_useless; /* it cannot open the device, and is kept so that each job need not try */
 } Server;
 
 static Server servers[MAX_SERVERS];

@@ -1,6 +1,4 @@
-/* The tuner's end of the rig. It starts a subprocess when there is none, and drops one that has
- * failed.
- */
+/* The tuner's end of the rig. It starts a subprocess when it has none, and drops a failed one. */
 #pragma once
 
 #include "base/subprocess.h"
