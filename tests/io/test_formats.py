@@ -246,6 +246,7 @@ class AnyFormat(FormatTest):
             np.array([[1.234, 1e20], [2.345, 3e20], [3.456, 4e20]]),
             np.array([[0, 1, 2], [0.5, 1.5, 2.5]]),
             np.array([[1, -(2**63)], [2**63 - 1, 5], [6, 7]]),
+            np.array([[2**53, 100], [200, 300], [400, 500]]),
             np.array([2**64 - 1, 1], np.uint64),
         ]
         for ending in (".mtx", ".csv", ".tsv", ".txt", ".csv.gz"):

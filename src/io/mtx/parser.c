@@ -3,10 +3,9 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "io/bad.h"
 #include "io/text/decimal.h"
 #include "io/text/shape_note.h"
-
-#define BAD(error, ...) FAIL(error, BK_ERROR_INPUT, __VA_ARGS__)
 
 enum { ENTRY_TEXT_BYTES = 64 }; /* ample for a line of the body */
 

@@ -5,9 +5,8 @@
 
 #include "base/dtype.h"
 #include "base/numbers.h"
+#include "io/bad.h"
 #include "io/formats.h"
-
-#define BAD(error, ...) FAIL(error, BK_ERROR_INPUT, __VA_ARGS__)
 
 enum { FORMAT_FILE_LIMIT = 512 };
 

@@ -13,6 +13,3 @@ typedef struct {
 
 /* `line` is where a failure lies, or 0. */
 bool layout_find(Word text, Layout *layout, int64_t *line, bk_error *error);
-
-/* Says why a cell is no number. Columns count from 1. */
-bool refuse_cell(Cell cell, int64_t column, bk_error *error);

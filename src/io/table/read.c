@@ -9,11 +9,10 @@
 
 #include "io/formats.h"
 #include "io/mtx/parser.h"
+#include "io/table/census.h"
 #include "io/table/layout.h"
 #include "io/table/numeral.h"
 #include "io/text/shape_note.h"
-
-#define BAD(error, ...) FAIL(error, BK_ERROR_INPUT, __VA_ARGS__)
 
 enum { POINT, COMMA, MARK_COUNT };
 
