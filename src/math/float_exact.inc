@@ -90,8 +90,16 @@ FN T M(mad)(T a, T b, T c) {
     return M(add)(M(mul)(a, b), c);
 }
 
+FN T M(weighted)(T a, T weight) {
+    return M(select)(M(isinf)(a) & (weight == 0), K(0.0), M(mul)(a, weight));
+}
+
+/* Halves cannot overflow on the way, and weights keep an infinite end from making NaN. */
 FN T M(mix)(T from, T to, T share) {
-    return M(mad)(to - from, share, from);
+    T plain = M(mad)(to - from, share, from), half = M(mul)(from, K(0.5));
+    T halved = M(mul)(M(mad)(M(mul)(to, K(0.5)) - half, share, half), K(2.0));
+    T weighted = M(add)(M(weighted)(from, K(1.0) - share), M(weighted)(to, share));
+    return M(select)(M(isfinite)(plain), plain, M(select)(M(isnan)(halved), weighted, halved));
 }
 
 FN T M(step)(T edge, T a) {
@@ -99,7 +107,9 @@ FN T M(step)(T edge, T a) {
 }
 
 FN T M(smoothstep)(T low, T high, T a) {
-    T t = M(clamp)((a - low) / (high - low), K(0.0), K(1.0));
+    T scale = M(select)(M(isinf)(high - low), K(0.5), K(1.0)), start = M(mul)(low, scale);
+    T share = (M(mul)(a, scale) - start) / (M(mul)(high, scale) - start);
+    T t = M(clamp)(share, K(0.0), K(1.0));
     return M(mul)(M(mul)(t, t), K(3.0) - (t + t));
 }
 

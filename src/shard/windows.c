@@ -192,7 +192,10 @@ static Node *lower_view(Lowering *lowering, Node *node, Shares wanted) {
         rule->from = axis;
     }
     lowering->call.site = node->view->site;
-    return build_view(&lowering->call, source, &spec);
+    Node *view = build_view(&lowering->call, source, &spec);
+    if (view && view != source && view->kind == NODE_VIEW)
+        view->view->complaint = node->view->complaint;
+    return view;
 }
 
 Node *lower_rearranged(Lowering *lowering, Node *node, Shares wanted) {

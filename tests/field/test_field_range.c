@@ -93,6 +93,16 @@ static void quantiles_between_extremes(bk_context cx) {
     assert_elements(bk_quantile(VECTOR(cx, BK_F32, 1, -INFINITY), 1 - 1e-12, 0), float, -INFINITY);
 }
 
+static void blends_between_extremes(bk_context cx) {
+    need_f64();
+    bk_array from = VECTOR(cx, BK_F64, -1e308, -1e308, 1e308, INFINITY, 1, INFINITY, NAN);
+    bk_array to = VECTOR(cx, BK_F64, 1e308, 1e308, 5e307, 1, INFINITY, INFINITY, INFINITY);
+    bk_array share = VECTOR(cx, BK_F64, 0.5, 0, 4, 0.5, 0, 0.25, 1);
+    assert_elements(bk_mix(from, to, share), double, 0, -1e308, -1e308, INFINITY, 1, INFINITY, NAN);
+    assert_elements(bk_smoothstep(-1e308, 1e308, VECTOR(cx, BK_F64, -1e308, 0, 1e308)), double, 0,
+                    0.5, 1);
+}
+
 enum { MOST_TERMS = 300 };
 
 /* Rows of f32 at every scale of the type, against sums in long double. */
@@ -158,6 +168,7 @@ int main(void) {
         ON_CONFIGS(means_and_spreads_fit, each_kind),
         ON_CONFIGS(products_fit, each_kind),
         ON_CONFIGS(quantiles_between_extremes, each_kind),
+        ON_CONFIGS(blends_between_extremes, each_kind),
         ON_REF(every_scale_is_accurate),
         ON_REF(ordinary_data_has_the_bits_of_the_plain_formulas),
         ON_EACH_KIND(the_guards_take_no_pass_of_their_own),

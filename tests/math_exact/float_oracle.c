@@ -68,7 +68,30 @@ static double greatest(double a, double b) {
     return by_mpfr(OP_maximum, BK_F64, a, b, 0);
 }
 
+static double blend(bk_dtype type, double from, double to, double share) {
+    return sum(type, from, product(type, sum(type, to, -from), share));
+}
+
+static double weighted(bk_dtype type, double a, double weight) {
+    return isinf(a) && weight == 0 ? 0 : product(type, a, weight);
+}
+
+static double mix(bk_dtype type, double from, double to, double share) {
+    double value = blend(type, from, to, share);
+    if (!isfinite(value))
+        value =
+            product(type, 2, blend(type, product(type, from, 0.5), product(type, to, 0.5), share));
+    if (isnan(value))
+        value = sum(type, weighted(type, from, sum(type, 1, -share)), weighted(type, to, share));
+    return value;
+}
+
 static double smoothstep(bk_dtype type, double low, double high, double a) {
+    if (isinf(sum(type, high, -low))) {
+        low = product(type, low, 0.5);
+        high = product(type, high, 0.5);
+        a = product(type, a, 0.5);
+    }
     double share = by_mpfr(OP_div, type, sum(type, a, -low), sum(type, high, -low), 0);
     double t = least(greatest(share, 0), 1);
     return product(type, product(type, t, t), sum(type, 3, -2 * t));
@@ -208,7 +231,7 @@ double float_oracle(Op op, bk_dtype type, double a, double b, double c) {
     case OP_fdim:
         return type == BK_F32 ? fdimf((float)a, (float)b) : fdim(a, b);
     case OP_mix:
-        return sum(type, a, product(type, sum(type, b, -a), c));
+        return mix(type, a, b, c);
     case OP_smoothstep:
         return smoothstep(type, a, b, c);
     case OP_degrees:
