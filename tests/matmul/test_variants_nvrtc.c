@@ -1,15 +1,19 @@
 /* NVRTC compiles the variants that only NVIDIA's cards can run. This needs no GPU. */
+#include <limits.h>
 #include <stdlib.h>
 
 #include "api/call.h"
 #include "api/context.h"
 #include "backend/cuda/compiler.h"
+#include "base/numbers.h"
 #include "kernel/source.h"
 #include "matmul/trials.h"
 #include "plan/plan.h"
 #include "support/support.h"
 
 enum { ANY_DRIVER = 99000 };
+
+static int newest_architecture = INT_MAX; /* that NVRTC is taken to know */
 
 static Node *node_of(bk_array x) {
     Call call;
@@ -20,7 +24,8 @@ static Node *node_of(bk_array x) {
 static bool compile_first_launch(void *state, bk_error *error) {
     Plan *plan = state;
     Nvrtc nvrtc = {0};
-    if (!nvrtc_find(&nvrtc, ANY_DRIVER, plan->target.compute_capability, error))
+    int architecture = (int)min_i64(plan->target.compute_capability, newest_architecture);
+    if (!nvrtc_find(&nvrtc, ANY_DRIVER, architecture, error))
         return false;
     const Launch *launch = plan->steps.items[0].recipe.launches.items[0];
     CompileJob job = {.source = source_text(&plan->arena, launch, &plan->target),
@@ -64,7 +69,14 @@ static void defaults_compile(bk_context cx) {
     assert_compiles(cx, 75, &(ProductShape){BK_F64, 1, 1, 37, 19, 53}, "matmul_tiled");
 }
 
+static void a_card_newer_than_nvrtc_gets_no_instruction_of_its_own(bk_context cx) {
+    newest_architecture = 86;
+    assert_compiles(cx, 90, &(ProductShape){BK_F64, 0, 1, 256, 256, 64}, "matmul_tensor");
+    newest_architecture = INT_MAX;
+}
+
 int main(void) {
-    const DeviceTest tests[] = {ON_REF(defaults_compile)};
+    const DeviceTest tests[] = {ON_REF(defaults_compile),
+                                ON_REF(a_card_newer_than_nvrtc_gets_no_instruction_of_its_own)};
     return run_device_tests(tests);
 }

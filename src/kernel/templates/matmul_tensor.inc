@@ -52,7 +52,8 @@ FN void read_slice(LOCAL T *left, LOCAL T *right, int k, Slice *slice) {
             *panel_at(left, TILE_ROWS, left_runs_deep, WARP_ROW + OWN_LINE, OWN_TERM, 8 * i, k);
 }
 
-#if HAS_LARGE_MMA
+/* An NVRTC that is older than the card compiles for an earlier architecture. */
+#if HAS_LARGE_MMA && !(defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 900)
 FN void multiply_blocks(T top, T bottom, T right, T *upper, T *lower) {
     asm volatile("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 "
                  "{%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
