@@ -180,6 +180,7 @@ static void generators_advance(bk_context) {
     assert_values(sum(rng_uniform_make(generator, 4, 3, 2, -2, -1) < 0), 12, 12);
     assert_values(sum(abs(rng_uniform_make(generator, 1000, -3, 5) - 1) <= 4), 1000);
     assert_values(sum(rng_uniform_make(generator, 1000, 0, 1) < 1), 1000);
+    assert_values(sum(abs(rng_uniform_make(generator, 1000, -1e308, 1e308)) <= 1e308), 1000);
 
     RNGi32 dice(RNG_DEFAULT, 1);
     const Arrayi32 thrown = rng_uniform_make(dice, 6000, 1, 7);

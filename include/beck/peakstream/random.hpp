@@ -2,6 +2,8 @@
 #ifndef BECK_PEAKSTREAM_RANDOM_HPP
 #define BECK_PEAKSTREAM_RANDOM_HPP
 
+#include <limits>
+
 #include "beck/peakstream/elementwise.hpp"
 
 namespace beck::peakstream {
@@ -46,6 +48,8 @@ TypedArray<T> draw_between(RNG<T> &generator, const Layout &layout, T low, T hig
                         return randint(cx, key, dtype, shape, low, high);
                     } else {
                         const Array unit = uniform(cx, key, dtype, shape);
+                        if (high - low > std::numeric_limits<T>::max()) /* halves fit */
+                            return (unit * (high / 2 - low / 2) + low / 2) * 2;
                         return low == 0 && high == 1 ? unit : unit * (high - low) + low;
                     }
                 });
