@@ -1,0 +1,123 @@
+#include "cross/recorder.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "backend/opencl/driver.h"
+#include "base/numbers.h"
+#include "doctor/checks.h"
+#include "kernel/family.h"
+#include "kernel/source.h"
+#include "plan/plan.h"
+
+Recorder recorder;
+
+static bool only_plans; /* each evaluation then ends with this error */
+static const char only_planned[] = "it was only to be planned";
+
+_Noreturn void give_up(const char *reason) {
+    fprintf(stderr, "write_kernels: %s: %s\n", recorder.purpose, reason);
+    exit(1);
+}
+
+static bool draws_tickets(const Launch *launch) {
+    for (int i = 0; i < launch->arguments.count; i++)
+        if (launch->arguments.items[i].kind == ARGUMENT_TICKETS)
+            return true;
+    return strcmp(recorder.purpose, "atomics") == 0;
+}
+
+static void add_options(Text *text, const char *name, CompileJob job) {
+    static OpenclDriver driver;
+    text_format(text, "// %s: ", name);
+    opencl_backend.describe_build((Driver *)&driver, &job, text);
+}
+
+static void write_kernel(Arena *arena, const Launch *launch, Variant variant) {
+    Text text = text_new(arena);
+    text_line(&text, "// purpose: %s", recorder.purpose);
+    text_line(&text, "// variant: %s", variant_text(&variant, (char[VARIANT_TEXT_SIZE]){0}));
+    text_line(&text, "// tickets: %d", draws_tickets(launch));
+    add_options(&text, "options", (CompileJob){.fast_math = recorder.gpu.fast_math});
+    add_options(&text, "cautious_options", (CompileJob){.is_cautious = true});
+    text_add(&text, source_text(arena, launch, &recorder.gpu));
+
+    FILE *file = fopen(arena_format(arena, "%s/%s-%016" PRIx64 ".cl", recorder.folder, launch->name,
+                                    hash_bytes(text.data, text.length).low),
+                       "w");
+    if (!file || fputs(text.data, file) == EOF || fclose(file) != 0)
+        give_up("cannot write a kernel");
+}
+
+static bool write_plan(void *state, bk_error *error) {
+    (void)error;
+    Plan *plan = state;
+    for (int i = 0; i < plan->steps.count; i++) {
+        const Recipe *recipe = &plan->steps.items[i].recipe;
+        for (int k = 0; k < recipe->launches.count; k++)
+            write_kernel(&plan->arena, recipe->launches.items[k],
+                         k == 0 && recipe->is_tuned ? recipe->variant : (Variant){0});
+    }
+    return true;
+}
+
+static bool suits_gpu(const Outline *outline) {
+    return outline->entries.count > 0 && !outline->has_trivial && !outline->is_scalar &&
+           (recorder.gpu.has_f64 || !(outline->types & 1U << BK_F64));
+}
+
+/* The linker's --wrap sends the library's calls of outline_trace here. */
+typedef bool Tracer(Outline *outline, Graph *graph, int count, Node *const *wanted,
+                    bk_error *error);
+Tracer real_trace __asm__("__real_outline_trace");
+Tracer trace_and_write __asm__("__wrap_outline_trace");
+
+bool trace_and_write(Outline *outline, Graph *graph, int count, Node *const *wanted,
+                     bk_error *error) {
+    if (!real_trace(outline, graph, count, wanted, error))
+        return false;
+    Plan plan = {0};
+    if (suits_gpu(outline) && !(plan_make(&plan, outline, &recorder.gpu, error) &&
+                                arena_run(&plan.arena, write_plan, &plan, error)))
+        give_up(error->message);
+    plan_free(&plan);
+    return !only_plans || FAIL(error, BK_ERROR_DEVICE, "%s", only_planned);
+}
+
+void record_array(bk_array x) {
+    only_plans = true;
+    bk_eval(x);
+    only_plans = false;
+    bk_error error;
+    if (bk_take_error(bk_context_of(x), &error) != BK_OK && !strstr(error.message, only_planned))
+        give_up(error.message);
+}
+
+static bool write_checks(void *state, bk_error *error) {
+    (void)error;
+    static const struct {
+        const char *name;
+        void (*write)(Exam *exam);
+    } checks[] = {{"arithmetic", write_arithmetic}, {"conversions", write_conversions},
+                  {"math", write_math_library},     {"loops", write_loops},
+                  {"barriers", write_barriers},     {"atomics", write_atomics},
+                  {"ordering", write_ordering}};
+    Exam *exam = state;
+    for (int i = 0, written = 0; i < COUNT_OF(checks); i++) {
+        recorder.purpose = checks[i].name;
+        checks[i].write(exam);
+        for (; written < exam->kernels.count; written++)
+            write_kernel(&exam->arena, exam->kernels.items[written].source, (Variant){0});
+    }
+    return true;
+}
+
+void record_doctor(void) {
+    Exam exam = {.target = recorder.gpu};
+    bk_error error;
+    if (!arena_run(&exam.arena, write_checks, &exam, &error))
+        give_up(error.message);
+    arena_free(&exam.arena);
+}
