@@ -39,22 +39,20 @@ class Gpu:
     fence: str  # a pattern for a fence of device scope; the subclasses have the other patterns
 
     def fence_faults(self, code):
-        """A ticket is to be drawn between two fences, with no traffic in between."""
-        patterns = {"fence": self.fence, "ticket": self.TICKET, "traffic": self.TRAFFIC}
-        pattern = "|".join(f"(?P<{name}>{text})" for name, text in patterns.items())
-        events = ["start", *(match.lastgroup for match in re.finditer(pattern, code)), "end"]
-        if "ticket" not in events:
-            yield "no ticket is drawn"
-        for before, event, after in zip(events, events[1:], events[2:], strict=False):
-            if event == "ticket" and before != "fence":
-                yield "no fence of device scope before a ticket"
-            if event == "ticket" and after != "fence":
-                yield "no fence of device scope after a ticket"
+        """A fence must come between each ticket and the writes before it, and the reads after."""
+        for side, traffic, offset in (("before", self.WRITE, -1), ("after", self.READ, 1)):
+            pattern = f"(?P<fence>{self.fence})|(?P<ticket>{self.TICKET})|{traffic}|{self.BARRIER}"
+            events = [None, *(match.lastgroup for match in re.finditer(pattern, code)), None]
+            neighbours = {events[i + offset] for i, event in enumerate(events) if event == "ticket"}
+            if neighbours != {"fence"}:
+                yield f"no fence of device scope {side} a ticket"
 
 
 class Intel(Gpu):
     TICKET = r"atomic int32 integer add|atomic_iadd\.ugm"
-    TRAFFIC = r"atomic int32 logical OR|atomic_or\.ugm|signal barrier"
+    WRITE = r"atomic int32 store|atomic_store\.ugm"
+    READ = r"atomic int32 logical OR|atomic_or\.ugm"
+    BARRIER = "signal barrier"
 
     def compile(self, kernel):
         root = need_tools() / "intel/usr"
@@ -129,7 +127,9 @@ def starts_chain(instructions, at, chain):
 
 class Amd(Gpu):
     TICKET = r"global_atomic_add .* glc"
-    TRAFFIC = r"global_load.* glc|global_atomic_or|s_barrier"
+    WRITE = "global_store|global_atomic_swap"
+    READ = "global_load.* glc|global_atomic_or"
+    BARRIER = "s_barrier"
 
     def compile(self, kernel):
         code = clang(kernel.source, *amd_options(self.name), *kernel.options.split())

@@ -89,14 +89,14 @@ class Controls(unittest.TestCase):
             "before a ticket",
         )
 
-    def test_a_fence_on_one_side_only(self):
+    def test_a_fence_too_early_or_missing(self):
         """The doctor's kernel has no barrier, which on Intel's GPUs is such a fence too."""
         (tickets,) = (kernel for kernel in KERNELS if kernel.purpose == "atomics")
-        for line, complaint in (
-            (r"device_fence\(\);(\s+if \(atomic_add_u32)", "before a ticket"),
-            (r"(return;\s+)device_fence\(\);", "after a ticket"),
+        for edit, complaint in (
+            ((r"(publish_u32\(words.*)\s+(device_fence\(\);)", r"\2 \1"), "before a ticket"),
+            ((r"(return;\s+)device_fence\(\);", r"\1"), "after a ticket"),
         ):
-            self.assert_spoils(tickets, lambda kernel, at=line: kernel.edited(at, r"\1"), complaint)
+            self.assert_spoils(tickets, lambda kernel, edit=edit: kernel.edited(*edit), complaint)
 
     @only_amd
     def test_contraction(self):
