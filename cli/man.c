@@ -75,7 +75,7 @@ static ExitStatus run_man(const Invocation *invocation) {
     puts(".SH NAME\nbeck \\- array arithmetic with the same bits on every device\n"
          ".SH SYNOPSIS\n\\fBbeck\\fR COMMAND [OPERAND...] [OPTION...]\n"
          ".SH DESCRIPTION\nSolves linear systems and evaluates formulas over arrays in Matrix\n"
-         "Market and .npy files, on the processor or on an OpenCL or CUDA device.\n"
+         "Market, NumPy and CSV files, on the processor or on an OpenCL or CUDA device.\n"
          ".SH OPTIONS\nEvery command takes these.");
     int common_count;
     const Option *common = options_in_common(&common_count);

@@ -103,7 +103,12 @@ static void print_result(bk_context cx, const bk_cg_result *result, const Invoca
 }
 
 static void explain_shortfall(const bk_cg_result *result, double tolerance) {
-    if (result->outcome == BK_CG_STALLED)
+    if (result->residual <= tolerance)
+        complain(
+            "did not converge: the largest rows meet the tolerance of %g, but hide others that "
+            "do not; raise %s",
+            tolerance, result->outcome == BK_CG_STALLED ? "--tol" : "--max-iter or --tol");
+    else if (result->outcome == BK_CG_STALLED)
         complain("did not converge: rounding holds the residual at %.2e, above the tolerance of "
                  "%g; raise --tol",
                  result->residual, tolerance);

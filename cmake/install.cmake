@@ -5,7 +5,7 @@ include(CMakePackageConfigHelpers)
 install(TARGETS beck_shared beck_static EXPORT beck INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(TARGETS beck_cli)
 install(DIRECTORY include/beck TYPE INCLUDE)
-install(FILES README.md LICENSE DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/beck)
+install(FILES README.md CHANGELOG.md LICENSE DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/beck)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/beck)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/beck)

@@ -24,6 +24,9 @@ FILES = {
     "sparse_b.mtx": SPARSE + "3 1 1\n3 1 6\n",
     "wide.mtx": SPARSE + "2 3 1\n1 1 1\n",
     "lopsided.mtx": SPARSE + "2 2 3\n1 1 2\n2 2 2\n2 1 1\n",
+    "penalty.mtx": SPARSE.replace("general", "symmetric")
+    + "4 4 7\n1 1 1e30\n2 1 -1\n2 2 2\n3 2 -1\n3 3 2\n4 3 -1\n4 4 1e30\n",
+    "held.mtx": DENSE + "4 1\n1e30\n0\n0\n4e30\n",
     "nan.mtx": SPARSE + "1 1 1\n1 1 nan\n",
     "negative.mtx": DENSE + "1 1\n-1\n",
     "typo.mtx": SPARSE + "1 1 1\n1 1 l.5\n",
@@ -187,6 +190,12 @@ class Solve(CommandTest):
         self.assertEqual((report["iterations"], report["converged"]), (1, False))
         self.assertEqual(self.solution(), [round(3 / 11, 9)] * 3)
         self.assertAlmostEqual(report["residual"], (42 / 3) ** 0.5 / 11)
+
+    def test_a_penalty_hides_no_rows(self):
+        self.beck("solve penalty.mtx -b held.mtx -o x.mtx")
+        self.assertEqual(self.solution(), [1, 2, 3, 4])
+        done = self.beck("solve penalty.mtx -b held.mtx --max-iter 1", 1)
+        self.assertIn("hide others", done.stderr)
 
     def test_refusals_leave_the_output_alone(self):
         (self.folder / "x.npy").write_text("old")

@@ -10,6 +10,7 @@ import unittest
 from pathlib import Path
 
 import numpy as np
+import scipy.sparse
 
 if len(sys.argv) < 6 or not shutil.which(sys.argv[1]):
     print("skipped: MPI is not installed")
@@ -79,6 +80,10 @@ class RanksTest(unittest.TestCase):
         for name, array in ("rows.npy", table), ("columns.npy", np.asfortranarray(table)):
             np.save(self.folder / name, array)
             files.append(self.folder / name)
+        np.savetxt(self.folder / "table.csv", np.arange(18000.0).reshape(9000, 2), delimiter=",")
+        np.savez(self.folder / "dense.npz", data=np.arange(9000.0))
+        scipy.sparse.save_npz(self.folder / "sparse.npz", scipy.sparse.eye(9000, format="csc"))
+        files += [self.folder / name for name in ("table.csv", "dense.npz", "sparse.npz")]
         for ranks in 1, 2, 3, 5:
             launch([ranks, CASES, "ref", "ops_*", *files])
 
