@@ -1,5 +1,6 @@
 """The scripts that judge the project must be able to fail it."""
 
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -114,6 +115,16 @@ class CheckIncludes(InFolder):
         self.assertIn("src/plan/plan.h", self.check("src/io/a.c", "plan/plan.h"))
         self.assertIn("src/base/text.h", self.check("cli/a.c", "base/text.h"))
         self.assertIn("no place", self.check("src/extra/a.c", "base/text.h"))
+
+
+@unittest.skipUnless(shutil.which("dpkg"), "this is no Debian")
+class UnpackPackages(InFolder):
+    def test_it_spares_a_folder_that_is_not_its_own(self):
+        self.write("precious", "")
+        done = run(SCRIPTS / "unpack_packages.sh", self.folder, "libc6")
+        self.assertEqual(done.returncode, 2)
+        self.assertIn("is not this script's", done.stderr)
+        self.assertTrue((self.folder / "precious").exists())
 
 
 if __name__ == "__main__":
