@@ -19,9 +19,15 @@ PROCESSORS = {
     "sve": ("neoverse-v1", "max,sve256=on,sme=off,pauth=off", r"\bfadd\s+z\d+\.[sd]"),
 }
 NATIVE = Path(sys.argv.pop(1))
-ARM_CPU, QEMU_CPU, VECTOR_ADDITION = PROCESSORS[sys.argv.pop(1)]
+PROCESSOR = sys.argv.pop(1)
+ARM_CPU, QEMU_CPU, VECTOR_ADDITION = PROCESSORS[PROCESSOR]
 HERE = Path(__file__).resolve().parent
 EXAMPLES = sorted(path.stem for path in (HERE.parents[1] / "examples").glob("*.c"))
+
+# qemu may hang if it forks while another of its threads holds a lock. On one core, Beck starts
+# its compilers from one thread; BECK_THREADS still gives its kernels several.
+CORES = sorted(os.sched_getaffinity(0))
+os.sched_setaffinity(0, [CORES[list(PROCESSORS).index(PROCESSOR) % len(CORES)]])
 
 
 def small_size(example):
@@ -50,6 +56,7 @@ class Arm(unittest.TestCase):
             QEMU_LD_PREFIX=str(TOOLS / "arm64"),
             QEMU_CPU=QEMU_CPU,
             ARM_CPU=ARM_CPU,
+            BECK_THREADS="3",
             BECK_CC=str(HERE / "arm_cc.sh"),
             **variables,
         )
