@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "backend/common.h"
@@ -146,8 +147,8 @@ static void *reap(void *unused) {
     return unused;
 }
 
-/* They would end by themselves, but not every container reaps orphans. */
-__attribute__((destructor)) static void stop_at_exit(void) {
+/* At exit they would end by themselves, but not every container reaps orphans. */
+__attribute__((destructor)) void compile_servers_stop_idle(void) {
     stop_idle_servers(0);
 }
 
@@ -304,8 +305,11 @@ static Served ask(Server *server, const CompileJob *job, Binary *binary, bk_erro
 
 Served compile_on_server(const DriverCompiler *compiler, const void *setup, const CompileJob *job,
                          Binary *binary, bk_error *error) {
-    /* Compilers read the environment, of which a server has the copy that it started with. */
-    Hash key = hash_bytes(setup, compiler->setup_bytes);
+    /* Compilers read the environment and the working folder, which a server has from its start. */
+    struct stat folder = {0};
+    (void)stat(".", &folder);
+    const uint64_t place[] = {folder.st_dev, folder.st_ino};
+    Hash key = hash_extend(hash_bytes(setup, compiler->setup_bytes), place, sizeof place);
     if (environ)
         key = hash_extend_strings(key, (const char *const *)environ);
     Server *server = acquire(compiler, key);

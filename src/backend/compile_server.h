@@ -33,5 +33,8 @@ typedef enum {
 Served compile_on_server(const DriverCompiler *compiler, const void *setup, const CompileJob *job,
                          Binary *binary, bk_error *error);
 
+/* Frees what idle servers hold, such as their contexts on a GPU. */
+void compile_servers_stop_idle(void);
+
 /* Calls `visit` with the number of each server's process. */
 void compile_servers_visit(void (*visit)(int process, void *user), void *user);

@@ -83,9 +83,14 @@ bool shared_library_bind(SharedLibrary *library, const Symbol *symbols, int coun
     return true;
 }
 
+/* The path is absolute, since the library may be opened after a change of folder. */
 static bool is_in_folder(const char *name, const char *folder, size_t length,
                          char path[PATH_SIZE]) {
-    return length && path_format(path, "%.*s/%s", (int)length, folder, name) &&
+    char here[PATH_SIZE] = "";
+    bool is_relative = folder[0] != '/';
+    return length && (!is_relative || getcwd(here, sizeof here)) &&
+           path_format(path, "%s%s%.*s/%s", here, is_relative ? "/" : "", (int)length, folder,
+                       name) &&
            access(path, R_OK) == 0;
 }
 

@@ -47,7 +47,7 @@ typedef struct {
 
 /* In a subprocess, one of these is the program, for which the loader keeps no name. */
 static const char *system_library(const char *name) {
-    void *library = dlopen(name, RTLD_LAZY | RTLD_NOLOAD);
+    void *library = dlopen(name, RTLD_LAZY | RTLD_NODELETE);
     if (!library)
         return NULL;
     const char *path = shared_library_path(library);
@@ -58,7 +58,8 @@ static const char *system_library(const char *name) {
 /*
  * Code that is linked into the program is reached by starting the program again. A shared library
  * may have been loaded by hand, so it is preloaded instead, and the loader is given as a program a
- * file that is sure to be there and has nothing to run: the math library.
+ * file that is sure to be there and has nothing to run. It must define no indirect function, as
+ * libm does, which immediate binding refuses in a program.
  */
 static bool find_start(Start *start) {
     Dl_info info;
@@ -73,8 +74,8 @@ static bool find_start(Start *start) {
         return false;
     /* The loader splits its list at these characters. */
     const char *library = strpbrk(start->library, " :") ? "/proc/self/fd/4" : start->library;
-    const char *arguments[] = {system_library(LD_SO), "--preload", library, system_library(LIBM_SO),
-                               NULL};
+    const char *arguments[] = {system_library(LD_SO), "--preload", library,
+                               system_library(LIBDL_SO), NULL};
     memcpy((void *)start->arguments, (const void *)arguments, sizeof arguments);
     return arguments[0] && arguments[3];
 }

@@ -171,7 +171,9 @@ static bool start_launch(Run *run, const Launch *launch) {
         .threads = (int)min_i64(session->settings.threads, 1 + launch->work / WORK_PER_THREAD)};
     log_line(LOG_COPIES, "launch %s on %s: %" PRId64 " groups of %d", launch->name, device->info.id,
              launch->groups, launch->group_size);
-    if (!bind_arguments(run, launch) || !hand_to_driver(run, launch, kernel, &dispatch))
+    bool is_bound = bind_arguments(run, launch);
+    run->loaded->was_refused = is_bound && !hand_to_driver(run, launch, kernel, &dispatch);
+    if (!is_bound || run->loaded->was_refused)
         return launch->grid && blame_user_launch(device, run->error);
     run->past_started = run->next_launch;
     run->use->launches++;

@@ -230,12 +230,7 @@ static Memory *allocate(Device *device, size_t bytes, bk_error *error) {
         return NULL;
     }
     bytes = (size_t)round_up(max_i64((int64_t)bytes, 1), PACK_BYTES);
-    Memory *memory = device->backend->allocate(device->driver, bytes, error);
-    if (memory || error->status != BK_ERROR_MEMORY)
-        return memory;
-    pool_trim();
-    error->status = BK_OK;
-    return device->backend->allocate(device->driver, bytes, error);
+    return pool_allocate_apart(device, bytes, error);
 }
 
 bool device_allocate(const char *id, size_t bytes, bk_memory *memory, bk_error *error) {

@@ -159,7 +159,7 @@ LoadedPlan *plan_cache_get(PlanCache *cache, const Outline *outline, Device *dev
 /* A cooperative launch is its plan's only one, and changes nothing if it is refused. */
 bool plan_gives_way(const LoadedPlan *loaded, const bk_error *error) {
     Device *device = loaded->device;
-    if (error->status != BK_ERROR_DEVICE || loaded->launches.count != 1 ||
+    if (error->status != BK_ERROR_DEVICE || !loaded->was_refused || loaded->launches.count != 1 ||
         !loaded->launches.items[0].launch->is_cooperative || !device_finish(device, &(bk_error){0}))
         return false;
     if (!(atomic_fetch_or(&uncooperative, device_bit(device)) & device_bit(device)))

@@ -11,6 +11,7 @@ typedef struct {
     Plan plan;
     Device *device;
     int64_t runs;
+    bool was_refused;             /* the driver did not take its latest launch */
     LIST(KernelRequest) launches; /* of all steps, in order */
 
     /* The executor's room, enough for any step. */

@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+#include "backend/compile_server.h"
 #include "base/pages.h"
 
 enum {
@@ -101,6 +102,16 @@ static Memory *allocate(Device *device, size_t bytes, bk_error *error) {
     return memory;
 }
 
+Memory *pool_allocate_apart(Device *device, size_t bytes, bk_error *error) {
+    Memory *memory = allocate(device, bytes, error);
+    if (memory || error->status != BK_ERROR_MEMORY)
+        return memory;
+    shrink(pool_of(device), 0);
+    compile_servers_stop_idle();
+    error->status = BK_OK;
+    return allocate(device, bytes, error);
+}
+
 static Block *create(Device *device, int size_class, bk_error *error) {
     Block *block = malloc(sizeof *block);
     if (!block) {
@@ -108,12 +119,7 @@ static Block *create(Device *device, int size_class, bk_error *error) {
         return NULL;
     }
     size_t bytes = block_bytes(device, size_class);
-    *block = (Block){allocate(device, bytes, error), device, size_class, 1, NULL, NULL};
-    if (!block->memory && error->status == BK_ERROR_MEMORY) {
-        shrink(pool_of(device), 0);
-        error->status = BK_OK;
-        block->memory = allocate(device, bytes, error);
-    }
+    *block = (Block){pool_allocate_apart(device, bytes, error), device, size_class, 1, NULL, NULL};
     if (block->memory)
         return block;
     free(block);
@@ -212,6 +218,13 @@ void pool_return(Block *block) {
     pool->idle_bytes += bytes;
     pool->used_bytes -= bytes;
     drop_lock();
+}
+
+void pool_discard(Block *block) {
+    take_lock();
+    pool_of(block->device)->used_bytes -= block_bytes(block->device, block->size_class);
+    drop_lock();
+    destroy(block);
 }
 
 void pool_trim(void) {

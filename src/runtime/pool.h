@@ -21,6 +21,10 @@ Block *pool_take(Device *device, size_t bytes, bk_error *error);
 /* Adds an owner, who must return it too. */
 Block *pool_share(Block *block);
 void pool_return(Block *block);
+/* For a block with one owner, whose size is unlikely to be wanted again: frees its memory. */
+void pool_discard(Block *block);
+/* Memory that the pool does not track. If there is none, whatever is idle makes room. */
+Memory *pool_allocate_apart(Device *device, size_t bytes, bk_error *error);
 /* No block on the device can be larger. */
 uint64_t pool_capacity(const Device *device);
 /* Hands most idle memory back to the system and the drivers. */

@@ -11,6 +11,7 @@ import tempfile
 import time
 import unittest
 from pathlib import Path
+from unittest import mock
 
 BECK, FAULTY_CC, LIBRARY = (sys.argv.pop(1) for _ in range(3))
 PRODUCT = "f32:64"
@@ -227,6 +228,7 @@ class JournalTest(WorkplaceTest):
             self.assertIn(cause, self.place.run("tune", *words, status=2)[1])
 
     @unittest.skipIf(LIBRARY == "none", "the library is sanitized")
+    @mock.patch.dict(os.environ, LD_BIND_NOW="1")  # as hardened builds bind
     def test_a_library_that_was_loaded_by_hand_can_tune(self):
         library = ctypes.CDLL(shutil.copy(LIBRARY, self.place.folder / "a b:c.so"))
         library.bk_open.restype = ctypes.c_uint64

@@ -70,10 +70,36 @@ static void an_included_file_is_read_again(bk_context cx) {
     remove_folder(&folder);
 }
 
+static void an_included_file_follows_the_working_folder(bk_context cx) {
+    (void)cx;
+    bool is_cuda = strncmp(current_config()->device, "cuda", 4) == 0;
+    const bk_kernel kernel = {
+        is_cuda ? BK_CUDA_C : BK_OPENCL_C, "k",
+        is_cuda ? "extern \"C\" __global__ void k(float *x) {\n#include \"body.h\"\n}"
+                : "kernel void k(global float *x) {\n#include \"body.h\"\n}"};
+    TestPath start;
+    assert_non_null(getcwd(start.text, sizeof start.text));
+    TestPath folders[] = {temporary_folder(), temporary_folder()};
+    write_test_file(&folders[0], "body.h", "x[0] = 5;", 9);
+    write_test_file(&folders[1], "body.h", "x[0] = 6;", 9);
+    for (int i = 0; i < 2; i++) {
+        assert_int_equal(chdir(folders[i].text), 0);
+        bk_context own = bk_open(current_config()->device);
+        bool is_right = gives(&kernel, own, (float)(5 + i), 3);
+        bk_close(own);
+        assert_int_equal(chdir(start.text), 0);
+        assert_true(is_right);
+    }
+    remove_folder(&folders[0]);
+    remove_folder(&folders[1]);
+}
+
 int main(int count, char **arguments) {
     if (count == 4)
         return launch_in_turn(arguments[1], arguments[2], arguments[3]);
-    const DeviceTest tests[] = {ON_CONFIGS(the_cache_key_covers_the_source, CONFIGS_DRIVERS),
-                                ON_CONFIGS(an_included_file_is_read_again, CONFIGS_DRIVERS)};
+    const DeviceTest tests[] = {
+        ON_CONFIGS(the_cache_key_covers_the_source, CONFIGS_DRIVERS),
+        ON_CONFIGS(an_included_file_is_read_again, CONFIGS_DRIVERS),
+        ON_CONFIGS(an_included_file_follows_the_working_folder, CONFIGS_DRIVERS)};
     return run_device_tests(tests);
 }

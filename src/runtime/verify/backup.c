@@ -44,6 +44,6 @@ bool backup_restore(const Backup *backup, bk_error *error) {
 
 void backup_free(const Backup *backup) {
     if (backup->block)
-        pool_return(backup->block);
+        (backup->original.bytes < NEGLIGIBLE_BYTES ? pool_return : pool_discard)(backup->block);
     pages_release(backup->pages, backup->original.bytes);
 }
