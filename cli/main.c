@@ -5,6 +5,7 @@
 
 #include "json.h"
 #include "options.h"
+#include "overwrite.h"
 #include "profile.h"
 #include "report.h"
 #include "suggest.h"
@@ -58,7 +59,7 @@ static ExitStatus run(int count, char **words) {
         return EXIT_DONE;
     }
     Invocation invocation;
-    if (!options_parse(command, count - 1, words + 1, &invocation))
+    if (!options_parse(command, count - 1, words + 1, &invocation) || !check_trace(&invocation))
         return EXIT_USAGE;
     if (invocation.profile)
         profile_start();

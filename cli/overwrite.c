@@ -67,6 +67,10 @@ bool names_member(const char *input) {
     return access(input, F_OK) != 0 && errno == ENOTDIR;
 }
 
+static const char *device_file(const Invocation *invocation) {
+    return invocation->config ? invocation->config : getenv("BECK_CONFIG");
+}
+
 static void check_input(bk_context cx, const char *output, const char *input) {
     if (would_overwrite(output, input))
         bk_fail(cx, BK_ERROR_OUTPUT,
@@ -84,11 +88,36 @@ void check_outputs(bk_context cx, const Invocation *invocation, int output_count
             continue;
         for (int j = 0; j < input_count; j++)
             check_input(cx, output, inputs[j]);
-        check_input(cx, output, invocation->config ? invocation->config : getenv("BECK_CONFIG"));
+        check_input(cx, output, device_file(invocation));
         for (int j = 0; j < i; j++)
             if (is_at(outputs[j], &place))
                 bk_fail(cx, BK_ERROR_OUTPUT,
                         "the outputs %s and %s are the same file: choose another name for one",
                         outputs[j], output);
     }
+}
+
+static bool spares(const char *trace, const Place *place, const char *path) {
+    if (!would_overwrite(trace, path) && !is_at(path, place))
+        return true;
+    complain("the trace %s would overwrite %s, as they are the same file: choose another name for "
+             "BECK_TRACE",
+             trace, input_path(path));
+    return false;
+}
+
+bool check_trace(const Invocation *invocation) {
+    const char *trace = getenv("BECK_TRACE");
+    Place place;
+    if (!trace || !*trace || !place_of_output(trace, &place))
+        return true;
+    bool good =
+        spares(trace, &place, device_file(invocation)) && spares(trace, &place, "/dev/stdout");
+    for (int i = 0; good && i < MAX_OPTIONS; i++)
+        good = spares(trace, &place, invocation->options[i].text);
+    for (int i = 0; good && i < invocation->operand_count; i++) {
+        const char *operand = invocation->operands[i], *binding = strchr(operand, '=');
+        good = spares(trace, &place, operand) && (!binding || spares(trace, &place, binding + 1));
+    }
+    return good;
 }

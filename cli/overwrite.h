@@ -16,3 +16,9 @@ bool names_member(const char *input);
  */
 void check_outputs(bk_context cx, const Invocation *invocation, int output_count,
                    const char *const *outputs, int input_count, const char *const *inputs);
+
+/*
+ * Complains if the trace is a file that the command line names, the device file or standard output.
+ * Opening a context empties the trace, so this comes before the command runs.
+ */
+bool check_trace(const Invocation *invocation);

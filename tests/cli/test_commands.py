@@ -278,6 +278,31 @@ class Files(CommandTest):
             self.assert_fails(f"solve a.mtx -o x.csv --history {history}", 2, "are the same file")
         self.assertFalse((self.folder / "x.csv").exists())
 
+    def test_the_trace_is_an_output(self):
+        (self.folder / "soft.json").symlink_to("a.mtx")
+        (self.folder / "cfg.txt").write_text("@c@HOST")
+        with zipfile.ZipFile(self.folder / "a.zip", "w") as archive:
+            archive.writestr("a.mtx", FILES["a.mtx"])
+        before = {path: path.read_bytes() for path in self.folder.iterdir()}
+        for trace, line in (
+            ("a.mtx", "solve a.mtx"),
+            ("a.mtx", "solve a.mtx --mpi"),
+            ("a.mtx", "solve - < a.mtx"),
+            ("soft.json", "solve a.mtx"),
+            ("a.zip", "solve a.zip/a.mtx"),
+            ("b.mtx", "solve a.mtx --rhs=b.mtx"),
+            ("b.mtx", "solve a.mtx >> b.mtx"),
+            ("./x.npy", "solve a.mtx -o x.npy"),
+            ("h.csv", "solve a.mtx --history h.csv"),
+            ("b.mtx", "eval 2*b b=b.mtx"),
+            ("cfg.txt", "devices --config cfg.txt"),
+        ):
+            done = self.run_program(["sh", "-c", f'BECK_TRACE={trace} "$0" {line}', BECK], 2)
+            self.assertIn(f"the trace {trace} would overwrite", done.stderr)
+        self.assertEqual(before, {path: path.read_bytes() for path in self.folder.iterdir()})
+        self.run_program(["env", "BECK_TRACE=t.json", BECK, "solve", "a.mtx", "-o", "x.npy"])
+        self.assertTrue(json.loads((self.folder / "t.json").read_text()))
+
     def test_an_operand_may_be_updated_in_place(self):
         self.beck("eval 2*b b=b.mtx -o b.mtx")
         self.assertEqual(self.beck("eval b b=b.mtx").stdout, "12\n14\n12\n")
