@@ -91,7 +91,14 @@ class Tables(FormatTest):
             ("sep=;\n1 234,5\n", [1234.5]),
             ("sep=,\n1,5\n2,25\n3,0\n", pairs),
             ("1, 5\n2, 25\n3, 0\n", pairs),
-            ("Title\n100,200,300\n400,500,600\n", [[100, 200, 300], [400, 500, 600]]),
+            ("100,200,300\n400,500,600\n", [[100, 200, 300], [400, 500, 600]]),
+            ("a,b,c\n1,250,000\n2,500,000\n", [[1, 250, 0], [2, 500, 0]]),
+            ("Title\n100,200,300\n4,5,6\n", [[100, 200, 300], [4, 5, 6]]),
+            ("x y\n12 500\n13 750\n", [[12, 500], [13, 750]]),
+            ("# step count\n12 500\n13 750\n", [[12, 500], [13, 750]]),
+            ("001 050\n002 100\n", [[1, 50], [2, 100]]),
+            ("sep=;\nRevenue\n1,250,000\n12,50,000\n950\n", [1250000, 1250000, 950]),
+            ("1,0\n0,1\n", [[1, 0], [0, 1]]),
             ("1,2\n3,4\n", [[1, 2], [3, 4]]),
             ("1.234\n2.345\n", [1.234, 2.345]),
             ("1,234;2,345\n", [1.234, 2.345]),
@@ -103,6 +110,59 @@ class Tables(FormatTest):
         for (text, values), array in zip(cases, arrays, strict=True):
             with self.subTest(text):
                 self.assert_same(array, np.array(values, float))
+
+    def test_an_error_value_is_not_a_comment(self):
+        values = ["#¡DIV/0!", "#¿NOMBRE?", "#ДЕЛ/0!", "#Н/Д", "#ÉRTÉK!", "#HIÁNYZIK", "#I/T"]  # noqa: RUF001
+        values += ["#YOK", "#NV", "#GETTING_DATA", "########", "Err:502", "Fehler:502"]
+        places = [
+            ("1\n{}\n3\n", 2),
+            ("1\n2\n{}\n", 3),
+            ("b\n{}\n3\n", 2),
+            ("1;2\n{};4\n", 2),
+            ("{},2\n3,4\n", 1),
+            ("1 2\n{} 4 # checked\n", 2),
+            ("1\t{0}\n3\t{0}\n", 1),
+            ("1\t2\n{0}\t{0}\n", 2),
+        ]
+        cases = [(form.format(v), f"{line}: .*column") for v in values for form, line in places]
+        cases += [(f"{value}\n2\n3\n", "1: .*column 1") for value in values if "##" not in value]
+        legacy = "1\n#HIÁNYZIK\n3\n".encode("cp1250")
+        self.assert_refused([*cases, (legacy, "2: column 1 has .* in place of a value")])
+
+    def test_a_comment_is_not_an_error_value(self):
+        comments = ["#", "##", "#X", "#END", "#NVIDIA", "#N_ROWS 3", "#T/K,P/Pa", "#1/2", "#why?"]
+        comments += ["#NOTE! in kN", "#данные", "### Run 3", "####\n# Loads\n####", "# ####"]
+        forms = {c: f"{c}\n1.5\n{c}\n-2\n0.25\n{c}\n" for c in comments}
+        forms["rule"] = "########\n" + COLUMN
+        forms["framed title"] = "########\nLoads\n########\n" + COLUMN
+        forms["after a number"] = COLUMN.replace("\n", " ### in kN\n")
+        self.assert_all_read_as(VECTOR, forms)
+        self.assert_same(self.read("x,y,z\n####\n" + ROWS.replace("\n", "\n####\n"))[0], TABLE)
+
+    def test_one_number_is_not_split_into_columns(self):
+        self.assert_refused(
+            [
+                ("Revenue\n1,250,000\n2,500,000\n3,750,500\n", "2: '1,250,000' is ambiguous"),
+                ("Revenue\n1,250,100.5\n950\n", "2: '1,250,100.5' is ambiguous"),
+                ("Revenue\n12,50,100\n", "2: '12,50,100' is ambiguous"),
+                ("Revenue\n12 500\n13 750\n14 050\n", "2: '12 500' is ambiguous: if it has thou"),
+                ("Net revenue\n12 500\n-13 750\n", "2: '12 500' is ambiguous"),
+                ("# Revenue (EUR)\n12 500\n13 750\n", "2: '12 500' is ambiguous"),
+                ("1,250,000\n2,500,000\n", "1: '1,250,000' is ambiguous"),
+                ("12 500\n14 050\n", "1: '12 500' is ambiguous"),
+                ("12 500\t7\n13 750\t8\n", "1: '12 500.*' is ambiguous"),
+                ("0,05\n0,25\n", "1: '0,05' is ambiguous: add the first line sep="),
+                ("-0,5\n1,5\n", "1: '-0,5' is ambiguous"),
+                ("1,5E+03\n2,5E-01\n", "1: '1,5E.03' is ambiguous"),
+                ("1,250.5\n2,500.5\n", "1: '1,250.5' is ambiguous"),
+            ]
+        )
+
+    def test_a_vector_may_start_with_zero(self):
+        vector = np.array([0, 0.5488135039273248, 0.7151893663724195])
+        forms = {fmt: savetxt(vector, fmt=fmt) for fmt in ("%.18e", "%.17g", "%.16g", "%s")}
+        forms["Beck"] = self.convert([npy(vector)], ".csv")[0].read_text()
+        self.assert_all_read_as(vector, forms)
 
     def test_large_integers_are_not_rounded(self):
         signed, unsigned = self.read(f"-1\n{2**53 + 1}\n", f"1 {2**64 - 1}")
@@ -125,7 +185,7 @@ class Tables(FormatTest):
                 ('b\n1\n""\n3\n', "3: column 1 has no value"),
                 ('""\n1\n3\n', "1: column 1 has no value"),
                 ("1\n#N/A\n3\n", "2: column 1 has '#N/A' in place of a value"),
-                ("#DIV/0!\n2\n3\n", "1: '#DIV/0!' in column 1"),
+                ("#DIV/0!\n2\n3\n", "1: column 1 has '#DIV/0!'"),
                 ("b\nNA\n2\n", "2: 'NA' in column 1"),
                 ("l.5\n2\n", "1: 'l.5' in column 1 is not a number, though the line looks like"),
                 ("about 1.5\n2\n", "1: 'about 1.5' in column 1"),

@@ -1,31 +1,9 @@
 #include "io/table/cells.h"
 
-#include "base/numbers.h"
-#include "io/text/decimal.h"
+#include "io/table/missing.h"
 
 static bool is_one_of(char c, const char *set) {
     return c && strchr(set, c);
-}
-
-/* Such as #N/A, #DIV/0! and #NAME?, in whatever language. */
-static bool starts_with_error_value(Word word) {
-    if (word_starts_with(word, "#N/") || word_starts_with(word, "#NV"))
-        return true;
-    size_t end = 1;
-    while (end < word.length && word.text[end] >= '/' && word.text[end] <= 'Z' &&
-           word.text[end] != '?')
-        end++;
-    return word_starts_with(word, "#") && end > 3 && end < word.length &&
-           is_one_of(word.text[end], "!?");
-}
-
-bool is_missing_mark(Word word) {
-    static const char *const marks[] = {"na", "n/a", "n.a.", "<na>",    "null", "none",
-                                        "-",  "--",  "?",    "missing", "."};
-    for (int i = 0; i < COUNT_OF(marks); i++)
-        if (ascii_matches(word.text, word.length, marks[i]))
-            return true;
-    return starts_with_error_value(word);
 }
 
 static Word without_comment(Word line) {
@@ -53,6 +31,9 @@ bool lines_next(Lines *lines) {
         lines->kind = LINE_EMPTY;
         for (; word_starts_with(lines->rest, "\n"); lines->number++)
             lines->rest = word_from(lines->rest, 1);
+    } else if (is_rule(trimmed)) {
+        lines->kind = LINE_RULE;
+        lines->line = trimmed;
     } else if (is_one_of(*trimmed.text, "#%") && !starts_with_error_value(trimmed)) {
         lines->kind = LINE_COMMENT;
         lines->line = word_from(trimmed, 1);

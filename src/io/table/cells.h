@@ -12,7 +12,7 @@ typedef struct {
     Word rest;      /* of the text */
     int64_t number; /* of the current line, from 1 */
     Word line;      /* without a comment at its end; all of a comment line, after its mark */
-    enum { LINE_EMPTY, LINE_COMMENT, LINE_CELLS } kind;
+    enum { LINE_EMPTY, LINE_RULE, LINE_COMMENT, LINE_CELLS } kind;
 } Lines;
 
 bool lines_next(Lines *lines);
@@ -31,6 +31,3 @@ typedef struct {
 } Cells;
 
 bool cells_next(Cells *cells, Cell *cell);
-
-/* Whether a cell is how spreadsheets, R or pandas say that there is no value. */
-bool is_missing_mark(Word word);

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "io/table/missing.h"
 #include "io/table/numeral.h"
 
 enum { WORD_LETTERS = 4 }; /* in a row, which make text of a cell that starts like a number */
@@ -35,6 +36,11 @@ static bool resembles_number(Word word) {
            (is_slip || !(is_letter(word.text[0]) || is_greek) || is_word_and_decimal(word));
 }
 
+/* As in 05 and -0, which are parts of numbers rather than numbers. */
+static bool has_needless_zero(const char *number) {
+    return (number[0] == '0' && number[1] >= '0' && number[1] <= '9') || strcmp(number, "-0") == 0;
+}
+
 Census census_of(Word line, char separator) {
     Census census = {0};
     Cell cell;
@@ -48,6 +54,7 @@ Census census_of(Word line, char separator) {
         if (numeral_parse(cell, separator, 0, &numeral) != DECIMAL_MALFORMED) {
             census.numbers++;
             census.whole_numbers += numeral.is_digits;
+            census.has_fragment |= has_needless_zero(numeral.text);
             continue;
         }
         bool is_text = !is_missing_mark(cell.word) && !resembles_number(cell.word);
@@ -70,8 +77,9 @@ bool refuse_cell(Cell cell, int64_t column, bk_error *error) {
         return BAD(error, "column %" PRId64 " has no value: fill it in, or write nan", column);
     if (is_missing_mark(cell.word))
         return BAD(error,
-                   "column %" PRId64 " has '%s' in place of a value: fill it in, or write nan",
-                   column, excerpt_of(cell.word).text);
+                   "column %" PRId64 " has '%s' in place of a value: fill it in, or write nan%s",
+                   column, excerpt_of(cell.word).text,
+                   *cell.word.text == '#' ? " (or put '# ' before it if it is a comment)" : "");
     return BAD(error,
                "'%s' in column %" PRId64 " is not a number: write a plain number, remove the "
                "column, or put # before a line that is not data",

@@ -10,6 +10,7 @@ typedef struct {
     int64_t lookalikes; /* missing values, and numbers with a slip or a unit */
     int64_t texts;
     bool starts_with_text;
+    bool has_fragment;    /* a number such as 050 */
     Cell stray;           /* the first that is filled and no number, */
     int64_t stray_column; /* and its column, or 0 */
 } Census;

@@ -25,6 +25,8 @@ static bool check_title(Word title, bool is_last, const Layout *layout, bk_error
         return refuse_cell((Cell){{"", 0}, false}, 1, error);
     if ((data <= census.texts && !fits) || !census.stray_column)
         return true;
+    if (word_starts_with(census.stray.word, "#"))
+        return refuse_cell(census.stray, census.stray_column, error);
     return BAD(error,
                "'%s' in column %" PRId64 " is not a number, though the line looks like data: "
                "correct it, or put # before the line if it is a title or header",

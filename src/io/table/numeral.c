@@ -57,6 +57,15 @@ static const char *skip_groups(const char *digits, int *marks) {
     if (at == digits || at - digits > GROUP_DIGITS || *digits == '0' ||
         (mark != '.' && mark != ',' && mark != SPACE))
         return at;
+    /* India's 12,34,567 has pairs ahead of its last group. */
+    const char *last = at;
+    while (mark == ',' && at - digits < GROUP_DIGITS && *last == mark &&
+           skip_digits(last + 1) == last + GROUP_DIGITS)
+        last += GROUP_DIGITS;
+    if (*last == mark && skip_digits(last + 1) == last + 1 + GROUP_DIGITS) {
+        *marks = (int)(last - at) / GROUP_DIGITS;
+        at = last;
+    }
     for (; *at == mark && skip_digits(at + 1) == at + 1 + GROUP_DIGITS; at += 1 + GROUP_DIGITS)
         ++*marks;
     return at;
