@@ -187,18 +187,24 @@ static bool parse_argument(Parser *parser, Items *items) {
            advance(parser) && advance(parser) && parse_expression(parser) && emit(parser, keyword);
 }
 
-/* Whether the arguments just emitted are the callee's own names, in another order than its. */
-static bool passes_shuffled_names(const Parser *parser, const Program *callee) {
+/* The last instruction before those that compute the value of `last`. */
+static const Instruction *before_operands(const Instruction *last) {
+    for (int owed = 1; owed > 0; last--)
+        owed += last->count - 1;
+    return last;
+}
+
+/* What the arguments just emitted spell: `x` for x and x[i], and otherwise "". */
+static const Span *names_of_arguments(const Parser *parser, int count) {
     const Program *program = parser->program;
-    int count = callee->parameters.count;
     Span *names = ARENA_NEW(parser->arena, Span, count + 1);
-    for (int i = 0; i < count; i++) {
-        const Instruction *argument = &program->code.items[program->code.count - count + i];
-        if (argument->action != DO_LOAD)
-            return false;
-        names[i] = program->names.items[argument->name].text;
+    const Instruction *last = NULL;
+    for (int i = count - 1; i >= 0; i--) {
+        last = last ? before_operands(last) : &program->code.items[program->code.count - 1];
+        bool has_name = last->action == DO_LOAD || (last->action == DO_INDEX && last->name >= 0);
+        names[i] = has_name ? program->names.items[last->name].text : span_of("");
     }
-    return spelling_is_shuffled(parser->arena, callee, names);
+    return names;
 }
 
 /* At the '('. The `x` of x.f() is an argument that is emitted already. */
@@ -217,11 +223,9 @@ static bool parse_call(Parser *parser, const Token *name, int emitted) {
         return FAULT(parser->fault, name->at, "%.*s takes %d argument%s, not %d",
                      SPAN_TEXT(name->text), arity, arity == 1 ? "" : "s", call.count);
     const Program *callee = call.action == DO_EXPAND ? call.definition->program : NULL;
-    if (callee && passes_shuffled_names(parser, callee))
-        return FAULT(parser->fault, name->at,
-                     "these are the names of %.*s in another order; list its order in its "
-                     "definition, as in \"(a, b) -> ...\"",
-                     SPAN_TEXT(name->text));
+    if (callee &&
+        !spelling_check_call(callee, names_of_arguments(parser, arity), name->at, parser->fault))
+        return false;
     return emit(parser, call);
 }
 

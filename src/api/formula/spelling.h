@@ -10,5 +10,6 @@
  */
 bool spelling_order_parameters(Arena *arena, Program *program, const char *spelling, Fault *fault);
 
-/* Whether there is one name for each unlisted parameter, and they are those in another order. */
-bool spelling_is_shuffled(Arena *arena, const Program *program, const Span *names);
+/* `names` has what each argument of a definition spells, or "". Fails if one is the name of another
+ * parameter, unless the definition lists their order. */
+bool spelling_check_call(const Program *callee, const Span *names, int at, Fault *fault);
