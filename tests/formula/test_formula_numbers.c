@@ -40,7 +40,11 @@ static void a_truncated_quotient_may_not_reach_a_float(bk_context cx) {
         "sum(x > 0) / len(x)", "100 * sum(x > 0) / x.size", "m = x.shape[0]; sum(i) / (m - 1)",
         "sum(eye(2) > 0, 0) / len(x)", "bincount(i) / len(i)", "sum(i) / sum(i > 0)", "1 / len(x)",
         "4 * sum(uniform(1, n) < 0.5) / n", "sum(x > 0) / 4",
-        "sum(x > 0) / len(x) > 0", "[sum(i) / prod(x.shape), 1]", "100 * (sum(i) / len(i))"};
+        "sum(x > 0) / len(x) > 0", "[sum(i) / prod(x.shape), 1]", "100 * (sum(i) / len(i))",
+        "i / sum(i)", "h = bincount(i); h / sum(h)", "cumsum(i) / sum(i)", "i / cumsum(i) > 0",
+        "sum(i > 1) / len(i) ** 2", "arange(4) / len(arange(4))", "i / (len(i) - 1)",
+        "i / maximum(sum(i), 1)", "i / abs(-sum(i))", "i / (n > 0 ? sum(i) : 1)",
+        "A = i[:, None] + i; A / sum(A, 1, keepdims=true)", "i / (cumsum(i) + bincount(i))"};
     /* clang-format on */
     bk_define(cx, "third", "a / 3");
     bk_define_function(cx, "halve", 1, halve, NULL);
@@ -64,7 +68,8 @@ static void a_quotient_that_stays_an_integer_is_that_of_c(bk_context cx) {
         "(i/2 & 1) * 0.5 < 1", "(i/2 ? 1.0 : 2.0) > 0", "ldexp(1.0, n/2) == 4",
         "x[argmax(i) / len(x)] == 0", "size(i) / len(i) == 1", "len(i) / 4 == 1",
         "sum(i) / 2 == 7", "sum(i > 0) / 2 == 2",
-        "(i / len(x))[5] == 1", "sum(x > 0) // len(x) == 0",
+        "x[i / len(i)] == -1", "x[i / sum(i)] == -1", "(arange(12) / len(x))[11] == 2",
+        "(i * len(x) + 1) / 4 == i", "(i / len(x))[5] == 1", "sum(x > 0) // len(x) == 0",
         "sum(x > 0) / f64(len(x)) == 0.5", "sum(x) / len(x) == 0.5"};
     /* clang-format on */
     assert_truths(cx, texts, COUNT_OF(texts));

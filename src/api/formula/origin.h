@@ -18,5 +18,7 @@ void origin_refuse_share(Evaluation *run, const Value *value);
 
 /* The elements of `result` are computed from those of `source`. */
 void origin_pass(Evaluation *run, const Value *source, Value *result);
-/* The same for an op, which may also start a quotient or end one. */
+/* `result` is a size or a total if `source` is one. */
+void origin_pass_measure(const Value *source, Value *result);
+/* Both of those for an op, which may also start a quotient or end one. */
 void origin_pass_op(Evaluation *run, Op op, const Value *operands, Value *result);
