@@ -1,7 +1,10 @@
 /*
- * Ops on integers that the common type cannot hold: it is a float, or too narrow for a scalar. A
+ * Ops on numbers that the common type cannot hold: it is a float, or too narrow for a scalar. A
  * comparison or a bound needs only the operands' order, so they give way to others in that order.
  */
+#include "api/mixed_types.h"
+
+#include <float.h>
 #include <math.h>
 
 #include "api/build.h"
@@ -58,13 +61,50 @@ static Node *compare_with_float(Call *call, Op op, int place, Node *x, Node *oth
     return APPLY(call, select, APPLY(call, eq, rounded, other), if_tied, otherwise);
 }
 
+/* For a number between two adjacent floats, as operand number `place`. No float equals it, and in
+ * each of the other comparisons one of the two does for it. */
+static double neighbour_for(Op op, int place, double a, double b) {
+    if (op == OP_eq || op == OP_ne)
+        return NAN;
+    return (op == OP_lt || op == OP_ge) == (place == 1) ? fmax(a, b) : fmin(a, b);
+}
+
+double comparable_float(Op op, int place, Wide whole, bk_dtype type) {
+    double near = type == BK_F32 ? (float)whole : (double)whole;
+    if (near < 0x1p127 && (Wide)near == whole)
+        return near;
+    float side = near < 0x1p127 && (Wide)near < whole ? INFINITY : -INFINITY;
+    return neighbour_for(op, place, near,
+                         type == BK_F32 ? nextafterf((float)near, side) : nextafter(near, side));
+}
+
+/* A float scalar is rounded to the type, so that f32(0.1) equals 0.1, but not to 0 or infinity. */
+static Term comparable_scalar(Op op, int place, const Term *term, bk_dtype type) {
+    Wide whole;
+    bool is_whole = wide_of_whole(term->scalar, &whole);
+    if (term->scalar.kind != BK_OPERAND_FLOAT)
+        return TERM(comparable_float(op, place, whole, type));
+    double size = fabs(term->scalar.as.f), sign = copysign(1, term->scalar.as.f);
+    if (type == BK_F32 && size >= 0x1.ffffffp127 && isfinite(size))
+        return TERM(neighbour_for(op, place, sign * FLT_MAX, sign * INFINITY));
+    if (type == BK_F32 && size <= 0x1p-150 && !is_whole)
+        return TERM(neighbour_for(op, place, 0, sign * 0x1p-149));
+    return *term;
+}
+
 static Node *build_comparison(Call *call, Op op, const Term *terms) {
     for (int place = 0; place < 2; place++) {
-        if (!is_whole_array(&terms[place]))
+        if (term_is_scalar(&terms[place]))
             continue;
-        bk_dtype type = common_type(2, terms);
         Node *x = terms[place].node;
         const Term *other = &terms[1 - place];
+        if (dtype_is_float(x->dtype)) {
+            if (!term_is_scalar(other))
+                continue;
+            return apply_placed(call, op, place, TERM(x),
+                                comparable_scalar(op, 1 - place, other, x->dtype));
+        }
+        bk_dtype type = common_type(2, terms);
         if (!dtype_is_float(type)) {
             Side side = side_of(other, type);
             if (side != WITHIN)
@@ -108,15 +148,31 @@ Node *build_narrow_exponent(Call *call, Node *n) {
     return build_cast(call, APPLY(call, bit_xor, near, parity_lost), BK_I32);
 }
 
-/* Of integers it is a float too, but rounding the operands first would change all its digits. */
-static Node *build_fmod(Call *call, const Term *terms) {
+/* Of two u64, for the nearest quotient or the even one of two. */
+static Node *nearest_remainder(Call *call, Node *a, Node *b) {
+    Node *over = APPLY(call, rem, a, b), *under = APPLY(call, sub, b, over);
+    Node *is_odd = APPLY(call, bit_and, APPLY(call, div, a, b), 1);
+    Node *rounds_up = APPLY(call, gt, APPLY(call, add, over, is_odd), under);
+    return APPLY(call, select, rounds_up, APPLY(call, neg, build_cast(call, under, BK_F64)),
+                 build_cast(call, over, BK_F64));
+}
+
+static Node *build_magnitude(Call *call, Node *x) {
+    return build_cast(call, APPLY(call, abs, x), BK_U64);
+}
+
+/* Of integers they are floats too, but rounding the operands first would change all their digits.
+ */
+static Node *build_remainder(Call *call, Op op, const Term *terms) {
     bk_dtype type = common_type(2, terms);
     if (dtype_is_float(type) || digits_of(type) < digits_of(BK_F64) ||
         side_of(&terms[0], type) != WITHIN || side_of(&terms[1], type) != WITHIN)
-        return build_apply(call, OP_fmod, terms);
+        return build_apply(call, op, terms);
     Node *a = build_term(call, terms[0], type), *b = build_term(call, terms[1], type);
-    Node *rest = APPLY(call, copysign, APPLY(call, rem, a, b), a);
-    return APPLY(call, select, b, rest, NAN);
+    if (op == OP_fmod)
+        return APPLY(call, select, b, APPLY(call, copysign, APPLY(call, rem, a, b), a), NAN);
+    Node *rest = nearest_remainder(call, build_magnitude(call, a), build_magnitude(call, b));
+    return APPLY(call, select, b, APPLY(call, mul, rest, APPLY(call, copysign, 1, a)), NAN);
 }
 
 Node *build_apply_exactly(Call *call, Op op, const Term *terms) {
@@ -129,7 +185,8 @@ Node *build_apply_exactly(Call *call, Op op, const Term *terms) {
     case OP_clamp:
         return build_clamp(call, terms);
     case OP_fmod:
-        return build_fmod(call, terms);
+    case OP_remainder:
+        return build_remainder(call, op, terms);
     default:
         return op_is_comparison(op) ? build_comparison(call, op, terms)
                                     : build_apply(call, op, terms);

@@ -1,4 +1,5 @@
 /* Integers keep their values in comparisons with any type, in bounds and in powers. */
+#include <float.h>
 #include <math.h>
 
 #include "base/dtype.h"
@@ -124,6 +125,26 @@ static void integers_compare_with_any_scalar_by_value(bk_context cx) {
     }
 }
 
+static void floats_compare_with_integer_scalars_by_value(bk_context cx) {
+    for (bk_dtype type = BK_F32; type <= BK_F64; type++) {
+        Column column = column_of(cx, type);
+        for (int i = 0; i < COUNT; i++)
+            if (has(BK_I64, numbers[i]) || has(BK_U64, numbers[i]))
+                check_scalar(&column, scalar_of(BK_I64, numbers[i]), numbers[i]);
+    }
+}
+
+static void a_scalar_is_not_rounded_to_infinity_or_zero_to_be_compared(bk_context cx) {
+    const double beyond[] = {1e39, -1e39, 1e300, -1e300, 1e-50, -1e-50, INFINITY, NAN, 0};
+    Column column = column_of(cx, BK_F32);
+    for (int i = 0; i < COUNT_OF(beyond); i++)
+        check_scalar(&column, bk_operand_of_float(beyond[i]), beyond[i]);
+    assert_true(bk_true(bk_lt(bk_scalar(cx, BK_F32, FLT_MAX), 1e39)));
+    assert_true(bk_true(bk_eq(bk_scalar(cx, BK_F32, 0.1), 0.1)));
+    assert_true(bk_true(bk_eq(bk_scalar(cx, BK_F32, 1e30), 1e30)));
+    assert_true(bk_true(bk_le(bk_scalar(cx, BK_F32, 0.1), 0.1)));
+}
+
 static void a_bound_beyond_the_type_bounds_nothing(bk_context cx) {
     for (bk_dtype type = BK_U8; type <= BK_U64; type++) {
         bk_array x = column_of(cx, type).array;
@@ -143,6 +164,20 @@ static void fmod_rounds_no_integer(bk_context cx) {
     bk_array a = bk_from(cx, BK_I64, BK_SHAPE(4), BK_ITEMS(int64_t, odd, -odd, -4, 1));
     bk_array b = bk_from(cx, BK_I64, BK_SHAPE(4), BK_ITEMS(int64_t, 2, 2, 2, 0));
     assert_elements(bk_fmod(a, b), double, 1, -1, -0.0, NAN);
+}
+
+static void remainder_rounds_no_integer(bk_context cx) {
+    const bk_dtype types[] = {BK_I64, BK_U64};
+    for (int k = 0; k < COUNT_OF(types); k++) {
+        Column column = column_of(cx, types[k]);
+        double expected[COUNT * COUNT];
+        for (int i = 0; i < COUNT * COUNT; i++) {
+            long double a = column.values[i / COUNT], b = column.values[i % COUNT];
+            expected[i] = b == 0 ? NAN : (double)remainderl(a, b);
+        }
+        assert_data(bk_remainder(bk_expand_dims(column.array, 1), column.array), expected,
+                    sizeof expected);
+    }
 }
 
 static void a_long_exponent_stays_odd_or_even(bk_context cx) {
@@ -189,8 +224,11 @@ int main(void) {
         ON_REF(arrays_of_any_types_compare_by_value),
         ON_EACH_KIND(devices_compare_by_value),
         ON_REF(integers_compare_with_any_scalar_by_value),
+        ON_REF(floats_compare_with_integer_scalars_by_value),
+        ON_REF(a_scalar_is_not_rounded_to_infinity_or_zero_to_be_compared),
         ON_REF(a_bound_beyond_the_type_bounds_nothing),
         ON_REF(fmod_rounds_no_integer),
+        ON_REF(remainder_rounds_no_integer),
         ON_REF(a_long_exponent_stays_odd_or_even),
         ON_REF(powers_of_integers_are_exact),
         ON_EACH_KIND(a_negative_exponent_in_an_array_is_an_error),
