@@ -96,8 +96,9 @@ class Arm(unittest.TestCase):
         _, folder = self.emulate_example("cg", ARM_OPTIONS="-save-temps=cwd -dumpdir ./")
         self.assertRegex("".join(p.read_text() for p in folder.glob("*.s")), VECTOR_ADDITION)
 
-    def test_a_careless_compiler_fails_both(self):
-        careless = {"ARM_OPTIONS": "-ffast-math"}
+    def test_an_fma_that_rounds_twice_fails_both(self):
+        unfused = (f"-D__builtin_{name}(a,b,c)=((a)*(b)+(c))" for name in ("fma", "fmaf"))
+        careless = {"ARM_OPTIONS": " ".join(unfused)}
         self.assertIn("contraction", self.faulty_checks("--device", "cpu", "--quick", **careless))
         done, _ = self.emulate_example("black_scholes", BECK_VERIFY="off", **careless)
         self.assertIn("hash ", done.stdout)
