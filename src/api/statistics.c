@@ -88,32 +88,33 @@ static Node *build_unit(Call *call, Node *x, AxisSet axes) {
     return build_bitcast(call, APPLY(call, bit_and, bits, exponent_mask), x->dtype);
 }
 
-/* The distances from the mean, in units that scale them exactly. */
+/* The mean squared distance from the mean, in units that scale the distances exactly. */
 typedef struct {
-    Node *distances, *mean_square;
+    Node *mean_square;
     Node *unit; /* NULL for 1 */
 } Deviation;
 
-static Deviation deviation_of(Call *call, Node *x, AxisSet axes) {
-    Deviation deviation = {0};
-    Node *mean = build_mean(call, x, axes);
-    if (has_floats(x)) {
-        deviation.unit = build_unit(call, x, axes);
-        Node *scale = APPLY(call, div, 1, deviation.unit);
-        Node *offset = APPLY(call, neg, APPLY(call, mul, mean, scale));
-        deviation.distances = APPLY(call, fma, x, restore_axes(call, scale, x, axes),
-                                    restore_axes(call, offset, x, axes));
-    } else {
-        deviation.distances =
-            APPLY(call, sub, as_floats(call, x), restore_axes(call, mean, x, axes));
-    }
-    deviation.mean_square = APPLY(call, div, sum_of_squares(call, deviation.distances, axes),
-                                  count_terms(&x->shape, axes));
-    return deviation;
-}
-
 static Node *in_units(Call *call, Node *x, Node *unit) {
     return unit ? APPLY(call, mul, x, unit) : x;
+}
+
+static Deviation deviation_of(Call *call, Node *x, AxisSet axes) {
+    int64_t count = count_terms(&x->shape, axes);
+    Node *mean = build_mean(call, x, axes);
+    if (!has_floats(x)) {
+        Node *distances = APPLY(call, sub, as_floats(call, x), restore_axes(call, mean, x, axes));
+        return (Deviation){APPLY(call, div, sum_of_squares(call, distances, axes), count), NULL};
+    }
+    Node *unit = build_unit(call, x, axes), *scale = APPLY(call, div, 1, unit);
+    Node *offset = APPLY(call, neg, APPLY(call, mul, mean, scale));
+    Node *distances = APPLY(call, fma, x, restore_axes(call, scale, x, axes),
+                            restore_axes(call, offset, x, axes));
+    Node *plain = APPLY(call, div, sum_of_squares(call, distances, axes), count);
+    /* Among huge equal terms, the square of the mean's rounding error alone can overflow. */
+    Node *error = APPLY(call, div, build_fold(call, FOLD_SUM, distances, axes), count);
+    Node *corrected = APPLY(call, fdim, plain, APPLY(call, mul, error, error));
+    Node *overflows = APPLY(call, isinf, in_units(call, in_units(call, plain, unit), unit));
+    return (Deviation){APPLY(call, select, overflows, corrected, plain), unit};
 }
 
 Node *build_std(Call *call, Node *x, AxisSet axes) {
@@ -123,16 +124,7 @@ Node *build_std(Call *call, Node *x, AxisSet axes) {
 
 Node *build_variance(Call *call, Node *x, AxisSet axes) {
     Deviation deviation = deviation_of(call, x, axes);
-    Node *unit = deviation.unit;
-    if (!unit)
-        return deviation.mean_square;
-    Node *plain = in_units(call, in_units(call, deviation.mean_square, unit), unit);
-    /* Among huge equal terms, the square of the mean's rounding error alone can overflow. */
-    Node *error = APPLY(call, div, build_fold(call, FOLD_SUM, deviation.distances, axes),
-                        count_terms(&x->shape, axes));
-    Node *corrected = APPLY(call, fdim, deviation.mean_square, APPLY(call, mul, error, error));
-    return APPLY(call, select, APPLY(call, isinf, plain),
-                 in_units(call, in_units(call, corrected, unit), unit), plain);
+    return in_units(call, in_units(call, deviation.mean_square, deviation.unit), deviation.unit);
 }
 
 /* A product as fraction * 2^exponent, from factors between 1/2 and 2, 0, infinite or NaN. */

@@ -227,22 +227,40 @@ static bk_array improve_whole(Solver *solver, bk_array x, bk_array r, Measured r
     return run_round((Round){solver, is_zero ? NULL : &x, residual, error, 0}, goal / error);
 }
 
+/* Solves for forces that are in doubt. False if x hardly moves, and then it stays as it is. */
+static bool settle_doubt(Round round, double reduction, bk_array *x, bk_array sizes) {
+    Solver *solver = round.solver;
+    double limit = sqrt(fmax(solver->options.tolerance, epsilon_of(solver->dtype)));
+    bk_array moved = run_round(round, fmax(reduction, limit * limit));
+    double drift = drift_of(&solver->scales, sizes, *x, moved);
+    if (drift <= limit && may_continue(solver)) {
+        solver->hidden_error = 0;
+        return false;
+    }
+    solver->hidden_error = drift > 0 ? drift : round.error;
+    *x = moved;
+    return true;
+}
+
 /* A round for the rows that |b - Ax| hides. False if there are none, or they cannot gain. */
 static bool improve_hidden(Solver *solver, bk_array *x, bk_array r, Progress *progress) {
     if (!solver->has_scales)
         return false;
-    double tolerance = solver->options.tolerance;
+    double tolerance = fmax(solver->options.tolerance, epsilon_of(solver->dtype));
     Shortfall shortfall = shortfall_of(&solver->scales, solver->b, *x, r, tolerance);
-    solver->hidden_error = shortfall.error;
-    if (shortfall.error == 0 || !may_continue(solver))
+    solver->hidden_error =
+        shortfall.is_in_doubt ? fmax(solver->hidden_error, tolerance) : shortfall.error;
+    if (solver->hidden_error == 0 || !may_continue(solver))
         return false;
-    Measured residual = measure(shortfall.residual);
-    if (failed(solver) || has_stalled(progress, &residual))
+    Round round = {solver, x, measure(shortfall.residual), solver->hidden_error, 0};
+    if (failed(solver) || has_stalled(progress, &round.residual))
         return false;
     solver->is_equilibrated = true;
-    double reference = ldexp(shortfall.reference / residual.length, -residual.exponent);
-    double goal = fmax(tolerance, epsilon_of(solver->dtype)) / HIDDEN_MARGIN;
-    *x = run_round((Round){solver, x, residual, shortfall.error, 0}, goal * reference);
+    double reference = ldexp(shortfall.reference / round.residual.length, -round.residual.exponent);
+    double reduction = tolerance / HIDDEN_MARGIN * reference;
+    if (shortfall.is_in_doubt)
+        return settle_doubt(round, reduction, x, shortfall.sizes);
+    *x = run_round(round, reduction);
     return true;
 }
 
@@ -335,7 +353,7 @@ static bool is_as_asked(const Solver *solver, const bk_cg_result *result) {
     double tolerance = solver->options.tolerance;
     if (result->outcome == BK_CG_STALLED)
         return solver->dtype == BK_F32 && tolerance == bk_cg_defaults().tolerance &&
-               result->residual <= sqrt(FLT_EPSILON) && solver->hidden_error == 0;
+               result->residual <= 0.01 && solver->hidden_error == 0;
     return result->outcome != BK_CG_AT_LIMIT || tolerance == 0;
 }
 
@@ -347,7 +365,7 @@ static void refuse_shortfall(const Solver *solver, const bk_cg_result *result) {
             solver->options.tolerance,
             result->outcome == BK_CG_STALLED ? "stalled by rounding after" : "at its limit of",
             result->iterations,
-            is_hidden ? "rows of a small scale have a backward error of" : "|b - Ax| / |b| is",
+            is_hidden ? "rows that larger ones hide are off by" : "|b - Ax| / |b| is",
             is_hidden ? solver->hidden_error : result->residual);
 }
 

@@ -8,6 +8,10 @@
 enum {
     CLASS_RATIO = 16,   /* of the roots in a class, so 256 of the diagonal */
     NOISE_EPSILONS = 8, /* of a row's terms: what rounding alone can leave of its residual */
+    /* Rows of one scale get a second look only if |b - Ax| flatters them by more than this. */
+    FLATTERY = 4096,
+    PENALTY_RATIO = 256, /* by which a held row's own term outweighs the others */
+    DOUBT = 64,          /* tolerances of a soft force, past which a stiff row's may matter */
     PROBES = 3,
     MAX_SWEEPS = 16 /* each halves the logarithm of the spread */
 };
@@ -100,45 +104,92 @@ static bool hides_nothing(const Scales *scales, bk_array b, bk_array x, bk_array
     if (!scales->matrix->diagonal)
         return false;
     bk_scope scope = bk_enter(bk_context_of(x));
-    bk_array couplings =
-        bk_mul(bk_abs(bk_sub(b, bk_mul(*scales->matrix->diagonal, x))), CLASS_RATIO);
-    bool is_sound = bk_true(scales_differ(scales)
-                                ? bk_all(bk_le(bk_abs(residual), bk_mul(couplings, tolerance)))
-                                : bk_ge(bk_max(couplings), bk_max(bk_abs(b))));
+    bk_array couplings = bk_abs(bk_sub(b, bk_mul(*scales->matrix->diagonal, x)));
+    bk_array verdict = bk_ge(bk_max(couplings), bk_div(bk_max(bk_abs(b)), FLATTERY));
+    if (scales_differ(scales)) {
+        bk_array forces = bk_add(bk_abs(residual), bk_mul(couplings, epsilon_of(bk_dtype_of(x))));
+        bk_array is_softest = bk_lt(scales->roots, CLASS_RATIO * scales->least);
+        bk_array soft_force = bk_max(bk_select(is_softest, couplings, 0));
+        verdict = bk_and(bk_all(bk_le(forces, bk_mul(couplings, CLASS_RATIO * tolerance))),
+                         bk_le(bk_max(forces), bk_mul(soft_force, DOUBT * tolerance)));
+    }
+    bool is_sound = bk_true(verdict);
     bk_discard(scope);
     return is_sound;
 }
 
+/* The lengths of two vectors over the rows whose roots are at most `top`, and above the next's. */
+typedef struct {
+    double top, next_top;
+    double part, whole;
+} Class;
+
+static Class measure_class(const Scales *scales, double top, bk_array parts, bk_array wholes) {
+    bk_scope scope = bk_enter(bk_context_of(parts));
+    bk_array is_lower = bk_le(scales->roots, top / CLASS_RATIO);
+    bk_array is_member = bk_and(bk_le(scales->roots, top), bk_not(is_lower));
+    bk_array part = bk_norm(bk_select(is_member, parts, 0));
+    bk_array whole = bk_norm(bk_select(is_member, wholes, 0));
+    bk_array next = bk_max(bk_select(is_lower, scales->roots, 0));
+    bk_eval(parts, wholes);
+    bk_eval(part, whole, next);
+    Class class = {top, bk_value(next), bk_value(part), bk_value(whole)};
+    bk_discard(scope);
+    return class;
+}
+
+/* The residual with a random stand-in for what rounding hides of it. Held rows pass on neither. */
+static bk_array doubtful_forces(bk_array residual, bk_array sizes, bk_array couplings) {
+    bk_dtype dtype = bk_dtype_of(residual);
+    bk_array draws = bk_normal(bk_context_of(sizes), bk_seed(0), dtype, bk_shape_of(sizes));
+    bk_array forces = bk_add(residual, bk_mul(bk_mul(draws, epsilon_of(dtype)), sizes));
+    return bk_select(bk_gt(couplings, bk_div(sizes, PENALTY_RATIO)), forces, 0);
+}
+
 Shortfall shortfall_of(const Scales *scales, bk_array b, bk_array x, bk_array residual,
                        double tolerance) {
+    Shortfall shortfall = {.reference = INFINITY};
     if (hides_nothing(scales, b, x, residual, tolerance))
-        return (Shortfall){0};
+        return shortfall;
     bk_scope scope = bk_enter(bk_context_of(x));
     Terms terms = probe_terms(scales->matrix, x);
-    bk_array roots = scales->roots, sizes = row_sizes(roots, b, x, terms.all);
+    bk_array roots = scales->roots, couplings = bk_div(terms.couplings, roots);
+    bk_array sizes = shortfall.sizes = row_sizes(roots, b, x, terms.all);
     residual = bk_div(residual, roots);
-    double noise = NOISE_EPSILONS * epsilon_of(bk_dtype_of(x));
-    bk_array is_unsolved = bk_gt(bk_abs(residual), bk_mul(sizes, fmax(tolerance, noise)));
+    double noise = NOISE_EPSILONS * epsilon_of(bk_dtype_of(x)), least_force = INFINITY;
+    tolerance = fmax(scales_differ(scales) ? tolerance : FLATTERY * tolerance, noise);
+    bk_array is_unsolved = bk_gt(bk_abs(residual), bk_mul(sizes, tolerance));
     bk_array errors = bk_select(is_unsolved, residual, 0);
-    bk_array references = bk_select(is_unsolved, sizes, bk_div(terms.couplings, roots));
-    Shortfall shortfall = {0, INFINITY,
-                           bk_select(bk_gt(bk_abs(residual), bk_mul(sizes, noise)), residual, 0)};
-    bk_eval(errors, references, shortfall.residual);
-    for (double high = scales->greatest; high > 0;) {
-        bk_array is_lower = bk_le(roots, high / CLASS_RATIO);
-        bk_array is_member = bk_and(bk_le(roots, high), bk_not(is_lower));
-        bk_array left = bk_norm(bk_select(is_member, errors, 0));
-        bk_array whole = bk_norm(bk_select(is_member, references, 0));
-        bk_array next = bk_max(bk_select(is_lower, roots, 0));
-        bk_eval(left, whole, next);
-        double reference = bk_value(whole), error = bk_value(left) / reference;
-        if (error > tolerance) {
-            shortfall.error = fmax(shortfall.error, error);
-            shortfall.reference = fmin(shortfall.reference, reference);
+    bk_array references = bk_select(is_unsolved, sizes, couplings);
+    for (Class class = {.next_top = scales->greatest}; class.next_top > 0;) {
+        class = measure_class(scales, class.next_top, errors, references);
+        if (class.part > tolerance * class.whole) {
+            shortfall.error = fmax(shortfall.error, class.part / class.whole);
+            shortfall.reference = fmin(shortfall.reference, class.whole);
         }
-        high = bk_value(next);
-        bk_keep(scope, errors, references, shortfall.residual);
+        if (class.whole > 0 && class.top < scales->greatest)
+            least_force = fmin(least_force, class.whole * class.top);
     }
-    bk_leave(scope, shortfall.residual);
+    shortfall.residual = shortfall.error > 0
+                             ? bk_select(bk_gt(bk_abs(residual), bk_mul(sizes, noise)), residual, 0)
+                             : doubtful_forces(residual, sizes, couplings);
+    shortfall.is_in_doubt = shortfall.error == 0 && isfinite(least_force) &&
+                            bk_value(bk_max(bk_abs(bk_mul(shortfall.residual, roots)))) >
+                                DOUBT * tolerance * least_force;
+    if (shortfall.is_in_doubt)
+        shortfall.reference = DOUBT * least_force / scales->greatest;
+    bk_leave(scope, shortfall.residual, shortfall.sizes);
     return shortfall;
+}
+
+double drift_of(const Scales *scales, bk_array sizes, bk_array before, bk_array after) {
+    bk_scope scope = bk_enter(bk_context_of(sizes));
+    bk_array moves = bk_mul(bk_sub(after, before), scales->roots);
+    double drift = 0;
+    for (Class class = {.next_top = scales->greatest}; class.next_top > 0;) {
+        class = measure_class(scales, class.next_top, moves, sizes);
+        drift = fmax(drift, class.part / class.whole);
+    }
+    bk_discard(scope);
+    return drift;
 }

@@ -18,11 +18,16 @@ Scales scales_of(const bk_operator *matrix, bk_array b);
 /* Whether the inner products of the system as it stands could overflow or vanish. */
 bool scales_are_extreme(const Scales *scales);
 
-/* What is left to solve, class by class. Lengths are those of the equilibrated system. */
+/* What is left to solve, class by class. Arrays and lengths are those of the equilibrated system.
+ */
 typedef struct {
-    double error;      /* the greatest backward error that is too large, or 0 and nothing else */
-    double reference;  /* the least length that such an error is a share of */
-    bk_array residual; /* equilibrated, and 0 in rows where it is only rounding */
+    double error;     /* the greatest backward error that is too large, or 0 */
+    double reference; /* the length that the tolerance should be a share of */
+    /* With no such error, stiff rows may still hold forces that would matter to soft ones. Whether
+     * they move x, as they do an inclusion that floats, only solving for them shows. */
+    bool is_in_doubt;
+    bk_array residual; /* what to solve for, in either case */
+    bk_array sizes;    /* of each row's terms */
 } Shortfall;
 
 /* A class's backward error is the length of its unsolved rows' residuals over that of its terms. A
@@ -30,3 +35,6 @@ typedef struct {
  * likes. */
 Shortfall shortfall_of(const Scales *scales, bk_array b, bk_array x, bk_array residual,
                        double tolerance);
+
+/* The greatest share of a class's `sizes` by which x has moved. */
+double drift_of(const Scales *scales, bk_array sizes, bk_array before, bk_array after);

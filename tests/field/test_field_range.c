@@ -65,6 +65,7 @@ static void means_and_spreads_fit(bk_context cx) {
     assert_elements(bk_std(VECTOR(cx, BK_F64, 1, INFINITY)), double, NAN);
     assert_near(bk_variance(tiled(VECTOR(cx, BK_F32, 1e19, -1e19), 10000)), 1e38, 8);
     assert_elements(bk_variance(tiled(VECTOR(cx, BK_F32, 1.1e30), 20000)), float, 0);
+    assert_elements(bk_std(tiled(VECTOR(cx, BK_F32, 1.1e30), 20000)), float, 0);
 }
 
 static void products_fit(bk_context cx) {

@@ -134,7 +134,7 @@ static void hidden_rows_at_the_limit_are_not_converged(bk_context cx) {
     bk_cg(matrix, b, &options, &result);
     assert_true(!result.converged && result.outcome == BK_CG_AT_LIMIT && result.residual < 1e-8);
     bk_cg(matrix, b, &options, NULL);
-    assert_error(cx, BK_ERROR_NUMERICAL, "rows of a small scale");
+    assert_error(cx, BK_ERROR_NUMERICAL, "rows that larger ones hide");
 }
 
 /* A point source on a chain that is held everywhere: x falls by about 10 at each step. */
@@ -187,6 +187,42 @@ static void a_floating_system_still_converges(bk_context cx) {
     bk_cg_result result;
     bk_cg(take_matrix(cx, BK_F64, N, entries), bk_sub(b, bk_mean(b)), NULL, &result);
     assert_true(result.converged);
+}
+
+/* A bar that is held by a stiff end, with a stiff stretch in its middle that only soft springs
+ * place. Past some contrast, rounding cannot tell where that stretch lies. */
+static void check_inclusion(bk_context cx, bk_dtype dtype, double contrast, double tolerance,
+                            bool must_converge) {
+    enum { N = 30 };
+    Entries entries = room_for(4 * N + 2);
+    double loads[N] = {contrast, [N - 1] = 5}, wanted[N], soft = 0;
+    add_entry(&entries, 0, 0, contrast);
+    add_entry(&entries, N - 1, N - 1, 1);
+    for (int i = 0; i < N; i++) {
+        bool is_stiff = i < 4 || (i >= 12 && i < 18);
+        if (i > 0)
+            add_spring(&entries, i - 1, i, is_stiff ? contrast : 1);
+        soft += !is_stiff;
+        wanted[i] = 1 + 4 * soft / 21;
+    }
+    bk_cg_options options = bk_cg_defaults();
+    options.tolerance = tolerance;
+    bk_cg_result result;
+    bk_array x = bk_cg(take_matrix(cx, dtype, N, entries), bk_from(cx, BK_F64, BK_SHAPE(N), loads),
+                       &options, &result);
+    assert_true(result.converged || !must_converge);
+    double error = relative_error(x, bk_from(cx, BK_F64, BK_SHAPE(N), wanted));
+    if (result.converged && !(error < 0.01))
+        fail_msg("at a contrast of %g, x is wrong by %g", contrast, error);
+}
+
+static void a_stiff_inclusion_is_placed_or_the_solve_says_not(bk_context cx) {
+    for (int decades = 4; decades <= 15; decades++) {
+        check_inclusion(cx, BK_F64, pow(10, decades), 1e-8, decades <= 10);
+        check_inclusion(cx, BK_F64, pow(10, decades), 1e-5, decades <= 10);
+        if (decades <= 6)
+            check_inclusion(cx, BK_F32, pow(10, decades), 1e-8, false);
+    }
 }
 
 static void the_scale_of_the_matrix_does_not_matter(bk_context cx) {
@@ -274,6 +310,7 @@ int main(void) {
         ON_REF(a_solution_may_decay_to_nothing),
         ON_REF(an_unknown_may_be_zero_by_symmetry),
         ON_REF(a_floating_system_still_converges),
+        ON_REF(a_stiff_inclusion_is_placed_or_the_solve_says_not),
         ON_REF(the_scale_of_the_matrix_does_not_matter),
         ON_REF(no_scaling_passes_off_a_wrong_solution),
     };

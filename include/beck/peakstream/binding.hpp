@@ -9,6 +9,7 @@
 
 namespace beck::peakstream::impl {
 
+/* One variable's `cl_mem`. */
 class Binding {
   public:
     /* Waits for the elements, so that any queue finds them. */
