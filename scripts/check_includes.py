@@ -18,7 +18,7 @@ ALLOWED = {layer: LAYERS[:index] for index, layer in enumerate(LAYERS)} | {
     "src/io": [PUBLIC, "src/base"],
     "src/solve": [PUBLIC, "src/base"],
     "bench": [PUBLIC],
-    "cli": [PUBLIC, "bench"],
+    "cli": [PUBLIC, "src/base", "bench"],
     "examples": [PUBLIC],
 }
 
