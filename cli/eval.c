@@ -1,10 +1,12 @@
 /* beck eval */
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/decimal.h"
 #include "json.h"
 #include "overwrite.h"
 #include "report.h"
@@ -12,13 +14,19 @@
 enum { OUTPUT, EXPLAIN, GRAPHVIZ };
 
 /* With the fewest digits that read back the same. */
-static void print_float(double value, bool is_single) {
-    char text[32] = "nan";
-    for (int digits = is_single ? 6 : 15; !isnan(value) && digits <= 17; digits++) {
+static void print_float(float value) {
+    char text[DECIMAL_TEXT_SIZE] = "nan";
+    for (int digits = FLT_DIG; !isnan(value) && digits <= FLT_DECIMAL_DIG; digits++) {
         snprintf(text, sizeof text, "%.*g", digits, value);
-        if ((is_single ? strtof(text, NULL) : strtod(text, NULL)) == value)
+        if (strtof(text, NULL) == value)
             break;
     }
+    fputs(text, stdout);
+}
+
+static void print_double(double value) {
+    char text[DECIMAL_TEXT_SIZE];
+    decimal_format(value, text);
     fputs(text, stdout);
 }
 
@@ -41,10 +49,10 @@ static void print_element(bk_dtype dtype, const void *data, int64_t index) {
         printf("%" PRIu64, ((const uint64_t *)data)[index]);
         break;
     case BK_F32:
-        print_float(((const float *)data)[index], true);
+        print_float(((const float *)data)[index]);
         break;
     case BK_F64:
-        print_float(((const double *)data)[index], false);
+        print_double(((const double *)data)[index]);
         break;
     }
 }

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/ascii.h"
+#include "base/decimal.h"
 #include "base/host.h"
 #include "base/numbers.h"
 
@@ -78,19 +80,11 @@ static void start(void) {
     pthread_atfork(lock, unlock, unlock);
 }
 
-/* In any letter case, without asking the locale. */
-static bool is_word(const char *value, const char *word, size_t length) {
-    for (size_t i = 0; i < length; i++)
-        if (value[i] != word[i] && !(word[i] >= 'a' && value[i] == word[i] - 'a' + 'A'))
-            return false;
-    return value[length] == '\0';
-}
-
 static bool parse_choice(const char *choices, const char *value, int *index, bk_error *error) {
     const char *word = choices;
     for (*index = 0; *word; ++*index) {
         size_t length = strcspn(word, ",");
-        if (is_word(value, word, length))
+        if (strlen(value) == length && ascii_alike(value, word, length))
             return true;
         word += length + strspn(word + length, ", ");
     }
@@ -98,12 +92,9 @@ static bool parse_choice(const char *choices, const char *value, int *index, bk_
 }
 
 static bool parse_count(const char *value, int most, int *result, bk_error *error) {
-    long count = value[strspn(value, "0123456789")] ? 0 : strtol(value, NULL, 10);
-    if (count < 1 || count > most)
-        return FAIL(error, BK_ERROR_ARGUMENT, "'%.64s' is not a whole number from 1 to %d", value,
-                    most);
-    *result = (int)count;
-    return true;
+    return decimal_parse_int(value, 1, most, result) ||
+           FAIL(error, BK_ERROR_ARGUMENT, "'%.64s' is not a whole number from 1 to %d", value,
+                most);
 }
 
 /* Leaves `settings` as it was if the value is bad. */

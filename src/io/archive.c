@@ -6,11 +6,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/ascii.h"
 #include "base/numbers.h"
 #include "io/formats.h"
 #include "io/npy/sparse.h"
 #include "io/stream/libarchive.h"
-#include "io/text/decimal.h"
 
 enum { MEMBER_LIMIT = 10000, LISTING_SIZE = 480 };
 
@@ -69,7 +69,7 @@ static Fit fit_unasked(const char *name) {
     const char *file = last_component(name);
     size_t length = strlen(file);
     for (int i = 0; i < COUNT_OF(notes); i++)
-        if (length >= strlen(notes[i]) && ascii_matches(file, strlen(notes[i]), notes[i]))
+        if (ascii_starts_with(file, length, notes[i]))
             return FIT_POOR;
     for (int i = 0; i < COUNT_OF(others); i++)
         if (ascii_ends_with(file, length, others[i]))

@@ -1,9 +1,9 @@
 /* What a file holds, in plain host memory: all that the readers and writers know of arrays. */
 #pragma once
 
+#include "base/decimal.h"
 #include "base/error.h"
 #include "beck/shards.h"
-#include "io/text/decimal.h"
 
 /* Starts zeroed, and is to be freed whether or not it was filled. */
 typedef struct {

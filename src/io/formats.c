@@ -4,10 +4,10 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/ascii.h"
 #include "base/numbers.h"
 #include "io/mtx/parser.h"
 #include "io/stream/libarchive.h"
-#include "io/text/decimal.h"
 
 #define SIGNATURE(offset, bytes) offset, bytes, sizeof(bytes) - 1
 

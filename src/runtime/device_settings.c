@@ -1,10 +1,10 @@
 #include "runtime/device_settings.h"
 
-#include <locale.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
+#include "base/ascii.h"
+#include "base/decimal.h"
 #include "base/numbers.h"
 
 const DeviceSettings default_device_settings = {.is_selected = true,
@@ -25,30 +25,20 @@ struct Keyword {
     int least, most;
 };
 
-static const char digits[] = "0123456789";
-
 static void *field_of(const Keyword *keyword, DeviceSettings *settings) {
     return (char *)settings + keyword->offset;
 }
 
 static bool parse_whole(const Keyword *keyword, const char *value, DeviceSettings *settings) {
-    char *end;
-    long long number = strtoll(value, &end, 10);
-    if (end == value || *end || number < keyword->least || number > keyword->most)
-        return false;
-    *(int *)field_of(keyword, settings) = (int)number;
-    return true;
+    return decimal_parse_int(value, keyword->least, keyword->most, field_of(keyword, settings));
 }
 
-/* A finite number of at least 0, whatever the locale. Returns its end, or NULL. */
+/* A finite number of at least 0. Returns its end, or NULL. */
 static const char *parse_real(const char *value, double *number) {
-    locale_t plain = value[0] == '-' ? NULL : newlocale(LC_ALL_MASK, "C", NULL);
-    if (!plain)
-        return NULL;
-    char *end;
-    *number = strtod_l(value, &end, plain);
-    freelocale(plain);
-    return end > value && isfinite(*number) ? end : NULL;
+    Literal literal;
+    size_t length = decimal_read_literal(value, strlen(value), &literal);
+    *number = literal.real;
+    return length && value[0] != '-' && isfinite(*number) ? value + length : NULL;
 }
 
 static bool parse_tolerance(const Keyword *keyword, const char *value, DeviceSettings *settings) {
@@ -76,9 +66,10 @@ static bool parse_size(const Keyword *keyword, const char *value, DeviceSettings
 
 /* It goes into generated code, so nothing but an identifier will do. */
 static bool parse_identifier(const Keyword *keyword, const char *value, DeviceSettings *settings) {
-    size_t length =
-        strspn(value, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789");
-    if (length == 0 || value[length] || length >= keyword->size || strchr(digits, value[0]))
+    size_t length = 0;
+    while (ascii_is_word(value[length]))
+        length++;
+    if (length == 0 || value[length] || length >= keyword->size || ascii_is_digit(value[0]))
         return false;
     strncpy(field_of(keyword, settings), value, keyword->size);
     return true;

@@ -1,15 +1,11 @@
 #include "api/formula/lexer.h"
 
-#include <fenv.h>
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
+#include "base/ascii.h"
+#include "base/decimal.h"
 #include "base/numbers.h"
-
-/* Far past any double's, even after the longest text has shifted the point. */
-enum { EXPONENT_LIMIT = 1 << 28 };
 
 static const char single_symbols[] = "+-*/%@<>=!~&|^?:;,.()[]";
 static const char *const long_symbols[] = {"...", "->", "**", "//", "<<", ">>",
@@ -43,22 +39,7 @@ static bool is_one_of(char byte, const char *set) {
 }
 
 static bool is_letter(char byte) {
-    return (byte >= 'a' && byte <= 'z') || (byte >= 'A' && byte <= 'Z') || byte == '_';
-}
-
-/* Its value, or -1 if it is not a digit of this base. */
-static int digit_value(char byte, int base) {
-    if (byte >= '0' && byte <= '9')
-        return byte - '0';
-    if (base == 16 && byte >= 'a' && byte <= 'f')
-        return byte - 'a' + 10;
-    if (base == 16 && byte >= 'A' && byte <= 'F')
-        return byte - 'A' + 10;
-    return -1;
-}
-
-static bool is_digit(char byte) {
-    return digit_value(byte, 10) >= 0;
+    return ascii_is_word(byte) && !ascii_is_digit(byte);
 }
 
 static bool at_end(const Lexer *lexer) {
@@ -88,91 +69,33 @@ static bool skip_blanks(Lexer *lexer) {
     }
 }
 
-typedef struct {
-    int base;
-    Span whole, fraction;
-    int64_t exponent; /* of 10, or of 2 in base 16 */
-    bool is_float;
-} Numeral;
-
-static Span take_digits(Lexer *lexer, int base) {
-    int start = lexer->at;
-    while (digit_value(peek(lexer, 0), base) >= 0)
-        lexer->at++;
-    return span_since(lexer, start);
-}
-
-static void take_exponent(Lexer *lexer, Numeral *numeral) {
-    int sign_length = is_one_of(peek(lexer, 1), "+-");
-    if (!is_one_of(peek(lexer, 0), numeral->base == 16 ? "pP" : "eE") ||
-        !is_digit(peek(lexer, 1 + sign_length)))
-        return;
-    bool is_negative = peek(lexer, 1) == '-';
-    lexer->at += 1 + sign_length;
-    Span digits = take_digits(lexer, 10);
-    int64_t size = 0;
-    for (int i = 0; i < digits.length; i++)
-        size = min_i64(size * 10 + digit_value(digits.start[i], 10), EXPONENT_LIMIT);
-    numeral->exponent = is_negative ? -size : size;
-    numeral->is_float = true;
-}
-
-static Numeral take_numeral(Lexer *lexer) {
-    Numeral numeral = {.base = 10};
-    if ((looking_at(lexer, "0x") || looking_at(lexer, "0X")) &&
-        digit_value(peek(lexer, 2), 16) >= 0) {
-        numeral.base = 16;
-        lexer->at += 2;
-    }
-    numeral.whole = take_digits(lexer, numeral.base);
-    numeral.is_float = peek(lexer, 0) == '.';
-    lexer->at += numeral.is_float;
-    numeral.fraction = take_digits(lexer, numeral.base);
-    take_exponent(lexer, &numeral);
-    return numeral;
-}
-
-/* strtod rounds correctly, and of the locale it heeds only the point, so it is given none. */
-static bool convert_float(Lexer *lexer, const Numeral *numeral, Token *token) {
-    bool is_hex = numeral->base == 16;
-    long long exponent = numeral->exponent - (int64_t)numeral->fraction.length * (is_hex ? 4 : 1);
-    const char *plain =
-        arena_format(lexer->arena, "%s%.*s%.*s%c%lld", is_hex ? "0x" : "", numeral->whole.length,
-                     numeral->whole.start, numeral->fraction.length, numeral->fraction.start,
-                     is_hex ? 'p' : 'e', exponent);
-    fenv_t callers; /* strtod asks the x87 unit how to round, which fp_mode.h leaves alone */
-    fegetenv(&callers);
-    fesetenv(FE_DFL_ENV);
-    token->real = strtod(plain, NULL);
-    bool is_finite = isfinite(token->real);
-    fesetenv(&callers);
-    return is_finite || FAULT(lexer->fault, token->at, "this number is too large for f64");
-}
-
-static bool convert_integer(Lexer *lexer, const Numeral *numeral, Token *token) {
-    Span digits = numeral->whole;
-    if (numeral->base == 10 && digits.length > 1 && digits.start[0] == '0')
-        return FAULT(lexer->fault, token->at, "drop the leading 0, which in C would mean octal");
-    token->integer = 0;
-    for (int i = 0; i < digits.length; i++) {
-        token->integer =
-            token->integer * numeral->base + digit_value(digits.start[i], numeral->base);
-        if (token->integer > (Wide)UINT64_MAX + 1) /* which may end a range */
-            return FAULT(lexer->fault, token->at, INTEGER_TOO_LONG);
-    }
-    return true;
-}
-
 static Span take_word(Lexer *lexer) {
     int start = lexer->at;
-    while (is_letter(peek(lexer, 0)) || is_digit(peek(lexer, 0)))
+    while (ascii_is_word(peek(lexer, 0)))
         lexer->at++;
     return span_since(lexer, start);
+}
+
+static bool set_real(Lexer *lexer, double real, Token *token) {
+    token->kind = TOKEN_REAL;
+    token->real = real;
+    return isfinite(real) || FAULT(lexer->fault, token->at, "this number is too large for f64");
+}
+
+static bool set_integer(Lexer *lexer, Wide integer, Token *token) {
+    Span digits = token->text;
+    if (digits.length > 1 && digits.start[0] == '0' && ascii_is_digit(digits.start[1]))
+        return FAULT(lexer->fault, token->at, "drop the leading 0, which in C would mean octal");
+    token->kind = TOKEN_INTEGER;
+    token->integer = integer;
+    return integer <= (Wide)UINT64_MAX + 1 || /* which may end a range */
+           FAULT(lexer->fault, token->at, INTEGER_TOO_LONG);
 }
 
 static bool take_number(Lexer *lexer, Token *token) {
-    Numeral numeral = take_numeral(lexer);
-    token->kind = numeral.is_float ? TOKEN_REAL : TOKEN_INTEGER;
+    Literal literal;
+    lexer->at += (int)decimal_read_literal(lexer->text.start + lexer->at,
+                                           (size_t)(lexer->text.length - lexer->at), &literal);
     token->text = span_since(lexer, token->at);
 
     int end = lexer->at;
@@ -182,8 +105,8 @@ static bool take_number(Lexer *lexer, Token *token) {
     if (suffix.length > 0)
         return FAULT(lexer->fault, end, "expected an operator between '%.*s' and '%.*s'",
                      SPAN_TEXT(token->text), SPAN_TEXT(suffix));
-    return numeral.is_float ? convert_float(lexer, &numeral, token)
-                            : convert_integer(lexer, &numeral, token);
+    return literal.is_integer ? set_integer(lexer, literal.magnitude, token)
+                              : set_real(lexer, literal.real, token);
 }
 
 static bool take_string(Lexer *lexer, Token *token) {
@@ -232,7 +155,7 @@ bool lexer_next(Lexer *lexer, Token *token) {
 
     *token = (Token){.at = lexer->at};
     char byte = peek(lexer, 0);
-    if (is_digit(byte) || (byte == '.' && is_digit(peek(lexer, 1))))
+    if (ascii_is_digit(byte) || (byte == '.' && ascii_is_digit(peek(lexer, 1))))
         return take_number(lexer, token);
     if (is_one_of(byte, "'\""))
         return take_string(lexer, token);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "api/formula/fault.h"
-#include "base/arena.h"
 #include "base/wide.h"
 
 #define INTEGER_TOO_LONG "this integer needs more than 64 bits; a '.' would make it a float"
@@ -28,7 +27,6 @@ typedef struct {
 
 /* A copy remembers the place, for looking ahead. */
 typedef struct {
-    Arena *arena;
     Fault *fault;
     Span text;
     int at;

@@ -520,6 +520,6 @@ Program *program_parse(Arena *arena, Span text, const Definition *definitions, F
                      .definitions = definitions,
                      .program = program,
                      .fault = fault,
-                     .lexer = {.arena = arena, .fault = fault, .text = program->text}};
+                     .lexer = {.fault = fault, .text = program->text}};
     return parse_formula(&parser) ? program : NULL;
 }

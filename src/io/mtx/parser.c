@@ -3,8 +3,9 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/ascii.h"
+#include "base/decimal.h"
 #include "io/bad.h"
-#include "io/text/decimal.h"
 #include "io/text/shape_note.h"
 
 enum { ENTRY_TEXT_BYTES = 64 }; /* ample for a line of the body */
@@ -58,8 +59,7 @@ static bool end_line(MtxParser *parser, const char *expected, bk_error *error) {
 }
 
 static bool has_at_start(Word word, const char *lower_case) {
-    return word.length >= strlen(lower_case) &&
-           ascii_matches(word.text, strlen(lower_case), lower_case);
+    return ascii_starts_with(word.text, word.length, lower_case);
 }
 
 bool mtx_resembles_banner(Word line) {

@@ -4,9 +4,9 @@
 #include <string.h>
 #include <zlib.h>
 
+#include "base/ascii.h"
 #include "base/numbers.h"
 #include "io/stream/libarchive.h"
-#include "io/text/decimal.h"
 
 enum { GZIP_WINDOW_BITS = 16 + MAX_WBITS, DAMAGE_SEARCH_BYTES = 32 << 20 };
 

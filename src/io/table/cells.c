@@ -1,5 +1,6 @@
 #include "io/table/cells.h"
 
+#include "base/ascii.h"
 #include "io/table/missing.h"
 
 static bool is_one_of(char c, const char *set) {

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/ascii.h"
 #include "io/table/census.h"
 #include "io/table/numeral.h"
 

@@ -1,5 +1,6 @@
 #include "io/table/layout.h"
 
+#include "base/ascii.h"
 #include "base/numbers.h"
 #include "io/table/census.h"
 #include "io/table/heading.h"
@@ -31,7 +32,7 @@ static bool find_separator(Word line, char *separator) {
 static bool is_separator_line(Word line, char *separator) {
     line = word_from(line, word_starts_with(line, "\""));
     size_t length = strlen("sep=");
-    if (line.length <= length || !ascii_matches(line.text, length, "sep="))
+    if (line.length <= length || !ascii_starts_with(line.text, line.length, "sep="))
         return false;
     *separator = line.text[length];
     return true;

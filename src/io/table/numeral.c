@@ -1,15 +1,12 @@
 #include "io/table/numeral.h"
 
+#include "base/ascii.h"
 #include "base/numbers.h"
 
 enum { GROUP_DIGITS = 3, FORTRAN_EXPONENT = sizeof "-300" - 1 };
 
 /* In the copy, this stands for each of the marks that can only be for grouping. */
 #define SPACE '\''
-
-static bool is_digit(char c) {
-    return c >= '0' && c <= '9';
-}
 
 /* The signs, marks and digits that East Asian keyboards type, which run as they do in ASCII. */
 static bool is_full_width(Word word) {
@@ -44,7 +41,7 @@ static bool copy_plainly(Word word, bool spaces_group, Numeral *numeral) {
 }
 
 static const char *skip_digits(const char *at) {
-    while (is_digit(*at))
+    while (ascii_is_digit(*at))
         at++;
     return at;
 }
@@ -100,7 +97,7 @@ DecimalStatus numeral_parse(Cell cell, char separator, char grouping, Numeral *n
     if (whole_end != first_mark) {
         char *to = digits;
         for (const char *from = digits; *from; from++)
-            if (from >= whole_end || is_digit(*from))
+            if (from >= whole_end || ascii_is_digit(*from))
                 *to++ = *from;
         numeral->length = (size_t)(to - numeral->text);
     }

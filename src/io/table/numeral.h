@@ -1,8 +1,8 @@
 /* A number as a spreadsheet may show it: with a decimal comma, or with its thousands marked off. */
 #pragma once
 
+#include "base/decimal.h"
 #include "io/table/cells.h"
-#include "io/text/decimal.h"
 
 typedef struct {
     char text[DECIMAL_LONGEST]; /* as decimal.h reads it */

@@ -1,6 +1,6 @@
 #include "io/text/scanner.h"
 
-#include "io/text/decimal.h"
+#include "base/decimal.h"
 
 enum { WORD_LIMIT = DECIMAL_LONGEST + 1 };
 _Static_assert((int)WORD_LIMIT <= (int)INPUT_PEEK_LIMIT, "a whole word must be at hand");
