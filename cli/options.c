@@ -2,9 +2,9 @@
 
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
+#include "base/decimal.h"
 #include "report.h"
 #include "suggest.h"
 
@@ -85,7 +85,7 @@ static bool parse_choice(const Option *option, OptionValue *value) {
         size_t length = strcspn(choice, "|");
         if (is_spelled(value->text, choice, length))
             return true;
-        char word[SUGGEST_LONGEST];
+        char word[EDIT_LONGEST];
         snprintf(word, sizeof word, "%.*s", (int)length, choice);
         suggest_consider(&suggestion, word);
         if (!choice[length])
@@ -99,10 +99,12 @@ static bool parse_choice(const Option *option, OptionValue *value) {
 
 /* A count may be written as 1e6, so it too is read as a double. */
 static bool parse_number(const Option *option, OptionValue *value) {
-    char *end;
-    double number = strtod(value->text, &end);
+    const char *text = value->text + strspn(value->text, " \t\r\n");
+    Literal literal;
+    size_t length = decimal_read_literal(text, strlen(text), &literal);
+    double number = literal.real;
     bool whole = option->kind == OPTION_COUNT;
-    if (end == value->text || *end || !isfinite(number) || number < 0 ||
+    if (!length || text[length] || !isfinite(number) || number < 0 ||
         (whole && number != floor(number))) {
         complain("%s takes a %snumber of 0 or more, not '%s'", option->name, whole ? "whole " : "",
                  value->text);

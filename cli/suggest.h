@@ -1,14 +1,12 @@
 /* Finding the word that a mistyped one was meant to be. */
 #pragma once
 
-#include <stddef.h>
-
-enum { SUGGEST_LONGEST = 48 };
+#include "base/edit_distance.h"
 
 typedef struct {
     const char *typed;
-    size_t distance;
-    char text[SUGGEST_LONGEST + 32];
+    int distance;
+    char text[EDIT_LONGEST + 32];
 } Suggestion;
 
 Suggestion suggest_for(const char *typed);

@@ -3,9 +3,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/numbers.h"
+#include "base/edit_distance.h"
 
-enum { EXCERPT_WIDTH = 88, EXCERPT_LEAD = 60, LONGEST_SUGGESTED = 32 };
+enum { EXCERPT_WIDTH = 88, EXCERPT_LEAD = 60 };
 
 Span span_of(const char *string) {
     return (Span){string, (int)strnlen(string, INT32_MAX)};
@@ -95,36 +95,10 @@ bk_error fault_describe(const Fault *fault, Span text) {
     return error;
 }
 
-static int lower_case(char letter) {
-    return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
-}
-
-/* Insertions, deletions, changes and swaps of neighbours, ignoring case. */
-static int edit_distance(Span a, Span b) {
-    int cost[LONGEST_SUGGESTED + 1][LONGEST_SUGGESTED + 1] = {{0}};
-    for (int i = 0; i <= a.length; i++) {
-        for (int j = 0; j <= b.length; j++) {
-            if (i == 0 || j == 0) {
-                cost[i][j] = i + j;
-                continue;
-            }
-            bool differ = lower_case(a.start[i - 1]) != lower_case(b.start[j - 1]);
-            int64_t least = min_i64(cost[i - 1][j], cost[i][j - 1]) + 1;
-            least = min_i64(least, cost[i - 1][j - 1] + differ);
-            if (i > 1 && j > 1 && a.start[i - 1] == b.start[j - 2] &&
-                a.start[i - 2] == b.start[j - 1])
-                least = min_i64(least, cost[i - 2][j - 2] + 1);
-            cost[i][j] = (int)least;
-        }
-    }
-    return cost[a.length][b.length];
-}
-
 void suggestion_offer(Suggestion *suggestion, Span candidate) {
     Span typed = suggestion->typed;
-    if (typed.length > LONGEST_SUGGESTED || candidate.length > LONGEST_SUGGESTED)
-        return;
-    int distance = edit_distance(typed, candidate);
+    int distance =
+        edit_distance(typed.start, (size_t)typed.length, candidate.start, (size_t)candidate.length);
     bool is_close = distance <= (typed.length + 1) / 3;
     if (is_close && (!suggestion->best.start || distance < suggestion->distance)) {
         suggestion->best = candidate;
