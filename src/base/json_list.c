@@ -8,11 +8,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/json_escape.h"
 #include "base/log.h"
 
 static const char ending[] = "\n]\n";
 
-enum { ENDING_BYTES = sizeof ending - 1, LONGEST_ESCAPE = 6 };
+enum { ENDING_BYTES = sizeof ending - 1 };
 
 static bool write_at(const JsonList *list, const char *data, size_t bytes) {
     return lseek(list->descriptor, list->end, SEEK_SET) >= 0 &&
@@ -90,13 +91,9 @@ void json_list_close(JsonList *list) {
 JsonString json_quote(const char *string) {
     JsonString quoted;
     char *to = stpcpy(quoted.text, "\"");
-    const char *limit = quoted.text + sizeof quoted.text - LONGEST_ESCAPE - sizeof "\"";
-    for (const unsigned char *at = (const unsigned char *)string; *at && to <= limit; at++) {
-        if (*at < ' ' || *at > '~' || *at == '"' || *at == '\\')
-            to += snprintf(to, LONGEST_ESCAPE + 1, "\\u%04x", *at >= 0x80 ? 0xFFFDU : *at);
-        else
-            *to++ = (char)*at;
-    }
+    const char *limit = quoted.text + sizeof quoted.text - sizeof(JsonCharacter) - 1;
+    while (*string && to <= limit)
+        to = stpcpy(to, json_escape_next(&string).text);
     stpcpy(to, "\"");
     return quoted;
 }

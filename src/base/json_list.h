@@ -28,5 +28,5 @@ typedef struct {
     char text[JSON_ITEM_SIZE / 4];
 } JsonString;
 
-/* With its quotes, and cut short if need be. Bytes outside ASCII become U+FFFD. */
+/* With its quotes, and cut short if need be. */
 JsonString json_quote(const char *string);

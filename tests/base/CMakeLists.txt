@@ -1,0 +1,1 @@
+beck_test(test_spelling)
