@@ -9,9 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/replacement.h"
 #include "report.h"
-
-enum { MAX_LINKS = 40 };
 
 /* A regular file, or a name in a folder where one may come to be. */
 typedef struct {
@@ -36,16 +35,9 @@ static bool place_of_output(const char *output, Place *place) {
     *place = (Place){0};
     if (stat(output, &place->status) == 0)
         return S_ISREG(place->status.st_mode);
-    /* A link is followed even if nothing is at its end yet. */
-    char path[2 * PATH_MAX], link[PATH_MAX];
-    snprintf(path, PATH_MAX, "%s", output);
-    for (int depth = 0; depth < MAX_LINKS; depth++) {
-        ssize_t length = readlink(path, link, sizeof link);
-        if (length <= 0)
-            break;
-        char *slash = link[0] == '/' ? NULL : strrchr(path, '/');
-        snprintf(slash ? slash + 1 : path, PATH_MAX, "%.*s", (int)length, link);
-    }
+    char path[PATH_SIZE];
+    if (!path_format(path, "%s", output) || !follow_links(path))
+        return false;
     const char *slash = strrchr(path, '/');
     snprintf(place->name, sizeof place->name, "%.*s", NAME_MAX, slash ? slash + 1 : path);
     return stat(dirname(path), &place->status) == 0;

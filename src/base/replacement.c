@@ -20,8 +20,7 @@ static int folder_length(const char *path) {
     return slash ? (int)(slash + 1 - path) : 0;
 }
 
-/* Unlike realpath, this reaches the place of a file that does not exist yet. */
-static bool follow_links(char path[PATH_SIZE]) {
+bool follow_links(char path[PATH_SIZE]) {
     for (int depth = 0; depth < MAX_LINKS; depth++) {
         char link[PATH_SIZE], next[PATH_SIZE];
         ssize_t length = readlink(path, link, sizeof link);

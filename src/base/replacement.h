@@ -29,3 +29,6 @@ void replacement_abandon(Replacement *file);
 
 /* Fails as replacement_begin would, without touching the file. */
 bool path_is_writable(const char *path, bk_error *error);
+
+/* Where a file written to `path` would be. Unlike realpath, this needs no file to be there yet. */
+bool follow_links(char path[PATH_SIZE]);
