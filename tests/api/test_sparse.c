@@ -63,8 +63,7 @@ static void entries_come_back_out(bk_context cx) {
 }
 
 static void products_equal_the_dense_ones(bk_context cx) {
-    if (!current_config()->has_f64)
-        skip_because("the device has no f64");
+    need_f64();
     Sample *sample = make_sample();
     double expected[ROWS] = {0};
     for (int row = 0; row < ROWS; row++)

@@ -32,11 +32,6 @@ static void check_near(int line, bk_array x, long double expected, double epsilo
         fail_msg("line %d: %.17Lg should be %.17Lg", line, actual, expected);
 }
 
-static void need_f64(void) {
-    if (!current_config()->has_f64)
-        skip_because("the device has no f64");
-}
-
 static void norms_fit(bk_context cx) {
     need_f64();
     assert_near(bk_norm(VECTOR(cx, BK_F64, 3e200, 4e200)), 5e200, 1);

@@ -119,8 +119,7 @@ static void nothing_leaves_the_range_on_the_way(bk_context cx) {
 
 /* One list, so that a device compiles few kernels. */
 static void devices_give_the_right_values(bk_context cx) {
-    if (!current_config()->has_f64)
-        skip_because("the device has no f64");
+    need_f64();
     assert_elements(evaluate(cx, "A = [[1, 2], [3, 4]];"
                                  "concatenate([linspace(-1e308, 1e308, 3), norm(A, 1), A[(0, 1)],"
                                  "             clip(u8([1, 200]), 0, 256)], None)"),

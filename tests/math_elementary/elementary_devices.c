@@ -57,8 +57,7 @@ static void f32_matches_the_interpreter(bk_context cx) {
 
 static void f64_matches_the_interpreter(bk_context cx) {
     (void)cx;
-    if (!current_config()->has_f64)
-        skip_because("the device has no f64");
+    need_f64();
     with_arena(compare_all, &(bk_dtype){BK_F64});
 }
 

@@ -86,8 +86,7 @@ static void nothing_is_simplified(bk_context cx) {
 }
 
 static void narrowing_survives_widening(bk_context cx) {
-    if (!current_config()->has_f64)
-        skip_because("the device has no f64");
+    need_f64();
     for (size_t i = 0; i < sizeof counts / sizeof *counts; i++) {
         bk_array x = bk_cast(bk_cast(filled(cx, BK_F64, counts[i], 0.1), BK_F32), BK_F64);
         assert_all(x, 0x1.99999ap-4);

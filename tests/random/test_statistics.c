@@ -88,8 +88,7 @@ static void normals_are_normal(bk_context cx) {
 
 static void f64_normals_are_finite_and_distinct(bk_context cx) {
     enum { COUNT = 50000 };
-    if (!current_config()->has_f64)
-        skip_because("the device has no f64");
+    need_f64();
     double *x = read_doubles(bk_normal(cx, bk_seed(3), BK_F64, BK_SHAPE(COUNT)));
     qsort(x, COUNT, sizeof *x, ascending);
     assert_true(isfinite(x[0]) && isfinite(x[COUNT - 1]));

@@ -7,11 +7,6 @@
 
 enum { WARM_UP = 5, SCALAR_BYTES = 64 };
 
-static void need_f64(void) {
-    if (!current_config()->has_f64)
-        skip_because("the device has no f64");
-}
-
 static bk_array ones_for(bk_array matrix) {
     return bk_ones(bk_context_of(matrix), BK_F64, BK_SHAPE(bk_extent(matrix, 0)));
 }

@@ -95,8 +95,7 @@ static void check_penalty(bk_context cx, Form form, bk_preconditioner preconditi
 }
 
 static void a_penalty_hides_no_rows(bk_context cx) {
-    if (!current_config()->has_f64)
-        skip_because("the device has no f64");
+    need_f64();
     check_penalty(cx, AS_SPARSE, BK_PRECONDITION_JACOBI, 1, 7, 1e30);
     if (wants_large_tests())
         check_penalty(cx, AS_BARE_OPERATOR, BK_PRECONDITION_NONE, 200, 200, 1e8);

@@ -21,6 +21,11 @@ const TestConfig *current_config(void) {
     return running;
 }
 
+void need_f64(void) {
+    if (!current_config()->has_f64)
+        skip_because("the device has no f64");
+}
+
 bool wants_large_tests(void) {
     const char *value = getenv("BECK_TEST_LARGE");
     return value && strcmp(value, "1") == 0;
