@@ -37,7 +37,7 @@ def listed_tests(folder: Path, patterns: list[str]) -> dict[str, list[str]]:
 
 def run(name: str, command: list[str], timeout: float) -> Run:
     if not Path(command[0]).exists():
-        return Run(name, "skipped", "its program is not in the folder\n", 0)
+        return Run(name, "skipped", "skipped: its program is not in the folder\n", 0)
     start = time.monotonic()
     # A file rather than a pipe, which a child that outlives the program would hold open.
     with tempfile.TemporaryFile("w+", errors="replace") as log:

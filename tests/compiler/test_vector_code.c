@@ -145,14 +145,19 @@ static void a_rolled_loop_of_draws_and_gathers(bk_context cx) {
     check_loops("the walk", "run_interior_trip", 1, &walk);
 }
 
+static int skipped(const char *reason) {
+    printf("skipped: %s\n", reason);
+    return SKIPPED;
+}
+
 int main(void) {
     char path[PATH_SIZE];
     if (!program_find("gcc", NULL, path))
-        return SKIPPED;
+        return skipped("gcc is not installed");
 #ifdef __x86_64__
     /* AVX2 is the harder case: it lacks masks, and most operations on 64-bit integers. */
     if (!__builtin_cpu_supports("avx2"))
-        return SKIPPED;
+        return skipped("the processor has no AVX2");
     setenv("VECTOR_OPTIONS", "-march=haswell", 0);
 #endif
     TestPath folder = temporary_folder();

@@ -287,4 +287,4 @@ class Damage(FormatTest):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    unittest.main(verbosity=2)

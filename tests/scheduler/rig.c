@@ -30,7 +30,7 @@ void run_isolated(void **state) {
 void skip_for_lack_of(const char *what) {
     if (!is_isolated)
         skip_because("it needs %s", what);
-    printf("it needs %s\n", what);
+    printf("skipped: it needs %s\n", what);
     exit(SKIPPED);
 }
 

@@ -27,6 +27,8 @@ int run_device_test_list(const char *group, const DeviceTest *tests, int count);
 
 /* The configuration of the running test. */
 const TestConfig *current_config(void);
+/* Skips the running test if its device has no f64. */
+void need_f64(void);
 
 /* Whether BECK_TEST_LARGE=1 asks for the cases that take minutes. */
 bool wants_large_tests(void);

@@ -8,6 +8,17 @@ import unittest
 from pathlib import Path
 
 SCRIPTS = Path(__file__).resolve().parents[2] / "scripts"
+UNITTEST_CASES = """
+import unittest
+class Cases(unittest.TestCase):
+    def test_passes(self): pass
+    def test_fails(self): self.fail()
+    def test_asks(self): self.skipTest("it isn't\\n installed\\n")
+    @unittest.skip("no GPU")
+    def test_marked(self): pass
+    def test_talks(self): print("hello", flush=True); self.skipTest("no GPU")
+unittest.main()
+"""
 
 
 def run(*command):
@@ -36,8 +47,8 @@ class InFolder(unittest.TestCase):
 
 
 class CountTests(InFolder):
-    def count(self, output, ending, program="sh"):
-        """The closing line and status for one program that CTest really runs."""
+    def report(self, output, ending, program="sh"):
+        """The lines and the status for one program that CTest really runs."""
         self.write("output", output + "\n")
         self.write(
             "CTestTestfile.cmake",
@@ -46,7 +57,15 @@ class CountTests(InFolder):
         )
         run("ctest", "--test-dir", self.folder, "--output-junit", "tests.xml")
         done = run(sys.executable, SCRIPTS / "count_tests.py", self.folder / "tests.xml")
-        return done.stdout.splitlines()[-1], done.returncode
+        return [line.strip() for line in done.stdout.splitlines()], done.returncode
+
+    def count(self, *arguments):
+        lines, status = self.report(*arguments)
+        return lines[-1], status
+
+    def unittest_report(self, options):
+        self.write("cases.py", UNITTEST_CASES)
+        return self.report("", f"{sys.executable} cases.py {options}")[0]
 
     def test_cases_count_once(self):
         output = cmocka_output(4, a="OK", b="SKIPPED", c="FAILED", d="OK")
@@ -71,6 +90,34 @@ class CountTests(InFolder):
 
     def test_a_missing_program_fails(self):
         self.assertEqual(self.count("", "exit 0", "./absent"), ("0 passed, 1 failed, 0 skipped", 1))
+
+    def test_skipped_cases_by_reason(self):
+        output = cmocka_output(5, a="SKIPPED", b="SKIPPED", c="OK", d="SKIPPED", e="SKIPPED")
+        for name, reason in {"a": "no f64", "b": "no GPU", "c": "a part", "e": "no GPU"}.items():
+            start = f"[ RUN      ] {name} [cpu/1]\n"
+            output = output.replace(start, f"{start}skipped: {reason}\n")
+        expected = [
+            "2 skipped: no GPU",
+            "1 skipped: no f64",
+            "1 skipped: no reason given by one: d [cpu/1]",
+            "1 passed, 0 failed, 4 skipped",
+        ]
+        self.assertEqual(self.report(output, "exit 0"), (expected, 0))
+
+    def test_skipped_programs_by_reason(self):
+        self.assertEqual(self.report("skipped: no MPI", "exit 77")[0][0], "1 skipped: no MPI")
+        self.assertEqual(self.report("", "exit 77")[0][0], "1 skipped: no reason given by one")
+
+    def test_unittest_cases_by_reason(self):
+        *reasons, failure, totals = self.unittest_report("-v")
+        self.assertEqual(reasons, ["2 skipped: no GPU", "1 skipped: it isn't installed"])
+        self.assertIn("failed: one: test_fails", failure)
+        self.assertEqual(totals, "1 passed, 1 failed, 3 skipped")
+
+    def test_unittest_cases_without_reasons_still_count(self):
+        reason, _, totals = self.unittest_report("")
+        self.assertIn("3 skipped: no reason given by one", reason)
+        self.assertEqual(totals, "1 passed, 1 failed, 3 skipped")
 
 
 class RunBinaries(InFolder):
@@ -107,13 +154,15 @@ class CheckIncludes(InFolder):
         self.assertEqual(self.check("src/plan/a.c", "base/text.h"), "")
         self.assertEqual(self.check("src/io/a.c", "base/text.h"), "")
         self.assertEqual(self.check("cli/a.c", "beck/beck.h"), "")
+        self.assertEqual(self.check("cli/a.c", "base/text.h"), "")
 
     def test_refused(self):
         self.assertIn("src/graph/a.c:2: ", self.check("src/graph/a.c", "plan/plan.h"))
         self.assertIn("src/plan/plan.h", self.check("src/base/a.c", "../plan/plan.h"))
         self.assertIn("src/kernel/", self.check("src/ref/a.c", "kernel/embedded.h"))
         self.assertIn("src/plan/plan.h", self.check("src/io/a.c", "plan/plan.h"))
-        self.assertIn("src/base/text.h", self.check("cli/a.c", "base/text.h"))
+        self.assertIn("src/plan/plan.h", self.check("cli/a.c", "plan/plan.h"))
+        self.assertIn("src/base/text.h", self.check("bench/a.c", "base/text.h"))
         self.assertIn("no place", self.check("src/extra/a.c", "base/text.h"))
 
 

@@ -388,4 +388,4 @@ class Opencl(Case):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    unittest.main(verbosity=2)
