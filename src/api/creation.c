@@ -29,10 +29,9 @@ Node *build_data(Call *call, bk_dtype dtype, const bk_shape *shape, void **eleme
 }
 
 bool integer_fits(bk_operand scalar, bk_dtype dtype) {
-    static const uint64_t highest[] = {1, UINT8_MAX, INT32_MAX, UINT32_MAX, INT64_MAX, UINT64_MAX};
     if (scalar.kind == BK_OPERAND_SIGNED && scalar.as.i < 0)
-        return dtype == BK_I64 || (dtype == BK_I32 && scalar.as.i >= INT32_MIN);
-    return scalar.as.u <= highest[dtype];
+        return dtype_is_signed(dtype) && ~scalar.as.u <= dtype_highest(dtype);
+    return scalar.as.u <= dtype_highest(dtype);
 }
 
 static bool float_fits(double value, bk_dtype dtype) {

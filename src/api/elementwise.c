@@ -41,7 +41,7 @@ static Node *build_exponent(Call *call, const Term *term) {
     bk_dtype type = common_type(1, term);
     if (dtype_is_float(type))
         return call_fail(call, BK_ERROR_TYPE, "the exponent must be an integer");
-    if (term_is_scalar(term) || type <= BK_I32)
+    if (term_is_scalar(term) || dtype_holds(BK_I32, type))
         return build_term(call, *term, BK_I32);
     return build_narrow_exponent(call, term->node);
 }

@@ -25,13 +25,6 @@ static Side side_of(const Term *term, bk_dtype type) {
     return term->scalar.kind == BK_OPERAND_SIGNED && term->scalar.as.i < 0 ? BELOW : ABOVE;
 }
 
-/* How many bits the type's greatest value has. */
-static int digits_of(bk_dtype type) {
-    if (dtype_is_float(type))
-        return type == BK_F32 ? 24 : 53;
-    return type == BK_BOOL ? 1 : 8 * (int)dtype_size(type) - dtype_is_signed(type);
-}
-
 /* The op with `a` as its operand number `place`, and `b` as the other. */
 static Node *apply_placed(Call *call, Op op, int place, Term a, Term b) {
     return build_apply(call, op, place == 0 ? (Term[]){a, b} : (Term[]){b, a});
@@ -53,8 +46,8 @@ static Node *compare_with_u64(Call *call, Op op, int place, Node *x, Node *other
 static Node *compare_with_float(Call *call, Op op, int place, Node *x, Node *other) {
     if (call_failed(call))
         return NULL;
-    int digits = digits_of(x->dtype);
-    double highest = ldexp(1, digits) - ldexp(1, digits - digits_of(other->dtype));
+    int digits = dtype_digits(x->dtype);
+    double highest = ldexp(1, digits) - ldexp(1, digits - dtype_digits(other->dtype));
     Node *rounded = APPLY(call, minimum, build_cast(call, x, other->dtype), highest);
     Node *if_tied = apply_placed(call, op, place, TERM(x), TERM(build_cast(call, other, x->dtype)));
     Node *otherwise = apply_placed(call, op, place, TERM(rounded), TERM(other));
@@ -112,7 +105,7 @@ static Node *build_comparison(Call *call, Op op, const Term *terms) {
         } else if (is_whole_array(other)) {
             if (dtype_is_signed(x->dtype))
                 return compare_with_u64(call, op, place, x, other->node);
-        } else if (digits_of(x->dtype) > digits_of(type) &&
+        } else if (dtype_digits(x->dtype) > dtype_digits(type) &&
                    !(term_is_scalar(other) && fabs(other->scalar.as.f) < 0x1p53)) {
             return compare_with_float(call, op, place, x, build_term(call, *other, type));
         }
@@ -124,7 +117,7 @@ static Node *build_comparison(Call *call, Op op, const Term *terms) {
 static Term loosen(const Term *bound, bk_dtype type, Side side) {
     if (dtype_is_float(type) || side_of(bound, type) != side)
         return *bound;
-    uint64_t highest = UINT64_MAX >> (64 - digits_of(type));
+    uint64_t highest = dtype_highest(type);
     return side == ABOVE ? TERM(highest) : TERM(dtype_is_signed(type) ? -(int64_t)highest - 1 : 0);
 }
 
@@ -165,7 +158,7 @@ static Node *build_magnitude(Call *call, Node *x) {
  */
 static Node *build_remainder(Call *call, Op op, const Term *terms) {
     bk_dtype type = common_type(2, terms);
-    if (dtype_is_float(type) || digits_of(type) < digits_of(BK_F64) ||
+    if (dtype_is_float(type) || dtype_digits(type) < dtype_digits(BK_F64) ||
         side_of(&terms[0], type) != WITHIN || side_of(&terms[1], type) != WITHIN)
         return build_apply(call, op, terms);
     Node *a = build_term(call, terms[0], type), *b = build_term(call, terms[1], type);

@@ -96,8 +96,8 @@ static uint64_t hash_elements(const Node *x, const char *elements) {
     for (int64_t first = 0; first < x->count; first += CHUNK) {
         uint64_t canonical[CHUNK];
         int64_t count = min_i64(CHUNK, x->count - first);
-        ref_bitcast(x->dtype, x->dtype == BK_F32 ? BK_U32 : BK_U64, elements + (size_t)first * size,
-                    canonical, count);
+        ref_bitcast(x->dtype, dtype_bits_type(x->dtype), elements + (size_t)first * size, canonical,
+                    count);
         hash = hash_extend(hash, canonical, (size_t)count * size);
     }
     fp_mode_leave(mode);

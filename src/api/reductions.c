@@ -107,7 +107,7 @@ static Node *build_ranking(Call *call, Fold fold, Node *x) {
             APPLY(call, bit_xor, build_cast(call, bits, BK_U32), APPLY(call, bit_or, flips, sign));
     } else {
         key = build_cast(call, x, BK_U32);
-        key = x->dtype == BK_I32 ? APPLY(call, bit_xor, key, sign) : key;
+        key = dtype_is_signed(x->dtype) ? APPLY(call, bit_xor, key, sign) : key;
     }
     key = fold == FOLD_MAX ? APPLY(call, bit_not, key) : key;
     return x->dtype == BK_F32 ? APPLY(call, select, APPLY(call, isnan, x), 0, key) : key;

@@ -11,7 +11,8 @@ typedef struct {
 } Format;
 
 static Format format_of(bk_dtype type) {
-    return type == BK_F32 ? (Format){23, 31, 127} : (Format){52, 63, 1023};
+    return (Format){dtype_digits(type) - 1, 8 * (int)dtype_size(type) - 1,
+                    (uint64_t)dtype_max_exponent(type) - 1};
 }
 
 static uint64_t float_bits(Format format, uint64_t sign, uint64_t exponent, uint64_t fraction) {

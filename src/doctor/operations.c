@@ -5,8 +5,9 @@
 #include "doctor/trials.h"
 
 static void add_for_floats(Exam *exam, Trials *trials, Trial trial) {
-    for (trial.type = BK_F32; trial.type <= BK_F64; trial.type++)
-        trials_add(exam, trials, trial);
+    for (trial.type = 0; (int)trial.type < DTYPE_COUNT; trial.type++)
+        if (dtype_is_float(trial.type))
+            trials_add(exam, trials, trial);
 }
 
 static void write_for_floats(Exam *exam, const Trial *patterns, int count) {
@@ -19,7 +20,7 @@ static void write_for_floats(Exam *exam, const Trial *patterns, int count) {
 static void write_ops(Exam *exam, Op first, Op end) {
     Trials trials = {0};
     for (Op op = first; op < end; op++)
-        for (bk_dtype type = BK_BOOL; type <= BK_F64; type++)
+        for (bk_dtype type = 0; (int)type < DTYPE_COUNT; type++)
             trials_add(exam, &trials, (Trial){.op = op, .type = type});
     trials_write(exam, &trials);
 }
@@ -90,8 +91,8 @@ void write_conversions(Exam *exam) {
         return;
     }
     Trials trials = {0};
-    for (bk_dtype from = BK_BOOL; from <= BK_F64; from++)
-        for (bk_dtype to = BK_BOOL; to <= BK_F64; to++)
+    for (bk_dtype from = 0; (int)from < DTYPE_COUNT; from++)
+        for (bk_dtype to = 0; (int)to < DTYPE_COUNT; to++)
             if (from != to)
                 trials_add(exam, &trials, (Trial)CAST(from, to));
     trials_write(exam, &trials);

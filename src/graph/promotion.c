@@ -1,20 +1,40 @@
 #include "graph/promotion.h"
 
-#include "base/dtype.h"
+#include <limits.h>
+#include <stdatomic.h>
+
+/* For each set of types, 1 + its promotion once that is known. Threads may race freely. */
+static _Atomic uint8_t promotions[1 << DTYPE_COUNT];
 
 static bool has(TypeSet types, bk_dtype dtype) {
     return types & type_set_of(dtype);
 }
 
+static bool holds_all(bk_dtype wide, TypeSet types) {
+    for (bk_dtype type = 0; (int)type < DTYPE_COUNT; type++)
+        if (has(types, type) && !dtype_holds(wide, type))
+            return false;
+    return true;
+}
+
+__attribute__((noinline)) static bk_dtype work_out_promotion(TypeSet types) {
+    TypeSet floats = types_of_class(CLASS_FLOAT), candidates = types & floats ? floats : ~floats;
+    bk_dtype best = BK_F64;
+    int fewest_digits = INT_MAX;
+    for (bk_dtype type = 0; (int)type < DTYPE_COUNT; type++) {
+        if (has(candidates, type) && holds_all(type, types & candidates) &&
+            dtype_digits(type) < fewest_digits) {
+            best = type;
+            fewest_digits = dtype_digits(type);
+        }
+    }
+    atomic_store_explicit(&promotions[types], (uint8_t)(1 + best), memory_order_relaxed);
+    return best;
+}
+
 bk_dtype promote_types(TypeSet types) {
-    /* bk_dtype ascends so that the last type holds the others, but for mixed signs. */
-    bk_dtype last = (bk_dtype)(31 - __builtin_clz(types));
-    bool has_signed = has(types, BK_I32) || has(types, BK_I64);
-    if (has_signed && last == BK_U32)
-        return BK_I64;
-    if (has_signed && last == BK_U64)
-        return BK_F64;
-    return last;
+    int known = atomic_load_explicit(&promotions[types], memory_order_relaxed);
+    return known ? (bk_dtype)(known - 1) : work_out_promotion(types);
 }
 
 bk_dtype scalar_type(const bk_operand *scalar) {

@@ -1,16 +1,11 @@
 /* Which element type an operation works in. docs/api.md has the rules as a table. */
 #pragma once
 
+#include "base/dtype.h"
 #include "graph/ops.h"
 
-/* Bit t stands for the element type t. */
-typedef uint32_t TypeSet;
-
-static inline TypeSet type_set_of(bk_dtype dtype) {
-    return 1U << dtype;
-}
-
-/* The type in which arrays of these types meet. The set is not empty. */
+/* The type in which arrays of these types meet: the narrowest that holds all the floats among them
+ * or, without any, all the others. Where no integer type does, it is f64. The set is not empty. */
 bk_dtype promote_types(TypeSet types);
 
 static inline bk_dtype promote_pair(bk_dtype a, bk_dtype b) {

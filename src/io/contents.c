@@ -68,8 +68,8 @@ WholeNumber contents_whole_at(const Contents *contents, int64_t index) {
     uint64_t bits = 0; /* the host is little-endian */
     size_t size = dtype_size(contents->dtype);
     copy_element(&bits, 0, contents->values, index, size);
-    if (contents->dtype == BK_I32)
-        bits = (uint64_t)(int32_t)bits;
+    if (dtype_is_signed(contents->dtype))
+        bits = (uint64_t)dtype_signed_value(contents->dtype, bits);
     bool negative = dtype_is_signed(contents->dtype) && bits >> 63;
     return (WholeNumber){negative, negative ? 0 - bits : bits};
 }

@@ -55,7 +55,7 @@ static void take_kind_and_type(const char **at, Work *work) {
         }
     }
     work->dtype = work->kind >= WORK_SPARSE ? BK_F64 : BK_F32;
-    for (bk_dtype dtype = BK_BOOL; dtype <= BK_F64; dtype++) {
+    for (bk_dtype dtype = 0; (int)dtype < DTYPE_COUNT; dtype++) {
         if (take_field(at, bk_dtype_name(dtype))) {
             work->dtype = dtype;
             break;

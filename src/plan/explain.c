@@ -10,6 +10,7 @@
 
 #include "base/dtype.h"
 #include "graph/names.h"
+#include "ref/elementwise.h"
 
 #include "beck/array.h"
 
@@ -60,18 +61,13 @@ static const char *float_text(Arena *arena, double value) {
 }
 
 static const char *constant_text(Arena *arena, const Node *node) {
-    union {
-        uint64_t bits;
-        int32_t i32;
-        float f32;
-        double f64;
-    } value = {node->bits};
-    if (dtype_is_float(node->dtype))
-        return float_text(arena, node->dtype == BK_F32 ? value.f32 : value.f64);
     if (dtype_is_signed(node->dtype))
-        return arena_format(arena, "%" PRId64,
-                            node->dtype == BK_I32 ? value.i32 : (int64_t)value.bits);
-    return arena_format(arena, "%" PRIu64, value.bits);
+        return arena_format(arena, "%" PRId64, dtype_signed_value(node->dtype, node->bits));
+    if (!dtype_is_float(node->dtype))
+        return arena_format(arena, "%" PRIu64, node->bits);
+    double value;
+    ref_cast(node->dtype, BK_F64, &node->bits, &value, 1);
+    return float_text(arena, value);
 }
 
 static void name_values(Explainer *explainer) {

@@ -5,25 +5,14 @@
 #include "base/dtype.h"
 #include "graph/op_functions.h"
 
-#define STORED(type) PASTE(STORED_, type)
-#define STORED_flag u8
-#define STORED_u8 u8
-#define STORED_i32 i32
-#define STORED_u32 u32
-#define STORED_i64 i64
-#define STORED_u64 u64
-#define STORED_f32 f32
-#define STORED_f64 f64
-
-#define DTYPE(type) PASTE(DTYPE_, type)
-#define DTYPE_flag BK_BOOL
-#define DTYPE_u8 BK_U8
-#define DTYPE_i32 BK_I32
-#define DTYPE_u32 BK_U32
-#define DTYPE_i64 BK_I64
-#define DTYPE_u64 BK_U64
-#define DTYPE_f32 BK_F32
-#define DTYPE_f64 BK_F64
+/* From the name of a value type to its type in memory, and to its bk_dtype. */
+#define STORED(type) PASTE(Stored_, type)
+#define DTYPE_OF(type) PASTE(DTYPE_OF_, type)
+#define DTYPE(id, type_class, size, digits, bits, name, value, memory, ...) \
+    typedef memory Stored_##value;                                          \
+    enum { DTYPE_OF_##value = (id) };
+#include "base/dtype_table.h"
+#undef DTYPE
 
 typedef void Loop(const void *const *operands, void *result, int64_t count);
 
@@ -43,7 +32,7 @@ typedef void Loop(const void *const *operands, void *result, int64_t count);
 #include "graph/typed_ops.h"
 
 static Loop *const op_loops[OP_COUNT][DTYPE_COUNT] = {
-#define TYPED_OP(name, ...) [OP_##name][DTYPE(T)] = LOOP_OF(OP_FUNCTION(name)),
+#define TYPED_OP(name, ...) [OP_##name][DTYPE_OF(T)] = LOOP_OF(OP_FUNCTION(name)),
 #include "graph/typed_ops.h"
 };
 
@@ -51,20 +40,14 @@ void ref_apply(Op op, bk_dtype type, const void *const *operands, void *result, 
     op_loops[op][type](operands, result, count);
 }
 
-/* clang-format off */
-#define CASTS_FROM(X, from) \
-    X(from, flag) X(from, u8) X(from, i32) X(from, u32) \
-    X(from, i64) X(from, u64) X(from, f32) X(from, f64)
-#define CASTS(X) \
-    CASTS_FROM(X, flag) CASTS_FROM(X, u8) CASTS_FROM(X, i32) CASTS_FROM(X, u32) \
-    CASTS_FROM(X, i64) CASTS_FROM(X, u64) CASTS_FROM(X, f32) CASTS_FROM(X, f64)
-/* clang-format on */
+#define CAST_FUNCTION(to) PASTE(PASTE(cast_, T), _##to)
+#define CAST(to) DEFINE_LOOP(CAST_FUNCTION(to), to, OPERAND(0, T))
+#include "ref/each_cast.h"
 
-#define CAST_LOOP(from, to) DEFINE_LOOP(cast_##from##_##to, to, OPERAND(0, from))
-CASTS(CAST_LOOP)
-
-#define CAST_ENTRY(from, to) [DTYPE(from)][DTYPE(to)] = loop_cast_##from##_##to,
-static Loop *const cast_loops[DTYPE_COUNT][DTYPE_COUNT] = {CASTS(CAST_ENTRY)};
+static Loop *const cast_loops[DTYPE_COUNT][DTYPE_COUNT] = {
+#define CAST(to) [DTYPE_OF(T)][DTYPE_OF(to)] = LOOP_OF(CAST_FUNCTION(to)),
+#include "ref/each_cast.h"
+};
 
 void ref_cast(bk_dtype from, bk_dtype to, const void *source, void *result, int64_t count) {
     cast_loops[from][to](&source, result, count);

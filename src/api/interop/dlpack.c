@@ -11,13 +11,6 @@
 
 static const char cuda_prefix[] = "cuda:";
 
-static uint8_t code_of(bk_dtype dtype) {
-    return dtype == BK_BOOL         ? DLPACK_BOOL
-           : dtype_is_float(dtype)  ? DLPACK_FLOAT
-           : dtype_is_signed(dtype) ? DLPACK_SIGNED
-                                    : DLPACK_UNSIGNED;
-}
-
 static bool check_kind(Call *call, bk_dlpack_kind kind) {
     if (kind != BK_DLPACK_VERSIONED && kind != BK_DLPACK_LEGACY)
         call_fail(call, BK_ERROR_ARGUMENT, "%d is no kind of DLPack tensor", (int)kind);
@@ -26,8 +19,8 @@ static bool check_kind(Call *call, bk_dlpack_kind kind) {
 
 static bk_dtype dtype_of(Call *call, const Tensor *tensor) {
     for (bk_dtype dtype = 0; (int)dtype < DTYPE_COUNT; dtype++)
-        if (tensor->code == code_of(dtype) && tensor->bits == 8 * dtype_size(dtype) &&
-            tensor->lanes == 1)
+        if (tensor->code == dtype_infos[dtype].dlpack_code &&
+            tensor->bits == 8 * dtype_size(dtype) && tensor->lanes == 1)
             return dtype;
     call_fail(call, BK_ERROR_TYPE,
               "Beck has no type for DLPack's code %d with %d bits and %d lanes", tensor->code,
@@ -135,7 +128,7 @@ static Tensor describe(const Node *x, Export *export) {
                                          ? (int32_t)strtol(device + strlen(cuda_prefix), NULL, 10)
                                          : 0,
                     .rank = x->shape.rank,
-                    .code = code_of(x->dtype),
+                    .code = dtype_infos[x->dtype].dlpack_code,
                     .bits = (uint8_t)(8 * dtype_size(x->dtype)),
                     .lanes = 1,
                     .shape = export->shape,

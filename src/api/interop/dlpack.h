@@ -11,7 +11,6 @@ enum {
     DLPACK_ROCM_HOST = 11,
     DLPACK_CUDA_MANAGED = 13
 };
-enum { DLPACK_SIGNED = 0, DLPACK_UNSIGNED = 1, DLPACK_FLOAT = 2, DLPACK_BOOL = 6 };
 
 typedef struct {
     void *data;

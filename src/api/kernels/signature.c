@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/dtype.h"
 #include "base/numbers.h"
 
 #define DIGITS "0123456789"
@@ -62,17 +63,15 @@ static Token without_underscores(Token token) {
     return token;
 }
 
+static bool names_type(Token word, bk_dtype dtype) {
+    return is(word, dtype_infos[dtype].c) || is(word, dtype_infos[dtype].opencl) ||
+           (dtype == BK_U8 && is(word, "char")) || (dtype == BK_U64 && is(word, "size_t"));
+}
+
 static bool find_type(Token word, bk_dtype *dtype) {
-    static const struct {
-        const char *name;
-        bk_dtype dtype;
-    } types[] = {{"bool", BK_BOOL}, {"uchar", BK_U8},    {"uint8_t", BK_U8}, {"char", BK_U8},
-                 {"int", BK_I32},   {"int32_t", BK_I32}, {"uint", BK_U32},   {"uint32_t", BK_U32},
-                 {"long", BK_I64},  {"int64_t", BK_I64}, {"ulong", BK_U64},  {"uint64_t", BK_U64},
-                 {"float", BK_F32}, {"double", BK_F64},  {"size_t", BK_U64}};
-    for (int i = 0; i < COUNT_OF(types); i++) {
-        if (is(word, types[i].name)) {
-            *dtype = types[i].dtype;
+    for (bk_dtype type = 0; (int)type < DTYPE_COUNT; type++) {
+        if (names_type(word, type)) {
+            *dtype = type;
             return true;
         }
     }
@@ -124,8 +123,8 @@ static Parameter conclude(const Declaration *declaration) {
     if (declaration->is_unsigned && is_plain && !parameter.has_dtype)
         parameter =
             (Parameter){.dtype = BK_I32, .has_dtype = true, .is_read_only = parameter.is_read_only};
-    if (declaration->is_unsigned && (parameter.dtype == BK_I32 || parameter.dtype == BK_I64))
-        parameter.dtype = parameter.dtype == BK_I32 ? BK_U32 : BK_U64;
+    if (declaration->is_unsigned)
+        parameter.dtype = dtype_wrapping_type(parameter.dtype);
 
     if (declaration->is_pointer && (is_plain || declaration->is_local || parameter.is_read_only))
         parameter.kind = declaration->is_local ? PARAMETER_LOCAL : PARAMETER_ARRAY;

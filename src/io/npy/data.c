@@ -51,7 +51,7 @@ static void widen(unsigned char *data, int64_t count, const NpyType *type) {
 }
 
 static void decode(unsigned char *data, int64_t count, const NpyHeader *header) {
-    const NpyType *type = header->type;
+    const NpyType *type = &header->type;
     if (header->is_big_endian)
         swap_bytes(data, count, type->size);
     if (type->size < dtype_size(type->dtype))
@@ -79,7 +79,7 @@ static void keep_own_rows(Contents *contents, const NpyHeader *header, int64_t t
 static bool read_elements(Input *input, const NpyHeader *header, int64_t total, Contents *contents,
                           bk_error *error) {
     enum { LEAST_ROOM = 1024 };
-    size_t stored_size = header->type->size;
+    size_t stored_size = header->type.size;
     for (int64_t read = 0; read < total;) {
         if (contents->capacity - contents->count < min_i64(total - read, LEAST_ROOM) &&
             !contents_grow(contents, total, error))
@@ -108,7 +108,7 @@ bool npy_read(Input *input, Contents *contents, bk_error *error) {
     NpyHeader header;
     if (!npy_parse_header(input, &header, error))
         return false;
-    contents->dtype = header.type->dtype;
+    contents->dtype = header.type.dtype;
     contents_choose_rows(contents, &header.shape);
     double bytes = shape_span(&contents->shape) * (double)dtype_size(contents->dtype);
     if (!check_claimed_bytes(bytes * input_memory_factor(input), error))
@@ -116,18 +116,18 @@ bool npy_read(Input *input, Contents *contents, bk_error *error) {
     int64_t total = 1;
     for (int axis = 0; axis < header.shape.rank; axis++)
         total *= header.shape.dims[axis];
-    input_allow(input, (double)total * header.type->size);
+    input_allow(input, (double)total * header.type.size);
     return read_elements(input, &header, total, contents, error) &&
            (!header.is_column_major || contents_from_column_major(contents, error));
 }
 
 static void write_header(Output *output, const Contents *contents) {
-    const NpyType *type = npy_type_of(contents->dtype);
+    NpyType type = npy_type_of(contents->dtype);
     const bk_shape *shape = &contents->shape;
     char text[HEADER_SIZE];
     int length =
         snprintf(text, sizeof text, "{'descr': '%c%c%d', 'fortran_order': False, 'shape': (",
-                 type->size == 1 ? '|' : '<', type->kind, type->size);
+                 type.size == 1 ? '|' : '<', type.kind, type.size);
     for (int axis = 0; axis < shape->rank; axis++)
         length += snprintf(text + length, sizeof text - (size_t)length, "%s%" PRId64,
                            axis ? ", " : "", shape->dims[axis]);

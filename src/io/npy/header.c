@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/dtype.h"
 #include "base/numbers.h"
 #include "io/formats.h"
 #include "io/text/word.h"
@@ -11,12 +12,9 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the host's byte order
 
 enum { LONGEST_HEADER = 1 << 20 };
 
-/* Beck's own types come first, in their order. */
-static const NpyType types[] = {
-    {'b', 1, BK_BOOL}, {'u', 1, BK_U8},  {'i', 4, BK_I32}, {'u', 4, BK_U32},
-    {'i', 8, BK_I64},  {'u', 8, BK_U64}, {'f', 4, BK_F32}, {'f', 8, BK_F64},
-    {'i', 1, BK_I32},  {'i', 2, BK_I32}, {'u', 2, BK_U32}, {'f', 2, BK_F32},
-};
+/* The types that Beck lacks, and reads as wider ones. */
+static const NpyType widened[] = {
+    {'i', 1, BK_I32}, {'i', 2, BK_I32}, {'u', 2, BK_U32}, {'f', 2, BK_F32}};
 
 /* The other spellings that numpy.dtype takes, with the sizes that they have on 64-bit Linux. */
 static const struct {
@@ -36,8 +34,8 @@ static const struct {
     {"f8", "d float64 float float_ double"},
 };
 
-const NpyType *npy_type_of(bk_dtype dtype) {
-    return &types[dtype];
+NpyType npy_type_of(bk_dtype dtype) {
+    return (NpyType){dtype_infos[dtype].npy_kind, (uint8_t)dtype_size(dtype), dtype};
 }
 
 /* The functions below step through a terminated string. */
@@ -118,11 +116,11 @@ static bool parse_type(const char **at, NpyHeader *header, bk_error *error) {
     header->is_big_endian = name.text[0] == '>';
     size_t order = strchr("<>|=", name.text[0]) != NULL;
     Word code = plain_spelling(word_from(name, order));
-    for (int i = 0; i < COUNT_OF(types) && code.length == 2; i++)
-        if (code.text[0] == types[i].kind && code.text[1] == '0' + types[i].size) {
-            header->type = &types[i];
+    for (int i = 0; i < DTYPE_COUNT + COUNT_OF(widened) && code.length == 2; i++) {
+        header->type = i < DTYPE_COUNT ? npy_type_of((bk_dtype)i) : widened[i - DTYPE_COUNT];
+        if (code.text[0] == header->type.kind && code.text[1] == '0' + header->type.size)
             return true;
-        }
+    }
     return FAIL(error, BK_ERROR_INPUT, "%s ('%s') are not supported", family_of(code.text[0]),
                 excerpt_of(name).text);
 }

@@ -11,7 +11,7 @@ typedef struct {
 } NpyType;
 
 typedef struct {
-    const NpyType *type;
+    NpyType type;
     bool is_big_endian;
     bool is_column_major;
     bk_shape shape;
@@ -20,4 +20,4 @@ typedef struct {
 /* Reads from the signature up to the data. */
 bool npy_parse_header(Input *input, NpyHeader *header, bk_error *error);
 
-const NpyType *npy_type_of(bk_dtype dtype);
+NpyType npy_type_of(bk_dtype dtype);

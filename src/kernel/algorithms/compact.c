@@ -1,4 +1,5 @@
 /* A running count of the mask says where each chunk's values go. */
+#include "base/dtype.h"
 #include "base/numbers.h"
 #include "kernel/algorithms.h"
 #include "kernel/algorithms/scan.h"
@@ -39,7 +40,7 @@ void compact_recipe(Recipe *recipe, const Node *node) {
 
     bool has_values = node->input_count > VALUES;
     Launch *launch = launch_chunks(recipe, "compact", count, chunk, ends);
-    define_type(launch, "T", bits_type(node->dtype));
+    define_type(launch, "T", dtype_bits_type(node->dtype));
     define_number(launch, "HAS_VALUES", has_values);
     launch_template(launch, compact_move_text);
     PASS_PLACES(launch, input_place(has_values ? VALUES : MASK), output_place());

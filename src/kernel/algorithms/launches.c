@@ -35,12 +35,6 @@ void define_type(Launch *launch, const char *name, bk_dtype dtype) {
     launch_define(launch, name, "%s", dtype_memory_type(dtype));
 }
 
-bk_dtype bits_type(bk_dtype dtype) {
-    if (dtype_size(dtype) == 1)
-        return BK_U8;
-    return dtype_size(dtype) == 4 ? BK_U32 : BK_U64;
-}
-
 bk_dtype counting_type(int64_t count) {
     return count <= UINT32_MAX ? BK_U32 : BK_U64;
 }

@@ -33,8 +33,6 @@ static inline bool is_gpu_shaped(const Recipe *recipe) {
     return recipe->target->shape == SHAPE_GPU;
 }
 
-/* The unsigned type of the same size, in which to move elements without looking at them. */
-bk_dtype bits_type(bk_dtype dtype);
 /* The narrower of u32 and u64 that holds `count`. */
 bk_dtype counting_type(int64_t count);
 

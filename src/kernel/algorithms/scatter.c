@@ -27,9 +27,9 @@ static bool adds_floats(const Node *node) {
 
 /* Adds what SCATTER_PARAMETERS in scatter_common.inc lists, and the kernel. */
 static void use_scatter(Launch *launch, const Node *node, Place targets, const char *kernel_text) {
-    bk_dtype type = adds_floats(node) ? node->dtype : bits_type(node->dtype);
+    bk_dtype type = adds_floats(node) ? node->dtype : dtype_bits_type(node->dtype);
     define_type(launch, "T", type);
-    define_type(launch, "TARGET", bits_type(node->inputs[TARGETS]->dtype));
+    define_type(launch, "TARGET", dtype_bits_type(node->inputs[TARGETS]->dtype));
     define_number(launch, "ADDS", node->attributes.scatter.adds);
     define_number(launch, "ONE_VALUE", node->inputs[VALUES]->count == 1);
     define_number(launch, "RUN", SCATTER_RUN);
@@ -75,7 +75,7 @@ static Sort sort_targets(Recipe *recipe, const Node *node) {
     const Node *targets = node->inputs[TARGETS];
     /* With room for one more than the last element, a dropped target's ones sort after it. */
     int key_bits = 64 - __builtin_clzll((uint64_t)node->count);
-    Sort sort = {.type = bits_type(targets->dtype),
+    Sort sort = {.type = dtype_bits_type(targets->dtype),
                  .key_bits = key_bits,
                  .rows = 1,
                  .length = targets->count,

@@ -42,7 +42,7 @@ static bk_dtype key_type(const Sort *sort) {
 }
 
 static void use_keys(Launch *launch, const Sort *sort, const char *kernel_text) {
-    define_type(launch, "ELEMENT", bits_type(sort->type));
+    define_type(launch, "ELEMENT", dtype_bits_type(sort->type));
     define_type(launch, "KEY", key_type(sort));
     define_number(launch, "IS_FLOAT", dtype_is_float(sort->type));
     define_number(launch, "IS_SIGNED", dtype_is_signed(sort->type));
@@ -165,7 +165,7 @@ static void add_offsets(Recipe *recipe, const Sort *sort, const Radix *radix, in
 /* If only positions are wanted, the first pass moves keys, which later ones need not make again. */
 static Sort sort_of_keys(const Sort *sort) {
     Sort keys = *sort;
-    keys.type = bits_type(sort->type);
+    keys.type = dtype_bits_type(sort->type);
     keys.descending = false;
     return keys;
 }

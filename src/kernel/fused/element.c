@@ -50,7 +50,7 @@ static Value *constant_of(const Lowering *lowering, const Node *node) {
         return ir_leaf(body, IR_CONSTANT, node->dtype, node->number);
     if (!dtype_is_float(node->dtype))
         return ir_cast(body, word, node->dtype);
-    Value *bits = ir_cast(body, word, node->dtype == BK_F32 ? BK_U32 : BK_U64);
+    Value *bits = ir_cast(body, word, dtype_bits_type(node->dtype));
     return ir_unary(body, IR_BITCAST, node->dtype, 0, bits);
 }
 

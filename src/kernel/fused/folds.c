@@ -3,19 +3,6 @@
 #include "base/dtype.h"
 #include "kernel/fusion.h"
 
-static const struct {
-    uint64_t one, least, greatest;
-} landmarks[DTYPE_COUNT] = {
-    [BK_BOOL] = {1, 0, 1},
-    [BK_U8] = {1, 0, UINT8_MAX},
-    [BK_I32] = {1, UINT64_C(1) << 31, INT32_MAX},
-    [BK_U32] = {1, 0, UINT32_MAX},
-    [BK_I64] = {1, UINT64_C(1) << 63, INT64_MAX},
-    [BK_U64] = {1, 0, UINT64_MAX},
-    [BK_F32] = {0x3f800000, 0xff800000, 0x7f800000},
-    [BK_F64] = {0x3ff0000000000000, 0xfff0000000000000, 0x7ff0000000000000},
-};
-
 Op fold_op(const Node *reduction) {
     switch (reduction->attributes.reduce.fold) {
     case FOLD_PRODUCT:
@@ -32,11 +19,11 @@ Op fold_op(const Node *reduction) {
 uint64_t fold_identity(const Node *reduction) {
     switch (reduction->attributes.reduce.fold) {
     case FOLD_PRODUCT:
-        return landmarks[reduction->dtype].one;
+        return dtype_one_bits(reduction->dtype);
     case FOLD_MIN:
-        return landmarks[reduction->dtype].greatest;
+        return dtype_greatest_bits(reduction->dtype);
     case FOLD_MAX:
-        return landmarks[reduction->dtype].least;
+        return dtype_least_bits(reduction->dtype);
     default:
         return 0;
     }

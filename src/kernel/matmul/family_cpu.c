@@ -125,16 +125,14 @@ static void choose_tiles(Tiling *tiling) {
 }
 
 static void print(Printer *printer, const Tiling *tiling) {
-    static const char *const opencl_names[DTYPE_COUNT] = {
-        [BK_U8] = "uchar",  [BK_I32] = "uint",  [BK_U32] = "uint",  [BK_I64] = "ulong",
-        [BK_U64] = "ulong", [BK_F32] = "float", [BK_F64] = "double"};
     const ProductShape *shape = &tiling->product.shape;
     const int16_t *values = tiling->variant.values;
     Launch *launch = printer->launch;
     int lanes = lanes_of(values[VECTOR_BYTES], shape->dtype);
     launch_define(launch, "LANES", "%d", lanes);
     if (tiling->target->dialect == DIALECT_OPENCL)
-        launch_define(launch, "OPENCL_VECTOR", "%s%d", opencl_names[shape->dtype], lanes);
+        launch_define(launch, "OPENCL_VECTOR", "%s%d",
+                      dtype_infos[dtype_wrapping_type(shape->dtype)].opencl, lanes);
 
     /* Each group has a packed block, the tile's totals and, if it takes several runs, their sums.
      */

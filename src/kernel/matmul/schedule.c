@@ -15,9 +15,8 @@ enum {
     LONG_STRIP_BYTES = 96 /* of stack, for each point */
 };
 
-/* Integers are multiplied as unsigned ones, which wrap. */
 static const char *arithmetic_type(bk_dtype dtype) {
-    return dtype_value_type(dtype == BK_I32 ? BK_U32 : dtype == BK_I64 ? BK_U64 : dtype);
+    return dtype_value_type(dtype_wrapping_type(dtype));
 }
 
 static int64_t work_of(const Kernel *kernel, int64_t products) {

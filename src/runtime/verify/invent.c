@@ -31,7 +31,7 @@ static uint64_t invent_float(const Inventor *inventor, bk_dtype dtype) {
     else if (chance_one_in(inventor->chance, SPECIAL_ONE_IN))
         value = specials[bits % COUNT_OF(specials)];
     else
-        return dtype == BK_F32 ? bits >> 32 : bits;
+        return bits >> (64 - 8 * dtype_size(dtype));
     ref_cast(BK_F64, dtype, &value, &result, 1);
     return result;
 }

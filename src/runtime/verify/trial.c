@@ -65,8 +65,7 @@ static bool are_alike(const Expectation *expectation, uint64_t a, uint64_t b) {
     bk_dtype dtype = expectation->node->dtype;
     if (a == b || !dtype_is_float(dtype))
         return a == b;
-    uint64_t magnitude = dtype == BK_F32 ? INT32_MAX : INT64_MAX;
-    uint64_t infinity = dtype == BK_F32 ? 0x7f800000 : UINT64_C(0x7ff) << 52;
+    uint64_t magnitude = dtype_sign_bit(dtype) - 1, infinity = dtype_greatest_bits(dtype);
     return ((a & magnitude) > infinity && (b & magnitude) > infinity) ||
            (expectation->is_of_blocks && ((a | b) & magnitude) == 0);
 }
