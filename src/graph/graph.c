@@ -44,10 +44,6 @@ static bool add_slab(Graph *graph) {
     return true;
 }
 
-static bool has_view(NodeKind kind) {
-    return kind == NODE_VIEW || kind == NODE_UPDATE;
-}
-
 /* Adding up the inputs' weights counts shared nodes many times over, but no more nodes can lie
  * under this one than were made since the oldest of them. */
 static void weigh(Graph *graph, Node *node) {
@@ -73,10 +69,11 @@ Node *node_new(Graph *graph, NodeKind kind, bk_dtype dtype, const bk_shape *shap
                Node *const *inputs) {
     if (!graph->free_nodes && !add_slab(graph))
         return NULL;
-    View *view = has_view(kind) ? calloc(1, sizeof *view) : NULL;
+    bool has_view = kind_has(kind, HAS_VIEW);
+    View *view = has_view ? calloc(1, sizeof *view) : NULL;
     Node **spilled =
         input_count > INLINE_INPUTS ? malloc((size_t)input_count * sizeof(Node *)) : NULL;
-    if ((has_view(kind) && !view) || (input_count > INLINE_INPUTS && !spilled)) {
+    if ((has_view && !view) || (input_count > INLINE_INPUTS && !spilled)) {
         free(view);
         free(spilled);
         return NULL;
@@ -160,7 +157,7 @@ Node *node_clone(Graph *graph, const Node *node, Node *const *inputs) {
     copy->attributes = node->attributes;
     if (node->spread != SPREAD_WHOLE)
         copy->spread = node->spread;
-    if (has_view(node->kind))
+    if (node_has_view(node))
         *copy->view = *node->view;
     if (is_kernel)
         memset((void *)copy->call->results, 0, sizeof copy->call->results);
@@ -176,17 +173,18 @@ static void forget_kept(Graph *graph, Node *node) {
 /* Lets go of all that `node` holds. Inputs that this leaves unreferenced join the `dead` list. */
 static Node *empty(Graph *graph, Node *node, Node *dead) {
     forget_kept(graph, node);
-    if (node->kind == NODE_DATA && node->buffer)
+    if (node->kind == NODE_DATA && node->buffer) {
         graph->release_buffer(node->buffer);
-    else if (node->kind == NODE_FAILED)
+    } else if (node->kind == NODE_FAILED) {
         free(node->failure);
-    else if (has_view(node->kind))
+    } else if (node_has_view(node)) {
         free(node->view);
-    else if (node->kind == NODE_KERNEL)
+    } else if (node->kind == NODE_KERNEL) {
         free(node->call);
-    else if (node->kind == NODE_RESULT && node->inputs[0]->kind == NODE_KERNEL)
+        graph->user_kernels--;
+    } else if (node->kind == NODE_RESULT && node->inputs[0]->kind == NODE_KERNEL) {
         node->inputs[0]->call->results[node->attributes.result.argument] = NULL;
-    graph->user_kernels -= node->kind == NODE_KERNEL;
+    }
 
     for (int i = 0; i < node->input_count; i++) {
         Node *input = node->inputs[i];

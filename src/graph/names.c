@@ -18,27 +18,15 @@ const char *node_name(const Node *node) {
         [FOLD_MAX] = "max", [FOLD_DOT] = "dot",         [FOLD_CHAIN] = "matmul"};
     static const char *const draws[] = {
         [BK_BITS] = "random_bits", [BK_UNIFORM] = "uniform", [BK_NORMAL] = "normal"};
-    static const char *const kinds[NODE_SPARSE_MATRIX + 1] = {
-        [NODE_CONSTANT] = "scalar", [NODE_IOTA] = "iota",
-        [NODE_CAST] = "cast",       [NODE_BITCAST] = "bitcast",
-        [NODE_RESHAPE] = "reshape", [NODE_UPDATE] = "set_slice",
-        [NODE_SCAN] = "scan",       [NODE_SPARSE_ROWS] = "sparse_matmul",
-        [NODE_COMPACT] = "compact", [NODE_SCATTER] = "scatter",
-        [NODE_RESULT] = "result"};
-    switch (node->kind) {
-    case NODE_ELEMENTWISE:
+    if (node->kind == NODE_ELEMENTWISE)
         return op_infos[node->attributes.elementwise.op].name;
-    case NODE_RANDOM:
+    if (node->kind == NODE_RANDOM)
         return draws[node->attributes.random.distribution];
-    case NODE_VIEW:
+    if (node->kind == NODE_VIEW)
         return view_name(node);
-    case NODE_REDUCE:
+    if (node->kind == NODE_REDUCE)
         return folds[node->attributes.reduce.fold];
-    case NODE_SORT:
-        return node->attributes.sort.gives_indices ? "argsort" : "sort";
-    case NODE_KERNEL:
-        return node->call->kernel->name;
-    default:
-        return kinds[node->kind] ? kinds[node->kind] : "array";
-    }
+    if (node->kind == NODE_SORT && node->attributes.sort.gives_indices)
+        return "argsort";
+    return node->kind == NODE_KERNEL ? node->call->kernel->name : kind_infos[node->kind].name;
 }

@@ -2,6 +2,12 @@
 
 #include "base/dtype.h"
 
+const KindInfo kind_infos[] = {
+#define NODE(kind, name, cost, traits) {name, cost},
+#include "graph/node_table.h"
+#undef NODE
+};
+
 size_t node_bytes(const Node *node) {
     return (size_t)node->count * dtype_size(node->dtype);
 }

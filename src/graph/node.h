@@ -1,45 +1,11 @@
 /* The graph. A node is an immutable value: data, or an operation on other nodes. */
 #pragma once
 
+#include "graph/node_kinds.h"
 #include "graph/ops.h"
 #include "graph/shape.h"
 
 #include "beck/random.h"
-
-/* Inputs are listed in order. "Broadcast" means against the node's own shape, unless it says. */
-typedef enum {
-    NODE_DATA,     /* no inputs; the elements are in `buffer` */
-    NODE_FAILED,   /* no inputs; computing it met the error in `failure` */
-    NODE_CONSTANT, /* no inputs; rank 0; `bits` reaches kernels as an argument */
-    NODE_IOTA,     /* no inputs; rank 1; element i is i, cast from i64 */
-    NODE_RANDOM,   /* u64 constants: seed, stream, first group */
-
-    NODE_ELEMENTWISE, /* operands, broadcast, already of the types that the op takes */
-    NODE_CAST,        /* source */
-    NODE_BITCAST,     /* source; no bool on either side */
-    NODE_RESHAPE,     /* source */
-    NODE_VIEW,        /* source; with EDGE_FILL the fill, broadcast; index arrays, broadcast */
-    NODE_UPDATE,      /* base; values. Each value replaces the element that `view` maps it to */
-
-    NODE_REDUCE,      /* one operand, or two broadcast together, of the node's type */
-    NODE_SPARSE_ROWS, /* see SparseInput */
-
-    /* Each of these is a recipe of its own, over stored operands. */
-    NODE_SCAN,    /* source, of the node's type or of an integer type that widens to it */
-    NODE_SORT,    /* source, which is sorted along its last axis */
-    NODE_COMPACT, /* a bool mask, true `count` times; as many values, or else positions are kept */
-    NODE_SCATTER, /* base; i32 or i64 row-major targets, -1 to drop; as many values, or one */
-
-    /* A user's kernel, with an element for each thread, and one of the arrays that it writes. */
-    NODE_KERNEL, /* what `call` reads; only its results refer to it, and it never becomes data */
-    NODE_RESULT, /* the kernel */
-
-    /* A sharded array. Its input is this rank's piece, and only src/shard looks into it. */
-    NODE_SHARD,
-
-    /* A sparse matrix. Its inputs are data, and only the API looks into it. */
-    NODE_SPARSE_MATRIX
-} NodeKind;
 
 /* Where a value is among the ranks of a sharded context. Only whole nodes reach a plan. */
 typedef enum {
@@ -193,13 +159,33 @@ struct Node {
     Node *inline_inputs[INLINE_INPUTS];
 };
 
-/* Whether it has yet to be computed. */
 static inline bool node_is_pending(const Node *node) {
-    return node->kind > NODE_CONSTANT;
+    return kind_has(node->kind, IS_PENDING);
 }
 
-/* Costs are in the op table's unit, roughly an addition. */
-enum { SPARSE_ROW_COST = 32 };
+static inline bool node_fuses(const Node *node) {
+    return kind_has(node->kind, FUSES);
+}
+
+static inline bool node_is_pointwise(const Node *node) {
+    return kind_has(node->kind, IS_POINTWISE);
+}
+
+static inline bool node_has_view(const Node *node) {
+    return kind_has(node->kind, HAS_VIEW);
+}
+
+static inline bool node_reads_stored(const Node *node) {
+    return kind_has(node->kind, READS_STORED);
+}
+
+static inline bool node_has_recipe(const Node *node) {
+    return kind_has(node->kind, HAS_RECIPE);
+}
+
+static inline bool node_is_opaque(const Node *node) {
+    return kind_has(node->kind, IS_OPAQUE);
+}
 
 static inline int random_cost(bk_distribution distribution) {
     return distribution == BK_NORMAL ? 48 : 20;

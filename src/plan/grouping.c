@@ -51,10 +51,6 @@ static void touch(Tally *tally, int node) {
     tally->touched[node / 8] |= (uint8_t)(1 << (node % 8));
 }
 
-static bool stands_alone(const Node *node) {
-    return node_is_algorithm(node) || node->kind == NODE_UPDATE;
-}
-
 static bool is_root(const Grouping *grouping, const Node *node) {
     return grouping->planner->outline->entries.items[node->number].is_root;
 }
@@ -120,7 +116,7 @@ static ApartReason make_offer(const Grouping *grouping, const Node *node, const 
                               const Cone *cone, Offer *offer) {
     const Tally *tally = &grouping->tallies.items[offer->group];
     const Fusion *fusion = &grouping->planner->groups.items[offer->group];
-    if (tally->is_closed || stands_alone(node))
+    if (tally->is_closed || !node_fuses(node))
         return APART_ALGORITHM;
     if (node_is_product(node))
         return APART_PRODUCT;
@@ -161,7 +157,7 @@ static Offer start_group(Grouping *grouping, const Node *node, const Domain *dom
     LIST_PUSH(planner->arena, planner->groups,
               (Fusion){.domain = *domain, .is_stored = planner->is_stored});
     LIST_PUSH(planner->arena, grouping->tallies,
-              (Tally){.touched = touched, .is_closed = stands_alone(node)});
+              (Tally){.touched = touched, .is_closed = !node_fuses(node)});
     weigh(grouping, node, cone, &offer);
     return offer;
 }
@@ -236,7 +232,7 @@ static void place_all(Grouping *grouping) {
         const Node *node = planner_node(planner, i);
         if (!is_computed_here(planner, i))
             continue;
-        if (grouping->notes[i].is_read || stands_alone(node) || node_is_long_reduction(node) ||
+        if (grouping->notes[i].is_read || !node_fuses(node) || node_is_long_reduction(node) ||
             waiting.count == GROUPS_IN_SIGHT)
             place(grouping, node);
         else

@@ -18,27 +18,14 @@ typedef struct {
 } Trace;
 
 int node_cost(const Node *node) {
-    switch (node->kind) {
-    case NODE_ELEMENTWISE:
+    if (node->kind == NODE_ELEMENTWISE)
         return op_infos[node->attributes.elementwise.op].cost;
-    case NODE_RANDOM:
+    if (node->kind == NODE_RANDOM)
         return random_cost(node->attributes.random.distribution);
-    case NODE_SPARSE_ROWS:
-        return SPARSE_ROW_COST;
-    case NODE_SORT:
-    case NODE_KERNEL:
-        return 64;
-    case NODE_SCAN:
-    case NODE_COMPACT:
-    case NODE_SCATTER:
-        return 4;
-    case NODE_RESHAPE:
-        return 0;
-    case NODE_VIEW: /* free, unless it combines arrays */
-        return node->input_count > 1 && node->inputs[node->input_count - 1]->count > 1;
-    default:
-        return 1;
-    }
+    /* A view is free, unless it combines arrays. */
+    bool combines = node->kind == NODE_VIEW && node->input_count > 1 &&
+                    node->inputs[node->input_count - 1]->count > 1;
+    return kind_infos[node->kind].cost + combines;
 }
 
 static void add_word(Outline *outline, uint64_t word) {
@@ -56,7 +43,7 @@ static void describe(Outline *outline, const Node *node) {
     add_word(outline, node->attributes.words[1]);
     for (int i = 0; i < node->input_count; i++)
         add_word(outline, (uint64_t)node->inputs[i]->number);
-    if (node->kind != NODE_VIEW && node->kind != NODE_UPDATE)
+    if (!node_has_view(node))
         return;
     for (int axis = 0; axis < node->inputs[0]->shape.rank; axis++) {
         const Coordinate *coordinate = &node->view->coordinates[axis];

@@ -54,10 +54,6 @@ void outline_free(Outline *outline);
 /* Fails with BK_ERROR_ARGUMENT, to say that the trips must be computed one by one. */
 bool outline_refuse_repeat(bk_error *error);
 
-static inline bool node_is_pointwise(const Node *node) {
-    return node->kind == NODE_ELEMENTWISE || node->kind == NODE_CAST || node->kind == NODE_BITCAST;
-}
-
 /* Whether a node is large, and larger than any array that it is computed from. */
 static inline bool node_is_expansion(const Node *node) {
     return node->count > node->footprint && node->count > (1 << 20);

@@ -24,14 +24,25 @@ void generate_algorithm(const Node *node, Step *step) {
     for (int i = 0; i < node->input_count; i++)
         LIST_PUSH(recipe->arena, step->inputs, (StepInput){.node = node->inputs[i]->number});
     LIST_PUSH(recipe->arena, step->outputs, (StepOutput){.node = node->number});
-    if (node->kind == NODE_SCAN)
+    switch (node->kind) {
+    case NODE_SCAN:
         scan_recipe(recipe, node);
-    else if (node->kind == NODE_SORT)
+        break;
+    case NODE_SORT:
         sort_recipe(recipe, node);
-    else if (node->kind == NODE_COMPACT)
+        break;
+    case NODE_COMPACT:
         compact_recipe(recipe, node);
-    else if (node->kind == NODE_SCATTER)
+        break;
+    case NODE_SCATTER:
         scatter_recipe(recipe, node);
+        break;
+    CASE_LEAF:
+    CASE_FUSED:
+    case NODE_UPDATE:
+    CASE_OPAQUE:
+        break;
+    }
 }
 
 static int argument_limit(const Target *target) {
@@ -85,7 +96,7 @@ static Attempt try_budget(Job *job, Size budget) {
         Step step = {
             .recipe = {.arena = &plan->arena, .target = &plan->target, .tuning = plan->tuning}};
         taken = generate_row_passes(&planner, i, &step);
-        if (taken == 0 && node_is_algorithm(fusion->members.items[0].node))
+        if (taken == 0 && node_has_recipe(fusion->members.items[0].node))
             generate_algorithm(fusion->members.items[0].node, &step);
         else if (taken == 0)
             fusion_generate(fusion, &job->step_scratch, &step);

@@ -52,11 +52,6 @@ static inline Size size_sum(Size a, Size b) {
     return (Size){a.arguments + b.arguments, a.cost + b.cost};
 }
 
-/* Whether a node is a recipe of its own, rather than something to fuse. */
-static inline bool node_is_algorithm(const Node *node) {
-    return node->kind >= NODE_SCAN;
-}
-
 /* What a pending node adds to a kernel by itself. */
 Size node_size(const Node *node);
 /* The cone lasts until the next call. */

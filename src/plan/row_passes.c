@@ -19,7 +19,7 @@ static bool has_many_trailing_rows(const Fusion *fusion, const Target *target) {
 
 static bool is_pass_over(const Fusion *fusion, const Domain *domain) {
     const Node *first = fusion->members.items[0].node;
-    return !node_is_algorithm(first) && first->kind != NODE_UPDATE && !node_is_product(first) &&
+    return node_fuses(first) && !node_is_product(first) &&
            shape_equal(&fusion->domain.shape, &domain->shape) &&
            (!fusion->domain.reduced || fusion->domain.reduced == domain->reduced);
 }

@@ -58,13 +58,11 @@ static void store_what_must_be(Planner *planner) {
     for (int i = 0; i < planner->outline->entries.count; i++) {
         const OutlineEntry *entry = &planner->outline->entries.items[i];
         const Node *node = entry->node;
-        bool needs_memory = node_is_algorithm(node) || node->kind == NODE_SPARSE_ROWS;
         if (entry->is_root)
             store(planner, node, STORED_RESULT);
-        if (!node_is_pending(node) || node_is_algorithm(node) || node->kind == NODE_UPDATE ||
-            node_is_long_reduction(node))
+        if (!node_fuses(node) || node_is_long_reduction(node))
             store(planner, node, STORED_BY_KIND);
-        for (int k = 0; needs_memory && k < node->input_count; k++)
+        for (int k = 0; node_reads_stored(node) && k < node->input_count; k++)
             store(planner, node->inputs[k], STORED_OPERAND);
         for (int k = 0; node_is_product(node) && k < node->input_count; k++)
             store_factor(planner, node->inputs[k]);

@@ -81,8 +81,10 @@ bool ref_compute(const Node *node, const void *const *inputs, void *result, bk_e
         return true;
     case NODE_SCATTER:
         return ref_scatter(node, inputs, result, error);
-    default:
-        return FAIL(error, BK_ERROR_DEVICE, "the interpreter cannot compute a node of kind %d",
-                    (int)node->kind);
+    CASE_LEAF:
+    CASE_OPAQUE:
+        break;
     }
+    return FAIL(error, BK_ERROR_DEVICE, "the interpreter cannot compute a node of kind %d",
+                (int)node->kind);
 }

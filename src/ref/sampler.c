@@ -308,7 +308,8 @@ static Outcome try_node(const Attempt *attempt) {
     if (at.count == 0)
         return MET;
     bool is_loaded = sampler->is_loaded && sampler->is_loaded[node->number];
-    switch (is_loaded ? NODE_DATA : node->kind) {
+    NodeKind kind = is_loaded ? NODE_DATA : node->kind;
+    switch (kind) {
     case NODE_DATA:
         return sampler->load(sampler->state, node, at, attempt->values, attempt->error) ? MET
                                                                                         : FAILED;
@@ -327,9 +328,17 @@ static Outcome try_node(const Attempt *attempt) {
         return try_reduce(attempt);
     case NODE_SPARSE_ROWS:
         return try_sparse_rows(attempt);
-    default:
+    CASE_POINTWISE:
+    case NODE_RESHAPE:
         return try_pointwise(attempt);
+    case NODE_FAILED:
+    case NODE_UPDATE:
+    CASE_ALGORITHM:
+    CASE_OPAQUE:
+        break;
     }
+    error_set(attempt->error, BK_ERROR_ARGUMENT, "a node of kind %d cannot be sampled", (int)kind);
+    return FAILED;
 }
 
 static bool meet_stacked(Sampler *sampler, bk_error *error) {

@@ -27,8 +27,7 @@ typedef struct {
     IntList stack;
 } Sampler;
 
-/* The elements, in the arena, or NULL. The node and all under it are NODE_SPARSE_ROWS or of an
- * earlier kind, but not NODE_UPDATE. */
+/* The elements, in the arena, or NULL. Each pending node that they need is of a kind that fuses. */
 const void *ref_sample(Sampler *sampler, const Node *node, Indices at, bk_error *error);
 /* What ref_block_total gives for one block of one of a reduction's elements. */
 bool ref_sample_block(Sampler *sampler, const Node *node, int64_t row, int64_t block,

@@ -122,7 +122,7 @@ static bool run_predicated(Loop *loop, int64_t most, int64_t *trips) {
 static bool can_overrun(const GraphFunction *function) {
     for (int i = function->parameter_count; i < function->nodes.count; i++) {
         const Node *node = function->nodes.items[i];
-        if (node->kind > NODE_SCATTER ||
+        if (node_is_opaque(node) ||
             (node->kind == NODE_VIEW && node->attributes.view.edge == EDGE_ERROR))
             return false;
     }

@@ -30,7 +30,7 @@ static bool can_repeat(const Node *node) {
         return node->attributes.view.edge != EDGE_ERROR;
     if (node->kind == NODE_REDUCE)
         return !node_is_long_reduction(node);
-    return node->kind < NODE_VIEW;
+    return !node_is_pending(node) || (node_fuses(node) && !node_reads_stored(node));
 }
 
 static bool add_number(Iteration *iteration, int node, int axis) {

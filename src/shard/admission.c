@@ -55,9 +55,7 @@ static const char *check_reduction(const Node *node) {
 
 static const char *check(const Node *node) {
     switch (node->kind) {
-    case NODE_ELEMENTWISE:
-    case NODE_CAST:
-    case NODE_BITCAST:
+    CASE_POINTWISE:
         return check_operands(node, 0, &node->shape);
     case NODE_RESHAPE:
         return has_rows(&node->shape) || may_be_whole(node->inputs[0]) ? NULL
@@ -70,9 +68,14 @@ static const char *check(const Node *node) {
         return check_reduction(node);
     case NODE_SPARSE_ROWS:
         return NULL;
-    default:
-        return "this operation";
+    CASE_LEAF:
+    case NODE_IOTA:
+    case NODE_RANDOM:
+    CASE_ALGORITHM:
+    CASE_OPAQUE:
+        break;
     }
+    return "this operation";
 }
 
 static bool stays_sharded(const Node *node) {

@@ -1,6 +1,8 @@
 /* Walks the nodes that are not whole, inputs first, and gives each its local form. */
 #include "shard/lowering.h"
 
+#include "graph/names.h"
+
 /* Windows recurse through views, so a longer chain of them is cut. */
 enum { MAX_VIEWS = 24 };
 
@@ -76,7 +78,7 @@ static Node *lower_pointwise(Lowering *lowering, Node *node) {
 }
 
 static Node *lower_sharded(Lowering *lowering, Node *node) {
-    Node *rows;
+    Node *rows = NULL;
     switch (node->kind) {
     case NODE_SHARD:
         return node->inputs[0];
@@ -92,8 +94,17 @@ static Node *lower_sharded(Lowering *lowering, Node *node) {
     case NODE_REDUCE:
         rows = lower_reduction(lowering, node);
         break;
-    default:
+    CASE_POINTWISE:
         return lower_pointwise(lowering, node);
+    CASE_LEAF:
+    case NODE_IOTA:
+    case NODE_RANDOM:
+    CASE_ALGORITHM:
+    case NODE_KERNEL:
+    case NODE_RESULT:
+    case NODE_SPARSE_MATRIX:
+        return call_fail(&lowering->call, BK_ERROR_ARGUMENT, "%s cannot be sharded",
+                         node_name(node));
     }
     return piece_of_rows(&lowering->call, rows, &node->shape);
 }

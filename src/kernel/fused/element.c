@@ -228,9 +228,15 @@ static Value *compute(Lowering *lowering, const Node *node, const Position *posi
         return lower_view(lowering, node, position);
     case NODE_REDUCE:
         return lower_short_reduction(lowering, node, position);
-    default:
+    CASE_POINTWISE:
         return lower_pointwise(lowering, node, position);
+    CASE_LEAF:
+    case NODE_UPDATE:
+    CASE_ALGORITHM:
+    CASE_OPAQUE:
+        break; /* try_to_lower loads these */
     }
+    __builtin_unreachable();
 }
 
 static Value *try_to_lower(Lowering *lowering, const Node *node, const Position *position) {

@@ -292,23 +292,40 @@ static bool expect_last_row(Trial *trial, const Region *arrays, const Node *node
     return sorted != NULL;
 }
 
-bool expect_of_algorithm(Trial *trial, const Region *arrays, bk_error *error) {
-    const Node *node = problem_output(trial->problem, 0);
-    if (node->kind == NODE_SCAN)
-        return expect_scan(trial, arrays, node, error);
-    if (node->kind == NODE_SCATTER)
-        return node->attributes.scatter.adds ? expect_last_sum(trial, arrays, node, error)
-                                             : expect_last_values(trial, arrays, node, error);
-    if (node->kind == NODE_COMPACT) {
-        bk_shape shape = {1, {min_i64(node->inputs[0]->count, SCAN_ELEMENTS)}};
-        return expect_start(trial, arrays, reshaped(node, shape), shape, error) &&
-               expect_compaction_end(trial, arrays, node, error);
-    }
+static bool expect_compaction(Trial *trial, const Region *arrays, const Node *node,
+                              bk_error *error) {
+    bk_shape shape = {1, {min_i64(node->inputs[0]->count, SCAN_ELEMENTS)}};
+    return expect_start(trial, arrays, reshaped(node, shape), shape, error) &&
+           expect_compaction_end(trial, arrays, node, error);
+}
+
+static bool expect_sort(Trial *trial, const Region *arrays, const Node *node, bk_error *error) {
     bk_shape shape = {2,
                       {min_i64(node->count, SORT_ELEMENTS) / row_length(node), row_length(node)}};
     return shape.dims[0] == 0 ||
            (expect_start(trial, arrays, reshaped(node, shape), shape, error) &&
             expect_last_row(trial, arrays, node, error));
+}
+
+bool expect_of_algorithm(Trial *trial, const Region *arrays, bk_error *error) {
+    const Node *node = problem_output(trial->problem, 0);
+    switch (node->kind) {
+    case NODE_SCAN:
+        return expect_scan(trial, arrays, node, error);
+    case NODE_SORT:
+        return expect_sort(trial, arrays, node, error);
+    case NODE_COMPACT:
+        return expect_compaction(trial, arrays, node, error);
+    case NODE_SCATTER:
+        return node->attributes.scatter.adds ? expect_last_sum(trial, arrays, node, error)
+                                             : expect_last_values(trial, arrays, node, error);
+    CASE_LEAF:
+    CASE_FUSED:
+    case NODE_UPDATE:
+    CASE_OPAQUE:
+        break;
+    }
+    return true;
 }
 
 /* The keys of a window of positions. One outside the row is expected to be 0, and so is reported.

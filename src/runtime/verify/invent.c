@@ -145,19 +145,39 @@ static int64_t least_indexed_extent(const Problem *problem) {
     return max_i64(least, 1);
 }
 
+/* A leaf gets any data. A node whose inputs must obey rules then replaces theirs. */
+static void invent_for(const Inventor *inventor, Node *node) {
+    switch (node->kind) {
+    CASE_LEAF:
+        invent_leaf(inventor, node);
+        break;
+    case NODE_SPARSE_ROWS:
+        invent_matrix(inventor, node);
+        break;
+    case NODE_COMPACT:
+        invent_mask(inventor, node);
+        break;
+    case NODE_SCATTER:
+        invent_targets(inventor, node);
+        break;
+    CASE_POINTWISE:
+    case NODE_IOTA:
+    case NODE_RANDOM:
+    case NODE_RESHAPE:
+    case NODE_VIEW:
+    case NODE_REDUCE:
+    case NODE_UPDATE:
+    case NODE_SCAN:
+    case NODE_SORT:
+    CASE_OPAQUE:
+        break;
+    }
+}
+
 void problem_invent(Problem *problem, DataKind kind, Chance *chance) {
     Inventor inventor = {problem, kind, chance, least_indexed_extent(problem)};
-    for (int i = 0; i < problem->nodes.count; i++) {
-        Node *node = problem->nodes.items[i];
-        if (!node_is_pending(node))
-            invent_leaf(&inventor, node);
-        else if (node->kind == NODE_SPARSE_ROWS)
-            invent_matrix(&inventor, node);
-        else if (node->kind == NODE_COMPACT)
-            invent_mask(&inventor, node);
-        else if (node->kind == NODE_SCATTER)
-            invent_targets(&inventor, node);
-    }
+    for (int i = 0; i < problem->nodes.count; i++)
+        invent_for(&inventor, problem->nodes.items[i]);
     if (problem->repeat)
         invent_table(&inventor, problem->repeat);
 }

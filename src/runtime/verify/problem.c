@@ -1,6 +1,7 @@
 #include "runtime/verify/problem.h"
 
 #include "base/dtype.h"
+#include "graph/names.h"
 #include "plan/plan.h"
 #include "plan/planner.h"
 #include "ref/ref.h"
@@ -30,7 +31,7 @@ static void add_copy(Problem *problem, const Node *original, bool is_cut) {
     node->inputs = ARENA_NEW(arena, Node *, node->input_count);
     for (int i = 0; i < node->input_count; i++)
         node->inputs[i] = problem->by_number[original->inputs[i]->number];
-    if (node->kind == NODE_VIEW || node->kind == NODE_UPDATE)
+    if (node_has_view(node))
         node->view = arena_copy(arena, original->view, sizeof(View));
     if (node->kind == NODE_CONSTANT) {
         node->bits = original->bits;
@@ -131,9 +132,9 @@ void problem_enter_trip(Problem *problem, int trip) {
 static double work_per_element(const Node *node) {
     if (node->kind == NODE_REDUCE)
         return ROW_WORK + (double)node_term_count(node) * 2;
-    if (node->kind == NODE_VIEW || node->kind == NODE_UPDATE)
+    if (node_has_view(node))
         return VIEW_WORK;
-    return node_cost(node) + 1 + (node_is_algorithm(node) ? ALGORITHM_WORK : 0);
+    return node_cost(node) + 1 + (node_has_recipe(node) ? ALGORITHM_WORK : 0);
 }
 
 double problem_work(const Problem *problem) {
@@ -210,13 +211,13 @@ static void add_member(Fusion *fusion, const Problem *problem, const Node *node)
 }
 
 bool problem_is_joined(const Problem *problem) {
-    return problem->members.count == 0 && !node_is_algorithm(problem_output(problem, 0));
+    return problem->members.count == 0 && !node_has_recipe(problem_output(problem, 0));
 }
 
 const Step *problem_generate(const Problem *problem, const Target *target) {
     Step *step = ARENA_NEW(problem->arena, Step, 1);
     step->recipe = (Recipe){.arena = problem->arena, .target = target};
-    if (node_is_algorithm(problem_output(problem, 0))) {
+    if (node_has_recipe(problem_output(problem, 0))) {
         generate_algorithm(problem_output(problem, 0), step);
         return step;
     }
@@ -235,26 +236,10 @@ const Step *problem_generate(const Problem *problem, const Target *target) {
     return step;
 }
 
-static const char *operation_name(const Node *node) {
-    static const char *const kinds[] = {
-        [NODE_IOTA] = "iota",       [NODE_RANDOM] = "random",
-        [NODE_CAST] = "cast",       [NODE_BITCAST] = "bitcast",
-        [NODE_RESHAPE] = "reshape", [NODE_VIEW] = "view",
-        [NODE_UPDATE] = "update",   [NODE_SPARSE_ROWS] = "sparse product",
-        [NODE_SCAN] = "scan",       [NODE_SORT] = "sort",
-        [NODE_COMPACT] = "compact", [NODE_SCATTER] = "scatter"};
-    static const char *const folds[] = {
-        [FOLD_SUM] = "sum", [FOLD_PRODUCT] = "product", [FOLD_MIN] = "min",
-        [FOLD_MAX] = "max", [FOLD_DOT] = "dot",         [FOLD_CHAIN] = "matmul"};
-    if (node->kind == NODE_ELEMENTWISE)
-        return op_infos[node->attributes.elementwise.op].name;
-    return node->kind == NODE_REDUCE ? folds[node->attributes.reduce.fold] : kinds[node->kind];
-}
-
 const char *problem_describe(const Problem *problem, const Node *node) {
     const char *loop = problem->repeat
                            ? arena_format(problem->arena, " after %d trips", problem_trips(problem))
                            : "";
-    return arena_format(problem->arena, "%s %s %s%s", operation_name(node),
+    return arena_format(problem->arena, "%s %s %s%s", node_name(node),
                         dtype_memory_type(node->dtype), shape_text(&node->shape).text, loop);
 }

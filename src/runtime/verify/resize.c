@@ -191,9 +191,19 @@ static bool is_sound(const Node *node, const Node *original) {
                node->inputs[node->input_count - 1]->count == node->inputs[0]->count;
     case NODE_SCATTER:
         return node->inputs[2]->count == 1 || node->inputs[2]->count == node->inputs[1]->count;
-    default:
-        return true;
+    CASE_LEAF:
+    CASE_POINTWISE:
+    case NODE_IOTA:
+    case NODE_RANDOM:
+    case NODE_VIEW:
+    case NODE_SPARSE_ROWS:
+    case NODE_UPDATE:
+    case NODE_SCAN:
+    case NODE_SORT:
+    CASE_OPAQUE:
+        break;
     }
+    return true;
 }
 
 /* A sparse matrix's arrays and a loop's table have shapes of their own. */
@@ -228,9 +238,8 @@ bool problem_resize(Problem *copy, const Problem *original, int classes, Chance 
             shape.dims[axis] = new_extent(&extents, shape.dims[axis]);
         if (is_exempt[node->number])
             continue;
-        bool has_view = node->kind == NODE_VIEW || node->kind == NODE_UPDATE;
         if (!set_shape(node, shape) || !is_sound(node, model) || uses_exempt(node, is_exempt) ||
-            (has_view && !move_starts(node, model, &extents, copy->repeat)) ||
+            (node_has_view(node) && !move_starts(node, model, &extents, copy->repeat)) ||
             (node->kind == NODE_SPARSE_ROWS && !resize_matrix(node)))
             return false;
     }

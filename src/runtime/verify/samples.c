@@ -307,7 +307,7 @@ bool expect_before_launch(Trial *trial, const Region *arrays, bk_error *error) {
         *trial = trial_of_solved(problem, trial->step);
         return true;
     }
-    if (node_is_algorithm(problem_output(problem, 0)))
+    if (node_has_recipe(problem_output(problem, 0)))
         return expect_of_algorithm(trial, arrays, error);
     if (problem->repeat &&
         !read_input(trial, arrays, problem->by_number[problem->repeat->table], error))
@@ -318,7 +318,7 @@ bool expect_before_launch(Trial *trial, const Region *arrays, bk_error *error) {
 bool expect_after_launch(Trial *trial, const Region *arrays, bk_error *error) {
     if (is_small(trial))
         return true;
-    if (node_is_algorithm(problem_output(trial->problem, 0)))
+    if (node_has_recipe(problem_output(trial->problem, 0)))
         return expect_of_algorithm_result(trial, arrays, error);
     const Node *reduction = published_reduction(trial);
     if (!reduction)
