@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 PUBLIC = "include/beck"
-CORE = ["base", "math", "graph", "ref", "kernel", "backend", "plan", "runtime", "api"]
+CORE = ["base", "math", "graph", "ref", "kernel", "backend", "plan", "runtime", "functions", "api"]
 LAYERS = [PUBLIC, *(f"src/{name}" for name in CORE)]
 
 # What each folder may include besides its own files.
@@ -15,6 +15,7 @@ ALLOWED = {layer: LAYERS[:index] for index, layer in enumerate(LAYERS)} | {
     "src/tuner": LAYERS,
     "src/shard": LAYERS,
     "src/mpi": [PUBLIC],
+    "src/functions": [PUBLIC, "src/base"],
     "src/io": [PUBLIC, "src/base"],
     "src/solve": [PUBLIC, "src/base"],
     "bench": [PUBLIC],

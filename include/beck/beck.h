@@ -9,6 +9,7 @@
 #include "beck/doctor.h"
 #include "beck/elementwise.h"
 #include "beck/formula.h"
+#include "beck/functions.h"
 #include "beck/indexing.h"
 #include "beck/interop.h"
 #include "beck/io.h"

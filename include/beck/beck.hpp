@@ -7,6 +7,7 @@
 #include "beck/cpp/creation.hpp"
 #include "beck/cpp/elementwise.hpp"
 #include "beck/cpp/error.hpp"
+#include "beck/cpp/functions.hpp"
 #include "beck/cpp/indexing.hpp"
 #include "beck/cpp/kernels.hpp"
 #include "beck/cpp/linalg.hpp"

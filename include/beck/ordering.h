@@ -4,6 +4,7 @@
 
 #include "beck/reduce.h"
 #include "beck/types.h"
+#include "beck/views.h"
 
 /* Running results along an axis, typed as the reductions are: a sum of i32 is i64. */
 #define bk_cumsum(x, axis) bk_scan(BK_SUM, x, axis)

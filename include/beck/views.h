@@ -9,6 +9,10 @@
 #define bk_flatten(x) bk_reshape(x, BK_SHAPE(-1))
 BK_API bk_array bk_reshape_at(const char *site, bk_array x, const bk_shape *shape);
 
+/* NumPy's axis=None, for a scan, sort, quantile, take, roll or concatenation: it works along the
+ * flattened array. A roll gives the shape back. */
+#define BK_FLAT INT32_MIN
+
 /* Inserts an axis of extent 1, which becomes axis number `axis` of the result. */
 #define bk_expand_dims(x, axis) bk_expand_dims_at(BK_HERE, x, axis)
 BK_API bk_array bk_expand_dims_at(const char *site, bk_array x, int axis);
@@ -26,7 +30,13 @@ BK_API bk_array bk_permute_at(const char *site, bk_array x, int count, const int
 
 /* One subscript of a slice, with Python's meaning: negative positions count from the end, and
  * ranges are clipped to the axis. */
-typedef enum bk_range_kind { BK_RANGE_SPAN, BK_RANGE_INDEX, BK_RANGE_NEW_AXIS } bk_range_kind;
+typedef enum bk_range_kind {
+    BK_RANGE_SPAN,
+    BK_RANGE_INDEX,
+    BK_RANGE_NEW_AXIS,
+    BK_RANGE_ELLIPSIS, /* this and the next are for bk_subscript alone */
+    BK_RANGE_ARRAY
+} bk_range_kind;
 
 /* Made by the macros below. */
 typedef struct bk_range {

@@ -115,6 +115,8 @@ Node *build_update(Call *call, Node *base, Node *values, const ViewSpec *place);
 
 Node *build_reshape(Call *call, Node *x, const bk_shape *shape);
 Node *build_flatten(Call *call, Node *x);
+/* `x`, or if the axis is BK_FLAT, `x` flattened, and then the axis becomes 0. */
+Node *build_flatten_for(Call *call, Node *x, int *axis);
 Node *build_expand_dims(Call *call, Node *x, int axis);
 Node *build_broadcast(Call *call, Node *x, const bk_shape *shape);
 Node *build_transpose(Call *call, Node *x);

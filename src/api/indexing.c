@@ -100,6 +100,7 @@ static bk_array take_with(Call *call, Taker *taker, bk_array x, bk_array indices
     Node *source = call_array(call, x);
     Node *positions = call_array(call, indices);
     Term term = call_operand(call, fill);
+    source = build_flatten_for(call, source, &axis);
     return call_finish(call, taker(call, source, positions, axis, bounds, term));
 }
 

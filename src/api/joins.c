@@ -128,7 +128,9 @@ bk_array bk_concatenate_at(const char *site, int axis, int count, const bk_array
     Call call;
     call_begin(&call, site, "concatenate");
     Node **pieces = call_arrays(&call, count, arrays);
-    return call_finish(&call, build_concatenate(&call, axis, count, pieces));
+    for (int i = 0; axis == BK_FLAT && pieces && i < count; i++)
+        pieces[i] = build_flatten(&call, pieces[i]);
+    return call_finish(&call, build_concatenate(&call, axis == BK_FLAT ? 0 : axis, count, pieces));
 }
 
 bk_array bk_stack_at(const char *site, int axis, int count, const bk_array *arrays) {

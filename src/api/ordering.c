@@ -153,25 +153,28 @@ bk_array bk_scan_at(const char *site, bk_reduction reduction, bk_array x, int ax
                     bool exclusive) {
     Call call;
     call_begin(&call, site, "scan");
-    return call_finish(&call, build_scan(&call, reduction, call_array(&call, x), axis, exclusive));
+    Node *source = build_flatten_for(&call, call_array(&call, x), &axis);
+    return call_finish(&call, build_scan(&call, reduction, source, axis, exclusive));
 }
 
 bk_array bk_sort_at(const char *site, bk_array x, int axis, bk_direction direction) {
     Call call;
     call_begin(&call, site, "sort");
-    return call_finish(&call, build_sort(&call, call_array(&call, x), axis, direction));
+    Node *source = build_flatten_for(&call, call_array(&call, x), &axis);
+    return call_finish(&call, build_sort(&call, source, axis, direction));
 }
 
 bk_array bk_argsort_at(const char *site, bk_array x, int axis, bk_direction direction) {
     Call call;
     call_begin(&call, site, "argsort");
-    return call_finish(&call, build_argsort(&call, call_array(&call, x), axis, direction));
+    Node *source = build_flatten_for(&call, call_array(&call, x), &axis);
+    return call_finish(&call, build_argsort(&call, source, axis, direction));
 }
 
 bk_array bk_quantile_at(const char *site, bk_array x, const bk_operand *q, int axis) {
     Call call;
     call_begin(&call, site, "quantile");
-    Node *source = call_array(&call, x);
+    Node *source = build_flatten_for(&call, call_array(&call, x), &axis);
     Term levels = call_operand(&call, q);
     return call_finish(&call, build_quantile(&call, source, levels, axis));
 }

@@ -32,6 +32,8 @@ static void add_subscript(Call *call, ViewSpec *spec, bk_range range, const Node
             call_fail(call, BK_ERROR_INDEX, "index %" PRId64 " is outside axis %d", range.start,
                       axis);
         spec->coordinates[axis] = fixed_coordinate(range.start + (range.start < 0 ? extent : 0));
+    } else if (range.kind == BK_RANGE_ELLIPSIS || range.kind == BK_RANGE_ARRAY) {
+        call_fail(call, BK_ERROR_ARGUMENT, "a slice takes no ellipsis or array; bk_subscript does");
     } else if (range.kind != BK_RANGE_SPAN) {
         call_fail(call, BK_ERROR_ARGUMENT, "%d is no kind of subscript", (int)range.kind);
     } else if (range.step == 0) {

@@ -143,6 +143,13 @@ Node *build_flatten(Call *call, Node *x) {
     return build_reshape(call, x, &BK_SHAPE(-1));
 }
 
+Node *build_flatten_for(Call *call, Node *x, int *axis) {
+    if (*axis != BK_FLAT)
+        return x;
+    *axis = 0;
+    return build_flatten(call, x);
+}
+
 bool call_check_rank(Call *call, int rank) {
     if (rank > BK_MAX_RANK)
         call_fail(call, BK_ERROR_SHAPE, "the result would have more than %d axes", BK_MAX_RANK);
@@ -187,6 +194,8 @@ Node *build_flip(Call *call, Node *x, int axis) {
 }
 
 Node *build_roll(Call *call, Node *x, int64_t shift, int axis) {
+    if (axis == BK_FLAT && !call_failed(call))
+        return build_reshape(call, build_roll(call, build_flatten(call, x), shift, 0), &x->shape);
     if (call_failed(call) || !call_check_axis(call, &axis, x->shape.rank))
         return NULL;
     ViewSpec spec = identity_view(&x->shape);

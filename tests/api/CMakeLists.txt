@@ -1,4 +1,5 @@
-foreach(name test_errors test_handles test_arrays test_refusals test_sparse test_randint)
+foreach(name test_errors test_handles test_arrays test_refusals test_sparse test_randint
+        test_functions)
   beck_test(${name})
 endforeach()
 

@@ -5,6 +5,7 @@ set(CMAKE_CXX_FLAGS_RELEASE -O0) # the templates take several times as long to c
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 beck_test(test_cpp_api)
+beck_test(test_counterparts)
 beck_test(test_cpp_loops)
 beck_test(test_peakstream)
 beck_test(test_peakstream_opencl)

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "api/formula/functions.h"
 #include "base/numbers.h"
+#include "functions/registry.h"
 #include "support/dice.h"
 #include "support/support.h"
 
@@ -264,12 +264,10 @@ static void odd_arguments_give_a_value_or_a_placed_error(bk_context cx) {
     int values = count_calls_with_values(cx, "x[", "]") +
                  count_calls_with_values(cx, "x[", "] = 3") +
                  count_calls_with_values(cx, "x[:, ", "] = v[:2]");
-    for (int i = 0; function_tables[i]; i++) {
-        for (const Function *function = function_tables[i]; function->name; function++) {
-            char opening[32];
-            snprintf(opening, sizeof opening, "%s(", function->name);
-            values += count_calls_with_values(cx, opening, ")");
-        }
+    for (const ArrayFunction *function = array_functions; function->name; function++) {
+        char opening[32];
+        snprintf(opening, sizeof opening, "%s(", function->name);
+        values += count_calls_with_values(cx, opening, ")");
     }
     assert_true(values > 1000);
 }

@@ -185,6 +185,12 @@ template <typename Container> int count_of(const Container &items) {
     return static_cast<int>(items.size());
 }
 
+/* Never null, which would mean every axis. */
+inline const int *axes_of(const std::vector<int> &axes) {
+    static const int none = 0;
+    return axes.empty() ? &none : axes.data();
+}
+
 inline std::vector<bk_array> handles_of(const std::vector<Array> &arrays) {
     return {arrays.begin(), arrays.end()};
 }

@@ -9,9 +9,8 @@ namespace beck {
 /* Over the listed axes, which stay at extent 1 with `keep_axes`. */
 inline Array reduce(bk_reduction reduction, const Array &x, const std::vector<int> &axes,
                     bool keep_axes = false) {
-    const int none = 0; /* a null list would mean every axis */
     return detail::record(bk_reduce_at, reduction, x, keep_axes, detail::count_of(axes),
-                          axes.empty() ? &none : axes.data());
+                          detail::axes_of(axes));
 }
 
 /* sum(x) reduces every axis, sum(x, 1) one and sum(x, {0, 2}) the listed ones. Likewise the rest.

@@ -27,9 +27,10 @@ inline Array permute(const Array &x, const std::vector<int> &axes) {
 }
 
 /* A subscript: an index, which drops its axis, or {start, stop[, step]}, with BK_END for an end
- * left out, or BK_ALL or BK_NEW_AXIS. */
+ * left out, or BK_ALL or BK_NEW_AXIS. `subscript` also takes an array and BK_ELLIPSIS. */
 struct Subscript : bk_range {
     Subscript(const bk_range &range) : bk_range(range) {}
+    Subscript(const Array &array) : bk_range(BK_BY(array)) {}
     Subscript(std::int64_t index) : bk_range(BK_AT(index)) {}
     Subscript(std::int64_t from, std::int64_t to, std::int64_t by = 1)
         : bk_range(BK_STEP(from, to, by)) {}

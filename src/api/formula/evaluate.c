@@ -113,7 +113,7 @@ static Value execute(Evaluation *run, const Frame *frame, const Instruction *ins
     case DO_APPLY:
         return operation_apply(run, instruction->op, inputs);
     case DO_CALL:
-        return function_call(run, instruction->function, inputs, count);
+        return function_call(run, &instruction->callee, inputs, count);
     case DO_EXPAND:
         return expand(run, instruction->definition, inputs);
     case DO_INDEX:

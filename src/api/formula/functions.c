@@ -1,17 +1,10 @@
 #include "api/formula/functions.h"
 
-#include <string.h>
-
 #include "api/formula/definition.h"
+#include "api/formula/idioms.h"
 #include "api/formula/origin.h"
 #include "base/numbers.h"
 #include "base/text.h"
-
-#include "beck/array.h"
-
-const Function *const function_tables[] = {making_functions,      shaping_functions,
-                                           elementwise_functions, reducing_functions,
-                                           computing_functions,   NULL};
 
 /* clang-format off */
 static const struct {
@@ -47,13 +40,11 @@ static bool look_up_op(Span name, Instruction *instruction) {
 }
 
 static bool look_up_function(Span name, Instruction *instruction) {
-    for (int i = 0; function_tables[i]; i++) {
-        for (const Function *function = function_tables[i]; function->name; function++) {
-            if (span_is(name, function->name)) {
-                instruction->action = DO_CALL;
-                instruction->function = function;
-                return true;
-            }
+    for (const ArrayFunction *function = array_functions; function->name; function++) {
+        if (span_is(name, function->name)) {
+            instruction->action = DO_CALL;
+            instruction->callee = (Callee){function, idiom_for(function->name)};
+            return true;
         }
     }
     return false;
@@ -92,9 +83,8 @@ bool function_find(Span name, const Definition *definitions, Instruction *instru
     Suggestion suggestion = {.typed = name};
     for (const Definition *definition = definitions; definition; definition = definition->previous)
         suggestion_offer(&suggestion, span_of(definition->name));
-    for (int i = 0; function_tables[i]; i++)
-        for (const Function *function = function_tables[i]; function->name; function++)
-            suggestion_offer(&suggestion, span_of(function->name));
+    for (const ArrayFunction *function = array_functions; function->name; function++)
+        suggestion_offer(&suggestion, span_of(function->name));
     for (int op = 0; op < OP_COUNT; op++)
         suggestion_offer(&suggestion, span_of(op_infos[op].name));
     for (int i = 0; i < COUNT_OF(aliases); i++)
@@ -115,37 +105,25 @@ bool function_find_attribute(Span name, Instruction *instruction, Fault *fault) 
                  SPAN_TEXT(name));
 }
 
-static int parameter_count(const Function *function) {
-    int count = 0;
-    while (count < MAX_PARAMETERS && function->parameters[count])
-        count++;
-    return count;
+/* Whether a fraction in the argument could reach the result, so that a quotient must not truncate.
+ * What becomes a real number is checked as it is converted. */
+static bool lends_fraction(const FunctionParameter *parameter) {
+    DatumKind kind = parameter->kind;
+    return !parameter->is_discrete && (kind == KIND_ARRAY || kind == KIND_MATRIX ||
+                                       kind == KIND_ARRAYS || kind == KIND_OPERAND);
 }
 
-static bool takes_several(const Function *function, int parameter) {
-    return strchr("*+", function->parameters[parameter][0]);
-}
-
-static bool lends_fraction(const Function *function, int parameter) {
-    return !strchr("*#", function->parameters[parameter][0]);
-}
-
-static const char *parameter_name(const Function *function, int parameter) {
-    const char *marked = function->parameters[parameter];
-    return marked + strspn(marked, "*+#");
-}
-
-bool function_find_parameter(const Function *function, Span name, Instruction *instruction,
+bool function_find_parameter(const ArrayFunction *function, Span name, Instruction *instruction,
                              Fault *fault) {
     if (!function)
         return FAULT(fault, instruction->at, "this function takes no named arguments");
     Suggestion suggestion = {.typed = name};
     for (int i = 0; i < parameter_count(function); i++) {
-        if (span_is(name, parameter_name(function, i))) {
+        if (span_is(name, function->parameters[i].name)) {
             instruction->parameter = i;
             return true;
         }
-        suggestion_offer(&suggestion, span_of(parameter_name(function, i)));
+        suggestion_offer(&suggestion, span_of(function->parameters[i].name));
     }
     (void)FAULT(fault, instruction->at, "%s has no parameter '%.*s'", function->name,
                 SPAN_TEXT(name));
@@ -154,13 +132,13 @@ bool function_find_parameter(const Function *function, Span name, Instruction *i
 }
 
 /* "roll(x, shift[, axis])". */
-static const char *signature(Evaluation *run, const Function *function) {
+static const char *signature(Evaluation *run, const ArrayFunction *function) {
     int count = parameter_count(function);
     Text text = text_new(run->arena);
     text_format(&text, "%s(", function->name);
     for (int i = 0; i < count; i++)
         text_format(&text, "%s%s%s", i == function->required ? "[" : "", i > 0 ? ", " : "",
-                    parameter_name(function, i));
+                    function->parameters[i].name);
     text_add(&text, count > function->required ? "])" : ")");
     return text.data;
 }
@@ -174,7 +152,8 @@ static int loose_items(const Value *arguments, int count) {
     return items;
 }
 
-Value function_call(Evaluation *run, const Function *function, const Value *arguments, int count) {
+Value function_call(Evaluation *run, const Callee *callee, const Value *arguments, int count) {
+    const ArrayFunction *function = callee->function;
     int parameters = parameter_count(function);
     Value bound[MAX_PARAMETERS];
     bool is_bound[MAX_PARAMETERS] = {0};
@@ -189,8 +168,8 @@ Value function_call(Evaluation *run, const Function *function, const Value *argu
                                    signature(run, function));
         if (is_bound[parameter])
             return evaluation_fail(run, argument->at, BK_ERROR_INPUT, "'%s' is given twice",
-                                   parameter_name(function, parameter));
-        int items = takes_several(function, parameter) ? loose_items(argument, count - i) : 0;
+                                   function->parameters[parameter].name);
+        int items = function->parameters[parameter].is_loose ? loose_items(argument, count - i) : 0;
         bound[parameter] = items > 1 ? value_collect(run, argument, items, true) : *argument;
         bound[parameter].at = argument->at;
         is_bound[parameter] = true;
@@ -199,17 +178,10 @@ Value function_call(Evaluation *run, const Function *function, const Value *argu
     for (int i = 0; i < function->required; i++)
         if (!value_is_given(&bound[i]))
             return evaluation_fail(run, run->at, BK_ERROR_INPUT, "'%s' is missing from %s",
-                                   parameter_name(function, i), signature(run, function));
-    Value result = function->call(run, function->variant, bound);
+                                   function->parameters[i].name, signature(run, function));
+    Value result = callee->caller(run, function, bound);
     for (int i = 0; i < parameters; i++)
-        if (bound[i].origin.is_truncated && lends_fraction(function, i))
+        if (bound[i].origin.is_truncated && lends_fraction(&function->parameters[i]))
             origin_pass(run, &bound[i], &result);
     return result;
-}
-
-int axis_or_flatten(Evaluation *run, const Value *axis, bk_array *x) {
-    if (value_is_given(axis))
-        return value_to_axis(run, axis);
-    *x = bk_reshape_at(NULL, *x, &BK_SHAPE(-1));
-    return 0;
 }

@@ -147,7 +147,7 @@ static bool close_nest(Parser *parser, const char *symbol, int opened_at) {
 
 /* What is known of a bracketed list with commas. */
 typedef struct {
-    const Function *function; /* that takes the items as arguments, or NULL */
+    const ArrayFunction *function; /* that takes the items as arguments, or NULL */
     int count;
     bool has_comma, has_keyword;
 } Items;
@@ -212,7 +212,8 @@ static bool parse_call(Parser *parser, const Token *name, int emitted) {
     Instruction call = {.at = name->at};
     if (!function_find(name->text, parser->definitions, &call, parser->fault))
         return false;
-    Items items = {.function = call.action == DO_CALL ? call.function : NULL, .count = emitted};
+    Items items = {.function = call.action == DO_CALL ? call.callee.function : NULL,
+                   .count = emitted};
     if (!parse_items(parser, ")", parse_argument, &items))
         return false;
     call.count = items.count;

@@ -8,7 +8,17 @@
 #include "graph/ops.h"
 
 typedef struct Definition Definition;
-typedef struct Function Function;
+typedef struct ArrayFunction ArrayFunction;
+typedef struct Evaluation Evaluation;
+typedef struct Value Value;
+
+/* Takes one value for each parameter, which is None where an optional one is left out. */
+typedef Value Caller(Evaluation *run, const ArrayFunction *function, const Value *arguments);
+
+typedef struct {
+    const ArrayFunction *function;
+    Caller *caller;
+} Callee;
 
 /* Each pops `count` values, and all but DO_STORE push one. */
 typedef enum {
@@ -41,7 +51,7 @@ typedef struct {
         int name;
         int parameter;
         Op op;
-        const Function *function;
+        Callee callee;
         const Definition *definition;
     };
 } Instruction;

@@ -242,7 +242,7 @@ double value_to_real(Evaluation *run, const Value *value) {
 
 int value_to_axis(Evaluation *run, const Value *value) {
     int64_t axis = value_to_integer(run, value);
-    if (axis >= INT_MIN && axis <= INT_MAX)
+    if (axis > BK_FLAT && axis <= INT_MAX)
         return (int)axis;
     evaluation_fail(run, value->at, BK_ERROR_ARGUMENT, "there is no axis %lld", (long long)axis);
     return 0;
@@ -251,8 +251,7 @@ int value_to_axis(Evaluation *run, const Value *value) {
 bool value_to_flag(Evaluation *run, const Value *value) {
     if (value->kind == VALUE_SCALAR && value->operand.kind != BK_OPERAND_FLOAT)
         return value->operand.as.u != 0;
-    if (value_is_given(value))
-        evaluation_expect(run, value, "true or false");
+    evaluation_expect(run, value, "true or false");
     return false;
 }
 
@@ -281,17 +280,14 @@ int value_to_axes(Evaluation *run, const Value *value, int axes[BK_MAX_RANK]) {
     return numbers.list.count;
 }
 
-bk_dtype value_to_dtype(Evaluation *run, const Value *value, bk_dtype otherwise) {
+bk_dtype value_to_dtype(Evaluation *run, const Value *value) {
     if (value->kind == VALUE_TYPE)
         return value->dtype;
-    if (value_is_given(value))
-        evaluation_expect(run, value, "a type, such as f32");
-    return otherwise;
+    evaluation_expect(run, value, "a type, such as f32");
+    return BK_F64;
 }
 
 int value_to_choice(Evaluation *run, const Value *value, const char *const *choices) {
-    if (!value_is_given(value))
-        return 0;
     for (int i = 0; value->kind == VALUE_WORD && choices[i]; i++)
         if (span_is(value->word, choices[i]))
             return i;

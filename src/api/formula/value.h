@@ -62,7 +62,7 @@ struct Value {
  * with poison after one, and only the first is reported. Operations get no site: the message
  * gains one afterwards, together with the column.
  */
-typedef struct {
+typedef struct Evaluation {
     bk_context cx;
     Registry *registry;
     const char *site;
@@ -156,7 +156,6 @@ Wide value_to_whole(Evaluation *run, const Value *value);
 int64_t value_to_integer(Evaluation *run, const Value *value);
 double value_to_real(Evaluation *run, const Value *value);
 int value_to_axis(Evaluation *run, const Value *value);
-/* False if it is left out. */
 bool value_to_flag(Evaluation *run, const Value *value);
 
 /* These take one number or a list. */
@@ -164,6 +163,6 @@ bk_shape value_to_shape(Evaluation *run, const Value *value);
 /* Returns how many there are. */
 int value_to_axes(Evaluation *run, const Value *value, int axes[BK_MAX_RANK]);
 
-bk_dtype value_to_dtype(Evaluation *run, const Value *value, bk_dtype otherwise);
-/* The place of a word among `choices`, which end with NULL. 0 if it is left out. */
+bk_dtype value_to_dtype(Evaluation *run, const Value *value);
+/* The place of a word among `choices`, which end with NULL. */
 int value_to_choice(Evaluation *run, const Value *value, const char *const *choices);
