@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "api/call.h"
-#include "api/formula/registry.h"
+#include "api/formula/environment.h"
 
 ContextPlace context_places[CONTEXT_PLACES];
 
@@ -37,7 +37,7 @@ static void context_free(Context *context) {
     handles_free(&context->handles);
     if (context->session)
         session_free(context->session);
-    registry_free(context->formulas);
+    environment_free(context->formulas);
     arena_free(&context->kernels.arena);
     free((void *)context->temporaries);
     free(context);

@@ -15,7 +15,7 @@ typedef struct Context {
     Distributor *distributor; /* NULL unless arrays may be sharded */
     Handles handles;
     Assignments assignments;
-    struct Registry *formulas; /* NULL until the first */
+    struct Environment *formulas; /* NULL until the first */
     Catalogue kernels;
 
     /* References that the calls in progress own. */

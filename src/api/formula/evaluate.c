@@ -1,10 +1,10 @@
 #include "api/formula/evaluate.h"
 
 #include "api/formula/constants.h"
+#include "api/formula/environment.h"
 #include "api/formula/functions.h"
 #include "api/formula/operations.h"
 #include "api/formula/origin.h"
-#include "api/formula/registry.h"
 #include "api/formula/subscripts.h"
 #include "base/text.h"
 #include "graph/promotion.h"
@@ -66,15 +66,15 @@ static Value expand_function(Evaluation *run, const Definition *definition, cons
 
 /* Whatever goes wrong within is blamed on the call. */
 static Value expand(Evaluation *run, const Definition *definition, const Value *arguments) {
-    Registry *registry = run->registry;
-    if (registry->depth > BK_FORMULA_MAX_CALL_DEPTH)
+    Environment *environment = run->environment;
+    if (environment->depth > BK_FORMULA_MAX_CALL_DEPTH)
         return evaluation_fail(run, run->at, BK_ERROR_INPUT,
                                "functions call one another more than %d deep",
                                BK_FORMULA_MAX_CALL_DEPTH);
-    bool is_outermost = registry->depth++ == 1;
+    bool is_outermost = environment->depth++ == 1;
     Value result = definition->program ? expand_text(run, definition->program, arguments)
                                        : expand_function(run, definition, arguments);
-    registry->depth--;
+    environment->depth--;
     if (evaluation_failed(run) && is_outermost) {
         error_prefix(&run->fault.error, "in %.*s: ", SPAN_TEXT(span_of(definition->name)));
         run->fault.at = run->at;
@@ -175,7 +175,7 @@ static bool bind_in_order(Evaluation *run, const Frame *frame, const Bindings *b
 
 static bool refuse_unknown_name(Evaluation *run, const Program *program, const Name *name,
                                 const Bindings *bindings) {
-    if (function_exists(name->text, run->registry->definitions))
+    if (function_exists(name->text, run->environment->definitions))
         return FAULT(&run->fault, name->at, "'%.*s' has no value; to call it, write %.*s(...)",
                      SPAN_TEXT(name->text), SPAN_TEXT(name->text));
     Suggestion suggestion = {.typed = name->text};

@@ -6,21 +6,21 @@
 
 #include "api/call.h"
 #include "api/context.h"
+#include "api/formula/environment.h"
 #include "api/formula/evaluate.h"
 #include "api/formula/functions.h"
 #include "api/formula/lexer.h"
-#include "api/formula/registry.h"
 #include "base/fp_mode.h"
 
 enum { MAX_FUNCTION_ARITY = 16 };
 
-/* The registry of the call's context, or NULL if the call has failed. */
-static Registry *call_registry(Call *call) {
+/* The environment of the call's context, or NULL if the call has failed. */
+static Environment *call_environment(Call *call) {
     if (call_failed(call))
         return NULL;
     Context *context = call->context;
     if (!context->formulas)
-        context->formulas = calloc(1, sizeof(Registry));
+        context->formulas = calloc(1, sizeof(Environment));
     if (!context->formulas)
         (void)FAIL_NO_MEMORY(&call->error);
     return context->formulas;
@@ -108,8 +108,8 @@ static void call_evaluate(Call *call, Job *job, Node **nodes) {
     Evaluation *run = &job->run;
     bk_error_handler handler = context->handler;
     void *handler_data = context->handler_data;
-    int depth = run->registry->depth;
-    run->registry->depth = depth > 0 ? depth : 1;
+    int depth = run->environment->depth;
+    run->environment->depth = depth > 0 ? depth : 1;
     FpMode mode = fp_mode_enter();
     bk_on_error(run->cx, note_error, run);
     bk_scope scope = bk_enter(run->cx);
@@ -125,7 +125,7 @@ static void call_evaluate(Call *call, Job *job, Node **nodes) {
     arena_free(run->arena);
     bk_on_error(run->cx, handler, handler_data);
     fp_mode_leave(mode);
-    run->registry->depth = depth;
+    run->environment->depth = depth;
     if (evaluation_failed(run)) {
         bk_take_error(run->cx, NULL);
         call_fail_in_text(call, &run->fault, run->text);
@@ -135,12 +135,12 @@ static void call_evaluate(Call *call, Job *job, Node **nodes) {
 static const Program *call_program(Call *call, const char *source, const char *spelling,
                                    int result_count) {
     Span text = call_text(call, source);
-    Registry *registry = call_registry(call);
-    if (!registry)
+    Environment *environment = call_environment(call);
+    if (!environment)
         return NULL;
     Fault fault;
     fault.at = 0;
-    const Program *program = registry_program(registry, text, spelling, &fault);
+    const Program *program = environment_program(environment, text, spelling, &fault);
     if (program && program->result_count == result_count)
         return program;
     if (program)
@@ -159,7 +159,7 @@ static Node **build_formula(Call *call, const char *text, const Bindings *bindin
         return NULL;
     Arena arena = {0};
     Job job = {.run = {.cx = {call->context->id},
-                       .registry = call->context->formulas,
+                       .environment = call->context->formulas,
                        .site = call->site,
                        .text = program->text,
                        .arena = &arena},
@@ -229,11 +229,12 @@ bk_status bk_formula_into_at(const char *site, bk_context cx, int result_count,
 }
 
 static bk_status define(Call *call, const Definition *definition, Span text) {
-    Registry *registry = call_check_name(call, definition->name) ? call_registry(call) : NULL;
+    Environment *environment =
+        call_check_name(call, definition->name) ? call_environment(call) : NULL;
     Fault fault = {0};
-    if (registry && function_exists(span_of(definition->name), registry->definitions))
+    if (environment && function_exists(span_of(definition->name), environment->definitions))
         call_fail(call, BK_ERROR_ARGUMENT, "there is a function '%.48s' already", definition->name);
-    else if (registry && !registry_define(registry, definition, text, &fault))
+    else if (environment && !environment_define(environment, definition, text, &fault))
         call_fail_in_text(call, &fault, text);
     return call_end(call);
 }

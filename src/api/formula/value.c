@@ -2,9 +2,9 @@
 
 #include <limits.h>
 
+#include "api/formula/environment.h"
 #include "api/formula/lexer.h"
 #include "api/formula/origin.h"
-#include "api/formula/registry.h"
 #include "api/formula/scalars.h"
 #include "base/dtype.h"
 #include "base/numbers.h"
@@ -72,7 +72,7 @@ const char *evaluation_lasting_site(Evaluation *run) {
     PlaceText place = fault_place(run->text, run->at);
     const char *site =
         run->site ? arena_format(run->arena, "%s: %s", run->site, place.text) : place.text;
-    return run->lasting_site = registry_intern(run->registry, site);
+    return run->lasting_site = environment_intern(run->environment, site);
 }
 
 bool value_is_float(const Value *value) {

@@ -30,7 +30,7 @@ typedef struct {
     int64_t among; /* of a count: how many elements were tested, or else 0 */
 } Origin;
 
-typedef struct Registry Registry;
+typedef struct Environment Environment;
 typedef struct Value Value;
 
 struct Value {
@@ -64,7 +64,7 @@ struct Value {
  */
 typedef struct Evaluation {
     bk_context cx;
-    Registry *registry;
+    Environment *environment;
     const char *site;
     Span text;
     Arena *arena;

@@ -11,7 +11,7 @@ typedef struct {
 } ProgramCache;
 
 /* Starts zeroed. */
-typedef struct Registry {
+typedef struct Environment {
     ProgramCache cache;
     int64_t texts_parsed;
     int depth; /* 1 during an evaluation, and one more within each defined function */
@@ -20,15 +20,17 @@ typedef struct Registry {
     const Definition *definitions;
     Map string_places;
     LIST(const char *) strings;
-} Registry;
+} Environment;
 
 /* Takes NULL too. */
-void registry_free(Registry *registry);
+void environment_free(Environment *environment);
 
 /* The parsed text, which lasts until the next call at depth 0. NULL after a fault. Its parameters
  * are in the order that `spelling` gives them, unless that is NULL. */
-const Program *registry_program(Registry *registry, Span text, const char *spelling, Fault *fault);
+const Program *environment_program(Environment *environment, Span text, const char *spelling,
+                                   Fault *fault);
 /* Copies the definition. Unless it has a function, its program and arity come from `text`. */
-bool registry_define(Registry *registry, const Definition *definition, Span text, Fault *fault);
+bool environment_define(Environment *environment, const Definition *definition, Span text,
+                        Fault *fault);
 /* A lasting copy, one for each distinct string, or NULL if there is no memory. */
-const char *registry_intern(Registry *registry, const char *string);
+const char *environment_intern(Environment *environment, const char *string);
