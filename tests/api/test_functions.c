@@ -117,10 +117,10 @@ static void subscripts(bk_context cx) {
 static void only_the_result_is_left(bk_context cx) {
     bk_array x = REALS(1, 2), i = INTEGERS(1, 0);
     uint64_t before = stats_of(cx).live_bytes;
-    bk_array held = REALS(3, 4);
+    bk_array held = INTEGERS(3, 4);
     bk_array results[] = {bk_norm_with(held, 3), bk_subscript(held, BK_BY(i)),
-                          bk_left_shift(bk_scalar(cx, BK_I32, 1), 1),
-                          bk_clip_at(NULL, x, NULL, NULL), bk_flip_axes_at(NULL, x, 0, &(int){0})};
+                          bk_left_shift(held, 1), bk_clip_at(NULL, x, NULL, NULL),
+                          bk_flip_axes_at(NULL, x, 0, &(int){0})};
     for (size_t n = 0; n < sizeof results / sizeof *results; n++)
         bk_release(results[n]);
     bk_release(held);
