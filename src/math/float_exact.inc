@@ -96,8 +96,8 @@ FN T M(weighted)(T a, T weight) {
 
 /* Halves cannot overflow on the way, and weights keep an infinite end from making NaN. */
 FN T M(mix)(T from, T to, T share) {
-    T plain = M(mad)(to - from, share, from), half = M(mul)(from, K(0.5));
-    T halved = M(mul)(M(mad)(M(mul)(to, K(0.5)) - half, share, half), K(2.0));
+    T plain = M(mad)(to - from, share, from), start = M(mul)(from, K(0.5));
+    T halved = M(mul)(M(mad)(M(mul)(to, K(0.5)) - start, share, start), K(2.0));
     T weighted = M(add)(M(weighted)(from, K(1.0) - share), M(weighted)(to, share));
     return M(select)(M(isfinite)(plain), plain, M(select)(M(isnan)(halved), weighted, halved));
 }
