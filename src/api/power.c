@@ -2,6 +2,7 @@
 #include "beck/elementwise.h"
 
 #include "api/build.h"
+#include "api/vetting.h"
 #include "base/dtype.h"
 #include "base/wide.h"
 #include "graph/promotion.h"
@@ -33,16 +34,6 @@ static Node *build_small_power(Call *call, Node *x, int n) {
     return n == -1 ? power : APPLY(call, div, power, multiply_out(call, x, -n / 2));
 }
 
-/* The same exponents. A gather is the one node that can fail on its data, so one vets them. */
-static Node *build_vetted(Call *call, Node *exponents) {
-    Node *zero = build_full(call, exponents->dtype, &BK_SHAPE(1), TERM(0));
-    Node *indices = APPLY(call, minimum, exponents, 0);
-    Node *zeros = build_take(call, zero, indices, 0, BK_BOUNDS_ERROR, TERM(0));
-    if (zeros && zeros->kind == NODE_VIEW)
-        zeros->view->complaint = negative_exponent;
-    return APPLY(call, add, exponents, zeros);
-}
-
 static Node *build_power(Call *call, Term base, Term exponent) {
     bk_dtype type = common_type(2, (Term[]){base, exponent});
     promote_for_domain(DOMAIN_NUMBERS, &type);
@@ -57,7 +48,8 @@ static Node *build_power(Call *call, Term base, Term exponent) {
     if (dtype_is_float(type))
         return APPLY(call, pow, base, exponent);
     if (!term_is_scalar(&exponent) && dtype_is_signed(exponent.node->dtype))
-        exponent.node = build_vetted(call, exponent.node);
+        exponent.node =
+            build_vetted(call, exponent.node, APPLY(call, minimum, exponent, 0), negative_exponent);
     return APPLY(call, ipow, base, exponent);
 }
 

@@ -101,6 +101,27 @@ static void scalars_are_exact(bk_context cx) {
     assert_truths(cx, texts, COUNT_OF(texts));
 }
 
+static void integers_keep_their_digits_in_functions_of_floats(bk_context cx) {
+    /* clang-format off */
+    static const char *const exact[] = {
+        "fmax(i, 1) / 2 == maximum(i, 1) * 0.5", "fmin(u64(i), -1) == -1", "round(i) / 2 == i * 0.5",
+        "fmin([2**53 + 1], 1) == 1", "fmax(i32(i), 2**60) == 2**60", "floor(2**64) == 2**64",
+        "remainder([2**53 + 1], 2) == 1", "remainder(2**53 + 1, 2) == 1", "remainder(-7, 2) == 1",
+        "remainder(-2**53 - 3, -2) == 1", "remainder(5, 3) == -1", "[2.0 ** 64] < 2**64 + 1",
+        "2**64 + 1 > f32([2.0 ** 64])", "f32([1e20]) != 10**20", "[2.0 ** 64] == 2**64"};
+    static const char *const lossy[] = {
+        "fmax([2**53 + 1], 1)", "fmin(1, [-2**53 - 1])", "fmax([2**53], [2**53 + 1])",
+        "fmax(i32(i), 2**53 + 1)", "round([2**64 - 1])", "floor(i + 2**53)"};
+    /* clang-format on */
+    assert_truths(cx, exact, COUNT_OF(exact));
+    for (int i = 0; i < COUNT_OF(lossy); i++) {
+        bk_hash(evaluate(cx, lossy[i]));
+        assert_error(cx, BK_ERROR_INDEX, "f64, which cannot hold this integer");
+    }
+    evaluate(cx, "round(2**53 + 1)");
+    assert_error(cx, BK_ERROR_TYPE, "f64, which cannot hold this integer");
+}
+
 static void nothing_leaves_the_range_on_the_way(bk_context cx) {
     /* clang-format off */
     static const char *const texts[] = {
@@ -141,6 +162,7 @@ int main(void) {
         ON_REF(a_quotient_that_stays_an_integer_is_that_of_c),
         ON_REF(operators_are_those_of_python),
         ON_REF(scalars_are_exact),
+        ON_REF(integers_keep_their_digits_in_functions_of_floats),
         ON_REF(nothing_leaves_the_range_on_the_way),
         ON_EACH_KIND(devices_give_the_right_values),
         ON_REF(numpys_power_of_floats_has_the_bits_of_pow),

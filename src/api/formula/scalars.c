@@ -46,6 +46,13 @@ static Wide floored_remainder(Wide a, Wide b) {
     return (a % b + b) % b;
 }
 
+/* C's `remainder`: the quotient is the nearest, or the even one of two. */
+static double nearest_remainder(Wide a, Wide b) {
+    Wide size = greatest(a, -a), step = greatest(b, -b), over = size % step;
+    bool rounds_up = over + size / step % 2 > step - over;
+    return (double)(rounds_up ? over - step : over) * copysign(1, (double)a);
+}
+
 /* False for an op that needs a width, or that makes no integer. */
 static bool compute_exactly(Op op, Wide a, Wide b, Wide c, Wide *result) {
     /* clang-format off */
@@ -168,6 +175,8 @@ Value scalars_apply(Evaluation *run, Op op, const Value *operands) {
                                                              : evaluation_overflow(run, run->at);
         if (op == OP_fmod && x[1] != 0)
             return value_of_real(copysign((double)(x[0] % x[1]), (double)x[0]));
+        if (op == OP_remainder && x[1] != 0)
+            return value_of_real(nearest_remainder(x[0], x[1]));
     }
     bk_dtype type;
     if (!find_working_type(op, operands, &type))
