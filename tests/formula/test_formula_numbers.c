@@ -36,6 +36,11 @@ static void a_truncated_quotient_may_not_reach_a_float(bk_context cx) {
         "linspace(0, 1/2, 3)", "arange(0, 1, 1/4)", "arange(0, 3/2, 0.5)", "clip(x, 0, 1/2)",
         "pad(x, 1, constant_values=1/2)", "concatenate(x, i/2)", "(i/2)[:4] @ x", "norm(x, 3/2)",
         "scatter(x, [0], 1/2)", "third(n) * x", "halve(n/2)", "x * (1/0)",
+        "arange(0, 5, 3/2, f64)", "arange(7/2, dtype=f64)", "arange(1, 7/2, f32)",
+        "arange(1/2, 3) * 1.0", "arange(0, 5, 3/2) * 1.0",
+
+        "sum(i32(i > 1)) / 6", "sum(i) / 6", "i64(sum(i > 1)) / i64(len(i))", "i / max(i)",
+        "i / astype(sum(i), i32)", "i / sum(i) ** 2", "i / reshape(cumsum(i), -1, 1)",
 
         "sum(x > 0) / len(x)", "100 * sum(x > 0) / x.size", "m = x.shape[0]; sum(i) / (m - 1)",
         "sum(eye(2) > 0, 0) / len(x)", "bincount(i) / len(i)", "sum(i) / sum(i > 0)", "1 / len(x)",
@@ -67,6 +72,8 @@ static void a_quotient_that_stays_an_integer_is_that_of_c(bk_context cx) {
         "x * n/2 == x * 2.5", "i64(-n/2) * 0.5 == -1", "n//2 * 0.5 == 1", "(i/2 == 1) * 0.5 < 1",
         "(i/2 & 1) * 0.5 < 1", "(i/2 ? 1.0 : 2.0) > 0", "ldexp(1.0, n/2) == 4",
         "x[argmax(i) / len(x)] == 0", "size(i) / len(i) == 1", "len(i) / 4 == 1",
+        "arange(0, 5, 3/2) == arange(5)", "arange(1, n/2) * 0.5 == 0.5",
+        "i64(sum(i > 1) / len(i)) == 0",
         "sum(i) / 2 == 7", "sum(i > 0) / 2 == 2",
         "x[i / len(i)] == -1", "x[i / sum(i)] == -1", "(arange(12) / len(x))[11] == 2",
         "(i * len(x) + 1) / 4 == i", "(i / len(x))[5] == 1", "sum(x > 0) // len(x) == 0",
@@ -96,6 +103,8 @@ static void scalars_are_exact(bk_context cx) {
         "(n ? 2**63 + 1 : -1) - 2**63 == 1", "clip(2**63 + 1, -1, 2**64) - 2**63 == 1",
         "[1, 2**64 - 1][1:] - (2**64 - 2) == 1", "fmod(2**53 + 1, 2) == 1", "u64(i) < 2**64",
         "clip(u64(i), -1, 2**64) == i", "arange(2**64 - 2, 2**64) - (2**64 - 2) == [0, 1]",
+        "dot(i32([2000000000]), 2) == 4000000000", "dot(2, u8([200])) == 400",
+        "dot(f32([0.1]), 1) == 0.1",
         "arange(-2**63, 2**63, 2**63 + 1) == [-2**63, 1]"};
     /* clang-format on */
     assert_truths(cx, texts, COUNT_OF(texts));

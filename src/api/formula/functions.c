@@ -180,6 +180,8 @@ Value function_call(Evaluation *run, const Callee *callee, const Value *argument
             return evaluation_fail(run, run->at, BK_ERROR_INPUT, "'%s' is missing from %s",
                                    function->parameters[i].name, signature(run, function));
     Value result = callee->caller(run, function, bound);
+    if (lends_fraction(&function->parameters[0])) /* as in prod(x.shape) and sum(A, 0).T */
+        origin_pass_measure(&bound[0], &result);
     for (int i = 0; i < parameters; i++)
         if (bound[i].origin.is_truncated && lends_fraction(&function->parameters[i]))
             origin_pass(run, &bound[i], &result);

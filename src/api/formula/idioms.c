@@ -86,10 +86,17 @@ static Value as_product(Evaluation *run, const ArrayFunction *function, const Va
     return arguments_apply(run, function, (const Value[]){value_of_array(a), value_of_array(b)});
 }
 
+/* NumPy makes an array of a number here, so that an integer widens narrow ones to i64. */
 static Value as_dot(Evaluation *run, const ArrayFunction *function, const Value *arguments) {
-    return arguments[0].kind == VALUE_SCALAR || arguments[1].kind == VALUE_SCALAR
-               ? operation_apply(run, OP_mul, arguments)
-               : as_product(run, function, arguments);
+    if (arguments[0].kind != VALUE_SCALAR && arguments[1].kind != VALUE_SCALAR)
+        return as_product(run, function, arguments);
+    Value factors[] = {arguments[0], arguments[1]};
+    for (int i = 0; i < 2; i++) {
+        Value other = value_as_operand(run, &arguments[1 - i]);
+        if (other.kind == VALUE_ARRAY && !value_is_float(&other) && !value_is_bool(&factors[i]))
+            factors[i] = value_of_array(value_to_array(run, &factors[i]));
+    }
+    return operation_apply(run, OP_mul, factors);
 }
 
 /* To convert a quotient to an integer type is to say that it should truncate. */
@@ -99,6 +106,13 @@ static Value as_conversion(Evaluation *run, const ArrayFunction *function, const
         converted.origin = arguments[0].origin;
     else if (value_is_float(&converted))
         origin_refuse_quotient(run, &arguments[0]);
+    origin_pass_measure(&arguments[0], &converted);
+    return converted;
+}
+
+static Value as_integers(Evaluation *run, const ArrayFunction *function, const Value *arguments) {
+    Value converted = arguments_apply(run, function, arguments);
+    origin_pass_measure(&arguments[0], &converted);
     return converted;
 }
 
@@ -136,7 +150,15 @@ static Value as_arange(Evaluation *run, const ArrayFunction *function, const Val
     Wide step;
     if (value_is_whole(&moved[2], &step) && step == 0)
         origin_refuse_quotient(run, &moved[2]);
-    return arguments_apply(run, function, moved);
+    Value range = arguments_apply(run, function, moved);
+    bool has_start = value_is_given(&moved[1]);
+    if (value_is_float(&range))
+        origin_refuse_quotient(run, &moved[has_start]);
+    /* The stop only counts the elements, but they are computed from the start and the step. */
+    if (has_start)
+        origin_pass(run, &moved[0], &range);
+    origin_pass(run, &moved[2], &range);
+    return range;
 }
 
 static Value as_size(Evaluation *run, const ArrayFunction *function, const Value *arguments) {
@@ -159,21 +181,12 @@ static Value as_bincount(Evaluation *run, const ArrayFunction *function, const V
     return as_total(run, function, arguments);
 }
 
-/* As in prod(x.shape). */
-static Value as_reduction(Evaluation *run, const ArrayFunction *function, const Value *arguments) {
-    Value reduced = arguments_apply(run, function, arguments);
-    reduced.origin.is_size = arguments[0].origin.is_size;
-    return reduced;
-}
-
 static Value as_sum(Evaluation *run, const ArrayFunction *function, const Value *arguments) {
     bk_array x = value_to_array(run, &arguments[0]);
     Value sum =
         as_total(run, function, (const Value[]){value_of_array(x), arguments[1], arguments[2]});
-    bool is_count = !evaluation_failed(run) && bk_dtype_of(x) == BK_BOOL;
-    int64_t counts = is_count ? bk_size(sum.operand.as.array) : 0;
-    sum.origin.is_size = is_count || arguments[0].origin.is_size;
-    sum.origin.among = counts > 0 ? bk_size(x) / counts : 0;
+    int64_t sums = evaluation_failed(run) ? 0 : bk_size(sum.operand.as.array);
+    sum.origin.among = sums > 0 ? bk_size(x) / sums : 0;
     return sum;
 }
 
@@ -186,7 +199,7 @@ static Value as_extreme(Evaluation *run, const ArrayFunction *function, const Va
         return evaluation_fail(run, axis->at, BK_ERROR_INPUT,
                                "this argument is an axis; to compare two values write %simum(a, b)",
                                function->name);
-    return as_reduction(run, function, arguments);
+    return as_total(run, function, arguments); /* x / max(x) is a share too */
 }
 
 /* An order that is refused was most likely meant for an axis. */
@@ -215,9 +228,9 @@ static const struct {
     {"arange", as_arange},         {"linspace", as_linspace},
     {"shape", as_size},            {"size", as_size},               {"len", as_size},
     {"sum", as_sum},               {"cumsum", as_total},            {"bincount", as_bincount},
-    {"min", as_extreme},           {"max", as_extreme},             {"prod", as_reduction},
-    {"argmin", as_reduction},      {"argmax", as_reduction},        {"mean", as_reduction},
-    {"any", as_reduction},         {"all", as_reduction},           {"norm", as_norm},
+    {"min", as_extreme},           {"max", as_extreme},             {"norm", as_norm},
+    {"u8", as_integers},           {"i32", as_integers},            {"u32", as_integers},
+    {"i64", as_integers},          {"u64", as_integers},
 };
 /* clang-format on */
 

@@ -22,12 +22,12 @@ typedef enum {
 
 /* Where integers came from, for origin.h. */
 typedef struct {
-    bool is_size;      /* an extent, or a count of true elements */
-    bool is_total;     /* a sum of elements */
+    bool is_size;      /* an extent */
+    bool is_total;     /* a sum, a count or an extreme of elements */
     bool is_truncated; /* computed from the quotient at `divided_at`, which may have lost a part */
-    bool is_share;     /* and that divided a total or a single integer by a size */
+    bool is_share;     /* and that was by a size or a total */
     int divided_at;
-    int64_t among; /* of a count: how many elements were tested, or else 0 */
+    int64_t among; /* of a sum: how many terms it has, or else 0 */
 } Origin;
 
 typedef struct Environment Environment;
