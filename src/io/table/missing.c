@@ -1,5 +1,6 @@
 #include "io/table/missing.h"
 
+#include "base/ascii.h"
 #include "base/numbers.h"
 #include "io/table/numeral.h"
 
