@@ -11,7 +11,7 @@ enum {
     /* Rows of one scale get a second look only if |b - Ax| flatters them by more than this. */
     FLATTERY = 4096,
     PENALTY_RATIO = 256, /* by which a held row's own term outweighs the others */
-    DOUBT = 64,          /* tolerances of a soft force, past which a stiff row's may matter */
+    DOUBT = 16,          /* tolerances of a soft force, past which a stiff row's may matter */
     PROBES = 3,
     MAX_SWEEPS = 16 /* each halves the logarithm of the spread */
 };
@@ -173,9 +173,9 @@ Shortfall shortfall_of(const Scales *scales, bk_array b, bk_array x, bk_array re
     shortfall.residual = shortfall.error > 0
                              ? bk_select(bk_gt(bk_abs(residual), bk_mul(sizes, noise)), residual, 0)
                              : doubtful_forces(residual, sizes, couplings);
-    shortfall.is_in_doubt = shortfall.error == 0 && isfinite(least_force) &&
-                            bk_value(bk_max(bk_abs(bk_mul(shortfall.residual, roots)))) >
-                                DOUBT * tolerance * least_force;
+    shortfall.is_in_doubt =
+        shortfall.error == 0 && isfinite(least_force) &&
+        bk_value(bk_norm(bk_mul(shortfall.residual, roots))) > DOUBT * tolerance * least_force;
     if (shortfall.is_in_doubt)
         shortfall.reference = DOUBT * least_force / scales->greatest;
     bk_leave(scope, shortfall.residual, shortfall.sizes);

@@ -211,7 +211,8 @@ static void check_inclusion(bk_context cx, bk_dtype dtype, double contrast, doub
                        &options, &result);
     assert_true(result.converged || !must_converge);
     double error = relative_error(x, bk_from(cx, BK_F64, BK_SHAPE(N), wanted));
-    if (result.converged && !(error < 0.01))
+    /* The soft springs have a condition number of some hundreds, and a doubt passes at 16. */
+    if (result.converged && !(error < fmax(1e-3, 5000 * tolerance)))
         fail_msg("at a contrast of %g, x is wrong by %g", contrast, error);
 }
 
