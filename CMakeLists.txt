@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(beck VERSION 0.1.0 DESCRIPTION "Array programming with the same bits on every device"
+project(beck VERSION 0.2.0 DESCRIPTION "Array programming with the same bits on every device"
         LANGUAGES C)
 
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" is_top_level)

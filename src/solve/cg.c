@@ -247,7 +247,8 @@ static bool improve_hidden(Solver *solver, bk_array *x, bk_array r, Progress *pr
     if (!solver->has_scales)
         return false;
     double tolerance = fmax(solver->options.tolerance, epsilon_of(solver->dtype));
-    Shortfall shortfall = shortfall_of(&solver->scales, solver->b, *x, r, tolerance);
+    Shortfall shortfall = shortfall_of(&solver->scales, solver->b, *x, r, tolerance,
+                                       bk_seed((uint64_t)solver->iterations));
     solver->hidden_error =
         shortfall.is_in_doubt ? fmax(solver->hidden_error, tolerance) : shortfall.error;
     if (solver->hidden_error == 0 || !may_continue(solver))

@@ -139,15 +139,16 @@ static Class measure_class(const Scales *scales, double top, bk_array parts, bk_
 }
 
 /* The residual with a random stand-in for what rounding hides of it. Held rows pass on neither. */
-static bk_array doubtful_forces(bk_array residual, bk_array sizes, bk_array couplings) {
-    bk_dtype dtype = bk_dtype_of(residual);
-    bk_array draws = bk_normal(bk_context_of(sizes), bk_seed(0), dtype, bk_shape_of(sizes));
-    bk_array forces = bk_add(residual, bk_mul(bk_mul(draws, epsilon_of(dtype)), sizes));
+static bk_array doubtful_forces(bk_key key, bk_array residual, bk_array sizes, bk_array couplings) {
+    bk_dtype dtype = bk_dtype_of(sizes);
+    bk_array draws = bk_normal(bk_context_of(sizes), key, dtype, bk_shape_of(sizes));
+    double rounding = epsilon_of(dtype) / NOISE_EPSILONS;
+    bk_array forces = bk_add(residual, bk_mul(bk_mul(draws, rounding), sizes));
     return bk_select(bk_gt(couplings, bk_div(sizes, PENALTY_RATIO)), forces, 0);
 }
 
 Shortfall shortfall_of(const Scales *scales, bk_array b, bk_array x, bk_array residual,
-                       double tolerance) {
+                       double tolerance, bk_key key) {
     Shortfall shortfall = {.reference = INFINITY};
     if (hides_nothing(scales, b, x, residual, tolerance))
         return shortfall;
@@ -172,7 +173,7 @@ Shortfall shortfall_of(const Scales *scales, bk_array b, bk_array x, bk_array re
     }
     shortfall.residual = shortfall.error > 0
                              ? bk_select(bk_gt(bk_abs(residual), bk_mul(sizes, noise)), residual, 0)
-                             : doubtful_forces(residual, sizes, couplings);
+                             : doubtful_forces(key, residual, sizes, couplings);
     shortfall.is_in_doubt =
         shortfall.error == 0 && isfinite(least_force) &&
         bk_value(bk_norm(bk_mul(shortfall.residual, roots))) > DOUBT * tolerance * least_force;

@@ -32,9 +32,9 @@ typedef struct {
 
 /* A class's backward error is the length of its unsolved rows' residuals over that of its terms. A
  * solved row adds only those off the diagonal, since a penalty makes the other as large as it
- * likes. */
+ * likes. Each call needs a new key, or x could move to where it cancels the draws. */
 Shortfall shortfall_of(const Scales *scales, bk_array b, bk_array x, bk_array residual,
-                       double tolerance);
+                       double tolerance, bk_key key);
 
 /* The greatest share of a class's `sizes` by which x has moved. */
 double drift_of(const Scales *scales, bk_array sizes, bk_array before, bk_array after);
