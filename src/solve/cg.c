@@ -41,7 +41,8 @@ typedef struct {
     Measured measured_b;
     int64_t iterations;
     bool stopped;
-    double hidden_error; /* of rows that |b - Ax| does not show, or 0 */
+    bool has_broken_down; /* in a round for hidden rows, where rounding is the likely cause */
+    double hidden_error;  /* of rows that |b - Ax| does not show, or 0 */
 } Solver;
 
 static bool failed(const Solver *solver) {
@@ -120,7 +121,8 @@ typedef struct {
     const bk_array *x; /* NULL for zeros */
     Measured residual;
     double error; /* what the monitor is told that the residual amounts to */
-    double goal;  /* for r'r */
+    bool is_for_hidden;
+    double goal; /* for r'r */
 } Round;
 
 static bk_array corrected(const Round *round, bk_array correction) {
@@ -199,6 +201,9 @@ static bk_array run_round(Round round, double reduction) {
     if (is_sound(news))
         return bk_leave(scope, corrected(&round, state[CORRECTION]));
     bk_discard(scope);
+    solver->has_broken_down = round.is_for_hidden;
+    if (round.is_for_hidden)
+        return *round.x;
     return news < 0 ? refuse_curvature(solver) : refuse_overflow(solver);
 }
 
@@ -224,7 +229,7 @@ static bk_array improve_whole(Solver *solver, bk_array x, bk_array r, Measured r
     if (residual.length == 0) /* the correction would underflow */
         return x;
     double goal = solver->options.tolerance / (solver->iterations ? MARGIN : 1);
-    return run_round((Round){solver, is_zero ? NULL : &x, residual, error, 0}, goal / error);
+    return run_round((Round){solver, is_zero ? NULL : &x, residual, error, false, 0}, goal / error);
 }
 
 /* Solves for forces that are in doubt. False if x hardly moves, and then it stays as it is. */
@@ -232,6 +237,8 @@ static bool settle_doubt(Round round, double reduction, bk_array *x, bk_array si
     Solver *solver = round.solver;
     double limit = sqrt(fmax(solver->options.tolerance, epsilon_of(solver->dtype)));
     bk_array moved = run_round(round, fmax(reduction, limit * limit));
+    if (solver->has_broken_down)
+        return false;
     double drift = drift_of(&solver->scales, sizes, *x, moved);
     if (drift <= limit && may_continue(solver)) {
         solver->hidden_error = 0;
@@ -253,7 +260,7 @@ static bool improve_hidden(Solver *solver, bk_array *x, bk_array r, Progress *pr
         shortfall.is_in_doubt ? fmax(solver->hidden_error, tolerance) : shortfall.error;
     if (solver->hidden_error == 0 || !may_continue(solver))
         return false;
-    Round round = {solver, x, measure(shortfall.residual), solver->hidden_error, 0};
+    Round round = {solver, x, measure(shortfall.residual), solver->hidden_error, true, 0};
     if (failed(solver) || has_stalled(progress, &round.residual))
         return false;
     solver->is_equilibrated = true;
@@ -262,7 +269,7 @@ static bool improve_hidden(Solver *solver, bk_array *x, bk_array r, Progress *pr
     if (shortfall.is_in_doubt)
         return settle_doubt(round, reduction, x, shortfall.sizes);
     *x = run_round(round, reduction);
-    return true;
+    return !solver->has_broken_down;
 }
 
 static bk_cg_outcome outcome_of(const Solver *solver, double error) {

@@ -148,9 +148,10 @@ static void only_other_formats_and_unknown_variants_are_refused(void **state) {
     static const struct {
         const char *before;
         int refused;
-    } changes[] = {{"checksum v", 1},
-                   {"checksum v1 chosen sum:f32:1x1024 ", 0},
-                   {"checksum v1 chosen sum:f32:1x1024 12345678 sum:f32:1x1000 5 chunks GROUPS_PER_UNIT=", 1}};
+    } changes[] = {
+        {"checksum v", 1},
+        {"checksum v1 chosen sum:f32:1x1024 ", 0},
+        {"checksum v1 chosen sum:f32:1x1024 12345678 sum:f32:1x1000 5 chunks GROUPS_PER_UNIT=", 1}};
     for (int i = 0; i < COUNT_OF(changes); i++) {
         Book book = {0};
         add(&book, ENTRY_CHOSEN, "sum:1000", chunks(2, 4096), 5);

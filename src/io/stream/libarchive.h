@@ -9,14 +9,14 @@
 
 #include "io/stream/input.h"
 
-#define LIBARCHIVE_FUNCTIONS(X)                                                               \
-    X(entry_filetype)                                                                         \
-    X(entry_free) X(entry_new) X(entry_pathname) X(entry_set_filetype) X(entry_size_is_set)   \
-        X(error_string) X(free) X(read_data) X(read_new) X(read_next_header) X(read_open)     \
-            X(read_support_filter_by_code) X(read_support_format_by_code) X(write_add_filter) \
-                X(write_close) X(write_data) X(write_header) X(write_new) X(write_open)       \
-                    X(write_set_bytes_per_block) X(write_set_filter_option)                   \
-                        X(write_set_format_raw)
+/* clang-format off */
+#define LIBARCHIVE_FUNCTIONS(X) \
+    X(entry_filetype) X(entry_free) X(entry_new) X(entry_pathname) X(entry_set_filetype) \
+    X(entry_size_is_set) X(error_string) X(free) X(read_data) X(read_new) X(read_next_header) \
+    X(read_open) X(read_support_filter_by_code) X(read_support_format_by_code) \
+    X(write_add_filter) X(write_close) X(write_data) X(write_header) X(write_new) X(write_open) \
+    X(write_set_bytes_per_block) X(write_set_filter_option) X(write_set_format_raw)
+/* clang-format on */
 
 /* Each function, under its name without "archive_". */
 typedef struct {
