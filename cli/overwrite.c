@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/replacement.h"
+#include "os/replacement.h"
 #include "report.h"
 
 /* A regular file, or a name in a folder where one may come to be. */

@@ -6,20 +6,38 @@ from collections.abc import Iterator
 from pathlib import Path
 
 PUBLIC = "include/beck"
-CORE = ["base", "math", "graph", "ref", "kernel", "backend", "plan", "runtime", "functions", "api"]
-LAYERS = [PUBLIC, *(f"src/{name}" for name in CORE)]
+# Folders of one layer may include each other.
+CORE = [
+    "base",
+    "os",
+    "math",
+    "graph",
+    "ref",
+    "transform",
+    "codegen",
+    "primitives",
+    "backend",
+    "plan",
+    "runtime verify",
+    "functions",
+    "api formula",
+]
+LAYERS = [[PUBLIC], *([f"src/{name}" for name in layer.split()] for layer in CORE)]
+LIBRARY = [folder for layer in LAYERS for folder in layer]
+CLIENT = [PUBLIC, "src/base", "src/os"]
 
 # What each folder may include besides its own files.
-ALLOWED = {layer: LAYERS[:index] for index, layer in enumerate(LAYERS)} | {
-    "src/doctor": LAYERS,
-    "src/tuner": LAYERS,
-    "src/shard": LAYERS,
+ALLOWED = {folder: LIBRARY[: LIBRARY.index(layer[-1]) + 1] for layer in LAYERS for folder in layer}
+ALLOWED |= {
+    "src/doctor": LIBRARY,
+    "src/tune": LIBRARY,
+    "src/shard": LIBRARY,
     "src/mpi": [PUBLIC],
-    "src/functions": [PUBLIC, "src/base"],
-    "src/io": [PUBLIC, "src/base"],
-    "src/solve": [PUBLIC, "src/base"],
+    "src/functions": CLIENT,
+    "src/io": CLIENT,
+    "src/solve": CLIENT,
     "bench": [PUBLIC],
-    "cli": [PUBLIC, "src/base", "bench"],
+    "cli": [*CLIENT, "bench"],
     "examples": [PUBLIC],
 }
 
@@ -37,7 +55,7 @@ def resolve(root: Path, includer: Path, name: str) -> Path | None:
     for folder in (includer.parent, root / "include", root / "src", root, root / "tests"):
         if (folder / name).is_file() and (folder / name).resolve().is_relative_to(root):
             return (folder / name).resolve()
-    is_generated = name.partition("/")[0] in CORE
+    is_generated = name.partition("/")[0] == "codegen"
     return root / "src" / name if is_generated else None
 
 

@@ -5,22 +5,23 @@ find_path(OPENCL_INCLUDE_DIR CL/cl.h REQUIRED) # only the headers: drivers are l
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 set(generated ${PROJECT_BINARY_DIR}/generated)
-file(MAKE_DIRECTORY ${generated}/kernel)
+file(MAKE_DIRECTORY ${generated}/codegen)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/src/mpi/[^/]*$")
-file(GLOB embedded CONFIGURE_DEPENDS kernel/templates/*.inc math/dialect_*.h runtime/verify/*.inc)
+file(GLOB_RECURSE embedded CONFIGURE_DEPENDS codegen/*.inc primitives/*.inc doctor/*.inc verify/*.inc
+     math/dialect_*.h)
 
 add_custom_command(
-  OUTPUT ${generated}/kernel/embedded.c
-  BYPRODUCTS ${generated}/kernel/embedded.h
-  COMMAND ${CMAKE_COMMAND} "-DFILES=${embedded}" -DOUTPUT=${generated}/kernel/embedded
+  OUTPUT ${generated}/codegen/embedded.c
+  BYPRODUCTS ${generated}/codegen/embedded.h
+  COMMAND ${CMAKE_COMMAND} "-DFILES=${embedded}" -DOUTPUT=${generated}/codegen/embedded
           -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
   DEPENDS ${embedded} ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
   COMMENT "Embedding kernel source"
   VERBATIM)
 
-# The math that kernels draw on (kernel/library.h). Defining the dialect's guard keeps it out.
-set(library ${generated}/kernel/library_source)
+# The math that kernels draw on (codegen/library.h). Defining the dialect's guard keeps it out.
+set(library ${generated}/codegen/library_source)
 file(GLOB_RECURSE library_inputs CONFIGURE_DEPENDS math/*.h math/*.inc graph/*op*.h)
 add_custom_command(
   OUTPUT ${library}.c
@@ -34,7 +35,7 @@ add_custom_command(
   VERBATIM)
 
 # An archive with every symbol visible to the linker, which the tests of internals need.
-add_library(beck_internal STATIC ${sources} ${generated}/kernel/embedded.c ${library}.c)
+add_library(beck_internal STATIC ${sources} ${generated}/codegen/embedded.c ${library}.c)
 set_target_properties(beck_internal PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 target_include_directories(beck_internal PUBLIC ${PROJECT_SOURCE_DIR}/include . ${generated}
                            PRIVATE ${XXHASH_INCLUDE_DIR} ${OPENCL_INCLUDE_DIR} ${LIBARCHIVE_INCLUDE_DIR})

@@ -1,6 +1,6 @@
 #include "beck/cache.h"
 
-#include "runtime/disk_cache.h"
+#include "runtime/cache/disk_cache.h"
 
 bk_status bk_cache_describe(bk_cache_info *info, bk_error *error) {
     bk_error unread;

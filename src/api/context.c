@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "api/call.h"
-#include "api/formula/environment.h"
+#include "formula/environment.h"
 
 ContextPlace context_places[CONTEXT_PLACES];
 

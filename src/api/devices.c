@@ -3,9 +3,9 @@
 #include "api/build.h"
 #include "api/context.h"
 #include "api/sparse.h"
-#include "base/pages.h"
-#include "runtime/device.h"
-#include "runtime/gate.h"
+#include "os/pages.h"
+#include "runtime/devices/device.h"
+#include "runtime/devices/exit_guard.h"
 
 static bk_device_settings settings_of(const Device *device) {
     const DeviceSettings *own = device_settings(device);
@@ -47,13 +47,13 @@ static bk_device_info describe(const Device *device) {
 }
 
 bool bk_device_at(int index, bk_device_info *info) {
-    FpMode mode = gate_enter();
+    FpMode mode = runtime_enter();
     Settings settings;
     bk_error reported_by_bk_open;
     settings_get(&settings, &reported_by_bk_open);
     devices_follow_setting(settings.config, &reported_by_bk_open);
     const Device *device = device_at(index);
-    gate_leave(mode);
+    runtime_leave(mode);
     if (device && info)
         *info = describe(device);
     return device != NULL;
@@ -102,14 +102,14 @@ static Node *share_matrix(Call *call, const Node *matrix) {
     Node **parts = (Node **)call_allocate(call, matrix->input_count, sizeof(Node *));
     for (int i = 0; parts && i < matrix->input_count; i++)
         parts[i] = share_stored(call, matrix->inputs[i]);
-    Node *twin = build_node(call, NODE_SPARSE_MATRIX, matrix->dtype, &BK_SHAPE(0, 0),
+    Node *copy = build_node(call, NODE_SPARSE_MATRIX, matrix->dtype, &BK_SHAPE(0, 0),
                             matrix->input_count, parts);
-    if (twin) {
-        twin->shape = matrix->shape;
-        twin->count = matrix->count;
-        twin->attributes = matrix->attributes;
+    if (copy) {
+        copy->shape = matrix->shape;
+        copy->count = matrix->count;
+        copy->attributes = matrix->attributes;
     }
-    return twin;
+    return copy;
 }
 
 /* Computes the array in its own context, to which any error sticks. NULL after one. */

@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-#include "base/headroom.h"
-#include "runtime/buffer.h"
+#include "os/headroom.h"
+#include "runtime/memory/buffer.h"
 
 enum {
     /* The newest lines are counted, and a loop's are among them. Memory is too short to grow a map.

@@ -3,7 +3,7 @@
 
 #include "api/call.h"
 #include "api/context.h"
-#include "runtime/gate.h"
+#include "runtime/devices/exit_guard.h"
 #include "runtime/profiling/record.h"
 #include "runtime/profiling/spans.h"
 
@@ -24,9 +24,9 @@ const char *bk_explain_at(const char *site, bk_explanation_format format, int co
 }
 
 static void wait_for_spans(void) {
-    FpMode mode = gate_enter();
+    FpMode mode = runtime_enter();
     spans_flush();
-    gate_leave(mode);
+    runtime_leave(mode);
 }
 
 bool bk_profile_at(int index, bk_profile_entry *entry) {

@@ -1,7 +1,7 @@
 /* The lifetimes of handles. These work while the context holds an error, and let poison pass. */
 #include "api/call.h"
 #include "api/context.h"
-#include "plan/outline.h"
+#include "plan/subgraph.h"
 
 #include "beck/array.h"
 

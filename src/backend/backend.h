@@ -8,9 +8,9 @@
 #include "base/error.h"
 #include "base/grid.h"
 #include "base/hash.h"
-#include "base/settings.h"
 #include "base/target.h"
 #include "base/text.h"
+#include "os/settings.h"
 
 enum { MAX_DEVICES_PER_BACKEND = 16, DEVICE_TEXT_SIZE = 256 };
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/threads.h"
+#include "os/threads.h"
 
 int device_unusable(DeviceInfo *device, const char *id, const char *format, ...) {
     device->usable = false;

@@ -7,11 +7,11 @@
 #include <unistd.h>
 
 #include "backend/common.h"
-#include "base/clock.h"
 #include "base/fp_mode.h"
 #include "base/numbers.h"
-#include "base/process.h"
-#include "base/threads.h"
+#include "os/clock.h"
+#include "os/process.h"
+#include "os/threads.h"
 
 /* The source and the entry's name follow, with their zeros. */
 typedef struct {

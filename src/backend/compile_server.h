@@ -6,7 +6,7 @@
 #pragma once
 
 #include "backend/backend.h"
-#include "base/subprocess.h"
+#include "os/subprocess.h"
 
 typedef struct {
     const char *role;    /* names its servers' processes, in at most 15 characters */

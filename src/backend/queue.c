@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "backend/common.h"
-#include "base/host.h"
 #include "base/numbers.h"
-#include "base/threads.h"
+#include "os/host.h"
+#include "os/threads.h"
 
 /* One core copies at a fraction of the bus's speed. */
 enum { MAX_COPIERS = 8, COPIER_BYTES = 256 << 10 };

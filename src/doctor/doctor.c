@@ -3,14 +3,14 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/host.h"
 #include "base/numbers.h"
-#include "base/threads.h"
 #include "beck/context.h"
 #include "doctor/checks.h"
 #include "doctor/loaded_files.h"
 #include "doctor/trials.h"
-#include "runtime/gate.h"
+#include "os/host.h"
+#include "os/threads.h"
+#include "runtime/devices/exit_guard.h"
 
 typedef struct {
     const char *name;
@@ -170,11 +170,11 @@ bk_status bk_examine(const char *device, bool quick, bk_examination *examination
         return error->status;
     }
     memset(examination, 0, sizeof *examination);
-    FpMode mode = gate_enter();
+    FpMode mode = runtime_enter();
     Settings settings;
     Device *found = find_device(device, &settings, error);
     if (found)
         examine_all(found, quick, &settings, examination);
-    gate_leave(mode);
+    runtime_leave(mode);
     return found ? BK_OK : error->status;
 }

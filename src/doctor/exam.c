@@ -7,8 +7,8 @@
 
 #include "base/dtype.h"
 #include "base/numbers.h"
-#include "kernel/embedded.h"
-#include "kernel/source.h"
+#include "codegen/embedded.h"
+#include "codegen/source.h"
 
 void exam_end(Exam *exam) {
     const Device *device = exam->device;
@@ -36,8 +36,8 @@ uint32_t *exam_random_words(Exam *exam, size_t count) {
 }
 
 Launch *exam_add_kernel(Exam *exam, const char *template, int group_size) {
-    Recipe recipe = {.arena = &exam->arena, .target = &exam->target};
-    Launch *kernel = recipe_launch(&recipe, "doctor", 1, group_size, 0);
+    Schedule schedule = {.arena = &exam->arena, .target = &exam->target};
+    Launch *kernel = schedule_launch(&schedule, "doctor", 1, group_size, 0);
     launch_template(kernel, doctor_common_text);
     launch_template(kernel, template);
     launch_memory(kernel, ARGUMENT_INPUT, 0);

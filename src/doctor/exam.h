@@ -5,8 +5,8 @@
 #pragma once
 
 #include "beck/doctor.h"
-#include "kernel/recipe.h"
-#include "runtime/device.h"
+#include "codegen/schedule.h"
+#include "runtime/devices/device.h"
 
 enum { MAX_EXAM_MEMORIES = 2 };
 

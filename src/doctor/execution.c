@@ -2,8 +2,8 @@
 #include "backend/queue.h"
 #include "base/dtype.h"
 #include "base/numbers.h"
+#include "codegen/embedded.h"
 #include "doctor/checks.h"
-#include "kernel/embedded.h"
 
 enum { WORD = sizeof(uint32_t) };
 

@@ -7,8 +7,8 @@
 #include "backend/compile_server.h"
 #include "backend/cpu/compiler.h"
 #include "base/numbers.h"
-#include "base/process.h"
-#include "base/shared_library.h"
+#include "os/process.h"
+#include "os/shared_library.h"
 
 enum { PLAN_SIZE = 1 << 14 };
 

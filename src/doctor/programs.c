@@ -49,11 +49,12 @@ static void *read_all(Exam *exam, bk_array x) {
 }
 
 static void make_operands(Comparison *comparison) {
-    static const char *const recipes[] = {"2 * uniform(1, 300007, f32) - 1",
-                                          "2 * uniform(2, [193, 257], f32) - 1",
-                                          "randint(3, 0, 1000, 300007, i32)"};
-    for (int i = 0; i < COUNT_OF(recipes); i++) {
-        bk_array x = bk_formula_named_at(NULL, comparison->reference.cx, recipes[i], 0, NULL, NULL);
+    static const char *const schedules[] = {"2 * uniform(1, 300007, f32) - 1",
+                                            "2 * uniform(2, [193, 257], f32) - 1",
+                                            "randint(3, 0, 1000, 300007, i32)"};
+    for (int i = 0; i < COUNT_OF(schedules); i++) {
+        bk_array x =
+            bk_formula_named_at(NULL, comparison->reference.cx, schedules[i], 0, NULL, NULL);
         bk_shape shape = bk_shape_of(x);
         bk_array copy = bk_from_at(NULL, comparison->device.cx, bk_dtype_of(x), &shape,
                                    read_all(comparison->exam, x));

@@ -4,7 +4,7 @@
 
 #include "base/dtype.h"
 #include "base/numbers.h"
-#include "kernel/embedded.h"
+#include "codegen/embedded.h"
 #include "ref/elementwise.h"
 
 enum {

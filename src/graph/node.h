@@ -179,8 +179,8 @@ static inline bool node_reads_stored(const Node *node) {
     return kind_has(node->kind, READS_STORED);
 }
 
-static inline bool node_has_recipe(const Node *node) {
-    return kind_has(node->kind, HAS_RECIPE);
+static inline bool node_is_primitive(const Node *node) {
+    return kind_has(node->kind, IS_PRIMITIVE);
 }
 
 static inline bool node_is_opaque(const Node *node) {

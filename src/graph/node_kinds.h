@@ -16,7 +16,7 @@ typedef enum {
     IS_POINTWISE = 1 << 2, /* each element follows from those of the inputs at the same point */
     HAS_VIEW = 1 << 3,     /* it owns `view` */
     READS_STORED = 1 << 4, /* its inputs must be in memory */
-    HAS_RECIPE = 1 << 5,   /* it is a step of its own, which the fused generator does not make */
+    IS_PRIMITIVE = 1 << 5, /* it is a step of its own, which the fused generator does not make */
     IS_OPAQUE = 1 << 6     /* the interpreter cannot compute it */
 } NodeTrait;
 
@@ -47,6 +47,6 @@ __attribute__((always_inline)) static inline bool kind_has(NodeKind kind, NodeTr
 #define CASE_POINTWISE case NODE_ELEMENTWISE: case NODE_CAST: case NODE_BITCAST
 #define CASE_FUSED     CASE_POINTWISE: case NODE_IOTA: case NODE_RANDOM: case NODE_RESHAPE: \
                        case NODE_VIEW: case NODE_REDUCE: case NODE_SPARSE_ROWS
-#define CASE_ALGORITHM case NODE_SCAN: case NODE_SORT: case NODE_COMPACT: case NODE_SCATTER
+#define CASE_PRIMITIVE case NODE_SCAN: case NODE_SORT: case NODE_COMPACT: case NODE_SCATTER
 #define CASE_OPAQUE    case NODE_KERNEL: case NODE_RESULT: case NODE_SHARD: case NODE_SPARSE_MATRIX
 /* clang-format on */

@@ -38,19 +38,19 @@ NODE(SPARSE_ROWS,   "sparse_matmul", SPARSE_ROW_COST, IS_PENDING | FUSES | READS
 NODE(UPDATE,        "set_slice",     1,               IS_PENDING | HAS_VIEW)
 
 /* Source, of the node's type or of an integer type that widens to it. */
-NODE(SCAN,          "scan",          4,               IS_PENDING | READS_STORED | HAS_RECIPE)
+NODE(SCAN,          "scan",          4,               IS_PENDING | READS_STORED | IS_PRIMITIVE)
 /* Source, which is sorted along its last axis. */
-NODE(SORT,          "sort",          64,              IS_PENDING | READS_STORED | HAS_RECIPE)
+NODE(SORT,          "sort",          64,              IS_PENDING | READS_STORED | IS_PRIMITIVE)
 /* A bool mask, true `count` times; as many values, or else positions are kept. */
-NODE(COMPACT,       "compact",       4,               IS_PENDING | READS_STORED | HAS_RECIPE)
+NODE(COMPACT,       "compact",       4,               IS_PENDING | READS_STORED | IS_PRIMITIVE)
 /* Base; i32 or i64 row-major targets, -1 to drop; as many values, or one. */
-NODE(SCATTER,       "scatter",       4,               IS_PENDING | READS_STORED | HAS_RECIPE)
+NODE(SCATTER,       "scatter",       4,               IS_PENDING | READS_STORED | IS_PRIMITIVE)
 
 /* What `call` reads. It is a user's kernel, with an element for each thread. Only its results refer
  * to it, and it never becomes data. */
-NODE(KERNEL,        "kernel",        64,              IS_PENDING | READS_STORED | HAS_RECIPE | IS_OPAQUE)
+NODE(KERNEL,        "kernel",        64,              IS_PENDING | READS_STORED | IS_PRIMITIVE | IS_OPAQUE)
 /* A user's kernel, of whose written arrays this is one. */
-NODE(RESULT,        "result",        1,               IS_PENDING | READS_STORED | HAS_RECIPE | IS_OPAQUE)
+NODE(RESULT,        "result",        1,               IS_PENDING | READS_STORED | IS_PRIMITIVE | IS_OPAQUE)
 /* This rank's piece of a sharded array. Only src/shard looks into it. */
 NODE(SHARD,         "array",         1,               IS_PENDING | IS_OPAQUE)
 /* The data of a sparse matrix. Only the API looks into it. */

@@ -7,7 +7,7 @@
 
 #include "base/dtype.h"
 #include "base/numbers.h"
-#include "base/pages.h"
+#include "os/pages.h"
 
 enum {
     FIRST_CAPACITY = 4096,

@@ -2,10 +2,10 @@
 #include <string.h>
 
 #include "base/fp_mode.h"
-#include "base/replacement.h"
 #include "beck/beck.h"
 #include "io/formats.h"
 #include "io/stream/libarchive.h"
+#include "os/replacement.h"
 
 typedef struct {
     Format format;

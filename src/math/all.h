@@ -2,7 +2,7 @@
  * All of src/math: one source in the common subset of C11, OpenCL C 1.2 and CUDA C++.
  *
  * Kernels get it after the preprocessor has run, with the dialect's names left unexpanded (see
- * kernel/library.h). So `#if` may ask about T, but questions about the dialect are plain `if`s. A
+ * codegen/library.h). So `#if` may ask about T, but questions about the dialect are plain `if`s. A
  * function on f32 never uses f64, which a device may lack.
  */
 #pragma once

@@ -74,7 +74,7 @@ static void name_values(Explainer *explainer) {
     Arena *arena = explainer->text->arena;
     const Planner *planner = explainer->planner;
     int arrays = 0, operations = 0;
-    for (int i = 0; i < planner->outline->entries.count; i++) {
+    for (int i = 0; i < planner->subgraph->entries.count; i++) {
         const Node *node = planner_node(planner, i);
         explainer->homes[i] = -1;
         if (node->kind == NODE_CONSTANT)
@@ -110,11 +110,12 @@ static void survey(Explainer *explainer, int group) {
     for (int m = 0; m < fusion->members.count; m++)
         list_once(explainer, group, &explainer->work, fusion->members.items[m].node->number);
     for (int m = 0; m < fusion->members.count; m++) {
-        const Cone *cone = cone_of(explainer->planner, fusion->members.items[m].node);
-        for (int i = 0; i < cone->inlined.count; i++)
-            list_once(explainer, group, &explainer->work, cone->inlined.items[i]);
-        for (int i = 0; i < cone->reads.count; i++)
-            list_once(explainer, group, &explainer->reads, cone->reads.items[i].node);
+        const Expression *expression =
+            expression_of(explainer->planner, fusion->members.items[m].node);
+        for (int i = 0; i < expression->inlined.count; i++)
+            list_once(explainer, group, &explainer->work, expression->inlined.items[i]);
+        for (int i = 0; i < expression->reads.count; i++)
+            list_once(explainer, group, &explainer->reads, expression->reads.items[i].node);
     }
     if (explainer->work.count > 1)
         qsort(explainer->work.items, (size_t)explainer->work.count, sizeof(int), compare_ints);
@@ -166,17 +167,17 @@ static int name_groups(Explainer *explainer) {
 
 static void write_title(const Explainer *explainer, int group, const char *line_break) {
     Text *text = explainer->text;
-    const Recipe *recipe =
-        &explainer->plan->steps.items[explainer->planner->steps.items[group]].recipe;
+    const Schedule *schedule =
+        &explainer->plan->steps.items[explainer->planner->steps.items[group]].schedule;
     text_format(text, "%s: ", explainer->titles[group]);
-    if (recipe->launches.count == 1)
-        text_add(text, recipe->launches.items[0]->name);
+    if (schedule->launches.count == 1)
+        text_add(text, schedule->launches.items[0]->name);
     else
         text_add(text, node_name(leader_of(explainer, group)));
     text_format(text, " over %s",
                 shape_text(&explainer->planner->groups.items[group].domain.shape).text);
-    if (recipe->launches.count > 1)
-        text_format(text, ", in %d launches", recipe->launches.count);
+    if (schedule->launches.count > 1)
+        text_format(text, ", in %d launches", schedule->launches.count);
     Parting parting = explainer->planner->partings.items[group];
     if (parting.reason != NOT_APART)
         text_format(text, "%sapart from %s: %s", line_break,
@@ -263,7 +264,7 @@ static void write_step_as_cluster(const Explainer *explainer, int group) {
 }
 
 static void write_data_vertices(const Explainer *explainer) {
-    for (int i = 0; i < explainer->planner->outline->entries.count; i++) {
+    for (int i = 0; i < explainer->planner->subgraph->entries.count; i++) {
         const Node *node = planner_node(explainer->planner, i);
         if (node->kind != NODE_DATA)
             continue;
@@ -289,7 +290,7 @@ void explain_in_a_sentence(Text *text, const char *sentence, const ExplainReques
 }
 
 void explain_plan(Text *text, Planner *planner, const Plan *plan, const ExplainRequest *request) {
-    int count = planner->outline->entries.count;
+    int count = planner->subgraph->entries.count;
     Explainer explainer = {.text = text,
                            .planner = planner,
                            .plan = plan,

@@ -52,7 +52,7 @@ static void touch(Tally *tally, int node) {
 }
 
 static bool is_root(const Grouping *grouping, const Node *node) {
-    return grouping->planner->outline->entries.items[node->number].is_root;
+    return grouping->planner->subgraph->entries.items[node->number].is_root;
 }
 
 static bool suits_as_reduction(const Fusion *fusion, const Node *node, const Domain *domain) {
@@ -74,11 +74,11 @@ static bool find_role(const Fusion *fusion, const Node *node, const Domain *doma
 }
 
 /* A member can use another only at its own point, or in an epilogue at its own row. */
-static ApartReason bar_to_reading(const Grouping *grouping, const Node *node, const Cone *cone,
-                                  const Offer *offer) {
+static ApartReason bar_to_reading(const Grouping *grouping, const Node *node,
+                                  const Expression *expression, const Offer *offer) {
     bool reads_any = false;
-    for (int i = 0; i < cone->reads.count; i++) {
-        const Read *read = &cone->reads.items[i];
+    for (int i = 0; i < expression->reads.count; i++) {
+        const Read *read = &expression->reads.items[i];
         const Note *note = &grouping->notes[read->node];
         if (note->group != offer->group)
             continue;
@@ -92,18 +92,19 @@ static ApartReason bar_to_reading(const Grouping *grouping, const Node *node, co
                                                                          : APART_UNRELATED;
 }
 
-static void weigh(const Grouping *grouping, const Node *node, const Cone *cone, Offer *offer) {
+static void weigh(const Grouping *grouping, const Node *node, const Expression *expression,
+                  Offer *offer) {
     const Tally *tally = &grouping->tallies.items[offer->group];
     offer->size = size_sum(size_sum(tally->size, node_size(node)), (Size){.arguments = 1});
-    for (int i = 0; i < cone->reads.count; i++) {
-        int read = cone->reads.items[i].node;
+    for (int i = 0; i < expression->reads.count; i++) {
+        int read = expression->reads.items[i].node;
         if (has_touched(tally, read))
             offer->shared_bytes += (double)node_bytes(planner_node(grouping->planner, read));
         else
             offer->size.arguments++;
     }
-    for (int i = 0; i < cone->inlined.count; i++) {
-        const Node *inlined = planner_node(grouping->planner, cone->inlined.items[i]);
+    for (int i = 0; i < expression->inlined.count; i++) {
+        const Node *inlined = planner_node(grouping->planner, expression->inlined.items[i]);
         if (has_touched(tally, inlined->number))
             offer->shared_bytes += (double)inlined->count * node_cost(inlined) / 8;
         else
@@ -113,7 +114,7 @@ static void weigh(const Grouping *grouping, const Node *node, const Cone *cone, 
 
 /* Fills in the offer, or says why there is none. */
 static ApartReason make_offer(const Grouping *grouping, const Node *node, const Domain *domain,
-                              const Cone *cone, Offer *offer) {
+                              const Expression *expression, Offer *offer) {
     const Tally *tally = &grouping->tallies.items[offer->group];
     const Fusion *fusion = &grouping->planner->groups.items[offer->group];
     if (tally->is_closed || !node_fuses(node))
@@ -124,32 +125,32 @@ static ApartReason make_offer(const Grouping *grouping, const Node *node, const 
         return APART_SHAPE;
     if (node_is_product(fusion->members.items[0].node) && offer->role != ROLE_EPILOGUE)
         return APART_PRODUCT;
-    ApartReason bar = bar_to_reading(grouping, node, cone, offer);
+    ApartReason bar = bar_to_reading(grouping, node, expression, offer);
     if (bar != NOT_APART)
         return bar;
-    weigh(grouping, node, cone, offer);
+    weigh(grouping, node, expression, offer);
     bool is_full = (is_root(grouping, node) && tally->roots == MAX_ROOTS) ||
                    (offer->role == ROLE_REDUCTION && tally->reductions == MAX_REDUCTIONS);
     return is_full || !size_fits(offer->size, grouping->planner->budget) ? APART_FULL : NOT_APART;
 }
 
-static int latest_producer(const Grouping *grouping, const Cone *cone) {
+static int latest_producer(const Grouping *grouping, const Expression *expression) {
     int latest = NO_GROUP;
-    for (int i = 0; i < cone->reads.count; i++)
-        latest = (int)max_i64(latest, grouping->notes[cone->reads.items[i].node].group);
+    for (int i = 0; i < expression->reads.count; i++)
+        latest = (int)max_i64(latest, grouping->notes[expression->reads.items[i].node].group);
     return latest;
 }
 
 /* A new group takes those of the one that passes out of sight. */
 static uint8_t *fresh_bits(const Grouping *grouping) {
-    int bytes = grouping->planner->outline->entries.count / 8 + 1;
+    int bytes = grouping->planner->subgraph->entries.count / 8 + 1;
     int oldest = grouping->tallies.count - GROUPS_IN_SIGHT;
     return oldest < 0 ? ARENA_NEW(grouping->planner->arena, uint8_t, bytes)
                       : memset(grouping->tallies.items[oldest].touched, 0, (size_t)bytes);
 }
 
 static Offer start_group(Grouping *grouping, const Node *node, const Domain *domain,
-                         const Cone *cone) {
+                         const Expression *expression) {
     Planner *planner = grouping->planner;
     Offer offer = {.group = planner->groups.count,
                    .role = domain->reduced ? ROLE_REDUCTION : ROLE_BODY};
@@ -158,12 +159,12 @@ static Offer start_group(Grouping *grouping, const Node *node, const Domain *dom
               (Fusion){.domain = *domain, .is_stored = planner->is_stored});
     LIST_PUSH(planner->arena, grouping->tallies,
               (Tally){.touched = touched, .is_closed = !node_fuses(node)});
-    weigh(grouping, node, cone, &offer);
+    weigh(grouping, node, expression, &offer);
     return offer;
 }
 
-static void join(Grouping *grouping, const Node *node, const Domain *domain, const Cone *cone,
-                 const Offer *offer) {
+static void join(Grouping *grouping, const Node *node, const Domain *domain,
+                 const Expression *expression, const Offer *offer) {
     Fusion *fusion = &grouping->planner->groups.items[offer->group];
     Tally *tally = &grouping->tallies.items[offer->group];
     LIST_PUSH(grouping->planner->arena, fusion->members, (Member){node, offer->role, false});
@@ -177,25 +178,26 @@ static void join(Grouping *grouping, const Node *node, const Domain *domain, con
     tally->roots += is_root(grouping, node);
     tally->size = offer->size;
     touch(tally, node->number);
-    for (int i = 0; i < cone->inlined.count; i++)
-        touch(tally, cone->inlined.items[i]);
-    for (int i = 0; i < cone->reads.count; i++) {
-        Note *read = &grouping->notes[cone->reads.items[i].node];
+    for (int i = 0; i < expression->inlined.count; i++)
+        touch(tally, expression->inlined.items[i]);
+    for (int i = 0; i < expression->reads.count; i++) {
+        Note *read = &grouping->notes[expression->reads.items[i].node];
         read->is_read_abroad |= read->group != offer->group;
-        touch(tally, cone->reads.items[i].node);
+        touch(tally, expression->reads.items[i].node);
     }
 }
 
 static void place(Grouping *grouping, const Node *node) {
-    const Cone *cone = cone_of(grouping->planner, node);
+    const Expression *expression = expression_of(grouping->planner, node);
     Domain domain = node_domain(node);
     int count = grouping->tallies.count;
-    int first = (int)max_i64(max_i64(latest_producer(grouping, cone), count - GROUPS_IN_SIGHT), 0);
+    int first =
+        (int)max_i64(max_i64(latest_producer(grouping, expression), count - GROUPS_IN_SIGHT), 0);
     Offer best = {.group = NO_GROUP};
     Parting parting = {NOT_APART, first};
     for (int group = first; group < count; group++) {
         Offer offer = {.group = group};
-        ApartReason reason = make_offer(grouping, node, &domain, cone, &offer);
+        ApartReason reason = make_offer(grouping, node, &domain, expression, &offer);
         if (group == first)
             parting.reason = reason;
         if (reason == NOT_APART &&
@@ -203,10 +205,10 @@ static void place(Grouping *grouping, const Node *node) {
             best = offer;
     }
     if (best.group == NO_GROUP) {
-        best = start_group(grouping, node, &domain, cone);
+        best = start_group(grouping, node, &domain, expression);
         LIST_PUSH(grouping->planner->arena, grouping->planner->partings, parting);
     }
-    join(grouping, node, &domain, cone, &best);
+    join(grouping, node, &domain, expression, &best);
 }
 
 static bool is_computed_here(const Planner *planner, int number) {
@@ -215,7 +217,7 @@ static bool is_computed_here(const Planner *planner, int number) {
 
 static void find_readers(Grouping *grouping) {
     Planner *planner = grouping->planner;
-    for (int i = 0; i < planner->outline->entries.count; i++) {
+    for (int i = 0; i < planner->subgraph->entries.count; i++) {
         const Node *node = planner_node(planner, i);
         grouping->notes[i].group = NO_GROUP;
         for (int k = 0; k < node->input_count; k++)
@@ -228,7 +230,7 @@ static void find_readers(Grouping *grouping) {
 static void place_all(Grouping *grouping) {
     Planner *planner = grouping->planner;
     LIST(const Node *) waiting = {0};
-    for (int i = 0; i < planner->outline->entries.count; i++) {
+    for (int i = 0; i < planner->subgraph->entries.count; i++) {
         const Node *node = planner_node(planner, i);
         if (!is_computed_here(planner, i))
             continue;
@@ -241,7 +243,7 @@ static void place_all(Grouping *grouping) {
 
     int latest[GROUPS_IN_SIGHT];
     for (int i = 0; i < waiting.count; i++)
-        latest[i] = latest_producer(grouping, cone_of(planner, waiting.items[i]));
+        latest[i] = latest_producer(grouping, expression_of(planner, waiting.items[i]));
     for (int producer = planner->groups.count - 1; producer >= NO_GROUP; producer--)
         for (int i = 0; i < waiting.count; i++)
             if (latest[i] == producer)
@@ -250,7 +252,8 @@ static void place_all(Grouping *grouping) {
 
 void form_groups(Planner *planner) {
     Grouping grouping = {.planner = planner,
-                         .notes = ARENA_NEW(planner->arena, Note, planner->outline->entries.count)};
+                         .notes =
+                             ARENA_NEW(planner->arena, Note, planner->subgraph->entries.count)};
     find_readers(&grouping);
     place_all(&grouping);
     for (int group = 0; group < planner->groups.count; group++) {

@@ -1,9 +1,9 @@
 #include "plan/plan.h"
 
 #include "base/numbers.h"
-#include "kernel/algorithms.h"
-#include "kernel/joining.h"
-#include "kernel/user.h"
+#include "codegen/joining.h"
+#include "codegen/user.h"
+#include "plan/generate.h"
 #include "plan/planner.h"
 
 /* Larger kernels take long to compile, and gain next to nothing. */
@@ -11,7 +11,7 @@ enum { MAX_ARGUMENTS = 256, MAX_COST = 2400 };
 
 typedef struct {
     Plan *plan;
-    const Outline *outline;
+    const Subgraph *subgraph;
     Arena scratch;
     Arena step_scratch; /* emptied after each step, so that a wide graph's IR does not pile up */
     PlanInspector inspector; /* or NULL */
@@ -19,39 +19,13 @@ typedef struct {
     Planner planner; /* of the last attempt */
 } Job;
 
-void generate_algorithm(const Node *node, Step *step) {
-    Recipe *recipe = &step->recipe;
-    for (int i = 0; i < node->input_count; i++)
-        LIST_PUSH(recipe->arena, step->inputs, (StepInput){.node = node->inputs[i]->number});
-    LIST_PUSH(recipe->arena, step->outputs, (StepOutput){.node = node->number});
-    switch (node->kind) {
-    case NODE_SCAN:
-        scan_recipe(recipe, node);
-        break;
-    case NODE_SORT:
-        sort_recipe(recipe, node);
-        break;
-    case NODE_COMPACT:
-        compact_recipe(recipe, node);
-        break;
-    case NODE_SCATTER:
-        scatter_recipe(recipe, node);
-        break;
-    CASE_LEAF:
-    CASE_FUSED:
-    case NODE_UPDATE:
-    CASE_OPAQUE:
-        break;
-    }
-}
-
 static int argument_limit(const Target *target) {
     return target->argument_bytes / (int)sizeof(uint64_t);
 }
 
-static bool fits_device(const Recipe *recipe) {
-    for (int i = 0; i < recipe->launches.count; i++)
-        if (recipe->launches.items[i]->arguments.count > argument_limit(recipe->target))
+static bool fits_device(const Schedule *schedule) {
+    for (int i = 0; i < schedule->launches.count; i++)
+        if (schedule->launches.items[i]->arguments.count > argument_limit(schedule->target))
             return false;
     return true;
 }
@@ -60,11 +34,11 @@ static bool fits_device(const Recipe *recipe) {
 static bool can_carry(Planner *planner, const Repeat *repeat) {
     const Fusion *fusion = planner->groups.items;
     for (int m = 0; planner->groups.count == 1 && m < fusion->members.count; m++) {
-        const Cone *cone = cone_of(planner, fusion->members.items[m].node);
-        for (int i = 0; i < cone->reads.count; i++)
+        const Expression *expression = expression_of(planner, fusion->members.items[m].node);
+        for (int i = 0; i < expression->reads.count; i++)
             for (int c = 0; c < repeat->carry_count; c++)
-                if (cone->reads.items[i].node == repeat->carries[c].state &&
-                    !cone->reads.items[i].is_aligned)
+                if (expression->reads.items[i].node == repeat->carries[c].state &&
+                    !expression->reads.items[i].is_aligned)
                     return false;
     }
     return planner->groups.count == 1;
@@ -74,9 +48,9 @@ typedef enum { ATTEMPT_MADE, ATTEMPT_TOO_LARGE, ATTEMPT_CANNOT_REPEAT } Attempt;
 
 static Attempt try_budget(Job *job, Size budget) {
     Plan *plan = job->plan;
-    int count = job->outline->entries.count;
+    int count = job->subgraph->entries.count;
     Planner planner = {.arena = &job->scratch,
-                       .outline = job->outline,
+                       .subgraph = job->subgraph,
                        .budget = budget,
                        .is_stored = ARENA_NEW(&job->scratch, bool, count),
                        .reasons = ARENA_NEW(&job->scratch, StoreReason, count),
@@ -84,7 +58,7 @@ static Attempt try_budget(Job *job, Size budget) {
     choose_stored(&planner);
     form_groups(&planner);
     const Repeat *repeat =
-        is_resident(job->outline->loop.repeat) ? NULL : job->outline->loop.repeat;
+        is_resident(job->subgraph->loop.repeat) ? NULL : job->subgraph->loop.repeat;
     if (repeat && !can_carry(&planner, repeat))
         return ATTEMPT_CANNOT_REPEAT;
     if (repeat)
@@ -94,15 +68,15 @@ static Attempt try_budget(Job *job, Size budget) {
     for (int i = 0, taken; i < planner.groups.count; i += taken) {
         const Fusion *fusion = &planner.groups.items[i];
         Step step = {
-            .recipe = {.arena = &plan->arena, .target = &plan->target, .tuning = plan->tuning}};
+            .schedule = {.arena = &plan->arena, .target = &plan->target, .tuning = plan->tuning}};
         taken = generate_row_passes(&planner, i, &step);
-        if (taken == 0 && node_has_recipe(fusion->members.items[0].node))
-            generate_algorithm(fusion->members.items[0].node, &step);
+        if (taken == 0 && node_is_primitive(fusion->members.items[0].node))
+            generate_primitive(fusion->members.items[0].node, &step);
         else if (taken == 0)
-            fusion_generate(fusion, &job->step_scratch, &step);
+            generate_fusion(fusion, &job->step_scratch, &step);
         arena_free(&job->step_scratch);
         taken += taken == 0;
-        if (!fits_device(&step.recipe))
+        if (!fits_device(&step.schedule))
             return ATTEMPT_TOO_LARGE;
         while (planner.steps.count < i + taken)
             LIST_PUSH(planner.arena, planner.steps, plan->steps.count);
@@ -122,7 +96,7 @@ static bool make(void *state, bk_error *error) {
          arguments /= 2) {
         Attempt attempt = try_budget(job, (Size){arguments, MAX_COST});
         if (attempt != ATTEMPT_TOO_LARGE)
-            return attempt == ATTEMPT_MADE || outline_refuse_repeat(error);
+            return attempt == ATTEMPT_MADE || subgraph_refuse_repeat(error);
     }
     return FAIL(error, BK_ERROR_COMPILE,
                 "an operation needs more than the %d arguments that the "
@@ -131,12 +105,12 @@ static bool make(void *state, bk_error *error) {
 }
 
 static Relay relay_of(const Job *job, int state, int result) {
-    return (Relay){state, result, node_bytes(job->outline->entries.items[result].node)};
+    return (Relay){state, result, node_bytes(job->subgraph->entries.items[result].node)};
 }
 
 static bool join_steps(Job *job, Step *joined) {
     const Plan *plan = job->plan;
-    const Repeat *repeat = job->outline->loop.repeat;
+    const Repeat *repeat = job->subgraph->loop.repeat;
     if (!repeat)
         return join_across_grid(plan->steps.count, plan->steps.items, NULL, joined);
     Relay *relays = ARENA_NEW(&job->scratch, Relay, repeat->carry_count + 1);
@@ -151,7 +125,7 @@ static bool try_joined(Job *job, bk_error *error) {
     Plan *plan = job->plan;
     plan->target.joins_steps = true;
     plan->target.group_size = JOINED_GROUP_SIZE;
-    Step joined = {.recipe = {.arena = &plan->arena, .target = &plan->target}};
+    Step joined = {.schedule = {.arena = &plan->arena, .target = &plan->target}};
     if (!make(job, error) || !join_steps(job, &joined))
         return false;
     plan->steps.items[0] = joined;
@@ -173,12 +147,12 @@ static bool make_joined(void *state, bk_error *error) {
 static bool make_resident(void *state, bk_error *error) {
     Job *job = state;
     return (target_can_join(&job->plan->target) && try_joined(job, error)) ||
-           outline_refuse_repeat(error);
+           subgraph_refuse_repeat(error);
 }
 
-bool plan_might_join(const Plan *plan, const Outline *outline) {
+bool plan_might_join(const Plan *plan, const Subgraph *subgraph) {
     return target_can_join(&plan->target) && plan->steps.count > 1 &&
-           plan->steps.count <= MAX_JOINED_STEPS && outline->work < SMALL_WORK;
+           plan->steps.count <= MAX_JOINED_STEPS && subgraph->work < SMALL_WORK;
 }
 
 static bool make_and_show(void *state, bk_error *error) {
@@ -191,31 +165,32 @@ static bool make_with_scratch(void *state, bk_error *error) {
     Job *job = state;
     if (job->inspector)
         return arena_run(&job->scratch, make_and_show, job, error);
-    if (is_resident(job->outline->loop.repeat))
+    if (is_resident(job->subgraph->loop.repeat))
         return arena_run(&job->scratch, make_resident, job, error);
-    if (!job->outline->kernel)
+    if (!job->subgraph->kernel)
         return arena_run(&job->scratch, job->plan->target.joins_steps ? make_joined : make, job,
                          error);
     Plan *plan = job->plan;
-    Step step = {.recipe = {.arena = &plan->arena, .target = &plan->target}};
-    user_kernel_step(job->outline->kernel, &step);
+    Step step = {.schedule = {.arena = &plan->arena, .target = &plan->target}};
+    user_kernel_step(job->subgraph->kernel, &step);
     LIST_PUSH(&plan->arena, plan->steps, step);
     return true;
 }
 
-bool plan_make(Plan *plan, const Outline *outline, const Target *target, bk_error *error) {
+bool plan_make(Plan *plan, const Subgraph *subgraph, const Target *target, bk_error *error) {
     plan->target = *target;
-    Job job = {.plan = plan, .outline = outline};
+    Job job = {.plan = plan, .subgraph = subgraph};
     bool made = arena_run(&plan->arena, make_with_scratch, &job, error);
     arena_free(&job.step_scratch);
     arena_free(&job.scratch);
     return made;
 }
 
-bool plan_inspect(const Outline *outline, const Target *target, const Tuning *tuning,
+bool plan_inspect(const Subgraph *subgraph, const Target *target, const Tuning *tuning,
                   PlanInspector inspector, void *state, bk_error *error) {
     Plan plan = {.target = *target, .tuning = tuning};
-    Job job = {.plan = &plan, .outline = outline, .inspector = inspector, .inspector_state = state};
+    Job job = {
+        .plan = &plan, .subgraph = subgraph, .inspector = inspector, .inspector_state = state};
     bool shown = arena_run(&plan.arena, make_with_scratch, &job, error);
     arena_free(&job.scratch);
     plan_free(&plan);

@@ -1,10 +1,10 @@
-/* A plan: the steps that compute an outline on one kind of device, in order. */
+/* A plan: the steps that compute a subgraph on one kind of device, in order. */
 #pragma once
 
-#include "kernel/step.h"
-#include "plan/outline.h"
+#include "codegen/step.h"
+#include "plan/subgraph.h"
 
-/* Starts zeroed. It names nodes by number, so it serves every outline with the same key. */
+/* Starts zeroed. It names nodes by number, so it serves every subgraph with the same key. */
 typedef struct {
     Arena arena;
     Target target;
@@ -12,9 +12,9 @@ typedef struct {
     LIST(Step) steps;
 } Plan;
 
-bool plan_make(Plan *plan, const Outline *outline, const Target *target, bk_error *error);
-/* Whether a plan for the same outline with `joins_steps` is worth making. */
-bool plan_might_join(const Plan *plan, const Outline *outline);
+bool plan_make(Plan *plan, const Subgraph *subgraph, const Target *target, bk_error *error);
+/* Whether a plan for the same subgraph with `joins_steps` is worth making. */
+bool plan_might_join(const Plan *plan, const Subgraph *subgraph);
 void plan_free(Plan *plan);
 
 struct Planner;
@@ -22,8 +22,5 @@ struct Planner;
 typedef bool (*PlanInspector)(struct Planner *planner, const Plan *plan, void *state,
                               bk_error *error);
 /* Makes a plan only to show it. A user's kernel gets an empty step. */
-bool plan_inspect(const Outline *outline, const Target *target, const Tuning *tuning,
+bool plan_inspect(const Subgraph *subgraph, const Target *target, const Tuning *tuning,
                   PlanInspector inspector, void *state, bk_error *error);
-
-/* The step of a scan, sort, compaction or scatter. Its recipe has its arena and target. */
-void generate_algorithm(const Node *node, Step *step);

@@ -1,9 +1,9 @@
-/* What the planner's passes share. Nodes go by their numbers in the outline. */
+/* What the planner's passes share. Nodes go by their numbers in the subgraph. */
 #pragma once
 
-#include "kernel/fusion.h"
-#include "plan/outline.h"
+#include "codegen/fusion.h"
 #include "plan/reasons.h"
+#include "plan/subgraph.h"
 
 /* How much code a kernel is, or may be. */
 typedef struct {
@@ -21,11 +21,11 @@ typedef struct {
     LIST(Read) reads;
     IntList inlined;
     Size size;
-} Cone;
+} Expression;
 
 typedef struct Planner {
     Arena *arena;
-    const Outline *outline;
+    const Subgraph *subgraph;
     Size budget;
     bool *is_stored;
     StoreReason *reasons;
@@ -33,15 +33,15 @@ typedef struct Planner {
     LIST(Parting) partings; /* one for each group */
     IntList steps;          /* likewise: the step that it became, or became a pass of */
 
-    /* The cone walk's. */
-    Cone cone;
+    /* The expression walk's. */
+    Expression expression;
     LIST(Read) stack;
     int *marks;
     int walks;
 } Planner;
 
 static inline const Node *planner_node(const Planner *planner, int number) {
-    return planner->outline->entries.items[number].node;
+    return planner->subgraph->entries.items[number].node;
 }
 
 static inline bool size_fits(Size size, Size budget) {
@@ -54,8 +54,8 @@ static inline Size size_sum(Size a, Size b) {
 
 /* What a pending node adds to a kernel by itself. */
 Size node_size(const Node *node);
-/* The cone lasts until the next call. */
-const Cone *cone_of(Planner *planner, const Node *node);
+/* The expression lasts until the next call. */
+const Expression *expression_of(Planner *planner, const Node *node);
 
 /* Decides which nodes have elements in memory. Grouping spares some of them after all. */
 void choose_stored(Planner *planner);

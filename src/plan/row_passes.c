@@ -1,4 +1,5 @@
-#include "kernel/joining.h"
+#include "codegen/joining.h"
+#include "plan/generate.h"
 #include "plan/planner.h"
 
 enum {
@@ -30,7 +31,7 @@ int generate_row_passes(const Planner *planner, int first, Step *step) {
     while (count < MAX_PASSES && first + count < planner->groups.count &&
            is_pass_over(&fusions[count], &fusions->domain))
         count++;
-    if (count < 2 || !has_many_trailing_rows(fusions, step->recipe.target))
+    if (count < 2 || !has_many_trailing_rows(fusions, step->schedule.target))
         return 0;
 
     Step stages[MAX_PASSES];
@@ -38,8 +39,8 @@ int generate_row_passes(const Planner *planner, int first, Step *step) {
         Fusion pass = fusions[i];
         pass.row_axes = fusions->domain.reduced;
         pass.has_later_stage = i < count - 1;
-        stages[i] = (Step){.recipe = {.arena = planner->arena, .target = step->recipe.target}};
-        fusion_generate(&pass, planner->arena, &stages[i]);
+        stages[i] = (Step){.schedule = {.arena = planner->arena, .target = step->schedule.target}};
+        generate_fusion(&pass, planner->arena, &stages[i]);
     }
     while (count > 1 && !join_by_rows(count, stages, step))
         count--;

@@ -55,8 +55,8 @@ static void store_factor(Planner *planner, const Node *factor) {
 }
 
 static void store_what_must_be(Planner *planner) {
-    for (int i = 0; i < planner->outline->entries.count; i++) {
-        const OutlineEntry *entry = &planner->outline->entries.items[i];
+    for (int i = 0; i < planner->subgraph->entries.count; i++) {
+        const SubgraphEntry *entry = &planner->subgraph->entries.items[i];
         const Node *node = entry->node;
         if (entry->is_root)
             store(planner, node, STORED_RESULT);
@@ -71,7 +71,7 @@ static void store_what_must_be(Planner *planner) {
         /* New values that may come from the base are set aside, so that it can be overwritten. */
         const Node *base = node->inputs[0];
         store(planner, base, STORED_BASE);
-        if (planner->outline->entries.items[base->number].uses > 1)
+        if (planner->subgraph->entries.items[base->number].uses > 1)
             store(planner, node->inputs[1], STORED_ASIDE);
     }
 }
@@ -96,8 +96,8 @@ static const Node *place_to_cut(const Planner *planner, const Node *node, const 
 }
 
 /* Sizes are first added up as if nothing were shared, and measured only if that is too much. */
-static void cut_large_cones(Planner *planner) {
-    int count = planner->outline->entries.count;
+static void cut_large_expressions(Planner *planner) {
+    int count = planner->subgraph->entries.count;
     Size *sizes = ARENA_NEW(planner->arena, Size, count);
     for (int i = 0; i < count; i++) {
         const Node *node = planner_node(planner, i);
@@ -109,13 +109,13 @@ static void cut_large_cones(Planner *planner) {
             sizes[i] = size_sum(sizes[i], planner->is_stored[input] ? (Size){1, 0} : sizes[input]);
         }
         if (!size_fits(sizes[i], planner->budget))
-            sizes[i] = cone_of(planner, node)->size;
+            sizes[i] = expression_of(planner, node)->size;
         while (!size_fits(sizes[i], planner->budget)) {
             const Node *cut = place_to_cut(planner, node, sizes);
             if (!cut)
                 break;
             store(planner, cut, STORED_FOR_SIZE);
-            sizes[i] = cone_of(planner, node)->size;
+            sizes[i] = expression_of(planner, node)->size;
         }
     }
 }
@@ -143,7 +143,7 @@ static int cost_of_operand(const Node *node, const Node *input, int cost) {
 }
 
 static void estimate_costs(const Planner *planner, Demand *demands) {
-    for (int i = 0; i < planner->outline->entries.count; i++) {
+    for (int i = 0; i < planner->subgraph->entries.count; i++) {
         const Node *node = planner_node(planner, i);
         int64_t cost = node_is_pending(node) ? node_size(node).cost : 0, reads = 0;
         for (int k = 0; k < node->input_count; k++) {
@@ -296,7 +296,7 @@ static void add_use(Arena *arena, Demand *demand, Use use) {
 
 /* Users come first, so each node's uses are all known when its turn comes. */
 static void store_what_repays(Planner *planner) {
-    int count = planner->outline->entries.count;
+    int count = planner->subgraph->entries.count;
     Demand *demands = ARENA_NEW(planner->arena, Demand, count);
     estimate_costs(planner, demands);
     for (int i = count - 1; i >= 0; i--) {
@@ -320,6 +320,6 @@ static void store_what_repays(Planner *planner) {
 
 void choose_stored(Planner *planner) {
     store_what_must_be(planner);
-    cut_large_cones(planner);
+    cut_large_expressions(planner);
     store_what_repays(planner);
 }

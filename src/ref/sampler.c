@@ -333,7 +333,7 @@ static Outcome try_node(const Attempt *attempt) {
         return try_pointwise(attempt);
     case NODE_FAILED:
     case NODE_UPDATE:
-    CASE_ALGORITHM:
+    CASE_PRIMITIVE:
     CASE_OPAQUE:
         break;
     }

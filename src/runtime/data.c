@@ -1,7 +1,7 @@
 /* How arrays enter a session, and where they are. */
 #include <string.h>
 
-#include "runtime/gate.h"
+#include "runtime/devices/exit_guard.h"
 #include "runtime/state.h"
 
 Node *session_data_of(Session *session, bk_dtype dtype, const bk_shape *shape, Buffer *buffer,
@@ -49,10 +49,10 @@ static Buffer *upload_directly(Session *session, const void *elements, size_t by
     Device *device = session_fixed_device(session);
     if (bytes < DIRECT_BYTES || !device || device_is_host(device) || device_obstacle(device))
         return NULL;
-    FpMode mode = gate_enter();
+    FpMode mode = runtime_enter();
     store_begin_step(&session->store);
     Buffer *buffer = buffer_from(&session->store, elements, bytes, device, &(bk_error){0});
-    gate_leave(mode);
+    runtime_leave(mode);
     return buffer;
 }
 
@@ -76,10 +76,10 @@ Node *session_alias_data(Session *session, Node *data, const bk_shape *shape, bk
 
 Node *session_share(Session *session, const Node *node, bk_error *error) {
     if (node->kind == NODE_DATA) {
-        FpMode mode = gate_enter();
-        Buffer *twin = buffer_share(node->buffer, &session->store, error);
-        gate_leave(mode);
-        return session_data_of(session, node->dtype, &node->shape, twin, error);
+        FpMode mode = runtime_enter();
+        Buffer *shared = buffer_share(node->buffer, &session->store, error);
+        runtime_leave(mode);
+        return session_data_of(session, node->dtype, &node->shape, shared, error);
     }
     Node *constant = node_new(&session->graph, NODE_CONSTANT, node->dtype, &node->shape, 0, NULL);
     if (constant)

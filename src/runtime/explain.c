@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/evaluate.h"
-#include "runtime/gate.h"
+#include "runtime/devices/exit_guard.h"
+#include "runtime/exec/evaluate.h"
 
 typedef struct {
     Session *session;
@@ -28,11 +28,11 @@ static bool write_plan(Planner *planner, const Plan *plan, void *state, bk_error
 
 static bool write_sentence(void *state, bk_error *error) {
     Job *job = state;
-    const Outline *outline = &job->session->outline;
+    const Subgraph *subgraph = &job->session->subgraph;
     const char *sentence = "No kernels: ref computes each operation by itself.";
-    if (outline->entries.count == 0)
+    if (subgraph->entries.count == 0)
         sentence = "No kernels: there is nothing left to compute.";
-    else if (outline->is_scalar)
+    else if (subgraph->is_scalar)
         sentence = "No kernels: the host computes operations on scalars.";
     Text text = text_new(&job->arena);
     explain_in_a_sentence(&text, sentence, &job->request);
@@ -57,15 +57,15 @@ static bool explain(Job *job, int count, Node *const *nodes, bk_error *error) {
         return false;
     Target target = device_target(device, &session->settings);
     const Tuning *tuning = tuning_for(&session->plans.tunings, device, &target);
-    return plan_inspect(&session->outline, &target, tuning, write_plan, job, error);
+    return plan_inspect(&session->subgraph, &target, tuning, write_plan, job, error);
 }
 
 const char *session_explain(Session *session, int count, Node *const *nodes, bool as_graphviz,
                             bk_error *error) {
-    FpMode mode = gate_enter();
+    FpMode mode = runtime_enter();
     Job job = {.session = session, .request.as_graphviz = as_graphviz};
     bool is_written = explain(&job, count, nodes, error);
     arena_free(&job.arena);
-    gate_leave(mode);
+    runtime_leave(mode);
     return is_written ? session->explanation : NULL;
 }

@@ -8,9 +8,9 @@
 #include <string.h>
 
 #include "base/numbers.h"
-#include "runtime/evaluate.h"
-#include "runtime/gate.h"
-#include "runtime/interpret.h"
+#include "runtime/devices/exit_guard.h"
+#include "runtime/exec/evaluate.h"
+#include "runtime/exec/interpret.h"
 #include "runtime/resident.h"
 
 #include "beck/loops.h"
@@ -36,7 +36,7 @@ typedef struct {
     Node *goes_on; /* whether another trip is due */
     Node *trips;   /* a counter, once trips are predicated */
     Node *awaited; /* an earlier `goes_on`, on its way to the host */
-    Hash key;      /* of the outline of trip TRIPS_BEFORE_RESIDING */
+    Hash key;      /* of the subgraph of trip TRIPS_BEFORE_RESIDING */
 } Loop;
 
 static void replace(Loop *loop, Node **slot, Node *node) {
@@ -129,13 +129,13 @@ static bool can_overrun(const GraphFunction *function) {
     return true;
 }
 
-/* The GPU on which the last trip, whose outline the session has, was small; or NULL. */
+/* The GPU on which the last trip, whose subgraph the session has, was small; or NULL. */
 static Device *gpu_of_small_trip(const Loop *loop) {
     const Node *flag = loop->goes_on;
     const Block *remote = flag->kind == NODE_DATA ? flag->buffer->remote[0] : NULL;
     if (loop->session->distributor)
         return NULL; /* Ranks on different devices would make different numbers of trips. */
-    bool suits = remote && loop->session->outline.work < SMALL_WORK &&
+    bool suits = remote && loop->session->subgraph.work < SMALL_WORK &&
                  device_target(remote->device, &loop->session->settings).shape == SHAPE_GPU &&
                  can_overrun(&loop->functions->body) && can_overrun(&loop->functions->condition);
     return suits ? remote->device : NULL;
@@ -166,7 +166,7 @@ typedef enum { HANDOVER_NONE, HANDOVER_DONE, HANDOVER_FAILED } Handover;
 /* Leaves the remaining trips, of which one is due, to a GPU if that would pay. */
 static Handover hand_over(Loop *loop, int64_t most, int64_t *trips) {
     if (*trips == TRIPS_BEFORE_RESIDING)
-        loop->key = loop->session->outline.key;
+        loop->key = loop->session->subgraph.key;
     Device *gpu = *trips >= TRIPS_BEFORE_RESIDING ? gpu_of_small_trip(loop) : NULL;
     KnownLoop *known = gpu ? recall(loop, gpu) : NULL;
     if (!known || *trips < known->plain_trips)
@@ -214,12 +214,12 @@ bool session_iterate(Session *session, const LoopFunctions *functions, Node **st
                  .error = error,
                  .count = functions->body.parameter_count,
                  .state = state};
-    FpMode mode = gate_enter();
+    FpMode mode = runtime_enter();
     bool done = run(&loop, most, trips);
     replace(&loop, &loop.goes_on, NULL);
     replace(&loop, &loop.trips, NULL);
     replace(&loop, &loop.awaited, NULL);
-    gate_leave(mode);
+    runtime_leave(mode);
     return done;
 }
 

@@ -1,7 +1,7 @@
 #include "runtime/resident.h"
 
-#include "runtime/evaluate.h"
-#include "runtime/interpret.h"
+#include "runtime/exec/evaluate.h"
+#include "runtime/exec/interpret.h"
 
 #include "beck/loops.h"
 
@@ -74,17 +74,17 @@ static bool record(Trip *trip) {
     return is_whole;
 }
 
-/* The trip is outlined once beforehand, to learn the numbers that its nodes will have. */
+/* The trip is traced once beforehand, to learn the numbers that its nodes will have. */
 static bool launch(Trip *trip, Node *table) {
     Session *session = trip->session;
     for (int i = STATE; i < trip->count; i++)
         if (changes(trip, i) && !graph_keep(trip->graph, trip->after[i]))
             return false;
-    if (!outline_trace(&session->outline, trip->graph, STATE, trip->after, &trip->error))
+    if (!subgraph_trace(&session->subgraph, trip->graph, STATE, trip->after, &trip->error))
         return false;
 
     Carry carries[MAX_ARRAYS];
-    int node_count = session->outline.entries.count;
+    int node_count = session->subgraph.entries.count;
     Repeat repeat = {.carries = carries,
                      .trips = node_count,
                      .table = node_count + 1,

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "runtime/evaluate.h"
+#include "runtime/exec/evaluate.h"
 
 /* An invariant is stored before the loop, unless it is this many times larger than the state. */
 enum { INVARIANT_GROWTH = 8 };
@@ -15,7 +15,7 @@ static bool store_leaves(Session *session, const Iteration *trip, bk_error *erro
         if (!trip->is_leaf[i] || !node_is_pending(node))
             continue;
         if (node->count / INVARIANT_GROWTH > trip->nodes[trip->results[0]]->count)
-            return outline_refuse_repeat(error);
+            return subgraph_refuse_repeat(error);
         pending[count++] = node;
     }
     return count == 0 || evaluate(session, count, pending, false, error);
@@ -45,7 +45,7 @@ static Node *make_table(Session *session, Roll *roll, int count, const int *colu
     return table;
 }
 
-/* With its leaves stored, the trip's outline has the very order in which the roll lists it. */
+/* With its leaves stored, the trip's subgraph has the very order in which the roll lists it. */
 static bool run_trips(Session *session, Roll *roll, bk_error *error) {
     Iteration *trip = roll->last;
     int columns[MAX_ROLLED_NUMBERS];

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "kernel/fusion.h"
-#include "plan/outline.h"
+#include "codegen/fusion.h"
+#include "plan/subgraph.h"
 
 /* A form that the planner has not seen is tried early, so that little is lost if it is refused. */
 enum { TRIAL_NODES = 96 };
@@ -18,7 +18,7 @@ typedef struct {
     Iteration *iteration;
     int64_t mark;
     uint64_t visit;
-    OutlineFrame stack[MAX_ROLLED_NODES];
+    SubgraphFrame stack[MAX_ROLLED_NODES];
     int depth, reached;
     /* What has yet to be hashed into the iteration's form. */
     int64_t words[WORD_ROOM];
@@ -89,7 +89,7 @@ static bool descend(Walk *walk, Node *node) {
         (!is_leaf(walk, node) && !can_repeat(node)))
         return false;
     node->visit = walk->visit;
-    walk->stack[walk->depth++] = (OutlineFrame){node, 0};
+    walk->stack[walk->depth++] = (SubgraphFrame){node, 0};
     return true;
 }
 
@@ -98,7 +98,7 @@ static bool add_result(Walk *walk, Node *result) {
     if (iteration->result_count == MAX_ROLLED_RESULTS || !descend(walk, result))
         return false;
     while (walk->depth > 0) {
-        OutlineFrame *top = &walk->stack[walk->depth - 1];
+        SubgraphFrame *top = &walk->stack[walk->depth - 1];
         Node *node = top->node;
         if (!is_leaf(walk, node) && top->next_input < node->input_count) {
             if (!descend(walk, node->inputs[top->next_input++]))

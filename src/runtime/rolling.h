@@ -2,13 +2,13 @@
  * Rolling a C loop into a kernel's. When an iteration has the same graph as the one before, and
  * nothing else refers to that one, the older is dropped: the newer is wired to the older's inputs,
  * and its numbers join a table. Its results then stand for more trips than their graph shows, so
- * the roll must be run, or else unrolled, before anything is outlined.
+ * the roll must be run, or else unrolled, before anything is traced.
  */
 #pragma once
 
 #include "base/hash.h"
+#include "codegen/repeat.h"
 #include "graph/graph.h"
-#include "kernel/repeat.h"
 
 enum {
     MAX_ROLLED_NODES = 512,

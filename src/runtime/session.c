@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/evaluate.h"
-#include "runtime/gate.h"
-#include "runtime/interpret.h"
+#include "runtime/devices/exit_guard.h"
+#include "runtime/exec/evaluate.h"
+#include "runtime/exec/interpret.h"
 #include "runtime/profiling/spans.h"
 #include "runtime/rolled.h"
 
@@ -34,7 +34,7 @@ Session *session_new(void) {
 }
 
 void session_free(Session *session) {
-    FpMode mode = gate_enter();
+    FpMode mode = runtime_enter();
     for (int number = 0; number < MAX_DEVICES; number++) {
         signals_drop(&session->uses[number].tickets);
         signals_drop(&session->uses[number].barrier);
@@ -44,14 +44,14 @@ void session_free(Session *session) {
     drop_unwanted_roll(session);
     free(session->roll);
     plan_cache_clear(&session->plans);
-    outline_free(&session->outline);
+    subgraph_free(&session->subgraph);
     graph_free(&session->graph);
     store_free(&session->store);
     free(session->explanation);
     free(session);
     spans_flush();
     pool_trim();
-    gate_leave(mode);
+    runtime_leave(mode);
 }
 
 Graph *session_graph(Session *session) {
@@ -67,17 +67,17 @@ static bool open_named(const char *id, Device **device, bk_error *error) {
     *device = NULL;
     if (strcmp(id, "auto") == 0)
         return true;
-    FpMode mode = gate_enter();
+    FpMode mode = runtime_enter();
     *device = device_named(id, error);
     bool ready = *device && device_open(*device, error);
-    gate_leave(mode);
+    runtime_leave(mode);
     return ready;
 }
 
 static bool follow_process_settings(const Settings *settings, bk_error *error) {
-    FpMode mode = gate_enter();
+    FpMode mode = runtime_enter();
     bool followed = spans_follow_settings(settings, error);
-    gate_leave(mode);
+    runtime_leave(mode);
     return followed && devices_follow_setting(settings->config, error);
 }
 
@@ -123,9 +123,9 @@ void session_unpin(Session *session, int depth) {
 }
 
 bool session_submit(Session *session, int count, Node *const *nodes, bk_error *error) {
-    FpMode mode = gate_enter();
+    FpMode mode = runtime_enter();
     bool done = evaluate(session, count, nodes, false, error);
-    gate_leave(mode);
+    runtime_leave(mode);
     return done;
 }
 
@@ -179,12 +179,12 @@ bool session_end_iteration(Session *session, int count, Node *const *kept, bk_er
         weight = kept[i]->weight > weight ? kept[i]->weight : weight;
         bytes = node_bytes(kept[i]) > bytes ? node_bytes(kept[i]) : bytes;
     }
-    FpMode mode = gate_enter();
+    FpMode mode = runtime_enter();
     const Distributor *distributor = session->distributor;
     IterationFate fate = distributor ? ITERATION_PLAIN : roll_iteration(session, count, kept);
     bool is_sound =
         !distributor || distributor->backlog < ITERATION_WEIGHT || flush_shards(session, error);
-    gate_leave(mode);
+    runtime_leave(mode);
     if (!is_sound)
         return false;
     if (fate == ITERATION_MAY_ROLL)
@@ -229,37 +229,37 @@ static bool deliver(Node *node, const bk_destination *destination, const void **
 
 bool session_fetch(Session *session, int count, Node *const *nodes, const void **elements,
                    bk_error *error) {
-    FpMode mode = gate_enter();
+    FpMode mode = runtime_enter();
     bool done = evaluate(session, count, nodes, true, error);
     for (int i = 0; done && i < count; i++)
         done = deliver(nodes[i], NULL, &elements[i], error);
-    gate_leave(mode);
+    runtime_leave(mode);
     return done;
 }
 
 bool session_read(Session *session, int count, Node *const *nodes,
                   const bk_destination *destinations, bk_error *error) {
-    FpMode mode = gate_enter();
+    FpMode mode = runtime_enter();
     bool done = evaluate(session, count, nodes, true, error);
     const void *elements;
     for (int i = 0; done && i < count; i++)
         done = deliver(nodes[i], &destinations[i], &elements, error);
-    gate_leave(mode);
+    runtime_leave(mode);
     return done;
 }
 
 bool session_sync(Session *session, bk_error *error) {
-    FpMode mode = gate_enter();
+    FpMode mode = runtime_enter();
     bool done = flush_shards(session, error) && evaluate(session, 0, NULL, false, error);
-    DeviceSet busy = session->store.devices & ~session->mourned;
+    DeviceSet busy = session->store.devices & ~session->reported_lost;
     for (Device *device; done && (device = device_take(&busy));) {
         device->occupants++;
         done = device_finish(device, error);
         device->occupants--;
         if (!done)
-            session->mourned |= device_bit(device);
+            session->reported_lost |= device_bit(device);
     }
-    gate_leave(mode);
+    runtime_leave(mode);
     return done;
 }
 

@@ -1,8 +1,8 @@
 /* The runtime as the API sees it: one context's graph, and the means to compute it. */
 #pragma once
 
-#include "base/settings.h"
 #include "graph/function.h"
+#include "os/settings.h"
 #include "runtime/distributor.h"
 
 #include "beck/array.h"

@@ -1,11 +1,11 @@
 /* The inside of a session, for the files of the runtime. */
 #pragma once
 
-#include "runtime/placement.h"
-#include "runtime/plans.h"
+#include "runtime/cache/plans.h"
+#include "runtime/devices/placement.h"
+#include "runtime/memory/signals.h"
 #include "runtime/rolling.h"
 #include "runtime/session.h"
-#include "runtime/signals.h"
 
 typedef struct {
     uint64_t launches;
@@ -35,7 +35,7 @@ struct Session {
     Settings settings;
     bk_stats stats;
     Store store;
-    Outline outline;
+    Subgraph subgraph;
     PlanCache plans;
     Device *named_device;     /* by the settings; NULL under `auto` */
     Pin *pin;                 /* the innermost, which overrides that */
@@ -43,9 +43,9 @@ struct Session {
     Placer placer;
     bool is_tracing;
     KnownLoop known_loops[KNOWN_LOOPS];
-    DeviceSet mourned; /* lost, as a sync has reported */
-    Roll *roll;        /* made at the first mark of an iteration */
-    char *explanation; /* the latest, from malloc */
+    DeviceSet reported_lost; /* lost, as a sync has reported */
+    Roll *roll;              /* made at the first mark of an iteration */
+    char *explanation;       /* the latest, from malloc */
     DeviceUse uses[MAX_DEVICES];
 };
 

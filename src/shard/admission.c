@@ -71,7 +71,7 @@ static const char *check(const Node *node) {
     CASE_LEAF:
     case NODE_IOTA:
     case NODE_RANDOM:
-    CASE_ALGORITHM:
+    CASE_PRIMITIVE:
     CASE_OPAQUE:
         break;
     }

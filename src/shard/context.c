@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/host.h"
 #include "base/numbers.h"
+#include "os/host.h"
 #include "shard/machine.h"
 #include "shard/sharding.h"
 

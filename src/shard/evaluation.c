@@ -1,7 +1,7 @@
 /* Computes nodes that are not whole: lowers them, puts the local graph in their place, runs it. */
 #include <stdlib.h>
 
-#include "runtime/evaluate.h"
+#include "runtime/exec/evaluate.h"
 #include "shard/lowering.h"
 
 typedef struct {

@@ -99,7 +99,7 @@ static Node *lower_sharded(Lowering *lowering, Node *node) {
     CASE_LEAF:
     case NODE_IOTA:
     case NODE_RANDOM:
-    CASE_ALGORITHM:
+    CASE_PRIMITIVE:
     case NODE_KERNEL:
     case NODE_RESULT:
     case NODE_SPARSE_MATRIX:

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "base/host.h"
+#include "os/host.h"
 
 typedef struct {
     Allowance *all;

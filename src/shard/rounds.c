@@ -1,6 +1,6 @@
 /* Carries out the rounds of a lowered graph. */
 #include "ref/ref.h"
-#include "runtime/interpret.h"
+#include "runtime/exec/interpret.h"
 #include "shard/lowering.h"
 
 typedef struct {

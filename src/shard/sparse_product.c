@@ -1,7 +1,7 @@
 /* A sharded sparse matrix times a vector. */
 #include "base/dtype.h"
 #include "base/numbers.h"
-#include "runtime/interpret.h"
+#include "runtime/exec/interpret.h"
 #include "shard/lowering.h"
 #include "shard/sparse.h"
 

@@ -6,7 +6,7 @@
 
 #include "backend/cpu/pool.h"
 #include "base/numbers.h"
-#include "rig.h"
+#include "fixture.h"
 #include "support/folders.h"
 
 static bk_error error;

@@ -6,10 +6,10 @@
 #include "backend/cuda/compiler.h"
 #include "backend/queue.h"
 #include "backend/timing.h"
-#include "base/private_folder.h"
-#include "base/process.h"
+#include "fixture.h"
 #include "mock_cuda.h"
-#include "rig.h"
+#include "os/private_folder.h"
+#include "os/process.h"
 #include "support/folders.h"
 
 static bk_error error;
@@ -22,107 +22,107 @@ static int reset_mock(void **state) {
     return clean ? 0 : -1;
 }
 
-static void iterate(const Rig *rig, Memory *memory, int trips) {
+static void iterate(const Fixture *fixture, Memory *memory, int trips) {
     for (int trip = 0; trip < trips; trip++) {
         uint64_t scalar;
         for (int i = 0; i < 3; i++)
-            assert_succeeds(launch_affine(rig, memory, 2, 1, 1, &error), &error);
-        assert_succeeds(rig_read(rig, &scalar, memory, sizeof scalar, &error), &error);
+            assert_succeeds(launch_affine(fixture, memory, 2, 1, 1, &error), &error);
+        assert_succeeds(fixture_read(fixture, &scalar, memory, sizeof scalar, &error), &error);
     }
 }
 
 static void creates_nothing_in_the_steady_state(void **state) {
     (void)state;
-    Rig rig = rig_open(&cuda_backend);
-    Memory *memory = rig_allocate(&rig, NULL, 8);
-    iterate(&rig, memory, QUEUE_MILESTONES * MILESTONE_COMMANDS / 3 + 1);
+    Fixture fixture = fixture_open(&cuda_backend);
+    Memory *memory = fixture_allocate(&fixture, NULL, 8);
+    iterate(&fixture, memory, QUEUE_MILESTONES * MILESTONE_COMMANDS / 3 + 1);
     int created = mock_cuda.created;
-    iterate(&rig, memory, 200);
+    iterate(&fixture, memory, 200);
     assert_int_equal(mock_cuda.created, created);
     assert_int_equal(mock_cuda.pageable_copies, 0);
 
     /* With the device done by the time of the wait, a read is one call. */
     uint64_t scalar;
     int calls = mock_cuda.calls;
-    Download *download = cuda_backend.download(rig.driver, &scalar, memory, 8, &error);
-    assert_succeeds(download && cuda_backend.finish(rig.driver, &error) &&
-                        cuda_backend.await(rig.driver, download, &error),
+    Download *download = cuda_backend.download(fixture.driver, &scalar, memory, 8, &error);
+    assert_succeeds(download && cuda_backend.finish(fixture.driver, &error) &&
+                        cuda_backend.await(fixture.driver, download, &error),
                     &error);
     assert_int_equal(mock_cuda.calls - calls, 2);
-    rig_release(&rig, memory);
-    rig_close(&rig);
+    fixture_release(&fixture, memory);
+    fixture_close(&fixture);
 }
 
 /* The mock's commands take a millisecond each. */
 static void laps_are_timed_without_waiting(void **state) {
     (void)state;
     mock_cuda.allows_timing = true;
-    Rig rig = rig_open(&cuda_backend);
-    Memory *memory = rig_allocate(&rig, NULL, 4);
+    Fixture fixture = fixture_open(&cuda_backend);
+    Memory *memory = fixture_allocate(&fixture, NULL, 4);
     Lap *laps[3];
     for (int lap = 0; lap < 3; lap++) {
-        assert_succeeds(launch_affine(&rig, memory, 1, 1, 1, &error), &error);
-        laps[lap] = cuda_timing.begin(rig.driver);
+        assert_succeeds(launch_affine(&fixture, memory, 1, 1, 1, &error), &error);
+        laps[lap] = cuda_timing.begin(fixture.driver);
         for (int i = 0; i <= lap; i++)
-            assert_succeeds(launch_affine(&rig, memory, 1, 1, 1, &error), &error);
-        cuda_timing.end(rig.driver, laps[lap]);
+            assert_succeeds(launch_affine(&fixture, memory, 1, 1, 1, &error), &error);
+        cuda_timing.end(fixture.driver, laps[lap]);
     }
     assert_int_equal(mock_cuda.queued, 9);
 
     LapTimes times;
-    assert_true(cuda_timing.take(rig.driver, laps[0], &times));
+    assert_true(cuda_timing.take(fixture.driver, laps[0], &times));
     assert_int_equal(lround(1e6 * times.end), 1000);
     mock_cuda.fail_in = 2;
-    assert_false(cuda_timing.take(rig.driver, laps[1], &times));
-    assert_true(cuda_timing.take(rig.driver, laps[2], &times));
+    assert_false(cuda_timing.take(fixture.driver, laps[1], &times));
+    assert_true(cuda_timing.take(fixture.driver, laps[2], &times));
     assert_int_equal(lround(1e6 * times.start), 5000);
     assert_int_equal(lround(1e6 * times.end), 8000);
-    rig_release(&rig, memory);
-    rig_close(&rig);
+    fixture_release(&fixture, memory);
+    fixture_close(&fixture);
 }
 
 static void bounds_the_work_in_flight(void **state) {
     (void)state;
-    Rig rig = rig_open(&cuda_backend);
-    Memory *memory = rig_allocate(&rig, NULL, 4);
+    Fixture fixture = fixture_open(&cuda_backend);
+    Memory *memory = fixture_allocate(&fixture, NULL, 4);
     for (int i = 0; i < 20000; i++)
-        assert_succeeds(launch_affine(&rig, memory, 1, 1, 1, &error), &error);
+        assert_succeeds(launch_affine(&fixture, memory, 1, 1, 1, &error), &error);
     assert_in_range(mock_cuda.most_queued, MILESTONE_COMMANDS,
                     (QUEUE_MILESTONES + 1) * MILESTONE_COMMANDS);
-    rig_release(&rig, memory);
-    rig_close(&rig);
+    fixture_release(&fixture, memory);
+    fixture_close(&fixture);
 }
 
 static void awaits_nothing_issued_later(void **state) {
     (void)state;
     for (int courier = 0; courier < 2; courier++) {
         mock_cuda.refuses_ptx = !courier;
-        Rig rig = rig_open(&cuda_backend);
+        Fixture fixture = fixture_open(&cuda_backend);
         uint32_t word = 7;
-        Memory *memory = rig_allocate(&rig, &word, 4);
-        Download *download = cuda_backend.download(rig.driver, &word, memory, 4, &error);
-        assert_succeeds(download && launch_affine(&rig, memory, 1, 0, 0, &error) &&
-                            cuda_backend.await(rig.driver, download, &error),
+        Memory *memory = fixture_allocate(&fixture, &word, 4);
+        Download *download = cuda_backend.download(fixture.driver, &word, memory, 4, &error);
+        assert_succeeds(download && launch_affine(&fixture, memory, 1, 0, 0, &error) &&
+                            cuda_backend.await(fixture.driver, download, &error),
                         &error);
         assert_int_equal(word, 7);
         assert_int_equal(mock_cuda.queued, 1);
-        rig_release(&rig, memory);
-        rig_close(&rig);
+        fixture_release(&fixture, memory);
+        fixture_close(&fixture);
     }
 }
 
 enum { LARGE_WORDS = CHUNK_BYTES / 4 + 1 };
 
 /* Small and large copies around a launch. False after a clean error. */
-static bool compute(const Rig *rig, Memory *memory) {
+static bool compute(const Fixture *fixture, Memory *memory) {
     static uint32_t words[LARGE_WORDS];
     words[1] = words[LARGE_WORDS - 1] = 4;
     uint32_t first = 5;
-    if (!cuda_backend.upload(rig->driver, memory, words, sizeof words, &error) ||
-        !cuda_backend.upload(rig->driver, memory, &first, 4, &error) ||
-        !launch_affine(rig, memory, LARGE_WORDS, 2, 1, &error) ||
-        !rig_read(rig, &first, memory, 4, &error) ||
-        !rig_read(rig, words, memory, sizeof words, &error))
+    if (!cuda_backend.upload(fixture->driver, memory, words, sizeof words, &error) ||
+        !cuda_backend.upload(fixture->driver, memory, &first, 4, &error) ||
+        !launch_affine(fixture, memory, LARGE_WORDS, 2, 1, &error) ||
+        !fixture_read(fixture, &first, memory, 4, &error) ||
+        !fixture_read(fixture, words, memory, sizeof words, &error))
         return false;
     assert_true(first == 11 && words[1] == 9 && words[LARGE_WORDS - 1] == 9);
     return true;
@@ -131,38 +131,39 @@ static bool compute(const Rig *rig, Memory *memory) {
 static void copies_without_pinned_chunks(void **state) {
     (void)state;
     mock_cuda.refuses_large_pins = true;
-    Rig rig = rig_open(&cuda_backend);
-    Memory *memory = rig_allocate(&rig, NULL, LARGE_WORDS * 4);
-    assert_succeeds(compute(&rig, memory), &error);
+    Fixture fixture = fixture_open(&cuda_backend);
+    Memory *memory = fixture_allocate(&fixture, NULL, LARGE_WORDS * 4);
+    assert_succeeds(compute(&fixture, memory), &error);
     assert_int_equal(mock_cuda.pageable_copies, 2);
-    rig_release(&rig, memory);
-    rig_close(&rig);
+    fixture_release(&fixture, memory);
+    fixture_close(&fixture);
 }
 
 static bool open_and_compute(const Binary *binary) {
-    Rig rig = {&cuda_backend, .info = first_device(&cuda_backend)};
-    if (!rig.info.usable)
-        return FAIL(&error, BK_ERROR_DEVICE, "%s", rig.info.reason);
-    rig.driver = cuda_backend.open(&rig.info, &rig.identity, &error);
-    if (!rig.driver)
+    Fixture fixture = {&cuda_backend, .info = first_device(&cuda_backend)};
+    if (!fixture.info.usable)
+        return FAIL(&error, BK_ERROR_DEVICE, "%s", fixture.info.reason);
+    fixture.driver = cuda_backend.open(&fixture.info, &fixture.identity, &error);
+    if (!fixture.driver)
         return false;
     CompileJob job = affine_job(DIALECT_CUDA);
-    rig.affine = cuda_backend.load(rig.driver, &job, binary, &error);
-    Memory *memory = rig.affine ? cuda_backend.allocate(rig.driver, LARGE_WORDS * 4, &error) : NULL;
-    bool computed = memory && compute(&rig, memory);
+    fixture.affine = cuda_backend.load(fixture.driver, &job, binary, &error);
+    Memory *memory =
+        fixture.affine ? cuda_backend.allocate(fixture.driver, LARGE_WORDS * 4, &error) : NULL;
+    bool computed = memory && compute(&fixture, memory);
     if (memory && !computed)
-        assert_true(compute(&rig, memory)); /* the fault left nothing behind */
+        assert_true(compute(&fixture, memory)); /* the fault left nothing behind */
     if (memory)
-        rig_release(&rig, memory);
-    rig_close(&rig);
+        fixture_release(&fixture, memory);
+    fixture_close(&fixture);
     return computed;
 }
 
 static Binary compile_for(int capability, CompileJob job) {
     mock_cuda.capability = capability;
-    Rig rig = rig_open(&cuda_backend);
-    Binary binary = rig_compile(&rig, &job);
-    rig_close(&rig);
+    Fixture fixture = fixture_open(&cuda_backend);
+    Binary binary = fixture_compile(&fixture, &job);
+    fixture_close(&fixture);
     return binary;
 }
 
@@ -196,21 +197,21 @@ static void survives_each_call_failing(void **state) {
 
 static void reports_a_lost_device_while_polling(void **state) {
     (void)state;
-    Rig rig = rig_open(&cuda_backend);
+    Fixture fixture = fixture_open(&cuda_backend);
     CompileJob job = affine_job(DIALECT_CUDA);
     Binary junk = {"junk", 5};
-    assert_fails(cuda_backend.load(rig.driver, &job, &junk, &error), &error, BK_ERROR_COMPILE,
+    assert_fails(cuda_backend.load(fixture.driver, &job, &junk, &error), &error, BK_ERROR_COMPILE,
                  "load");
     uint32_t word;
-    Memory *memory = rig_allocate(&rig, NULL, 4);
-    Download *download = cuda_backend.download(rig.driver, &word, memory, 4, &error);
+    Memory *memory = fixture_allocate(&fixture, NULL, 4);
+    Download *download = cuda_backend.download(fixture.driver, &word, memory, 4, &error);
     mock_cuda.lost = true;
-    assert_fails(cuda_backend.await(rig.driver, download, &error), &error, BK_ERROR_DEVICE,
+    assert_fails(cuda_backend.await(fixture.driver, download, &error), &error, BK_ERROR_DEVICE,
                  "CUDA_ERROR_ILLEGAL_ADDRESS");
-    assert_fails(cuda_backend.load(rig.driver, &job, &junk, &error), &error, BK_ERROR_DEVICE,
+    assert_fails(cuda_backend.load(fixture.driver, &job, &junk, &error), &error, BK_ERROR_DEVICE,
                  "ILLEGAL");
-    rig_release(&rig, memory);
-    rig_close(&rig);
+    fixture_release(&fixture, memory);
+    fixture_close(&fixture);
 }
 
 static void gives_ptx_to_a_newer_card_and_contracts_only_for_fast_math(void **state) {

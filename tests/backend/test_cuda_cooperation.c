@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "backend/cuda/loader.h"
-#include "runtime/pool.h"
-#include "scheduler/rig.h"
+#include "runtime/memory/pool.h"
+#include "scheduler/fixture.h"
 #include "support/samples.h"
 
 enum { COUNT = 9000, TRIPS = 30, TOO_LARGE = 720 };

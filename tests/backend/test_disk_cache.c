@@ -10,11 +10,11 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "base/files.h"
 #include "base/numbers.h"
 #include "beck/context.h"
-#include "rig.h"
-#include "runtime/disk_cache.h"
+#include "fixture.h"
+#include "os/files.h"
+#include "runtime/cache/disk_cache.h"
 #include "support/folders.h"
 
 enum { ENTRY_BYTES = 20000, NOBODY = 65534 };

@@ -2,10 +2,10 @@
 #include <sched.h>
 #include <string.h>
 
-#include "base/host.h"
 #include "base/numbers.h"
-#include "base/private_folder.h"
-#include "rig.h"
+#include "fixture.h"
+#include "os/host.h"
+#include "os/private_folder.h"
 #include "support/folders.h"
 
 #define VERSION_2 "30 25 0:26 / /cg rw,nosuid shared:4 - cgroup2 cgroup2 rw,nsdelegate\n"

@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "backend/opencl/driver.h"
-#include "rig.h"
-#include "runtime/probe.h"
+#include "fixture.h"
+#include "runtime/devices/probe.h"
 #include "support/folders.h"
 
 static bk_error error;
@@ -73,14 +73,14 @@ static void the_probe_tells_exact_from_inexact(void **state) {
 
 static bool copies_as_to_a_card(const void *argument) {
     (void)argument;
-    Rig rig = rig_open(&opencl_backend);
-    OpenclDriver *opencl = (OpenclDriver *)rig.driver;
+    Fixture fixture = fixture_open(&opencl_backend);
+    OpenclDriver *opencl = (OpenclDriver *)fixture.driver;
     opencl->is_gpu = true;
     opencl->device.shares_host_memory = opencl->queue.shares_host_memory = false;
-    assert_round_trip(&rig, 8);
-    assert_round_trip(&rig, (QUEUE_CHUNKS + 2) * CHUNK_BYTES + 5);
+    assert_round_trip(&fixture, 8);
+    assert_round_trip(&fixture, (QUEUE_CHUNKS + 2) * CHUNK_BYTES + 5);
     bool pinned = opencl->queue.chunk_memory.handle;
-    rig_close(&rig);
+    fixture_close(&fixture);
     return pinned;
 }
 

@@ -3,8 +3,8 @@
 
 #include "backend/opencl/driver.h"
 #include "base/numbers.h"
-#include "rig.h"
-#include "runtime/device.h"
+#include "fixture.h"
+#include "runtime/devices/device.h"
 #include "support/support.h"
 
 /* The pool would round this size up. */
@@ -108,31 +108,31 @@ static void a_long_launch_goes_in_pieces(bk_context cx) {
 
 static void a_launch_that_stops_halfway_loses_the_device(bk_context cx) {
     begin(cx);
-    Rig rig = rig_open(&opencl_backend);
-    ((OpenclDriver *)rig.driver)->piece_threads = 64;
-    Memory *memory = rig_allocate(&rig, NULL, 1024);
+    Fixture fixture = fixture_open(&opencl_backend);
+    ((OpenclDriver *)fixture.driver)->piece_threads = 64;
+    Memory *memory = fixture_allocate(&fixture, NULL, 1024);
     bk_error error;
     for (int piece = 1; piece <= 2; piece++) {
-        assert_succeeds(opencl_backend.finish(rig.driver, &error), &error);
+        assert_succeeds(opencl_backend.finish(fixture.driver, &error), &error);
         driver.failing_launch = piece;
-        assert_fails(launch_affine(&rig, memory, 256, 1, 1, &error), &error, BK_ERROR_DEVICE,
+        assert_fails(launch_affine(&fixture, memory, 256, 1, 1, &error), &error, BK_ERROR_DEVICE,
                      "launch a kernel");
     }
-    assert_fails(opencl_backend.finish(rig.driver, &error), &error, BK_ERROR_DEVICE,
+    assert_fails(opencl_backend.finish(fixture.driver, &error), &error, BK_ERROR_DEVICE,
                  "complete a launch");
-    rig_release(&rig, memory);
-    rig_close(&rig);
+    fixture_release(&fixture, memory);
+    fixture_close(&fixture);
 }
 
 static void a_users_grid_past_the_limit_is_refused(bk_context cx) {
     begin(cx);
-    Rig rig = rig_open(&opencl_backend);
-    ((OpenclDriver *)rig.driver)->is_amd = true;
+    Fixture fixture = fixture_open(&opencl_backend);
+    ((OpenclDriver *)fixture.driver)->is_amd = true;
     Dispatch dispatch = {.grid = &(Grid){.rank = 2, .threads = {1 << 16, 1 << 16, 1}}};
     bk_error error;
-    assert_fails(opencl_backend.launch(rig.driver, rig.affine, &dispatch, &error), &error,
+    assert_fails(opencl_backend.launch(fixture.driver, fixture.affine, &dispatch, &error), &error,
                  BK_ERROR_ARGUMENT, "under 2^32 threads");
-    rig_close(&rig);
+    fixture_close(&fixture);
 }
 
 static int kernels_of_large_groups(bk_context cx, const void *input,
@@ -187,17 +187,17 @@ static void the_largest_buffer_holds_an_array(bk_context cx) {
 
 static void a_kernel_that_is_enqueued_has_been_launched(bk_context cx) {
     begin(cx);
-    Rig rig = rig_open(&opencl_backend);
+    Fixture fixture = fixture_open(&opencl_backend);
     uint32_t word = 5;
-    Memory *memory = rig_allocate(&rig, &word, sizeof word);
+    Memory *memory = fixture_allocate(&fixture, &word, sizeof word);
     bk_error error;
     driver.flushes_fail = true;
-    assert_succeeds(launch_affine(&rig, memory, 1, 2, 1, &error), &error);
+    assert_succeeds(launch_affine(&fixture, memory, 1, 2, 1, &error), &error);
     driver.flushes_fail = false;
-    assert_succeeds(rig_read(&rig, &word, memory, sizeof word, &error), &error);
+    assert_succeeds(fixture_read(&fixture, &word, memory, sizeof word, &error), &error);
     assert_int_equal(word, 11);
-    rig_release(&rig, memory);
-    rig_close(&rig);
+    fixture_release(&fixture, memory);
+    fixture_close(&fixture);
 }
 
 #define ON_DRIVERS(test) ON_CONFIGS(test, CONFIGS_DRIVERS)

@@ -9,8 +9,8 @@
 
 #include "base/decimal.h"
 #include "base/edit_distance.h"
-#include "base/json_list.h"
 #include "base/numbers.h"
+#include "os/json_list.h"
 #include "support/dice.h"
 #include "support/locales.h"
 #include "support/support.h"

@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "api/context.h"
-#include "base/host.h"
 #include "base/numbers.h"
+#include "os/host.h"
 #include "runtime/state.h"
 #include "support/samples.h"
 #include "support/support.h"

@@ -4,7 +4,7 @@
 
 #include "api/context.h"
 #include "backend/cuda/compiler.h"
-#include "kernel/source.h"
+#include "codegen/source.h"
 #include "plan/plan.h"
 #include "support/samples.h"
 #include "support/support.h"
@@ -27,7 +27,7 @@ static Nvrtc nvrtc;
 static bool compile_plan(void *state, bk_error *error) {
     Plan *plan = state;
     for (int i = 0; i < plan->steps.count; i++) {
-        const Launch *launch = plan->steps.items[i].recipe.launches.items[0];
+        const Launch *launch = plan->steps.items[i].schedule.launches.items[0];
         CompileJob job = {.source = source_text(&plan->arena, launch, &plan->target),
                           .entry = source_entry(&plan->arena, launch)};
         Binary binary;
@@ -42,33 +42,33 @@ static Node *node_of(bk_array array) {
     return handles_find(&context_find(bk_context_of(array).id)->handles, array.id);
 }
 
-static void outline_arrays(Outline *outline, int count, const bk_array *arrays) {
+static void subgraph_arrays(Subgraph *subgraph, int count, const bk_array *arrays) {
     Node *roots[MAX_RESULTS];
     for (int i = 0; i < count; i++)
         roots[i] = node_of(arrays[i]);
     bk_error error = {0};
     Graph *graph = context_find(bk_context_of(arrays[0]).id)->graph;
-    if (!outline_trace(outline, graph, count, roots, &error))
+    if (!subgraph_trace(subgraph, graph, count, roots, &error))
         fail_msg("%s", error.message);
 }
 
-/* `kernels` is their names in order, each followed by a space. It frees the outline. */
-static void check_outline(Outline *outline, bool joins, const char *kernels) {
+/* `kernels` is their names in order, each followed by a space. It frees the subgraph. */
+static void check_subgraph(Subgraph *subgraph, bool joins, const char *kernels) {
     bk_error error = {0};
     Plan plan = {0};
     Target target = large_card;
     target.joins_steps = joins;
-    if (!plan_make(&plan, outline, &target, &error) ||
+    if (!plan_make(&plan, subgraph, &target, &error) ||
         !arena_run(&plan.arena, compile_plan, &plan, &error))
         fail_msg("%s", error.message);
 
     char names[256] = "";
     for (int i = 0, length = 0; i < plan.steps.count; i++)
         length += snprintf(names + length, sizeof names - (size_t)length, "%s ",
-                           plan.steps.items[i].recipe.launches.items[0]->name);
+                           plan.steps.items[i].schedule.launches.items[0]->name);
     assert_string_equal(names, kernels);
     plan_free(&plan);
-    outline_free(outline);
+    subgraph_free(subgraph);
 }
 
 static void need_nvrtc(void) {
@@ -79,9 +79,9 @@ static void need_nvrtc(void) {
 
 static void check_plan(bool joins, int count, const bk_array *arrays, const char *kernels) {
     need_nvrtc();
-    Outline outline = {0};
-    outline_arrays(&outline, count, arrays);
-    check_outline(&outline, joins, kernels);
+    Subgraph subgraph = {0};
+    subgraph_arrays(&subgraph, count, arrays);
+    check_subgraph(&subgraph, joins, kernels);
 }
 
 static bk_array stored(bk_context cx, bk_shape shape) {
@@ -116,18 +116,18 @@ static void a_small_loop_is_one_kernel(bk_context cx) {
     need_nvrtc();
     bk_array x = stored(cx, BK_SHAPE(9000)), next = bk_div(x, bk_sum(x));
     bk_array results[] = {bk_gt(bk_dot(next, x), 1), next};
-    Outline outline = {0};
-    outline_arrays(&outline, 2, results);
+    Subgraph subgraph = {0};
+    subgraph_arrays(&subgraph, 2, results);
     Carry carry = {node_of(x)->number, node_of(next)->number};
     Repeat repeat = {.carries = &carry,
                      .carry_count = 1,
-                     .trips = outline.entries.count,
-                     .table = outline.entries.count + 1,
+                     .trips = subgraph.entries.count,
+                     .table = subgraph.entries.count + 1,
                      .condition = node_of(results[0])->number};
-    outline.loop = (OutlineLoop){&repeat, node_of(bk_scalar(cx, BK_I32, 9)),
-                                 node_of(stored(cx, BK_SHAPE(9, 0)))};
-    outline_arrays(&outline, 2, results);
-    check_outline(&outline, false, "resident ");
+    subgraph.loop = (SubgraphLoop){&repeat, node_of(bk_scalar(cx, BK_I32, 9)),
+                                   node_of(stored(cx, BK_SHAPE(9, 0)))};
+    subgraph_arrays(&subgraph, 2, results);
+    check_subgraph(&subgraph, false, "resident ");
 }
 
 static void a_variance_over_rows_reads_them_from_memory_once(bk_context cx) {

@@ -1,5 +1,5 @@
 /* Index arithmetic: what it simplifies, and that simplifying changes no value. */
-#include "kernel/fused/index.h"
+#include "codegen/ir/index.h"
 #include "support/dice.h"
 #include "support/framework.h"
 

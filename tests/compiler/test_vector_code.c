@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/process.h"
 #include "graph/ops.h"
+#include "os/process.h"
 #include "support/support.h"
 
 enum { ROWS = 300, COLUMNS = 700, OPS_AT_ONCE = 16, TRIPS = 64, SKIPPED = 77 };

@@ -8,7 +8,8 @@ from pathlib import Path
 
 TEMPLATES = {
     path.stem: path.read_text()
-    for path in (Path(__file__).resolve().parents[2] / "src/kernel/templates").glob("*.inc")
+    for folder in ("codegen", "primitives", "doctor")
+    for path in (Path(__file__).resolve().parents[2] / "src" / folder).rglob("*.inc")
 }
 # A template counts as one for OpenCL's GPUs unless it matches this.
 OTHER_TEMPLATES = re.compile(

@@ -7,9 +7,9 @@
 
 #include "backend/opencl/driver.h"
 #include "base/numbers.h"
+#include "codegen/family.h"
+#include "codegen/source.h"
 #include "doctor/checks.h"
-#include "kernel/family.h"
-#include "kernel/source.h"
 #include "plan/plan.h"
 
 Recorder recorder;
@@ -55,32 +55,32 @@ static bool write_plan(void *state, bk_error *error) {
     (void)error;
     Plan *plan = state;
     for (int i = 0; i < plan->steps.count; i++) {
-        const Recipe *recipe = &plan->steps.items[i].recipe;
-        for (int k = 0; k < recipe->launches.count; k++)
-            write_kernel(&plan->arena, recipe->launches.items[k],
-                         k == 0 && recipe->is_tuned ? recipe->variant : (Variant){0});
+        const Schedule *schedule = &plan->steps.items[i].schedule;
+        for (int k = 0; k < schedule->launches.count; k++)
+            write_kernel(&plan->arena, schedule->launches.items[k],
+                         k == 0 && schedule->is_tuned ? schedule->variant : (Variant){0});
     }
     return true;
 }
 
-static bool suits_gpu(const Outline *outline) {
-    return outline->entries.count > 0 && !outline->has_trivial && !outline->is_scalar &&
-           (recorder.gpu.has_f64 || !(outline->types & 1U << BK_F64));
+static bool suits_gpu(const Subgraph *subgraph) {
+    return subgraph->entries.count > 0 && !subgraph->has_trivial && !subgraph->is_scalar &&
+           (recorder.gpu.has_f64 || !(subgraph->types & 1U << BK_F64));
 }
 
-/* The linker's --wrap sends the library's calls of outline_trace here. */
-typedef bool Tracer(Outline *outline, Graph *graph, int count, Node *const *wanted,
+/* The linker's --wrap sends the library's calls of subgraph_trace here. */
+typedef bool Tracer(Subgraph *subgraph, Graph *graph, int count, Node *const *wanted,
                     bk_error *error);
-Tracer real_trace __asm__("__real_outline_trace");
-Tracer trace_and_write __asm__("__wrap_outline_trace");
+Tracer real_trace __asm__("__real_subgraph_trace");
+Tracer trace_and_write __asm__("__wrap_subgraph_trace");
 
-bool trace_and_write(Outline *outline, Graph *graph, int count, Node *const *wanted,
+bool trace_and_write(Subgraph *subgraph, Graph *graph, int count, Node *const *wanted,
                      bk_error *error) {
-    if (!real_trace(outline, graph, count, wanted, error))
+    if (!real_trace(subgraph, graph, count, wanted, error))
         return false;
     Plan plan = {0};
-    if (suits_gpu(outline) && !(plan_make(&plan, outline, &recorder.gpu, error) &&
-                                arena_run(&plan.arena, write_plan, &plan, error)))
+    if (suits_gpu(subgraph) && !(plan_make(&plan, subgraph, &recorder.gpu, error) &&
+                                 arena_run(&plan.arena, write_plan, &plan, error)))
         give_up(error->message);
     plan_free(&plan);
     return !only_plans || FAIL(error, BK_ERROR_DEVICE, "%s", only_planned);

@@ -10,11 +10,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "codegen/family.h"
 #include "cross/recorder.h"
-#include "kernel/family.h"
 #include "programs/forms.h"
 #include "support/configs.h"
-#include "tuner/workload.h"
+#include "tune/workload.h"
 
 enum {
     PROGRAMS_PER_FORM = 40,

@@ -15,10 +15,10 @@ target_compile_definitions(beck_faults PRIVATE FAULTY_OPENCL_PATH="$<TARGET_FILE
                            FAULTY_CC_PATH="${CMAKE_CURRENT_SOURCE_DIR}/faulty_cc.sh")
 
 beck_test(test_failing_compilers LIBRARIES beck_faults)
-beck_test(test_compile_server LIBRARIES beck_backend_rig)
+beck_test(test_compile_server LIBRARIES beck_backend_fixture)
 add_dependencies(test_compile_server faulty_nvrtc)
 target_compile_definitions(test_compile_server PRIVATE FAULTY_NVRTC_PATH="$<TARGET_FILE:faulty_nvrtc>")
-beck_test(test_no_path LIBRARIES beck_backend_rig)
+beck_test(test_no_path LIBRARIES beck_backend_fixture)
 beck_test(test_shared_cache)
 
 beck_test(test_failing_calls SOURCES faulty_heap.c subjects.c LIBRARIES beck_faults)

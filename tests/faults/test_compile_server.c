@@ -12,9 +12,9 @@
 #include <unistd.h>
 
 #include "backend/cuda/server.h"
-#include "backend/rig.h"
+#include "backend/fixture.h"
 #include "base/numbers.h"
-#include "base/threads.h"
+#include "os/threads.h"
 #include "support/support.h"
 
 enum { PATIENCE_SECONDS = 60, THREADS = 12 };

@@ -18,7 +18,7 @@
 #include "base/numbers.h"
 #include "faults/faults.h"
 #include "faulty_heap.h"
-#include "runtime/pool.h"
+#include "runtime/memory/pool.h"
 #include "subjects.h"
 #include "support/support.h"
 

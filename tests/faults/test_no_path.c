@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "backend/compile_server.h"
-#include "backend/rig.h"
+#include "backend/fixture.h"
 #include "support/support.h"
 
 enum { WIDE = 70000 };

@@ -8,8 +8,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/files.h"
 #include "base/numbers.h"
+#include "os/files.h"
 #include "support/support.h"
 
 enum { PROCESSES = 16, KILLED_EVERY = 4, HANG_SECONDS = 900, MOST_ENTRY_BYTES = 1 << 24 };

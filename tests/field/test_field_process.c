@@ -1,5 +1,5 @@
 /* Faults that come from the host process: its locale, its forks and its exit. */
-#include "base/process.h"
+#include "os/process.h"
 #include "support/locales.h"
 #include "support/support.h"
 

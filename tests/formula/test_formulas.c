@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 #include "api/context.h"
-#include "api/formula/environment.h"
+#include "formula/environment.h"
 #include "support/locales.h"
 #include "support/support.h"
 

@@ -7,9 +7,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/files.h"
 #include "fuzzing.h"
-#include "runtime/disk_cache.h"
+#include "os/files.h"
+#include "runtime/cache/disk_cache.h"
 
 enum { MOST_ENTRY_BYTES = 16384, MOST_EDITS = 8, EDIT_BYTES = 3 };
 

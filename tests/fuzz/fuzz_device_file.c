@@ -3,7 +3,7 @@
 
 #include "base/numbers.h"
 #include "fuzzing.h"
-#include "runtime/device_file.h"
+#include "runtime/devices/device_file.h"
 
 static const DeviceInfo devices[] = {
     {.id = "cpu", .name = "Intel Core i7", .vendor = "Intel", .platform = "HOST"},

@@ -3,7 +3,7 @@
 
 #include "fuzzing.h"
 #include "runtime/tuning/choices.h"
-#include "tuner/field.h"
+#include "tune/space.h"
 
 static const Target targets[] = {
     {.shape = SHAPE_CPU, .compute_units = 4, .vector_bytes = 32},
@@ -54,9 +54,9 @@ static void check_entry(Arena *arena, const JournalEntry *entry, const Tuning *t
     REQUIRE(work_equal(&copy->class, &entry->class) && work_equal(&copy->work, &entry->work));
     REQUIRE(variant_equal(&copy->variant, &entry->variant));
     for (int i = 0; i < 2; i++) {
-        Recipe recipe = {.target = &targets[i], .tuning = tuning};
-        if (recipe_takes_variant(&recipe, &entry->work))
-            REQUIRE(variant_suits(&recipe.variant, &targets[i], &entry->work));
+        Schedule schedule = {.target = &targets[i], .tuning = tuning};
+        if (schedule_takes_variant(&schedule, &entry->work))
+            REQUIRE(variant_suits(&schedule.variant, &targets[i], &entry->work));
     }
 }
 

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/files.h"
 #include "fuzzing.h"
+#include "os/files.h"
 #include "support/framework.h"
 
 enum { MOST_CASE_BYTES = 1 << 20 };

@@ -6,7 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/replacement.h"
+#include "os/replacement.h"
 #include "support/support.h"
 
 static bool has_unnamed_files;

@@ -7,9 +7,9 @@
 #include <stdlib.h>
 
 #include "backend/cpu/compiler.h"
-#include "base/shared_library.h"
 #include "math/dialect_c.h"
 #include "math_elementary/loops.h"
+#include "os/shared_library.h"
 #include "support/device_tests.h"
 
 enum { BATCH = 2048, QUICK_STRIDE = 4099 };

@@ -4,8 +4,8 @@
 #include <sys/stat.h>
 
 #include "backend/cpu/compiler.h"
-#include "base/process.h"
 #include "math_elementary/loops.h"
+#include "os/process.h"
 #include "support/folders.h"
 #include "support/framework.h"
 

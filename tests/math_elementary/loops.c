@@ -2,8 +2,8 @@
 
 #include <stdio.h>
 
-#include "kernel/embedded.h"
-#include "kernel/library.h"
+#include "codegen/embedded.h"
+#include "codegen/library.h"
 #include "support/framework.h"
 
 bool has_strip(Op op) {

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "base/dtype.h"
-#include "kernel/embedded.h"
-#include "kernel/library.h"
+#include "codegen/embedded.h"
+#include "codegen/library.h"
 #include "support/device_tests.h"
 
 enum { POINTER_COUNT = MAX_ARITY + 1, WATCHDOG_SECONDS = 300 };

@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 #include "cases.h"
-#include "runtime/device.h"
+#include "runtime/devices/device.h"
 
 typedef struct {
     Device *device;

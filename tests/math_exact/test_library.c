@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "base/dtype.h"
+#include "codegen/library.h"
+#include "codegen/library_source.h"
 #include "graph/ops.h"
-#include "kernel/library.h"
-#include "kernel/library_source.h"
 #include "support/framework.h"
 
 typedef struct {

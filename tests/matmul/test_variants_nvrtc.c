@@ -6,7 +6,7 @@
 #include "api/context.h"
 #include "backend/cuda/compiler.h"
 #include "base/numbers.h"
-#include "kernel/source.h"
+#include "codegen/source.h"
 #include "matmul/trials.h"
 #include "plan/plan.h"
 #include "support/support.h"
@@ -27,7 +27,7 @@ static bool compile_first_launch(void *state, bk_error *error) {
     int architecture = (int)min_i64(plan->target.compute_capability, newest_architecture);
     if (!nvrtc_find(&nvrtc, ANY_DRIVER, architecture, error))
         return false;
-    const Launch *launch = plan->steps.items[0].recipe.launches.items[0];
+    const Launch *launch = plan->steps.items[0].schedule.launches.items[0];
     CompileJob job = {.source = source_text(&plan->arena, launch, &plan->target),
                       .entry = source_entry(&plan->arena, launch)};
     Binary binary = {0};
@@ -51,15 +51,15 @@ static void assert_compiles(bk_context cx, int capability, const ProductShape *t
                      .compute_capability = capability,
                      .has_f64 = true};
     Node *node = node_of(trial_product(cx, trial));
-    Outline outline = {0};
+    Subgraph subgraph = {0};
     Plan plan = {0};
-    if (!outline_trace(&outline, context_find(cx.id)->graph, 1, &node, &error) ||
-        !plan_make(&plan, &outline, &target, &error) ||
+    if (!subgraph_trace(&subgraph, context_find(cx.id)->graph, 1, &node, &error) ||
+        !plan_make(&plan, &subgraph, &target, &error) ||
         !arena_run(&plan.arena, compile_first_launch, &plan, &error))
         fail_with("%s", error.message);
-    assert_string_equal(plan.steps.items[0].recipe.launches.items[0]->name, name);
+    assert_string_equal(plan.steps.items[0].schedule.launches.items[0]->name, name);
     plan_free(&plan);
-    outline_free(&outline);
+    subgraph_free(&subgraph);
 }
 
 static void defaults_compile(bk_context cx) {

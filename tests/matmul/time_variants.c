@@ -8,8 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/clock.h"
 #include "matmul/trials.h"
+#include "os/clock.h"
 
 static const double seconds_of_timing = 0.06, most_interpreted_terms = 2e7;
 

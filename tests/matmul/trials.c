@@ -2,7 +2,7 @@
 
 #include "api/context.h"
 #include "base/dtype.h"
-#include "runtime/device.h"
+#include "runtime/devices/device.h"
 #include "support/checks.h"
 #include "support/configs.h"
 
@@ -77,7 +77,7 @@ void assert_trial(bk_context cx, const ProductShape *trial) {
     if (!trial_differs(cx, trial, &how))
         return;
     Target target = target_of(cx);
-    Variant variant = variant_for(&(Recipe){.target = &target}, trial);
+    Variant variant = variant_for(&(Schedule){.target = &target}, trial);
     char text[VARIANT_TEXT_SIZE];
     fail_with("%s, on %d of %d x %d x %d with transposes %u: %s", variant_text(&variant, text),
               (int)trial->batches, (int)trial->rows, (int)trial->depth, (int)trial->columns,

@@ -1,7 +1,7 @@
 /* Products of test matrices, on a chosen variant. */
 #pragma once
 
-#include "kernel/matmul/family.h"
+#include "primitives/matmul/family.h"
 #include "support/samples.h"
 
 /* That of the device which the context names. */

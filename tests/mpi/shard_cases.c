@@ -6,11 +6,11 @@
 #include <string.h>
 
 #include "api/context.h"
-#include "base/host.h"
 #include "base/numbers.h"
 #include "beck/mpi.h"
 #include "bench/poisson.h"
 #include "faults/faulty_heap.h"
+#include "os/host.h"
 #include "support/checks.h"
 #include "support/dice.h"
 

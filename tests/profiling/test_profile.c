@@ -1,7 +1,7 @@
 /* The profile agrees with the counters. */
 #include <string.h>
 
-#include "base/json_list.h"
+#include "os/json_list.h"
 #include "support/support.h"
 
 enum { COUNT = 1 << 15, BYTES = COUNT * sizeof(float), RUNS = 1500 /* more than a lane holds */ };

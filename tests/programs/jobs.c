@@ -1,7 +1,7 @@
 #include "programs/jobs.h"
 
-#include "base/clock.h"
 #include "base/numbers.h"
+#include "os/clock.h"
 #include "programs/shrink.h"
 
 #include <inttypes.h>

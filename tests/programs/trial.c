@@ -1,6 +1,6 @@
 #include "programs/trial.h"
 
-#include "base/clock.h"
+#include "os/clock.h"
 #include "support/checks.h"
 
 #include <stdio.h>

@@ -1,6 +1,6 @@
 #include "scheduler/hopping.h"
 
-#include "runtime/pool.h"
+#include "runtime/memory/pool.h"
 #include "scheduler/pocl.h"
 
 #include <inttypes.h>

@@ -1,8 +1,8 @@
 /* Two PoCL devices that can pose as GPUs or break on cue. */
 #pragma once
 
-#include "runtime/device.h"
-#include "scheduler/rig.h"
+#include "runtime/devices/device.h"
+#include "scheduler/fixture.h"
 
 /* PoCL's two kinds of device, "pthread" and "basic", which are those words in a device file too. */
 Device *pocl_device(int which);

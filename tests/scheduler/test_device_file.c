@@ -1,5 +1,5 @@
 /* The device file: what it selects, what it refuses, and that each word takes effect. */
-#include "base/files.h"
+#include "os/files.h"
 #include "scheduler/pocl.h"
 #include "support/locales.h"
 

@@ -1,6 +1,6 @@
 /* What only a machine with an NVIDIA GPU can show. */
-#include "runtime/device.h"
-#include "scheduler/rig.h"
+#include "runtime/devices/device.h"
+#include "scheduler/fixture.h"
 
 #include <string.h>
 

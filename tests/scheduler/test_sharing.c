@@ -1,5 +1,5 @@
 /* Arrays that several contexts hold without a copy. */
-#include "scheduler/rig.h"
+#include "scheduler/fixture.h"
 
 enum { COUNT = 1 << 14 };
 

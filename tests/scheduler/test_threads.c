@@ -1,5 +1,5 @@
 /* Sixteen threads over cpu and two PoCL devices. CI also runs this under ThreadSanitizer. */
-#include "base/threads.h"
+#include "os/threads.h"
 #include "scheduler/pocl.h"
 
 #include <stdlib.h>

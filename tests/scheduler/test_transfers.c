@@ -3,8 +3,8 @@
  * must equal the interpreter's, and with ample memory, the bytes moved must equal a model's count.
  */
 #include "programs/run.h"
+#include "scheduler/fixture.h"
 #include "scheduler/hopping.h"
-#include "scheduler/rig.h"
 
 #include <inttypes.h>
 

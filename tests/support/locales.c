@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/process.h"
+#include "os/process.h"
 #include "support/folders.h"
 #include "support/framework.h"
 

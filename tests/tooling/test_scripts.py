@@ -159,7 +159,7 @@ class CheckIncludes(InFolder):
     def test_refused(self):
         self.assertIn("src/graph/a.c:2: ", self.check("src/graph/a.c", "plan/plan.h"))
         self.assertIn("src/plan/plan.h", self.check("src/base/a.c", "../plan/plan.h"))
-        self.assertIn("src/kernel/", self.check("src/ref/a.c", "kernel/embedded.h"))
+        self.assertIn("src/codegen/", self.check("src/ref/a.c", "codegen/embedded.h"))
         self.assertIn("src/plan/plan.h", self.check("src/io/a.c", "plan/plan.h"))
         self.assertIn("src/plan/plan.h", self.check("cli/a.c", "plan/plan.h"))
         self.assertIn("src/base/text.h", self.check("bench/a.c", "base/text.h"))

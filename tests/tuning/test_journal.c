@@ -5,7 +5,7 @@
 #include "base/numbers.h"
 #include "runtime/tuning/choices.h"
 #include "support/support.h"
-#include "tuner/field.h"
+#include "tune/space.h"
 
 enum { TEXT_ROOM = 16 * ENTRY_TEXT_SIZE };
 
@@ -166,8 +166,8 @@ static void only_other_formats_and_unknown_variants_are_refused(void **state) {
 
 static int groups_chosen_for(Book *book, const char *shape) {
     read_book(book, shape);
-    Recipe recipe = {.target = &cpu, .tuning = &book->tuning};
-    return recipe_takes_variant(&recipe, &book->field.work) ? recipe.variant.values[0] : 0;
+    Schedule schedule = {.target = &cpu, .tuning = &book->tuning};
+    return schedule_takes_variant(&schedule, &book->field.work) ? schedule.variant.values[0] : 0;
 }
 
 static void the_last_choice_holds_for_its_class_until_it_is_withdrawn(void **state) {

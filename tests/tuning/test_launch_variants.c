@@ -5,7 +5,7 @@
 #include "matmul/trials.h"
 #include "runtime/state.h"
 #include "support/support.h"
-#include "tuner/workload.h"
+#include "tune/workload.h"
 
 static int compute(bk_context cx, const void *input, bk_array results[MAX_RESULTS]) {
     const Work *work = input;
@@ -19,10 +19,11 @@ static void assert_variant_runs(bk_context cx, const Variant *variant, const Wor
     plan_cache_clear(cache);
     force_variant(cx, variant);
     assert_matches_ref(cx, compute, work);
-    const Recipe *recipe = &cache->plans.items[cache->plans.count - 1]->plan.steps.items[0].recipe;
-    assert_true(recipe->is_tuned);
-    assert_int_equal(recipe->work.kind, work->kind);
-    assert_true(variant_equal(&recipe->variant, variant));
+    const Schedule *schedule =
+        &cache->plans.items[cache->plans.count - 1]->plan.steps.items[0].schedule;
+    assert_true(schedule->is_tuned);
+    assert_int_equal(schedule->work.kind, work->kind);
+    assert_true(variant_equal(&schedule->variant, variant));
 }
 
 /* Those that differ from an earlier one only in what the work ignores are left out. */

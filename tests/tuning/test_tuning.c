@@ -117,7 +117,7 @@ static Outcome run_product_between_kernels(const TestConfig *config) {
     outcome.stats = stats_of(cx);
     const Plan *plan = &context_find(cx.id)->session->plans.plans.items[0]->plan;
     for (int i = 0; i < plan->steps.count; i++)
-        outcome.tuned_steps += plan->steps.items[i].recipe.is_tuned;
+        outcome.tuned_steps += plan->steps.items[i].schedule.is_tuned;
     assert_int_equal(bk_close(cx), BK_OK);
     return outcome;
 }

@@ -6,7 +6,7 @@
 #include "api/context.h"
 #include "backend/cuda/compiler.h"
 #include "base/numbers.h"
-#include "kernel/user.h"
+#include "codegen/user.h"
 #include "user_kernels/kernels.h"
 
 /* "f32" for a value, "f32*" or "const f32*" for an array, and "?" for what is hidden. */
@@ -115,9 +115,10 @@ static bool nvrtc_accepts(bk_array result, bk_error *error) {
     const Node *node = handles_find(&context_find(result.id)->handles, result.id);
     assert_non_null(node);
     Arena arena = {0};
-    Step step = {.recipe = {.arena = &arena, .target = &(Target){.dialect = DIALECT_CUDA}}};
+    Step step = {.schedule = {.arena = &arena, .target = &(Target){.dialect = DIALECT_CUDA}}};
     user_kernel_step(node->inputs[0], &step);
-    CompileJob job = {.source = step.recipe.launches.items[0]->definitions.data, .is_users = true};
+    CompileJob job = {.source = step.schedule.launches.items[0]->definitions.data,
+                      .is_users = true};
     Binary binary = {0};
     bool compiled = nvrtc_compile(&nvrtc, &job, &binary, error);
     free(binary.data);

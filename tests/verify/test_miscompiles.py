@@ -160,7 +160,7 @@ class Cuda(Case):
             self.skipTest("no CUDA headers")
         self.inject(MULTIPLY)
         self.expect_caught("refused", "times_zero", 10)
-        source, templates = self.reproducer(), Path(__file__).parents[2] / "src/runtime/verify"
+        source, templates = self.reproducer(), Path(__file__).parents[2] / "src/verify"
         before, after = source.read_text().split((templates / "reproducer_cpu.inc").read_text())
         source.write_text(before + (templates / "reproducer_cuda.inc").read_text() + after)
         options = ["-fsyntax-only", "-Wall", "-Wextra", "-Werror", "-isystem", headers]

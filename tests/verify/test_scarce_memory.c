@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/log.h"
+#include "os/log.h"
 #include "support/support.h"
 
 enum { MIB = 1 << 20, MACHINE_MIB = 64, FLOATS = MIB / sizeof(float), TRIPS = 60 };

@@ -7,7 +7,7 @@
 #include "api/context.h"
 #include "api/interop/memory.h"
 #include "base/dtype.h"
-#include "runtime/loans.h"
+#include "runtime/memory/external_memory.h"
 
 static const char cuda_prefix[] = "cuda:";
 

@@ -5,7 +5,7 @@
 #include "api/build.h"
 #include "api/context.h"
 #include "base/dtype.h"
-#include "runtime/loans.h"
+#include "runtime/memory/external_memory.h"
 
 /* The elements from the lowest address to the highest, and the place among them of the first. */
 typedef struct {

@@ -7,7 +7,7 @@
 
 #include "backend/common.h"
 #include "base/numbers.h"
-#include "base/process.h"
+#include "os/process.h"
 
 enum { MAX_ARGUMENTS = 48, MAX_BINARY_BYTES = 1 << 30, LOG_SIZE = 1 << 16 };
 
@@ -56,7 +56,7 @@ static void add_processor_options(Arguments *arguments, const Processor *process
 #else
     (void)processor;
     add(arguments, "-mcpu=native");
-    add(arguments, "-mno-outline-atomics");
+    add(arguments, "-mno-subgraph-atomics");
 #endif
 }
 

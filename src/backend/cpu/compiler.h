@@ -2,8 +2,8 @@
 #pragma once
 
 #include "backend/backend.h"
-#include "base/files.h"
-#include "base/host.h"
+#include "os/files.h"
+#include "os/host.h"
 
 typedef struct {
     char path[PATH_SIZE];

@@ -6,8 +6,8 @@
 #include "backend/common.h"
 #include "backend/cpu/compiler.h"
 #include "backend/cpu/pool.h"
-#include "base/pages.h"
-#include "base/shared_library.h"
+#include "os/pages.h"
+#include "os/shared_library.h"
 
 typedef struct {
     Compiler compiler;

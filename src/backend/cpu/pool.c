@@ -9,11 +9,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/clock.h"
 #include "base/fp_mode.h"
-#include "base/host.h"
 #include "base/numbers.h"
-#include "base/threads.h"
+#include "os/clock.h"
+#include "os/host.h"
+#include "os/threads.h"
 
 enum {
     LINE_PAIR = 128,      /* processors fetch cache lines in pairs */

@@ -4,7 +4,7 @@
 #include <pthread.h>
 
 #include "backend/backend.h"
-#include "base/shared_library.h"
+#include "os/shared_library.h"
 
 typedef unsigned NvrtcResult;
 typedef struct _nvrtcProgram *NvrtcProgram;

@@ -3,8 +3,8 @@
 #include "backend/common.h"
 #include "base/fp_mode.h"
 #include "base/numbers.h"
-#include "base/shared_library.h"
-#include "base/threads.h"
+#include "os/shared_library.h"
+#include "os/threads.h"
 
 CudaLibrary cu;
 

@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "backend/cuda/driver.h"
-#include "base/clock.h"
 #include "base/numbers.h"
-#include "base/threads.h"
+#include "os/clock.h"
+#include "os/threads.h"
 
 /*
  * Reading a scalar through the copy engine and an event costs more than the kernels of a small

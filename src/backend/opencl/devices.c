@@ -6,9 +6,9 @@
 
 #include "backend/common.h"
 #include "base/fp_mode.h"
-#include "base/host.h"
 #include "base/numbers.h"
-#include "base/shared_library.h"
+#include "os/host.h"
+#include "os/shared_library.h"
 
 #include <CL/cl_ext.h>
 

@@ -2,8 +2,8 @@
 
 #include "backend/common.h"
 #include "base/numbers.h"
-#include "base/shared_library.h"
-#include "base/threads.h"
+#include "os/shared_library.h"
+#include "os/threads.h"
 
 OpenclFunctions cl;
 

@@ -6,9 +6,9 @@
 #include "backend/opencl/driver.h"
 #include "backend/sharing.h"
 #include "backend/timing.h"
-#include "base/clock.h"
 #include "base/fp_mode.h"
-#include "base/threads.h"
+#include "os/clock.h"
+#include "os/threads.h"
 
 static const double POLL_SECONDS = 200e-6;
 

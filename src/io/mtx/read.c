@@ -59,14 +59,14 @@ static bool check_strays(MtxParser *parser, Strays *strays, const Contents *list
     qsort(strays->items, strays->count, sizeof(Stray), compare_strays);
     for (int64_t i = 0; i < listed->count; i++) {
         Stray mirror = {listed->column_of[i], listed->row_of[i], 0};
-        const Stray *twin =
+        const Stray *found =
             bsearch(&mirror, strays->items, strays->count, sizeof(Stray), compare_strays);
-        if (twin) {
-            parser->line = twin->line;
+        if (found) {
+            parser->line = found->line;
             return FAIL(error, BK_ERROR_INPUT,
                         "both (%d, %d) and (%d, %d) are listed, but under this banner each implies "
                         "the other: keep one triangle, or change the symmetry to 'general'",
-                        twin->row + 1, twin->column + 1, twin->column + 1, twin->row + 1);
+                        found->row + 1, found->column + 1, found->column + 1, found->row + 1);
         }
     }
     return true;

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "base/encoding.h"
-#include "base/pages.h"
+#include "os/pages.h"
 
 enum { LONGEST_CHARACTER = 4, BUFFER_SIZE = INPUT_PEEK_LIMIT + LONGEST_CHARACTER };
 

@@ -6,7 +6,7 @@
 
 #include <stddef.h>
 
-#include "base/files.h"
+#include "os/files.h"
 
 enum {
     INPUT_PEEK_LIMIT = 1 << 16,

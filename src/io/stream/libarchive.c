@@ -4,7 +4,7 @@
 #include <pthread.h>
 
 #include "base/numbers.h"
-#include "base/shared_library.h"
+#include "os/shared_library.h"
 
 static Libarchive functions;
 static bk_error load_fault;

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/replacement.h"
 #include "io/stream/libarchive.h"
+#include "os/replacement.h"
 
 enum { BUFFER_SIZE = 1 << 16, LINE_SIZE = 256 };
 

@@ -1,7 +1,7 @@
 /* Where finished spans go: the trace file and the totals. Any thread may call these. */
 #pragma once
 
-#include "runtime/device.h"
+#include "runtime/devices/device.h"
 
 #include "beck/profile.h"
 

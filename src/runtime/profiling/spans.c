@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/clock.h"
-#include "base/threads.h"
 #include "graph/names.h"
+#include "os/clock.h"
+#include "os/threads.h"
 #include "runtime/profiling/record.h"
 
 /* More than a queue lets be in flight, so that making room does not stall the host. */
@@ -154,30 +154,30 @@ void span_interpreted(const Span *span, const Node *node) {
     end_as(span, "kernel", node_name(node), bytes);
 }
 
-static size_t bytes_behind(const Argument *argument, const Outline *outline, const Step *step) {
+static size_t bytes_behind(const Argument *argument, const Subgraph *subgraph, const Step *step) {
     switch (argument->kind) {
     case ARGUMENT_INPUT:
-        return node_bytes(outline->entries.items[step->inputs.items[argument->index].node].node);
+        return node_bytes(subgraph->entries.items[step->inputs.items[argument->index].node].node);
     case ARGUMENT_OUTPUT:
-        return node_bytes(outline->entries.items[step->outputs.items[argument->index].node].node);
+        return node_bytes(subgraph->entries.items[step->outputs.items[argument->index].node].node);
     case ARGUMENT_SCRATCH:
-        return step->recipe.scratch_bytes.items[argument->index];
+        return step->schedule.scratch_bytes.items[argument->index];
     default:
         return 0;
     }
 }
 
-void span_launched(const Span *span, const Outline *outline, const Step *step, const Launch *launch,
-                   Hash kernel) {
+void span_launched(const Span *span, const Subgraph *subgraph, const Step *step,
+                   const Launch *launch, Hash kernel) {
     Activity activity = {.kind = "kernel"};
     snprintf(activity.name, sizeof activity.name, "%.56s %06x", launch->name,
              (unsigned)(kernel.high >> 40));
     for (int i = 0; i < launch->arguments.count; i++)
-        activity.bytes += bytes_behind(&launch->arguments.items[i], outline, step);
+        activity.bytes += bytes_behind(&launch->arguments.items[i], subgraph, step);
     for (int i = 0; i < step->outputs.count; i++) {
         size_t used = strlen(activity.results);
         snprintf(activity.results + used, sizeof activity.results - used, "%s%s", i ? ", " : "",
-                 node_name(outline->entries.items[step->outputs.items[i].node].node));
+                 node_name(subgraph->entries.items[step->outputs.items[i].node].node));
     }
     span_end(span, &activity);
 }

@@ -5,9 +5,9 @@
 #pragma once
 
 #include "backend/timing.h"
-#include "kernel/step.h"
-#include "plan/outline.h"
-#include "runtime/device.h"
+#include "codegen/step.h"
+#include "plan/subgraph.h"
+#include "runtime/devices/device.h"
 
 typedef enum { SPAN_ON_HOST, SPAN_IN_QUEUE } SpanPlace;
 
@@ -41,5 +41,5 @@ void span_copied(const Span *span, const char *name, size_t bytes);
 void span_compiled(const Span *span, const char *entry);
 /* These two take only a span that has a device. */
 void span_interpreted(const Span *span, const Node *node);
-void span_launched(const Span *span, const Outline *outline, const Step *step, const Launch *launch,
-                   Hash kernel);
+void span_launched(const Span *span, const Subgraph *subgraph, const Step *step,
+                   const Launch *launch, Hash kernel);

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/map.h"
-#include "base/threads.h"
+#include "os/threads.h"
 #include "runtime/profiling/record.h"
 
 typedef struct {

@@ -8,9 +8,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/clock.h"
-#include "base/json_list.h"
-#include "base/threads.h"
+#include "os/clock.h"
+#include "os/json_list.h"
+#include "os/threads.h"
 #include "runtime/profiling/record.h"
 
 /* Viewers want a track's number to differ from those of other processes too. */

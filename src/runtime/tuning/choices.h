@@ -1,7 +1,7 @@
 /* What a program takes from the journals: the variants that were chosen. */
 #pragma once
 
-#include "runtime/device.h"
+#include "runtime/devices/device.h"
 #include "runtime/tuning/entry.h"
 
 typedef struct KnownTuning KnownTuning;

@@ -1,7 +1,7 @@
 /* The lines of a tuning journal. docs/tuning.md describes them. */
 #pragma once
 
-#include "kernel/family.h"
+#include "codegen/family.h"
 
 typedef enum {
     ENTRY_COMPILING, /* several candidates at once */

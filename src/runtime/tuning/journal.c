@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/host.h"
-#include "runtime/disk_cache.h"
+#include "os/host.h"
+#include "runtime/cache/disk_cache.h"
 
 enum { MAX_JOURNAL_BYTES = 64 << 20, TITLE_SIZE = 3 * DEVICE_TEXT_SIZE };
 

@@ -1,8 +1,8 @@
 /* A device's tuning journal: a file in the cache's folder, to which lines are only ever added. */
 #pragma once
 
-#include "base/private_folder.h"
-#include "runtime/device.h"
+#include "os/private_folder.h"
+#include "runtime/devices/device.h"
 #include "runtime/tuning/entry.h"
 
 typedef struct {

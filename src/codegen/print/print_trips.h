@@ -1,0 +1,17 @@
+/* A kernel's work on some points, with the loop over its trips if it has any. */
+#pragma once
+
+#include "codegen/print/printer.h"
+
+typedef enum { SPAN_POINT, SPAN_PACK, SPAN_STRIP } SpanKind;
+
+/* The points that one call takes. print_body.h has each kind's signature. */
+typedef struct {
+    SpanKind kind;
+    int axis, width;
+} Span;
+
+/* The type of a map's last parameter, Lanes or Terms. It holds what trips carry, or is void. */
+void print_carried_type(Printer *printer, SpanKind kind);
+/* Returns the bytes of stack that each point of a strip takes. */
+int print_span(Printer *printer, Body *body, const char *name, Span span);

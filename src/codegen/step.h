@@ -1,0 +1,46 @@
+/* One step of a plan: a schedule, and the nodes that it reads and makes, by their Node.number. */
+#pragma once
+
+#include "codegen/schedule.h"
+
+typedef struct {
+    int node;
+    /* Each element is read only while the element of the same number is being made. */
+    bool is_read_in_place;
+    bool is_read_by_row; /* likewise, for the row of the same number */
+} StepInput;
+
+typedef struct {
+    int node;
+    /* It may take the memory of an input of its size that is read in place. */
+    bool may_overwrite;
+    int base; /* 1 + the input that it starts as, or 0; see step_base */
+} StepOutput;
+
+typedef struct {
+    int node;
+    size_t offset;
+} BlockField;
+
+/* Where a kernel leaves the totals of its reductions' blocks, for the verifier to sample: a record
+ * for each FOLD_BLOCK terms of each row, in order, from the start of a scratch buffer. */
+typedef struct {
+    int scratch;
+    size_t stride;
+    LIST(BlockField) fields; /* none if it leaves no totals */
+} BlockTotals;
+
+typedef struct {
+    Schedule schedule;
+    LIST(StepInput) inputs;
+    LIST(StepOutput) outputs;
+    IntList gathers; /* a fault word of n blames the n-th of these, counting from 1 */
+    IntList members; /* of its fusion, in order */
+    BlockTotals block_totals;
+} Step;
+
+/* The input of which an output starts as a copy, or as the very memory if that is free; or -1. */
+static inline int step_base(const Step *step, int output) {
+    return output == 0 && step->schedule.updates_first_input ? 0
+                                                             : step->outputs.items[output].base - 1;
+}

@@ -1,0 +1,8 @@
+#include "codegen/fused_family.h"
+#include "primitives/matmul/family.h"
+
+const Family *const families[FAMILY_END] = {
+    [FAMILY_PACKED] = &packed_family.family, [FAMILY_TILED] = &tiled_family.family,
+    [FAMILY_TENSOR] = &tensor_family.family, [FAMILY_CHUNKS] = &chunks_family,
+    [FAMILY_TEAMS] = &teams_family,
+};

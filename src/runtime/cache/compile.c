@@ -1,0 +1,144 @@
+#include "runtime/cache/compile.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/fp_mode.h"
+#include "base/numbers.h"
+#include "os/clock.h"
+#include "os/host.h"
+#include "os/threads.h"
+#include "runtime/cache/disk_cache.h"
+#include "runtime/profiling/spans.h"
+
+typedef struct {
+    Device *device;
+    int count, missing;
+    Compilation *compilations;
+    atomic_int next;
+    atomic_bool has_failed;
+    bk_error *error;
+} Queue;
+
+/* It follows the binary in an entry of the cache. */
+typedef struct {
+    uint8_t verdict, is_cautious;
+} Label;
+
+/* The word stands for the format of an entry. */
+static Hash disk_key(const Device *device, const CompileJob *job) {
+    return hash_extend_string(hash_extend_string(device->identity, "entry 3"), job->source);
+}
+
+/* The label stays in the binary's memory, past its `bytes`. */
+static Label *get_entry(Hash key, Binary *binary) {
+    if (!disk_cache_get(key, binary))
+        return NULL;
+    if (binary->bytes <= sizeof(Label)) {
+        free(binary->data);
+        return NULL;
+    }
+    binary->bytes -= sizeof(Label);
+    return (Label *)((char *)binary->data + binary->bytes);
+}
+
+static void put_entry(Hash key, Binary *binary, Label label) {
+    char *data = realloc(binary->data, binary->bytes + sizeof label);
+    if (!data)
+        return;
+    binary->data = data;
+    memcpy(data + binary->bytes, &label, sizeof label);
+    disk_cache_put(key, &(Binary){data, binary->bytes + sizeof label});
+}
+
+void record_verdict(Receipt receipt, Verdict verdict) {
+    Binary binary;
+    const Label *label = get_entry(receipt.key, &binary);
+    if (!label)
+        return;
+    if (hash_equal(receipt.contents, hash_bytes(binary.data, binary.bytes)))
+        put_entry(receipt.key, &binary, (Label){(uint8_t)verdict, label->is_cautious});
+    free(binary.data);
+}
+
+static bool load(const Device *device, Compilation *compilation, const Binary *binary,
+                 bk_error *error) {
+    compilation->receipt.contents = hash_bytes(binary->data, binary->bytes);
+    compilation->program = device->backend->load(device->driver, &compilation->job, binary, error);
+    return compilation->program != NULL;
+}
+
+static bool load_from_disk(const Device *device, Compilation *compilation) {
+    compilation->receipt.key = disk_key(device, &compilation->job);
+    Binary binary;
+    const Label *label = get_entry(compilation->receipt.key, &binary);
+    if (!label)
+        return false;
+    bk_error ignored; /* it is compiled again */
+    bool is_suited = label->is_cautious || !compilation->job.is_cautious;
+    compilation->job.is_cautious |= label->is_cautious;
+    if (is_suited && load(device, compilation, &binary, &ignored))
+        compilation->verdict = label->verdict;
+    free(binary.data);
+    return compilation->program != NULL;
+}
+
+static bool compile(const Device *device, Compilation *compilation, bk_error *error) {
+    CompileJob *job = &compilation->job;
+    double start = clock_seconds();
+    Binary binary;
+    if (!device->backend->compile(device->driver, job, &binary, error))
+        return false;
+    compilation->was_compiled = true;
+    if (load(device, compilation, &binary, error))
+        put_entry(compilation->receipt.key, &binary, (Label){VERDICT_NONE, job->is_cautious});
+    free(binary.data);
+    log_line(LOG_PLANS, "compiled %s for %s in %d ms", job->entry, device->info.id,
+             (int)(1000 * (clock_seconds() - start)));
+    return compilation->program != NULL;
+}
+
+static void *serve(void *argument) {
+    Queue *queue = argument;
+    FpMode mode = fp_mode_enter();
+    for (int i; !queue->has_failed && (i = queue->next++) < queue->count;) {
+        bk_error error;
+        Compilation *compilation = &queue->compilations[i];
+        if (compilation->program)
+            continue;
+        Span span = span_begin(queue->device, SPAN_ON_HOST);
+        if (!compile(queue->device, compilation, &error) &&
+            !atomic_exchange(&queue->has_failed, true))
+            *queue->error = error;
+        span_compiled(&span, compilation->job.entry);
+    }
+    fp_mode_leave(mode);
+    return NULL;
+}
+
+static void *load_all_from_disk(void *argument) {
+    Queue *queue = argument;
+    FpMode mode = fp_mode_enter();
+    for (int i = 0; i < queue->count; i++)
+        queue->missing += !load_from_disk(queue->device, &queue->compilations[i]);
+    fp_mode_leave(mode);
+    return NULL;
+}
+
+bool compile_all(Device *device, int count, Compilation *compilations, bk_error *error) {
+    static const BinaryCache cache = {disk_cache_get, disk_cache_put};
+    for (int i = 0; i < count; i++) {
+        log_line(LOG_SOURCE, "source for %s:\n%s", device->info.id, compilations[i].job.source);
+        compilations[i].job.watchdog_seconds = device_settings(device)->watchdog_seconds;
+        compilations[i].job.cache = &cache;
+    }
+    /* A driver that loads a kernel may need more stack than the caller has. */
+    Queue queue = {.device = device, .count = count, .compilations = compilations, .error = error};
+    if (count > 0 && !device_is_host(device))
+        threads_run(1, load_all_from_disk, &queue);
+    else
+        load_all_from_disk(&queue);
+    if (queue.missing > 0)
+        threads_run((int)min_i64(queue.missing, host_processors()), serve, &queue);
+    return !queue.has_failed;
+}

@@ -1,0 +1,169 @@
+#include "runtime/cache/plans.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/numbers.h"
+
+/* Past this the cache starts afresh, which costs a program whose graphs recur very little. */
+enum { CACHE_BYTES = 32 << 20 };
+
+/* Devices that have refused a cooperative launch, as one does of which MPS grants only a part. */
+static _Atomic(DeviceSet) uncooperative;
+
+typedef struct {
+    PlanCache *cache;
+    LoadedPlan *loaded;
+    Hash key;
+    int node_count;
+    const Tuning *tuning;
+} Entry;
+
+static void discard(LoadedPlan *loaded) {
+    for (int i = 0; i < loaded->launches.count; i++)
+        if (loaded->launches.items[i].kernel)
+            kernel_release(loaded->launches.items[i].kernel);
+    plan_free(&loaded->plan);
+    free(loaded);
+}
+
+void plan_cache_clear(PlanCache *cache) {
+    for (int i = 0; i < cache->plans.count; i++)
+        discard(cache->plans.items[i]);
+    arena_free(&cache->arena);
+    arena_free(&cache->tunings.arena);
+    *cache = (PlanCache){0};
+}
+
+static void log_step(const Step *step, int number) {
+    char variant[VARIANT_TEXT_SIZE];
+    if (step->schedule.is_tuned && log_enabled(LOG_PLANS))
+        log_line(LOG_PLANS, "  step %d is tuned: %s", number + 1,
+                 variant_text(&step->schedule.variant, variant));
+    for (int i = 0; i < step->schedule.launches.count; i++) {
+        const Launch *launch = step->schedule.launches.items[i];
+        log_line(LOG_PLANS, "  step %d: %s, %d in, %d out, %" PRId64 " groups of %d", number + 1,
+                 launch->name, step->inputs.count, step->outputs.count, launch->groups,
+                 launch->group_size);
+    }
+}
+
+static bool prepare(void *state, bk_error *error) {
+    const Entry *entry = state;
+    LoadedPlan *loaded = entry->loaded;
+    Arena *arena = &loaded->plan.arena;
+    int64_t arrays = 0, arguments = 0;
+    for (int s = 0; s < loaded->plan.steps.count; s++) {
+        const Step *step = &loaded->plan.steps.items[s];
+        const Schedule *schedule = &step->schedule;
+        log_step(step, s);
+        arrays = max_i64(arrays,
+                         step->inputs.count + step->outputs.count + schedule->scratch_bytes.count);
+        for (int i = 0; i < schedule->launches.count; i++) {
+            const Launch *launch = schedule->launches.items[i];
+            if (launch->groups > INT32_MAX)
+                return FAIL(error, BK_ERROR_MEMORY, "the operation is too large for one launch");
+            arguments = max_i64(arguments, launch->arguments.count);
+            if (launch->groups > 0)
+                LIST_PUSH(arena, loaded->launches, (KernelRequest){.launch = launch});
+        }
+    }
+    loaded->inputs = ARENA_NEW(arena, Memory *, arrays);
+    loaded->outputs = ARENA_NEW(arena, Buffer *, arrays);
+    loaded->temporaries = ARENA_NEW(arena, Buffer *, arrays);
+    loaded->arguments = ARENA_NEW(arena, Word, arguments);
+    loaded->sizes = ARENA_NEW(arena, uint8_t, arguments);
+    loaded->dying = ARENA_NEW(arena, Node *, entry->node_count);
+    return true;
+}
+
+static bool remember(void *state, bk_error *error) {
+    (void)error;
+    const Entry *entry = state;
+    PlanCache *cache = entry->cache;
+    /* Room in the list comes first, so that the map never points past it. */
+    LIST_PUSH(&cache->arena, cache->plans, entry->loaded);
+    cache->plans.count--;
+    map_put(&cache->arena, &cache->known, entry->key, cache->plans.count);
+    cache->plans.count++;
+    cache->bytes += entry->loaded->plan.arena.bytes;
+    return true;
+}
+
+static bool load(Entry *entry, const Subgraph *subgraph, Device *device, const Target *target,
+                 bk_stats *stats, bk_error *error) {
+    LoadedPlan *loaded = entry->loaded = calloc(1, sizeof *loaded);
+    if (!loaded)
+        return FAIL_NO_MEMORY(error);
+    loaded->device = device;
+    loaded->plan.tuning = entry->tuning;
+    stats->plans_made++;
+    log_line(LOG_PLANS, "plan for %d nodes on %s", entry->node_count, device->info.id);
+    if (plan_make(&loaded->plan, subgraph, target, error) &&
+        arena_run(&loaded->plan.arena, prepare, entry, error) &&
+        kernels_acquire(device, target, loaded->launches.count, loaded->launches.items, stats,
+                        error))
+        return true;
+    discard(loaded);
+    return false;
+}
+
+/* A kernel that needs many registers may allow smaller groups than its device does, which only
+ * compiling it shows. True if the target has had to be narrowed. */
+static bool narrow_groups(const LoadedPlan *loaded, Target *target) {
+    const Device *device = loaded->device;
+    int most = target->max_group_size;
+    for (int i = 0; device->backend->largest_group && i < loaded->launches.count; i++) {
+        const KernelRequest *request = &loaded->launches.items[i];
+        Program *program = kernel_build(request->kernel)->program;
+        int allowed = program ? device->backend->largest_group(device->driver, program) : most;
+        if (allowed < request->launch->group_size)
+            most = (int)min_i64(most, allowed);
+    }
+    if (most == target->max_group_size)
+        return false;
+    log_line(LOG_PLANS, "  a kernel allows only groups of %d", most);
+    target->max_group_size = most;
+    target->group_size = (int32_t)min_i64(target->group_size, power_of_two_above(most + 1) / 2);
+    return true;
+}
+
+LoadedPlan *plan_cache_get(PlanCache *cache, const Subgraph *subgraph, Device *device,
+                           const Target *target, bk_stats *stats, bk_error *error) {
+    Target allowed = *target;
+    if (uncooperative & device_bit(device))
+        allowed.cooperative_groups = 0;
+    Hash key = hash_extend(subgraph->key, &allowed, sizeof allowed);
+    key.low += (uint64_t)device->number;
+    int place = map_get(&cache->known, key);
+    if (place != MAP_ABSENT)
+        return cache->plans.items[place];
+
+    if (cache->bytes > CACHE_BYTES)
+        plan_cache_clear(cache);
+    Entry entry = {cache, NULL, key, subgraph->entries.count,
+                   tuning_for(&cache->tunings, device, target)};
+    for (;;) {
+        if (!load(&entry, subgraph, device, &allowed, stats, error))
+            return NULL;
+        if (!narrow_groups(entry.loaded, &allowed))
+            break;
+        discard(entry.loaded);
+    }
+    if (arena_run(&cache->arena, remember, &entry, error))
+        return entry.loaded;
+    discard(entry.loaded);
+    return NULL;
+}
+
+/* A cooperative launch is its plan's only one, and changes nothing if it is refused. */
+bool plan_gives_way(const LoadedPlan *loaded, const bk_error *error) {
+    Device *device = loaded->device;
+    if (error->status != BK_ERROR_DEVICE || !loaded->was_refused || loaded->launches.count != 1 ||
+        !loaded->launches.items[0].launch->is_cooperative || !device_finish(device, &(bk_error){0}))
+        return false;
+    if (!(atomic_fetch_or(&uncooperative, device_bit(device)) & device_bit(device)))
+        log_line(LOG_WARNINGS, "small loops on %s take more launches, and so run slower: %s",
+                 device->info.id, error->message);
+    return true;
+}

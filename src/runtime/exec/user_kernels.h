@@ -1,0 +1,20 @@
+/*
+ * Nothing fuses with a user's kernel, and only one back end can run it. So each is a subgraph of
+ * its own, and the work before and after it is placed freely.
+ */
+#pragma once
+
+#include "runtime/state.h"
+
+/* Runs the users' kernels under `wanted` and the kept nodes, each once its inputs are computed. */
+bool run_user_kernels(Session *session, int count, Node *const *wanted, bk_error *error);
+
+/* Fails, with the reason, if the device cannot run this NODE_KERNEL. */
+bool user_kernel_suits(const Device *device, const Node *node, bk_error *error);
+/* Says why `auto` found no device for the subgraph's kernel. Returns NULL. */
+Device *user_kernel_refuse(const Session *session, bk_error *error);
+/* Whether a device outside `excluded` is worth trying after this failure of the subgraph's kernel.
+ */
+bool user_kernel_may_move(const Session *session, DeviceSet excluded, const bk_error *failure);
+/* If the device that refused a launch still works, the launch was at fault. Returns false. */
+bool blame_user_launch(Device *device, bk_error *error);

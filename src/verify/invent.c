@@ -1,0 +1,200 @@
+#include "verify/invent.h"
+
+#include <math.h>
+
+#include "base/dtype.h"
+#include "base/numbers.h"
+#include "ref/elementwise.h"
+
+enum { SMALL_INTEGERS = 200, SPECIAL_ONE_IN = 16 };
+
+typedef struct {
+    Problem *problem;
+    DataKind kind;
+    Rng *rng;
+    int64_t index_limit;
+} Inventor;
+
+static void put_integer(void *elements, bk_dtype dtype, int64_t place, int64_t value) {
+    ref_cast(BK_I64, dtype, &value, (char *)elements + (size_t)place * dtype_size(dtype), 1);
+}
+
+/* Every bit of the fraction is random, so that any other rounding or order of sums shows. */
+static uint64_t invent_float(const Inventor *inventor, bk_dtype dtype) {
+    static const double specials[] = {0.0, -0.0, 1, -1, 0.5, INFINITY, -INFINITY, NAN, 0x1p-140};
+    uint64_t bits = rng_bits(inventor->rng), result = 0;
+    double value = 1 + (double)(bits >> 12) * 0x1p-52;
+    if (inventor->kind == DATA_POSITIVE)
+        value /= (double)(1 << (bits & 1));
+    else if (inventor->kind == DATA_SIGNED)
+        value *= (double)(1 << (bits & 7)) / (bits & 8 ? -32 : 32);
+    else if (rng_one_in(inventor->rng, SPECIAL_ONE_IN))
+        value = specials[bits % COUNT_OF(specials)];
+    else
+        return bits >> (64 - 8 * dtype_size(dtype));
+    ref_cast(BK_F64, dtype, &value, &result, 1);
+    return result;
+}
+
+static uint64_t invent_element(const Inventor *inventor, bk_dtype dtype) {
+    if (dtype_is_float(dtype))
+        return invent_float(inventor, dtype);
+    uint64_t bits = rng_bits(inventor->rng);
+    if (dtype == BK_BOOL)
+        return bits & 1;
+    if (inventor->kind == DATA_POSITIVE)
+        return bits % (uint64_t)inventor->index_limit;
+    return inventor->kind == DATA_SIGNED ? bits % SMALL_INTEGERS - SMALL_INTEGERS / 4 : bits;
+}
+
+static uint64_t invent_constant(const Inventor *inventor, bk_dtype dtype) {
+    return invent_element(inventor, dtype) & (UINT64_MAX >> (64 - 8 * dtype_size(dtype)));
+}
+
+static void invent_leaf(const Inventor *inventor, Node *node) {
+    /* An integer constant may be an extent or a bound in disguise. */
+    if (node->kind == NODE_CONSTANT && dtype_is_float(node->dtype) && inventor->kind != DATA_WILD)
+        node->bits = invent_float(inventor, node->dtype);
+    if (node->kind != NODE_DATA)
+        return;
+    void *elements = arena_allocate(inventor->problem->arena, node_bytes(node));
+    inventor->problem->elements[node->number] = elements;
+    for (int64_t i = 0; i < node->count; i++) {
+        uint64_t bits = invent_element(inventor, node->dtype);
+        copy_element(elements, i, &bits, 0, dtype_size(node->dtype));
+    }
+}
+
+static void *input_elements(const Inventor *inventor, const Node *node, int input) {
+    return inventor->problem->elements[node->inputs[input]->number];
+}
+
+/* Rows of any length up to the width, with their columns spread over the vector. */
+static void invent_ragged_slice(const Inventor *inventor, const Node *product, int64_t first_row,
+                                int32_t *columns) {
+    int64_t length = product->inputs[SPARSE_VECTOR]->shape.dims[0];
+    int64_t most = min_i64(SMALL_SPARSE_WIDTH, length), stretch = length / most;
+    for (int64_t lane = 0; lane < SPARSE_SLICE; lane++) {
+        int64_t entries =
+            first_row + lane < product->shape.dims[0] ? rng_below(inventor->rng, most + 1) : 0;
+        for (int64_t k = 0; k < SMALL_SPARSE_WIDTH; k++)
+            columns[k * SPARSE_SLICE + lane] =
+                k < entries ? (int32_t)(k * stretch + rng_below(inventor->rng, stretch)) : -1;
+    }
+}
+
+static void invent_matrix(const Inventor *inventor, const Node *product) {
+    int64_t(*slices)[2] = input_elements(inventor, product, SPARSE_SLICES);
+    int32_t *columns = input_elements(inventor, product, SPARSE_COLUMNS);
+    int64_t last_row = min_i64(product->shape.dims[0],
+                               product->inputs[SPARSE_VECTOR]->shape.dims[0] - SMALL_SPARSE_WIDTH);
+    slices[0][0] = slices[0][1] = 0;
+    for (int64_t s = 0; s * SPARSE_SLICE < product->shape.dims[0]; s++) {
+        bool is_banded = s % 2 == 1 && (s + 1) * SPARSE_SLICE <= last_row;
+        for (int k = 0; is_banded && k < SMALL_SPARSE_WIDTH; k++)
+            columns[slices[s][1] + k] = k - SMALL_SPARSE_WIDTH / 2;
+        if (!is_banded)
+            invent_ragged_slice(inventor, product, s * SPARSE_SLICE, columns + slices[s][1]);
+        slices[s + 1][0] = slices[s][0] + SMALL_SPARSE_WIDTH;
+        slices[s + 1][1] =
+            slices[s][1] + (int64_t)SMALL_SPARSE_WIDTH * (is_banded ? 1 : SPARSE_SLICE);
+    }
+}
+
+static void invent_mask(const Inventor *inventor, const Node *compact) {
+    uint8_t *mask = input_elements(inventor, compact, 0);
+    for (int64_t left = compact->inputs[0]->count, wanted = compact->count; left > 0; left--) {
+        *mask = rng_below(inventor->rng, left) < wanted;
+        wanted -= *mask++;
+    }
+}
+
+static void invent_targets(const Inventor *inventor, const Node *scatter) {
+    const Node *targets = scatter->inputs[1];
+    /* Few targets make long runs of values for each. */
+    int64_t spread = inventor->kind == DATA_SIGNED ? min_i64(scatter->count, 2) : scatter->count;
+    for (int64_t i = 0; i < targets->count; i++)
+        put_integer(input_elements(inventor, scatter, 1), targets->dtype, i,
+                    rng_below(inventor->rng, spread + 1) - 1);
+}
+
+static uint64_t invent_trip_scalar(const Inventor *inventor, TripScalar scalar) {
+    const Node *node = inventor->problem->by_number[scalar.node];
+    if (scalar.axis == WHOLE_CONSTANT)
+        return invent_constant(inventor, node->dtype);
+    Starts starts = view_starts(node, scalar.axis);
+    return (uint64_t)(starts.low + rng_below(inventor->rng, starts.high - starts.low + 1));
+}
+
+static void invent_table(const Inventor *inventor, const Repeat *repeat) {
+    uint64_t *table = inventor->problem->elements[repeat->table];
+    for (int trip = 0; trip < problem_trips(inventor->problem); trip++)
+        for (int i = 0; i < repeat->scalar_count; i++)
+            *table++ = invent_trip_scalar(inventor, repeat->scalars[i]);
+}
+
+static int64_t least_indexed_extent(const Problem *problem) {
+    int64_t least = SMALL_INTEGERS;
+    for (int i = 0; i < problem->nodes.count; i++) {
+        const Node *node = problem->nodes.items[i];
+        for (int axis = 0; node->kind == NODE_VIEW && axis < node->inputs[0]->shape.rank; axis++)
+            if (node->view->coordinates[axis].kind == COORDINATE_INDEXED)
+                least = min_i64(least, node->inputs[0]->shape.dims[axis]);
+    }
+    return max_i64(least, 1);
+}
+
+/* A leaf gets any data. A node whose inputs must obey rules then replaces theirs. */
+static void invent_for(const Inventor *inventor, Node *node) {
+    switch (node->kind) {
+    CASE_LEAF:
+        invent_leaf(inventor, node);
+        break;
+    case NODE_SPARSE_ROWS:
+        invent_matrix(inventor, node);
+        break;
+    case NODE_COMPACT:
+        invent_mask(inventor, node);
+        break;
+    case NODE_SCATTER:
+        invent_targets(inventor, node);
+        break;
+    CASE_POINTWISE:
+    case NODE_IOTA:
+    case NODE_RANDOM:
+    case NODE_RESHAPE:
+    case NODE_VIEW:
+    case NODE_REDUCE:
+    case NODE_UPDATE:
+    case NODE_SCAN:
+    case NODE_SORT:
+    CASE_OPAQUE:
+        break;
+    }
+}
+
+void problem_invent(Problem *problem, DataKind kind, Rng *rng) {
+    Inventor inventor = {problem, kind, rng, least_indexed_extent(problem)};
+    for (int i = 0; i < problem->nodes.count; i++)
+        invent_for(&inventor, problem->nodes.items[i]);
+    if (problem->repeat)
+        invent_table(&inventor, problem->repeat);
+}
+
+void problem_invent_constants(Problem *problem, DataKind kind, Rng *rng) {
+    Inventor inventor = {problem, kind, rng, least_indexed_extent(problem)};
+    for (int i = 0; i < problem->nodes.count; i++) {
+        Node *node = problem->nodes.items[i];
+        bool counts_trips = problem->repeat && node->number == problem->repeat->trips;
+        if (node->kind == NODE_CONSTANT && !counts_trips)
+            node->bits = invent_constant(&inventor, node->dtype);
+    }
+    /* A lone target or mask may be a constant, and must still suit the result's shape. */
+    for (int i = 0; i < problem->nodes.count; i++) {
+        const Node *node = problem->nodes.items[i];
+        if (node->kind == NODE_SCATTER && node->inputs[1]->kind == NODE_CONSTANT)
+            invent_targets(&inventor, node);
+        else if (node->kind == NODE_COMPACT && node->inputs[0]->kind == NODE_CONSTANT)
+            invent_mask(&inventor, node);
+    }
+}

@@ -1,0 +1,46 @@
+/* A step's part of the graph, copied so that it can be resized, cut and given other data. */
+#pragma once
+
+#include "codegen/step.h"
+#include "plan/subgraph.h"
+
+/* Everything lives in the arena. Nodes keep their numbers, so the step serves the copy too. */
+typedef struct {
+    Arena *arena;
+    LIST(Node *) nodes; /* inputs first */
+    Node **by_number;   /* NULL for those of other steps */
+    void **elements;    /* likewise: of data once it is given, and of the rest once solved */
+    int number_count;
+    IntList members, outputs;
+    const Repeat *repeat;
+    int solved_trips;
+} Problem;
+
+/* The work, roughly in additions, of a problem that is interpreted whole. */
+enum { WHOLE_WORK = 2 << 20 };
+
+Problem *problem_of_step(Arena *arena, const Subgraph *subgraph, const Step *step);
+Problem *problem_copy(const Problem *problem);
+/* The part of a solved problem that one node needs, with `cut`, unless NULL, turned into data. */
+Problem *problem_part(const Problem *problem, const Node *root, const Node *cut);
+
+static inline Node *problem_output(const Problem *problem, int index) {
+    return problem->by_number[problem->outputs.items[index]];
+}
+
+/* 1 unless it is a rolled loop. */
+int problem_trips(const Problem *problem);
+void problem_set_trips(Problem *problem, int trips);
+/* Gives the nodes one trip's numbers, or with NO_TRIP, those that the generator expects. */
+void problem_enter_trip(Problem *problem, int trip);
+enum { NO_TRIP = -1 };
+
+double problem_work(const Problem *problem);
+/* Interprets every node. An index out of range is BK_ERROR_INDEX. */
+bool problem_solve(Problem *problem, bk_error *error);
+/* Whether its step is several joined, which cannot be generated again. */
+bool problem_is_joined(const Problem *problem);
+/* The step that the planner would make of it. `target` must last as long. */
+const Step *problem_generate(const Problem *problem, const Target *target);
+/* Such as "mul f32 (3, 4)". */
+const char *problem_describe(const Problem *problem, const Node *node);

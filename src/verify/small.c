@@ -1,0 +1,110 @@
+#include "verify/small.h"
+
+#include "base/numbers.h"
+#include "codegen/source.h"
+#include "verify/invent.h"
+
+enum {
+    /* For each trial. Most guesses are thrown away for less than it takes to generate a kernel. */
+    MAX_GUESSES = 400,
+    MAX_GENERATIONS = 24,
+    GENERATED_NODES = 400,
+    GUESSES_PER_CLASS = 4,
+    /* Matrix kernels and long sorts need more to be reached, and take longer to compile anyway. */
+    TEMPLATE_WORK = 5 * WHOLE_WORK
+};
+
+/* Past any unrolling, and with remainders. */
+static const int trip_counts[MAX_SMALL_TRIALS] = {11, 37, 2};
+
+typedef struct {
+    const Problem *real;
+    const Step *step;
+    Hash *keys; /* of the real launches */
+    Rng rng;
+} Search;
+
+/* NULL if the step has a kernel that the real one lacks. */
+static int *match_launches(const Search *search, const Step *step) {
+    const Schedule *real = &search->step->schedule, *schedule = &step->schedule;
+    int *matches = ARENA_NEW(search->real->arena, int, schedule->launches.count);
+    for (int i = 0; i < schedule->launches.count; i++) {
+        Hash key = source_key(schedule->launches.items[i], schedule->target);
+        while (matches[i] < real->launches.count &&
+               (real->launches.items[matches[i]]->groups == 0 ||
+                !hash_equal(search->keys[matches[i]], key)))
+            matches[i]++;
+        if (matches[i] == real->launches.count)
+            return NULL;
+    }
+    return matches;
+}
+
+/* A device with fewer units takes at small sizes the schedule that the real one takes at large. */
+static bool yields_same_kernels(Search *search, Problem *problem, int attempt, SmallTrial *trial) {
+    Target *target = ARENA_NEW(problem->arena, Target, 1);
+    *target = schedule_target_for_any_size(&search->step->schedule);
+    if (attempt % 2 == 1)
+        target->compute_units = rng_one_in(&search->rng, 3) ? 4 : 1;
+    trial->trial = (Trial){.problem = problem, .step = problem_generate(problem, target)};
+    trial->launches = match_launches(search, trial->trial.step);
+    return trial->launches != NULL;
+}
+
+/* The first trial tries the largest extents first, so that every loop makes many trips. */
+static bool guess_extents(Search *search, int number, SmallTrial *trial) {
+    Problem *problem = problem_copy(search->real);
+    if (problem->repeat)
+        problem_set_trips(problem, trip_counts[number]);
+    double most_work = number == 0 ? WHOLE_WORK : WHOLE_WORK / 2;
+    if (search->step->schedule.work.kind == WORK_PRODUCT ||
+        search->step->schedule.launches.count > 1)
+        most_work = number == 0 ? TEMPLATE_WORK : most_work * 2;
+    int64_t generations = min_i64(MAX_GENERATIONS, 4 + GENERATED_NODES / problem->nodes.count);
+    for (int guess = 0, attempt = 0; guess < MAX_GUESSES && attempt < generations; guess++) {
+        int64_t classes = number > 0 ? SIZE_CLASSES : 1 + guess / GUESSES_PER_CLASS + attempt;
+        if (problem_resize(problem, search->real, (int)min_i64(classes, SIZE_CLASSES),
+                           &search->rng) &&
+            problem_work(problem) <= most_work &&
+            yields_same_kernels(search, problem, attempt++, trial))
+            return true;
+    }
+    return false;
+}
+
+/* Data that puts an index out of range gives way to the tamest kind. */
+static bool solve(Search *search, DataKind kind, Trial *trial) {
+    bk_error error;
+    problem_invent(trial->problem, kind, &search->rng);
+    bool is_solved = problem_solve(trial->problem, &error);
+    if (!is_solved && kind != DATA_POSITIVE) {
+        problem_invent(trial->problem, DATA_POSITIVE, &search->rng);
+        is_solved = problem_solve(trial->problem, &error);
+    }
+    if (is_solved)
+        *trial = trial_of_solved(trial->problem, trial->step);
+    return is_solved;
+}
+
+int find_small_trials(const Problem *real, const Step *step, SmallTrial trials[MAX_SMALL_TRIALS]) {
+    if (problem_is_joined(real))
+        return 0;
+    const Schedule *schedule = &step->schedule;
+    Search search = {real, step, ARENA_NEW(real->arena, Hash, schedule->launches.count), {0}};
+    for (int i = 0; i < schedule->launches.count; i++)
+        search.keys[i] = source_key(schedule->launches.items[i], schedule->target);
+
+    int count = 0;
+    for (int number = 0; number < MAX_SMALL_TRIALS; number++) {
+        SmallTrial *trial = &trials[count];
+        if (!guess_extents(&search, number, trial)) {
+            /* The last extents serve again with other data, if they are cheap. */
+            if (count == 0 || problem_work(trials[count - 1].trial.problem) > WHOLE_WORK)
+                continue;
+            *trial = trials[count - 1];
+            trial->trial.problem = problem_copy(trial->trial.problem);
+        }
+        count += solve(&search, (DataKind)(count % DATA_KINDS), &trial->trial);
+    }
+    return count;
+}
