@@ -144,7 +144,7 @@ def main():
     parser.add_argument("--library", type=Path, default=ROOT / "build/libbeck.so")
     parser.add_argument("--tool", default=str(ROOT / "build/beck"))
     options = parser.parse_args()
-    pages = options.pages or [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+    pages = options.pages or [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
     examples = [found for page in pages for found in find_examples(page.name, page.read_text())]
     if not examples or not faults_are_noticed(options):
         return "no example was found, or a faulty one passed"

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# A BECK_CC that misbehaves on the orders of FAULT_ variables, which docs/testing.md lists.
+# A BECK_CC that misbehaves on the orders of FAULT_ variables, which docs/internals/testing.md lists.
 set -euo pipefail
 
 if [[ -n ${FAULT_CURE:-} && $* == *"$FAULT_CURE"* ]]; then

@@ -1,4 +1,4 @@
-/* What the cmocka programs share. docs/testing.md has an example. */
+/* What the cmocka programs share. docs/internals/testing.md has an example. */
 #pragma once
 
 #include "beck/beck.h"
