@@ -12,6 +12,7 @@
 #include "beck/cpp/kernels.hpp"
 #include "beck/cpp/linalg.hpp"
 #include "beck/cpp/loops.hpp"
+#include "beck/cpp/random.hpp"
 #include "beck/cpp/reduce.hpp"
 #include "beck/cpp/views.hpp"
 

@@ -32,9 +32,18 @@ static inline bk_key bk_skip(bk_key key, uint64_t elements) {
     return key;
 }
 
-/* An independent key for each value of `step`. The offset carries over. */
-#define bk_fold_in(key, step) bk_derive_key(BK_ITEMS(bk_key, key), step)
+/*
+ * An independent key for each value of `step`: a number, or an integer array of one element, which
+ * gives the same draws. The offset carries over. A key that descends from an array holds handles in
+ * place of its seed and stream, and so lasts as long as an array made by the same call would.
+ */
+#define bk_fold_in(key, step) bk_fold_in_at(BK_HERE, BK_ITEMS(bk_key, key), BK_OPERAND_REF(step))
+BK_API bk_key bk_fold_in_at(const char *site, const bk_key *key, const bk_operand *step);
+/* The same, for a number. */
 BK_API bk_key bk_derive_key(const bk_key *key, uint64_t step);
+
+/* Whether the key holds handles. If so, copies them out, for bk_keep, bk_leave or bk_release. */
+BK_API bool bk_key_arrays(const bk_key *key, bk_array arrays[2]);
 
 /* What bk_random draws. */
 typedef enum bk_distribution { BK_BITS, BK_UNIFORM, BK_NORMAL } bk_distribution;

@@ -1,17 +1,13 @@
 /* Draws of random numbers. */
 #include "api/build.h"
+#include "api/keys.h"
 #include "base/dtype.h"
 #include "base/wide.h"
 
-enum { GROUP_BYTES = 16 };
-
-static bool check_draw(Call *call, const bk_key *key, bk_distribution distribution,
-                       bk_dtype dtype) {
-    if (!call_check_pointer(call, key, "the key") || !call_check_dtype(call, dtype))
+static bool check_draw(Call *call, bk_distribution distribution, bk_dtype dtype) {
+    if (!call_check_dtype(call, dtype))
         return false;
-    if ((unsigned)key->generator > BK_THREEFRY)
-        call_fail(call, BK_ERROR_ARGUMENT, "%d is no generator", (int)key->generator);
-    else if ((unsigned)distribution > BK_NORMAL)
+    if ((unsigned)distribution > BK_NORMAL)
         call_fail(call, BK_ERROR_ARGUMENT, "%d is no distribution", (int)distribution);
     else if (distribution == BK_BITS && dtype != BK_U32 && dtype != BK_U64)
         call_fail(call, BK_ERROR_TYPE, "random bits are u32 or u64, not %s", bk_dtype_name(dtype));
@@ -23,20 +19,10 @@ static bool check_draw(Call *call, const bk_key *key, bk_distribution distributi
 
 Node *build_random(Call *call, const bk_key *key, bk_distribution distribution, bk_dtype dtype,
                    const bk_shape *shape) {
-    if (!check_draw(call, key, distribution, dtype))
-        return NULL;
-    uint64_t group_size = GROUP_BYTES / dtype_size(dtype);
-    Node *inputs[3];
-    inputs[0] = build_term(call, TERM(key->seed), BK_U64);
-    inputs[1] = build_term(call, TERM(key->stream), BK_U64);
-    inputs[2] = build_term(call, TERM(key->offset / group_size), BK_U64);
-    Node *node = build_node(call, NODE_RANDOM, dtype, shape, 3, inputs);
-    if (node) {
-        node->attributes.random.generator = key->generator;
-        node->attributes.random.distribution = distribution;
-        node->attributes.random.skip = (int32_t)(key->offset % group_size);
-    }
-    return node;
+    Key nodes = call_key(call, key);
+    return check_draw(call, distribution, dtype)
+               ? build_draw(call, &nodes, distribution, dtype, shape)
+               : NULL;
 }
 
 /* The whole part of `span` times a fraction of 128 bits, whose first word is the high one. */

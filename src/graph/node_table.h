@@ -17,7 +17,7 @@ NODE(CONSTANT,      "scalar",        1,               0)
 
 /* No inputs, and rank 1. Element i is i, cast from i64. */
 NODE(IOTA,          "iota",          1,               IS_PENDING | FUSES)
-/* u64 constants: seed, stream, first group. */
+/* u64 of rank 0: seed, stream, first group. */
 NODE(RANDOM,        "random",        1,               IS_PENDING | FUSES)
 /* Operands, broadcast, already of the types that the op takes. */
 NODE(ELEMENTWISE,   "elementwise",   1,               IS_PENDING | FUSES | IS_POINTWISE)

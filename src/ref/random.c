@@ -37,7 +37,7 @@ DRAWS(DEFINE_DRAW)
 #define DRAW_ENTRY(name, type, place) place = draw_##name,
 static Draw *const draws[BK_THREEFRY + 1][BK_NORMAL + 1][DTYPE_COUNT] = {DRAWS(DRAW_ENTRY)};
 
-static u64 constant(const void *input) {
+static u64 word_at(const void *input) {
     u64 value;
     memcpy(&value, input, sizeof value);
     return value;
@@ -46,7 +46,7 @@ static u64 constant(const void *input) {
 void ref_random(const Node *node, const void *const *inputs, void *result) {
     bk_generator generator = node->attributes.random.generator;
     Draw *draw = draws[generator][node->attributes.random.distribution][node->dtype];
-    u64 seed = constant(inputs[0]), stream = constant(inputs[1]), number = constant(inputs[2]);
+    u64 seed = word_at(inputs[0]), stream = word_at(inputs[1]), number = word_at(inputs[2]);
     size_t size = dtype_size(node->dtype), total = (size_t)node->count * size;
     size_t skipped = (size_t)node->attributes.random.skip * size;
     for (size_t done = 0; done < total; number++, skipped = 0) {

@@ -110,9 +110,13 @@ static Outcome try_pointwise(const Attempt *attempt) {
 /* Each run of neighbours is a short draw of its own. */
 static Outcome try_random(const Attempt *attempt) {
     const Node *node = attempt->node;
+    static const int64_t only_element = 0;
     const void *words[3];
     for (int i = 0; i < COUNT_OF(words); i++)
-        words[i] = &node->inputs[i]->bits;
+        words[i] = ask(attempt->sampler, node->inputs[i], places_of(1, &only_element));
+    if (!words[0] || !words[1] || !words[2])
+        return WAITING;
+    uint64_t first_group = *(const uint64_t *)words[2];
     Indices at = attempt->at.indices;
     int64_t size = (int64_t)dtype_size(node->dtype), per_group = GROUP_BYTES / size;
     Node part = *node;
@@ -121,7 +125,7 @@ static Outcome try_random(const Attempt *attempt) {
         while (i + part.count < at.count && at.items[i + part.count] == at.items[i] + part.count)
             part.count++;
         int64_t number = node->attributes.random.skip + at.items[i];
-        uint64_t group = node->inputs[2]->bits + (uint64_t)(number / per_group);
+        uint64_t group = first_group + (uint64_t)(number / per_group);
         part.attributes.random.skip = (int32_t)(number % per_group);
         words[2] = &group;
         ref_random(&part, words, (char *)attempt->values + i * size);

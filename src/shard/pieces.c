@@ -1,3 +1,4 @@
+#include "api/keys.h"
 #include "base/dtype.h"
 #include "base/numbers.h"
 #include "shard/sharding.h"
@@ -27,16 +28,18 @@ bool has_blocks(const Sharding *sharding, const bk_shape *shape) {
     return shape->rank == 1 && grain_of(shape->dims[0] / sharding->ranks) == FOLD_BLOCK;
 }
 
-/* Draws are made fastest in an array of their own, which may start anywhere in the stream. */
+/* Draws are made fastest in an array of their own, which may start anywhere in the stream. Only
+ * the scalars that derive a key have a first group that is not a constant, and they have no rows.
+ */
 static Node *draw_again(Call *call, const Node *draws, int64_t first, const bk_shape *shape) {
     enum { SEED, STREAM, FIRST_GROUP, GROUP_BYTES = 16 };
     uint64_t start = draws->inputs[FIRST_GROUP]->bits * (GROUP_BYTES / dtype_size(draws->dtype)) +
                      (uint64_t)draws->attributes.random.skip;
-    bk_key key = {.seed = draws->inputs[SEED]->bits,
-                  .stream = draws->inputs[STREAM]->bits,
-                  .offset = start + (uint64_t)first,
-                  .generator = draws->attributes.random.generator};
-    return build_random(call, &key, draws->attributes.random.distribution, draws->dtype, shape);
+    Key key = {.generator = draws->attributes.random.generator,
+               .seed = draws->inputs[SEED],
+               .stream = draws->inputs[STREAM],
+               .offset = start + (uint64_t)first};
+    return build_draw(call, &key, draws->attributes.random.distribution, draws->dtype, shape);
 }
 
 Node *slice_rows(Call *call, Node *x, bk_rows rows) {

@@ -142,6 +142,19 @@ static void reductions_and_products(bk_context cx) {
     assert_throws(vecdot(m, sum(m)), BK_ERROR_SHAPE, "rank 0");
 }
 
+static void a_key_keeps_its_arrays(bk_context cx) {
+    static_assert(!std::is_convertible_v<Key, bk_key>, "the copy would outlive the arrays");
+    const bk_scope scope = bk_enter(cx);
+    Key key = fold_in(bk_seed(1), scalar(cx, BK_I32, 2));
+    key = skip_ahead(fold_in(key, 3), 4);
+    bk_discard(scope);
+    const bk_key expected = bk_skip(fold_in(fold_in(bk_seed(1), 2), 3), 4);
+    assert_int_equal(normal(cx, key, BK_F32, {5}).hash(), normal(cx, expected, BK_F32, {5}).hash());
+    assert_int_equal(bk_hash(bk_permutation(cx, key, BK_SHAPE(5))),
+                     permutation(cx, expected, {5}).hash());
+    assert_throws(fold_in(key, scalar(cx, BK_F32, 2)), BK_ERROR_TYPE, "integer type");
+}
+
 static void draws_are_those_of_c(bk_context cx) {
     const bk_key key = fold_in(bk_seed(1), 2);
     const bk_shape five = BK_SHAPE(5);
@@ -274,6 +287,7 @@ int main() {
         TEST_ON(CONFIGS_REF, views_and_indexing),
         TEST_ON(CONFIGS_REF, reductions_and_products),
         TEST_ON(CONFIGS_REF, draws_are_those_of_c),
+        TEST_ON(CONFIGS_REF, a_key_keeps_its_arrays),
         TEST_ON(CONFIGS_REF, files_round_trip),
         TEST_ON(CONFIGS_REF, formulas_call_back),
         TEST_ON(CONFIGS_REF, solvers_call_back),

@@ -285,11 +285,21 @@ static bk_array estimate_pi(bk_context cx, const void *side) {
     return bk_formula("4 * mean(x*x + y*y <= 1)", x, y);
 }
 
+/* The step comes from every rank's rows. */
+static bk_array draw_by_a_total(bk_context cx, const void *side) {
+    int64_t count = *(const int64_t *)side * 1001;
+    bk_key key = bk_fold_in(bk_seed(1), bk_sum(bk_iota(cx, BK_I64, count)));
+    return bk_add(
+        bk_normal(cx, bk_skip(key, 3), BK_F32, BK_SHAPE(count)),
+        bk_uniform(cx, bk_fold_in(bk_seed(2), bk_scalar(cx, BK_I32, 5)), BK_F32, BK_SHAPE(count)));
+}
+
 static void assert_programs(int64_t side) {
     assert_same(solve_poisson, &side);
     assert_same(solve_with_penalties, &side);
     assert_same(diffuse, &side);
     assert_same(estimate_pi, &side);
+    assert_same(draw_by_a_total, &side);
 }
 
 static void ops_in_programs_of_few_rows(void **state) {

@@ -1,4 +1,4 @@
-/* Making arrays: from memory, constants, random numbers and files. */
+/* Making arrays: from memory, constants and files. */
 #ifndef BECK_CPP_CREATION_HPP
 #define BECK_CPP_CREATION_HPP
 
@@ -53,28 +53,6 @@ inline Array cast(const Array &x, bk_dtype dtype) {
 }
 inline Array bitcast(const Array &x, bk_dtype dtype) {
     return detail::record(bk_bitcast_at, x, dtype);
-}
-
-/* The draws of random.h, from keys made with bk_seed and fold_in. */
-inline bk_key fold_in(const bk_key &key, std::uint64_t step) {
-    return bk_derive_key(&key, step);
-}
-inline Array random_bits(bk_context cx, const bk_key &key, bk_dtype dtype, Shape shape) {
-    return detail::record(bk_random_at, cx, &key, BK_BITS, dtype, &shape);
-}
-inline Array uniform(bk_context cx, const bk_key &key, bk_dtype dtype, Shape shape) {
-    return detail::record(bk_random_at, cx, &key, BK_UNIFORM, dtype, &shape);
-}
-inline Array normal(bk_context cx, const bk_key &key, bk_dtype dtype, Shape shape) {
-    return detail::record(bk_random_at, cx, &key, BK_NORMAL, dtype, &shape);
-}
-template <typename Low, typename High>
-Array randint(bk_context cx, const bk_key &key, bk_dtype dtype, Shape shape, Low low, High high) {
-    const bk_operand bounds[] = {detail::make_operand(low), detail::make_operand(high)};
-    return detail::record(bk_randint_between_at, cx, &key, dtype, &shape, &bounds[0], &bounds[1]);
-}
-inline Array permutation(bk_context cx, const bk_key &key, Shape shape) {
-    return detail::record(bk_permutation_at, cx, &key, &shape);
 }
 
 /* Matrix Market and .npy files, as in io.h. */

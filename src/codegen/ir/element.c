@@ -1,6 +1,7 @@
 #include "codegen/ir/element.h"
 
 #include "base/dtype.h"
+#include "base/numbers.h"
 #include "codegen/ir/edges.h"
 #include "codegen/ir/folds.h"
 
@@ -71,23 +72,16 @@ static Value *load_of(const Lowering *lowering, const Node *node, Value *index) 
     return ir_binary(body, IR_LOAD, node->dtype, 0, array_of(body, node), index);
 }
 
-/* A value that takes all the node's inputs and then an index. */
-static Value *generated(const Lowering *lowering, Opcode opcode, const Node *node, Value *index) {
-    Body *body = lowering->body;
+static Value *lower_sparse_row(Body *body, const Node *node, Value *index) {
     Value *operands[SPARSE_INPUT_COUNT + 2];
-    for (int i = 0; i < node->input_count; i++) {
-        const Node *input = node->inputs[i];
-        operands[i] = opcode == IR_RANDOM ? constant_of(lowering, input) : array_of(body, input);
-    }
-    int count = node->input_count;
-    if (opcode == IR_SPARSE_ROW && node->shape.rank == 2)
+    int count = 0;
+    for (; count < node->input_count; count++)
+        operands[count] = array_of(body, node->inputs[count]);
+    if (node->shape.rank == 2)
         operands[count++] = index_constant(body, node->shape.dims[1]);
     operands[count++] = index;
-    int64_t row_length =
-        opcode == IR_SPARSE_ROW
-            ? (2 * node->inputs[SPARSE_VALUES]->count / node->shape.dims[0] + 1) / 2
-            : 0;
-    return ir_intern(body, &(Value){.opcode = opcode,
+    int64_t row_length = (2 * node->inputs[SPARSE_VALUES]->count / node->shape.dims[0] + 1) / 2;
+    return ir_intern(body, &(Value){.opcode = IR_SPARSE_ROW,
                                     .dtype = node->dtype,
                                     .number = row_length,
                                     .attributes = node->attributes,
@@ -95,15 +89,34 @@ static Value *generated(const Lowering *lowering, Opcode opcode, const Node *nod
                                     .operands = operands});
 }
 
-static Value *lower_pointwise(Lowering *lowering, const Node *node, const Position *position) {
-    Value *operands[MAX_ARITY] = {0};
+/* False if any is not lowered yet. */
+static bool need_operands(Lowering *lowering, const Node *node, const Position *position,
+                          Value **operands) {
     bool is_ready = true;
     /* Backwards, so that the stack yields them in order. */
     for (int i = node->input_count - 1; i >= 0; i--) {
         operands[i] = need_broadcast(lowering, &node->shape, position, node->inputs[i]);
         is_ready &= operands[i] != NULL;
     }
-    if (!is_ready || !operands[0])
+    return is_ready;
+}
+
+/* The key's words do not vary with the point, so printers compute them outside their loops. */
+static Value *lower_draw(Lowering *lowering, const Node *node, const Position *position) {
+    Value *operands[4];
+    if (!need_operands(lowering, node, position, operands))
+        return NULL;
+    operands[3] = index_linear(lowering->body, node->attributes.random.skip, 1, position->flat);
+    return ir_intern(lowering->body, &(Value){.opcode = IR_RANDOM,
+                                              .dtype = node->dtype,
+                                              .attributes = node->attributes,
+                                              .operand_count = COUNT_OF(operands),
+                                              .operands = operands});
+}
+
+static Value *lower_pointwise(Lowering *lowering, const Node *node, const Position *position) {
+    Value *operands[MAX_ARITY] = {0};
+    if (!need_operands(lowering, node, position, operands) || !operands[0])
         return NULL;
     if (node->kind == NODE_CAST)
         return ir_cast(lowering->body, operands[0], node->dtype);
@@ -216,10 +229,9 @@ static Value *compute(Lowering *lowering, const Node *node, const Position *posi
     case NODE_IOTA:
         return ir_cast(body, position->flat, node->dtype);
     case NODE_RANDOM:
-        return generated(lowering, IR_RANDOM, node,
-                         index_linear(body, node->attributes.random.skip, 1, position->flat));
+        return lower_draw(lowering, node, position);
     case NODE_SPARSE_ROWS:
-        return generated(lowering, IR_SPARSE_ROW, node, position->flat);
+        return lower_sparse_row(body, node, position->flat);
     case NODE_RESHAPE: {
         Position inner = position_from_flat(body, &node->inputs[0]->shape, position->flat);
         return need(lowering, node->inputs[0], &inner);
