@@ -1,6 +1,7 @@
 /*
  * An OpenCL layer that makes the driver under it misbehave, on the orders of FAULT_ variables,
- * which docs/internals/testing.md lists. A process that has loaded it can also steer it through this struct.
+ * which docs/internals/testing.md lists. A process that has loaded it can also steer it through
+ * this struct.
  */
 #pragma once
 
