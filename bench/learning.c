@@ -1,4 +1,4 @@
-/* Clustering and a softmax, in f32. */
+/* Clustering, a softmax and logistic regression, in f32. */
 #include <math.h>
 
 #include "bench/workload.h"
@@ -100,4 +100,71 @@ const Workload softmax = {
     .run = run_softmax,
     .error = softmax_error,
     .tolerance = 1e-5,
+};
+
+enum { EXAMPLES, LABELS };
+enum { BATCH = 256, WEIGHTS = 64 };
+#define LEARNING_RATE 0.5
+
+/* The labels are the sides of a plane, with noise. */
+static void prepare_minibatch(Problem *problem) {
+    bk_context cx = problem->cx;
+    int64_t n = problem->size.n;
+    bk_array x = bk_reshape(uniform_vector(cx, 1, n * WEIGHTS, -1, 1), BK_SHAPE(n, WEIGHTS));
+    bk_array side = bk_matmul(x, uniform_vector(cx, 2, WEIGHTS, -1, 1));
+    problem->in[EXAMPLES] = x;
+    problem->in[LABELS] = bk_cast(bk_gt(side, uniform_vector(cx, 3, n, -2, 2)), BK_F32);
+}
+
+static void run_minibatch(const Problem *problem, bk_array *out) {
+    bk_scope s = bk_enter(problem->cx);
+    bk_array w = bk_zeros(problem->cx, BK_F32, BK_SHAPE(WEIGHTS));
+    for (int64_t step = 0; step < problem->size.steps; step++) {
+        int64_t first = step * BATCH % problem->size.n;
+        bk_array x = bk_slice(problem->in[EXAMPLES], BK_RANGE(first, first + BATCH));
+        bk_array y = bk_slice(problem->in[LABELS], BK_RANGE(first, first + BATCH));
+        bk_array p = bk_div(1, bk_add(1, bk_exp(bk_neg(bk_matmul(x, w)))));
+        w = bk_sub(w, bk_mul(LEARNING_RATE / BATCH, bk_matmul(bk_transpose(x), bk_sub(p, y))));
+        bk_keep(s, w);
+    }
+    out[0] = bk_leave(s, w);
+}
+
+static void add_gradient(const float *x, float label, const double *w, double *gradient) {
+    double score = 0;
+    for (int j = 0; j < WEIGHTS; j++)
+        score += x[j] * w[j];
+    double miss = 1 / (1 + exp(-score)) - label;
+    for (int j = 0; j < WEIGHTS; j++)
+        gradient[j] += miss * x[j];
+}
+
+/* Against the same descent in f64. */
+static double minibatch_error(const Evidence *evidence) {
+    const float *x = evidence->in[EXAMPLES], *y = evidence->in[LABELS], *found = evidence->out[0];
+    double w[WEIGHTS] = {0}, error = 0;
+    for (int64_t step = 0, row = 0; step < evidence->size.steps; step++) {
+        double gradient[WEIGHTS] = {0};
+        for (int i = 0; i < BATCH; i++, row = (row + 1) % evidence->size.n)
+            add_gradient(x + row * WEIGHTS, y[row], w, gradient);
+        for (int j = 0; j < WEIGHTS; j++)
+            w[j] -= LEARNING_RATE * gradient[j] / BATCH;
+    }
+    for (int j = 0; j < WEIGHTS; j++)
+        error = worse(error, fabs(found[j] - w[j]));
+    return error;
+}
+
+const Workload minibatch = {
+    .name = "minibatch",
+    .summary = "f32 logistic regression, as a C loop over windows of 256 of n rows of 64",
+    .sizes = {{1024, 10}, {1 << 17, 1000}, {1 << 17, 1000}},
+    .work = {BYTES, 4 * BATCH *(WEIGHTS + 1), 0},
+    .per_step = true,
+    .inputs = 2,
+    .outputs = 1,
+    .prepare = prepare_minibatch,
+    .run = run_minibatch,
+    .error = minibatch_error,
+    .tolerance = 1e-4,
 };

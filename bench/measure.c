@@ -49,6 +49,7 @@ static void time_warm_runs(const Workload *workload, const Problem *problem, dou
         times[runs++] = time_run(workload, problem, out);
         bk_stats after = stats_of(problem->cx);
         measurement->launches = after.launches - before.launches;
+        measurement->warm_plans = after.plans_made - before.plans_made;
         /* A plan that recurs may get a kernel of its own, and is not warm until then. */
         if (after.kernels_loaded > before.kernels_loaded && restarts++ < MOST_RESTARTS) {
             runs = 0;

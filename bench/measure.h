@@ -8,6 +8,7 @@ typedef struct {
     double seconds;       /* the warm median, of one trip if the workload is timed per step */
     int runs;             /* behind that median */
     uint64_t launches;    /* in a whole warm run */
+    uint64_t warm_plans;  /* made anew in that run */
     uint64_t peak_bytes;
     uint64_t hash;
     double error;

@@ -112,6 +112,7 @@ static void json_measurement(const Measurement *measurement) {
     json_number("first_seconds", measurement->first_seconds);
     json_integer("runs", measurement->runs);
     json_integer("launches", (int64_t)measurement->launches);
+    json_integer("warm_plans", (int64_t)measurement->warm_plans);
     json_integer("peak_bytes", (int64_t)measurement->peak_bytes);
     json_number("answer_error", measurement->error);
     json_string("hash", hash_text(measurement->hash).text);

@@ -22,8 +22,10 @@ GPU_TARGETS = {
     "dgemm": 0.7,
     "sort": 0.7,
     "scan": 0.7,
+    "adi": 20.0,
+    "minibatch": 1.5,
 }
-CPU_TARGETS = dict.fromkeys([*GPU_TARGETS, "triad"], 0.85)
+CPU_TARGETS = dict.fromkeys([*GPU_TARGETS, "triad"], 0.85) | {"adi": 3.0, "minibatch": 1.5}
 CPU_MEAN_TARGET = 2.0
 
 # For each unit of work, the workloads whose best rate, by anyone, is taken for the ceiling.

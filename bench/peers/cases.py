@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from .formulas import RATE, SLOWNESS, SOFTENING, VOLATILITY, Array
+from .formulas import BATCH, LEARNING_RATE, RATE, SLOWNESS, SOFTENING, VOLATILITY, Array
 
 Run = Callable[[], Sequence[Array]]
 # The ways in which a peer can write a workload, each with a name. The fastest counts.
@@ -124,6 +124,31 @@ def softmax(n: int, steps: int) -> Case:
     return Case(n, steps, [x], lambda found: abs(found[at] / exact - 1).max(), 1e-5)
 
 
+def adi(n: int, steps: int) -> Case:
+    """The error is the residual of the step's factored form, as in adi.c."""
+    u, rates = uniform(1, (n, n)), uniform(2, (n, n), 0.5, 1.5)
+
+    def factored(x: Array, sign: int) -> Array:
+        x = x.astype(np.float64)
+        for axis in (1, 0):
+            x = x + sign * rates * np.diff(x, 2, axis, prepend=0, append=0)
+        return x
+
+    right = factored(u, 1)
+    return Case(n, steps, [u, rates], lambda v: abs(factored(v, -1) - right).max(), 1e-4)
+
+
+def minibatch(n: int, steps: int) -> Case:
+    """Against the same descent in f64."""
+    x = uniform(1, (n, 64), -1, 1)
+    y = (x @ uniform(2, 64, -1, 1) > uniform(3, n, -2, 2)).astype(np.float32)
+    exact = np.zeros(64)
+    for rows in np.arange(steps * BATCH).reshape(steps, BATCH) % n:
+        miss = (1 + np.tanh(x[rows] @ exact / 2)) / 2 - y[rows]
+        exact -= LEARNING_RATE / BATCH * (miss @ x[rows])
+    return Case(n, steps, [np.zeros(64, np.float32), x, y], lambda w: abs(w - exact).max(), 1e-4)
+
+
 def copy(n: int, steps: int) -> Case:
     x, at = uniform(1, n), sample(n, 1 << 16)
     return Case(n, steps, [x], lambda negated: abs(negated[at] + x[at]).max(), 0)
@@ -193,6 +218,8 @@ WORKLOADS: dict[str, tuple[str, Callable[[int, int], Case]]] = {
     "heat-3d": ("heat_3d", partial(heat, 3, 0.25)),
     "kmeans": ("kmeans", kmeans),
     "softmax": ("softmax", softmax),
+    "adi": ("adi", adi),
+    "minibatch": ("minibatch", minibatch),
     "copy": ("copy", copy),
     "nbody": ("nbody", nbody),
     "triad": ("triad", triad),

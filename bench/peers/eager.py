@@ -106,6 +106,14 @@ class EagerPeer:
 
         yield "in place", run
 
+    def adi(self, case: Case, *inputs: Array) -> Forms:
+        scan = partial(formulas.python_scan, self.xp)
+        yield "loop", partial(formulas.adi_step, self.xp, scan, *inputs)
+
+    def minibatch(self, case: Case, w: Array, x: Array, y: Array) -> Forms:
+        step = partial(formulas.descend, self.xp)
+        yield "loop", partial(formulas.train, step, w, x, y, case.steps)
+
     def copy(self, case: Case, x: Array) -> Forms:
         negated = self.xp.empty_like(x)
         yield "in place", lambda: [self.xp.negative(x, out=negated)]

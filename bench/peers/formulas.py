@@ -1,16 +1,21 @@
 """The arithmetic that all peers spell alike. `xp` is numpy, cupy, jax.numpy or torch."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 Array = Any
 CgState = tuple[Array, Array, Array, Array]  # x, r, p and r . r
+Lines = Sequence[Array]
+# scan(step, start, inputs, reverse) stacks each state that step(state, rows of inputs) makes.
+Scan = Callable[[Callable[[Lines, Lines], Lines], Lines, Lines, bool], Lines]
 
 RATE = 0.02
 VOLATILITY = 0.3
 SLOWNESS = 1.25
 SOFTENING = 0.01
+BATCH = 256
+LEARNING_RATE = 0.5
 
 
 def dense_matrix(i: Array) -> Array:
@@ -106,3 +111,55 @@ def forces(rsqrt: Callable[[Array], Array], *bodies: Array) -> list[Array]:
 def triad(dot: Callable[..., Array], x: Array, y: Array) -> tuple[Array, Array]:
     z = x + 3 * y
     return z, dot(z, z)
+
+
+def python_scan(
+    xp: Any, step: Callable[[Lines, Lines], Lines], state: Lines, inputs: Lines, reverse: bool
+) -> Lines:
+    order, states = -1 if reverse else 1, []
+    for rows in list(zip(*inputs, strict=True))[::order]:
+        state = step(state, rows)
+        states.append(state)
+    return [xp.stack(lines) for lines in zip(*states[::order], strict=True)]
+
+
+def eliminate(before: Lines, rows: Lines) -> Lines:
+    (c, d), (rate, right) = before, rows
+    pivot = 1 + 2 * rate - rate * c
+    return rate / pivot, (right + rate * d) / pivot
+
+
+def substitute(after: Lines, rows: Lines) -> Lines:
+    (x,), (c, d) = after, rows
+    return (d + c * x,)
+
+
+def explicit_half(xp: Any, u: Array, rates: Array) -> Array:
+    """Along the first axis."""
+    edge = xp.zeros_like(u[:1])
+    padded = xp.concatenate([edge, u, edge])
+    return u + rates * (padded[:-2] + padded[2:] - 2 * u)
+
+
+def implicit_half(xp: Any, scan: Scan, right: Array, rates: Array) -> Array:
+    """The Thomas algorithm along the first axis, on copies whose rows are contiguous."""
+    rates, right = (x.ravel().reshape(x.shape) for x in (rates, right))
+    zeros = xp.zeros_like(right[0]), xp.zeros_like(right[0])
+    return scan(substitute, zeros[:1], scan(eliminate, zeros, (rates, right), False), True)[0]
+
+
+def adi_step(xp: Any, scan: Scan, u: Array, rates: Array) -> list[Array]:
+    u = implicit_half(xp, scan, explicit_half(xp, u.T, rates.T).T, rates)
+    u = implicit_half(xp, scan, explicit_half(xp, u, rates).T, rates.T)
+    return [u.T]
+
+
+def descend(xp: Any, w: Array, x: Array, y: Array) -> Array:
+    return w - LEARNING_RATE / BATCH * (x.T @ (1 / (1 + xp.exp(-(x @ w))) - y))
+
+
+def train(step: Callable[..., Array], w: Array, x: Array, y: Array, steps: int) -> list[Array]:
+    for i in range(steps):
+        first = i * BATCH % len(x)
+        w = step(w, x[first : first + BATCH], y[first : first + BATCH])
+    return [w]

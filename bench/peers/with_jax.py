@@ -10,7 +10,7 @@ from jax import lax
 
 from . import formulas
 from .cases import Case, Forms, Run
-from .formulas import Array, CgState
+from .formulas import BATCH, Array, CgState, Lines
 
 
 def jitted(function: Callable[..., Sequence[Array]], *inputs: Array) -> Run:
@@ -38,6 +38,17 @@ def sweeps(sweep: Callable[[Array], Array], start: Array, steps: int) -> Forms:
     # Two sweeps a trip spare the copy that carrying one buffer needs.
     for unroll in (1, 2):
         yield f"fori_loop by {unroll}", jitted(partial(run, unroll=unroll), start)
+
+
+def scan_states(
+    unroll: int, step: Callable[[Lines, Lines], Lines], start: Lines, inputs: Lines, reverse: bool
+) -> Lines:
+    def body(state: Lines, rows: Lines) -> tuple[Lines, Lines]:
+        state = step(state, rows)
+        return state, state
+
+    states: Lines = lax.scan(body, start, tuple(inputs), reverse=reverse, unroll=unroll)[1]
+    return states
 
 
 class JaxPeer:
@@ -137,6 +148,22 @@ class JaxPeer:
 
     def softmax(self, case: Case, x: Array) -> Forms:
         yield "jit", jitted(lambda x: [jax.nn.softmax(x, 1)], x)
+
+    def adi(self, case: Case, *inputs: Array) -> Forms:
+        for unroll in (1, 8):
+            run = partial(formulas.adi_step, jnp, partial(scan_states, unroll))
+            yield f"scan by {unroll}", jitted(run, *inputs)
+
+    def minibatch(self, case: Case, *inputs: Array) -> Forms:
+        def run(unroll: int, start: Array, x: Array, y: Array) -> list[Array]:
+            def step(i: Array, w: Array) -> Array:
+                window = (lax.dynamic_slice_in_dim(a, i * BATCH % case.n, BATCH) for a in (x, y))
+                return formulas.descend(jnp, w, *window)
+
+            return [lax.fori_loop(0, case.steps, step, start, unroll=unroll)]
+
+        for unroll in (1, 8):
+            yield f"fori_loop by {unroll}", jitted(partial(run, unroll), *inputs)
 
     def copy(self, case: Case, x: Array) -> Forms:
         yield "jit", jitted(lambda x: [-x], x)

@@ -8,7 +8,7 @@ import torch
 
 from . import formulas
 from .cases import CAPTURED, Case, Forms, Run
-from .formulas import Array, CgState
+from .formulas import Array, CgState, Lines
 
 TRACES_AT_ONCE = 128
 
@@ -171,6 +171,18 @@ class TorchPeer:
     def softmax(self, case: Case, x: Array) -> Forms:
         yield "eager", lambda: [torch.softmax(x, 1)]
         yield from self.forms(compiled(lambda: [torch.softmax(x, 1)]))
+
+    def adi(self, case: Case, *inputs: Array) -> Forms:
+        steps = {step: compiled(step) for step in (formulas.eliminate, formulas.substitute)}
+
+        def scan(step: Any, start: Lines, rows: Lines, reverse: bool) -> Lines:
+            return formulas.python_scan(torch, steps[step], start, rows, reverse)
+
+        return self.forms(partial(formulas.adi_step, torch, scan, *inputs))
+
+    def minibatch(self, case: Case, w: Array, x: Array, y: Array) -> Forms:
+        step = compiled(lambda w, x, y: formulas.descend(torch, w, x, y))
+        return self.forms(partial(formulas.train, step, w, x, y, case.steps))
 
     def copy(self, case: Case, x: Array) -> Forms:
         negated = torch.empty_like(x)

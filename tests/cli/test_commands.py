@@ -332,6 +332,7 @@ class Measurements(CommandTest):
         self.assertEqual([row["workload"] for row in rows], ["pi", "heat"])
         for row in rows:
             self.assertGreater(min(row[key] for key in ("seconds", "launches", "peak_bytes")), 0)
+            self.assertEqual(row["warm_plans"], 0)
         self.assertIn(rows[0]["hash"], self.beck("bench pi --seconds 0").stdout)
 
     def test_compare_times_a_peer_and_reports_a_missing_one(self):
