@@ -1,12 +1,15 @@
 add_library(beck_test_programs STATIC
   arithmetic_forms.c control_forms.c indexing_forms.c source_forms.c view_forms.c
+  loop_bodies.c loop_forms.c loop_spellings.c view_spellings.c
   jobs.c listing.c operands.c program.c run.c shrink.c trial.c)
 target_link_libraries(beck_test_programs PUBLIC beck_test_support)
 
 beck_test(test_generator LIBRARIES beck_test_programs)
+beck_test(test_spellings LIBRARIES beck_test_programs)
 beck_test_program(random_programs LIBRARIES beck_test_programs)
 beck_add_test(random_programs_cpu random_programs --devices cpu --seed 1 --count 60)
 beck_add_test(random_programs_drivers random_programs --devices opencl,cuda --seed 1001 --count 12)
+beck_add_test(random_loops_ref random_programs --loops --devices ref --count 30)
 beck_oclgrind_test(random_programs ARGUMENTS --seed 2001 --count 20 --elements 9000)
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)

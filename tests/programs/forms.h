@@ -23,6 +23,8 @@ typedef struct {
     Code code;
 } Value;
 
+enum { MAX_LATE_READS = MAX_READS / 2 };
+
 typedef struct {
     Program *program;
     bk_context cx;
@@ -32,6 +34,11 @@ typedef struct {
     Trace *trace;
     bk_array arrays[MAX_STEPS];
     bool is_live[MAX_STEPS];
+    int late_count; /* of held arrays, which are read with the results */
+    bk_array late_arrays[MAX_LATE_READS];
+    char late_names[MAX_LATE_READS][READ_NAME_SIZE];
+    Dice cuts;     /* for CUTS_EXTRA */
+    bk_array hold; /* likewise */
 
     /* Of the step in hand. */
     int at;
@@ -59,7 +66,7 @@ struct Form {
 
 /* Each list ends with a form that has no name. */
 extern const Form source_forms[], arithmetic_forms[], view_forms[], indexing_forms[],
-    control_forms[];
+    control_forms[], loop_forms[];
 /* Counts through all the lists; NULL past the last. */
 const Form *form_at(int index);
 
@@ -83,6 +90,8 @@ Value value_cast(const Value *x, bk_dtype dtype);
 Value value_reshaped(const Value *x, bk_shape shape);
 /* A C scalar that an array of this type accepts. */
 Value draw_scalar(Run *run, bk_dtype dtype);
+Value draw_sample(Run *run, bk_dtype dtype, bk_shape shape, SampleKind kind);
+/* A sample of any kind. */
 Value draw_data(Run *run, bk_dtype dtype, bk_shape shape);
 /* The first operand: an earlier value, most often the latest. */
 Value draw_subject(Run *run);
@@ -99,10 +108,23 @@ int64_t run_limit(const Run *run);
 /* An extent by which something of `count` elements may be multiplied. */
 int64_t draw_factor(Run *run, int64_t count);
 
+/* view_spellings.c */
+
+bk_array spelt_roll(const Run *run, bk_array x, int64_t shift, int axis);
+bk_array spelt_flip(const Run *run, bk_array x, int axis);
+bk_array spelt_slice(const Run *run, bk_array x, int count, const bk_range *ranges);
+bk_array spelt_set_slice(const Run *run, bk_array x, const bk_operand *value, int count,
+                         const bk_range *ranges);
+
 /* run.c */
 
 /* Reads the values of these steps together, into the trace. */
 void run_read(Run *run, int count, const int *steps);
+/* Reads an array that is no step's value: at once, or along with the results. */
+void run_read_now(Run *run, const Value *x);
+void run_read_later(Run *run, const Value *x);
+/* With that chance under CUTS_EXTRA, computes `x` or holds it for a while. */
+void run_cut_perhaps(Run *run, bk_array x, int percent);
 /* Releases all but the values of these steps. */
 void run_keep(Run *run, int count, const int *steps);
 /* Their arrays, and their names as a list. */

@@ -80,8 +80,9 @@ static bool fails_in_child(void (*work)(Job *job), Job *job) {
     return true;
 }
 
-static int usable_configs(const char *filter, const TestConfig *configs[MAX_CONFIGS]) {
-    int selected = configs_select(CONFIGS_COMPILED, filter, configs), count = 0;
+static int usable_configs(unsigned lists, const char *filter,
+                          const TestConfig *configs[MAX_CONFIGS]) {
+    int selected = configs_select(lists, filter, configs), count = 0;
     for (int i = 0; i < selected; i++)
         if (!configs[i]->absence)
             configs[count++] = configs[i];
@@ -106,7 +107,9 @@ static bool take_seed(Job *job, uint64_t *seed) {
 static void run_until_failure(Job *job) {
     const TestConfig *configs[MAX_CONFIGS];
     Outcome *outcome = &job->outcome;
-    int count = outcome->config_count = usable_configs(job->campaign->devices, configs);
+    /* The oracle runs no loop, so the interpreter's own loops are on trial too. */
+    unsigned lists = job->campaign->limits.loops ? CONFIGS_ALL : CONFIGS_COMPILED;
+    int count = outcome->config_count = usable_configs(lists, job->campaign->devices, configs);
     for (int i = 0; i < count; i++)
         memcpy(outcome->tallies[i].config, configs[i]->name, CONFIG_NAME_SIZE);
     for (uint64_t seed; count > 0 && take_seed(job, &seed);) {
@@ -114,6 +117,10 @@ static void run_until_failure(Job *job) {
         outcome->programs++;
         if (!passes(job, count, configs, outcome->tallies))
             return;
+        uint64_t kinds = job->trial.program.loop_kinds;
+        outcome->with_loops += kinds != 0;
+        for (int kind = 0; kind < LOOP_KINDS; kind++)
+            outcome->of_kind[kind] += kinds >> kind & 1U;
         if (job->campaign->lists_programs)
             printf("Seed %" PRIu64 ":\n%s\n", seed, job->trial.listing.text);
     }
@@ -122,7 +129,7 @@ static void run_until_failure(Job *job) {
 static void run_candidate(Job *job) {
     const TestConfig *configs[MAX_CONFIGS];
     Tally tallies[MAX_CONFIGS] = {0};
-    passes(job, usable_configs(job->failure.config, configs), configs, tallies);
+    passes(job, usable_configs(CONFIGS_ALL, job->failure.config, configs), configs, tallies);
 }
 
 static bool still_fails(Program *candidate, void *user) {
@@ -167,6 +174,9 @@ static void run_job(Job *job) {
 
 static void add_outcome(Outcome *sum, const Outcome *part) {
     sum->programs += part->programs;
+    sum->with_loops += part->with_loops;
+    for (int kind = 0; kind < LOOP_KINDS; kind++)
+        sum->of_kind[kind] += part->of_kind[kind];
     sum->config_count = (int)max_i64(sum->config_count, part->config_count);
     for (int i = 0; i < part->config_count; i++) {
         Tally *tally = &sum->tallies[i];

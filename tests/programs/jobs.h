@@ -21,6 +21,7 @@ typedef struct {
 
 typedef struct {
     uint64_t programs;
+    uint64_t with_loops, of_kind[LOOP_KINDS]; /* among those that passed */
     int failures;
     int config_count;
     Tally tallies[MAX_CONFIGS];

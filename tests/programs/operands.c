@@ -58,15 +58,19 @@ Value draw_scalar(Run *run, bk_dtype dtype) {
     return (Value){.operand = BK_OPERAND(number), .code = code("%" PRId64, number)};
 }
 
-Value draw_data(Run *run, bk_dtype dtype, bk_shape shape) {
+Value draw_sample(Run *run, bk_dtype dtype, bk_shape shape, SampleKind kind) {
     static const char *const names[SAMPLE_KINDS] = {"MODERATE", "POSITIVE", "TIES", "SPIKED",
                                                     "EDGES",    "SCALED",   "BITS"};
-    Dice *dice = run->values;
-    int kind = dice_chance(dice, 45) ? SAMPLE_MODERATE : dice_below(dice, SAMPLE_KINDS);
-    int seed = dice_below(dice, 1000);
-    return value_of(sample_array(run->cx, dtype, shape, (SampleKind)kind, (uint64_t)seed),
+    int seed = dice_below(run->values, 1000);
+    return value_of(sample_array(run->cx, dtype, shape, kind, (uint64_t)seed),
                     code("sample_array(cx, %s, %s, SAMPLE_%s, %d)", code_of_dtype(dtype).text,
                          code_of_shape(&shape).text, names[kind], seed));
+}
+
+Value draw_data(Run *run, bk_dtype dtype, bk_shape shape) {
+    Dice *dice = run->values;
+    int kind = dice_chance(dice, 45) ? SAMPLE_MODERATE : dice_below(dice, SAMPLE_KINDS);
+    return draw_sample(run, dtype, shape, (SampleKind)kind);
 }
 
 int64_t run_limit(const Run *run) {

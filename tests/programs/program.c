@@ -3,6 +3,12 @@
 #include "base/numbers.h"
 #include "programs/forms.h"
 
+const char *const loop_kind_names[LOOP_KINDS] = {
+#define KIND(name, description) description,
+#include "programs/loop_kinds.h"
+#undef KIND
+};
+
 bk_dtype draw_dtype(Dice *dice) {
     static const bk_dtype types[] = {BK_F32, BK_F32, BK_F32, BK_F32, BK_F64, BK_F64, BK_F64,
                                      BK_I32, BK_I32, BK_I64, BK_U32, BK_U64, BK_U8,  BK_BOOL};
@@ -68,11 +74,23 @@ Program program_draw(uint64_t seed, ProgramLimits limits) {
     Program program = {.seed = seed};
     program.budget = min_i64(DICE_PICK(&dice, budgets), limits.elements);
     program.count = (int)dice_between(&dice, min_i64(3, limits.steps), limits.steps);
-    int kernels_left = 1 + limits.steps / 5;
+    int kernels_left = 1 + limits.steps / 5, loop_at = -1;
+    if (limits.loops) {
+        /* Kernels are the cost, so many programs are just data and a loop. */
+        program.count = dice_chance(&dice, 50) ? 2 : (int)max_i64(program.count, 2);
+        loop_at = (int)dice_between(&dice, 1, program.count - 1);
+        kernels_left--;
+    }
     for (int i = 0; i < program.count; i++) {
         Step *step = &program.steps[i];
         step->form = draw_form(&dice, i == 0, kernels_left);
         kernels_left -= step->form->kernels;
+        if (limits.loops && i == 0 && dice_chance(&dice, 70))
+            step->form = source_forms;
+        /* One loop often follows another, as a sweep back follows the sweep forth. */
+        if (limits.loops && (i == loop_at || (i == loop_at + 1 && dice_chance(&dice, 25))))
+            step->form = loop_forms;
+        step->trips = limits.trips > 0 ? limits.trips : INT32_MAX;
         step->seed = dice_bits(&dice);
         for (int slot = 0; slot < MAX_OPERANDS; slot++)
             step->operands[slot] = OPERAND_UNDECIDED;

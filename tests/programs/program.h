@@ -21,14 +21,50 @@ typedef struct {
     int operands[MAX_OPERANDS]; /* the first run decides them */
     bool is_dropped;            /* then it stands for its first operand */
     bool is_result;             /* read at the end; the first run decides this too */
+    uint32_t omitted;           /* a bit for each part of its loops that the shrinker took out */
+    int trips;                  /* the most that any of its loops makes */
     bool has_value;
     bk_dtype dtype; /* of its value: given to a source, and noted down for the others */
     bk_shape shape;
 } Step;
 
+typedef enum {
+#define KIND(name, description) LOOP_##name,
+#include "programs/loop_kinds.h"
+#undef KIND
+    LOOP_KINDS
+} LoopKind;
+
+extern const char *const loop_kind_names[LOOP_KINDS];
+
+typedef enum {
+    CUTS_AS_DRAWN,
+    CUTS_EXTRA, /* evals, keeps and holds here and there */
+    CUTS_NONE   /* no step keeps, releases or evaluates */
+} CutSpelling;
+
+/* A loop that cannot be written in the way asked for stays as drawn. */
+typedef enum {
+    LOOPS_AS_DRAWN,
+    LOOPS_ON_HOST, /* the oracle: no bk_while, and each trip is computed before the next */
+    LOOPS_WITH_KEEP,
+    LOOPS_WITH_ASSIGN,
+    LOOPS_UNROLLED,
+    LOOPS_AS_WHILE
+} LoopSpelling;
+
+/* How a program is written, which must not change what it reads. Its listing is as drawn. */
+typedef struct {
+    CutSpelling cuts;
+    LoopSpelling loops;
+    bool respells_views;
+} Spelling;
+
 typedef struct {
     uint64_t seed;
     int64_t budget; /* roughly the elements of its arrays */
+    Spelling spelling;
+    uint64_t loop_kinds; /* a bit for each that a run has met */
     bool is_decided;
     int count;
     Step steps[MAX_STEPS];
@@ -38,6 +74,8 @@ typedef struct {
 typedef struct {
     int steps;
     int64_t elements;
+    int trips;  /* or 0 for any number */
+    bool loops; /* whether every program has one */
 } ProgramLimits;
 
 Program program_draw(uint64_t seed, ProgramLimits limits);

@@ -17,8 +17,9 @@ static const char usage[] =
     "  --seconds N    start no program after this long\n"
     "  --devices LIST configurations, as in cpu,opencl:0/gpu (BECK_TEST_DEVICES, or all)\n"
     "  --jobs N       processes (1)\n"
-    "  --steps N      the most steps in a program (12)\n"
-    "  --elements N   roughly the most elements in an array (400000)\n"
+    "  --loops        give every program a loop, and try those of ref too\n"
+    "  --steps N      the most steps in a program (12, or 3 with --loops)\n"
+    "  --elements N   roughly the most elements in an array (400000, or 3000 with --loops)\n"
     "  --shrink N     seconds to spend on shrinking each failure (60)\n"
     "  --failures N   stop after this many (5)\n"
     "  --list         print the programs that pass too\n";
@@ -68,6 +69,9 @@ static void set_option(Campaign *campaign, int option) {
     case 'f':
         campaign->failures = (int)number(1, INT32_MAX);
         break;
+    case 'o':
+        campaign->limits.loops = true;
+        break;
     case 'l':
         campaign->lists_programs = true;
         break;
@@ -77,31 +81,38 @@ static void set_option(Campaign *campaign, int option) {
 }
 
 static Campaign parse_options(int argc, char **argv) {
-    static const struct option options[] = {{"seed", required_argument, NULL, 's'},
-                                            {"count", required_argument, NULL, 'n'},
-                                            {"seconds", required_argument, NULL, 't'},
-                                            {"devices", required_argument, NULL, 'd'},
-                                            {"jobs", required_argument, NULL, 'j'},
-                                            {"steps", required_argument, NULL, 'p'},
-                                            {"elements", required_argument, NULL, 'e'},
-                                            {"shrink", required_argument, NULL, 'k'},
-                                            {"failures", required_argument, NULL, 'f'},
-                                            {"list", no_argument, NULL, 'l'},
-                                            {0}};
+    static const struct option options[] = {
+        {"seed", required_argument, NULL, 's'},     {"count", required_argument, NULL, 'n'},
+        {"seconds", required_argument, NULL, 't'},  {"devices", required_argument, NULL, 'd'},
+        {"jobs", required_argument, NULL, 'j'},     {"steps", required_argument, NULL, 'p'},
+        {"elements", required_argument, NULL, 'e'}, {"shrink", required_argument, NULL, 'k'},
+        {"failures", required_argument, NULL, 'f'}, {"loops", no_argument, NULL, 'o'},
+        {"list", no_argument, NULL, 'l'},           {0}};
     Campaign campaign = {.seed = 1,
                          .devices = configs_filter(),
                          .jobs = 1,
                          .seconds = INFINITY,
                          .shrink_seconds = 60,
-                         .failures = 5,
-                         .limits = {.steps = 12, .elements = 400000}};
+                         .failures = 5};
     for (int option; (option = getopt_long(argc, argv, "", options, NULL)) != -1;)
         set_option(&campaign, option);
     if (optind < argc)
         refuse();
+    ProgramLimits *limits = &campaign.limits;
+    if (limits->steps == 0)
+        limits->steps = limits->loops ? 3 : 12;
+    if (limits->elements == 0)
+        limits->elements = limits->loops ? 3000 : 400000;
     if (campaign.count == 0)
         campaign.count = isfinite(campaign.seconds) ? INT64_MAX : 100;
     return campaign;
+}
+
+static void print_loop_kinds(const Outcome *outcome) {
+    printf("%" PRIu64 " programs with loops passed\n", outcome->with_loops);
+    for (int kind = 0; kind < LOOP_KINDS; kind++)
+        if (outcome->of_kind[kind] > 0)
+            printf("%9" PRIu64 "  %s\n", outcome->of_kind[kind], loop_kind_names[kind]);
 }
 
 int main(int argc, char **argv) {
@@ -112,6 +123,7 @@ int main(int argc, char **argv) {
         puts("skipped: none of the devices asked for can be used");
         return STATUS_SKIPPED;
     }
+    print_loop_kinds(&outcome);
     printf("%-16s %9s %9s %9s %9s\n", "configuration", "programs", "launches", "compiled",
            "seconds");
     for (const Tally *tally = outcome.tallies; tally < outcome.tallies + outcome.config_count;

@@ -4,7 +4,7 @@
 #include "programs/program.h"
 #include "support/host_array.h"
 
-enum { MAX_READS = 4 * MAX_STEPS, LISTING_SIZE = 16384 };
+enum { MAX_READS = 512, LISTING_SIZE = 65536, READ_NAME_SIZE = 24 };
 
 /* The program as C, cut short if it does not fit. */
 typedef struct {
@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
     bk_error error; /* that ended the run */
     int count;
-    int steps[MAX_READS];
+    char names[MAX_READS][READ_NAME_SIZE];
     HostArray arrays[MAX_READS];
 } Trace;
 

@@ -1,6 +1,6 @@
 #include "programs/shrink.h"
 
-#include "programs/forms.h"
+#include "programs/loop.h"
 
 /* Makes the program simpler at one step, or returns false. Each lowers some count that no other
  * raises without lowering a weightier one, so shrinking ends. */
@@ -107,6 +107,36 @@ static bool shrink_extents(const Shrinker *shrinker) {
     return changed;
 }
 
+static bool limit_trips(const Shrinker *shrinker, int at, int trips) {
+    Program candidate = *shrinker->program;
+    int before = candidate.steps[at].trips;
+    candidate.steps[at].trips = trips;
+    return trips > 0 && trips < before && adopt(shrinker, &candidate);
+}
+
+static bool omit_part(const Shrinker *shrinker, int at, int part) {
+    Program candidate = *shrinker->program;
+    uint32_t before = candidate.steps[at].omitted;
+    candidate.steps[at].omitted |= 1U << part;
+    return candidate.steps[at].omitted != before && adopt(shrinker, &candidate);
+}
+
+static bool shrink_loops(const Shrinker *shrinker) {
+    bool changed = false;
+    for (int at = 0; at < shrinker->program->count; at++) {
+        const Step *step = &shrinker->program->steps[at];
+        if (step->is_dropped || step->form != loop_forms)
+            continue;
+        changed |= omit_part(shrinker, at, OMIT_MANY_STATES);
+        while (limit_trips(shrinker, at, step->trips / 2) ||
+               (step->trips < 16 && limit_trips(shrinker, at, step->trips - 1)))
+            changed = true;
+        for (int part = 0; part < OMIT_MANY_STATES; part++)
+            changed |= omit_part(shrinker, at, part);
+    }
+    return changed;
+}
+
 static bool shrink_budget(const Shrinker *shrinker) {
     Program candidate = *shrinker->program;
     candidate.budget /= 8;
@@ -120,6 +150,7 @@ void program_shrink(Program *program, StillFails still_fails, void *user) {
         changed |= change_steps(&shrinker, drop, true);
         changed |= change_steps(&shrinker, replace_with_data, true);
         changed |= change_steps(&shrinker, leave_unread, false);
+        changed |= shrink_loops(&shrinker);
         changed = changed || shrink_extents(&shrinker) || shrink_budget(&shrinker);
     }
 }

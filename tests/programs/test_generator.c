@@ -86,11 +86,51 @@ static void a_failure_shrinks_to_its_cause(bk_context cx) {
     }
 }
 
+static const ProgramLimits looping = {.steps = 3, .elements = 24, .loops = true};
+
+static void every_kind_of_loop_is_reached(bk_context cx) {
+    uint64_t kinds = 0;
+    for (uint64_t seed = 0; seed < 500; seed++) {
+        Program program = program_draw(seed, looping);
+        run_and_forget(&program, cx, NULL);
+        assert_true(program.loop_kinds != 0);
+        kinds |= program.loop_kinds;
+    }
+    for (int kind = 0; kind < LOOP_KINDS; kind++)
+        if (!(kinds >> kind & 1U))
+            fail_with("no loop has %s", loop_kind_names[kind]);
+}
+
+/* Stands for a fault in states that rotate. */
+static bool rotates(Program *program, void *cx) {
+    program->loop_kinds = 0;
+    run_and_forget(program, *(bk_context *)cx, NULL);
+    return program->loop_kinds >> LOOP_ROTATION & 1U;
+}
+
+static void a_loop_shrinks_to_one_trip(bk_context cx) {
+    static Listing before, after;
+    for (uint64_t seed = 0, shrunk = 0; shrunk < 5; seed++) {
+        Program program = program_draw(seed, looping);
+        if (!rotates(&program, &cx))
+            continue;
+        before.length = after.length = 0;
+        run_and_forget(&program, cx, &before);
+        program_shrink(&program, rotates, &cx);
+        run_and_forget(&program, cx, &after);
+        shrunk++;
+        assert_true(rotates(&program, &cx));
+        assert_true(after.length < before.length);
+        for (const Step *step = program.steps; step < program.steps + program.count; step++)
+            assert_true(step->is_dropped || step->form != loop_forms || step->trips <= 1);
+    }
+}
+
 int main(void) {
     const DeviceTest tests[] = {
-        ON_REF(every_form_and_type_is_reached),
-        ON_REF(a_pass_repeats_and_differs_from_the_next),
-        ON_REF(a_failure_shrinks_to_its_cause),
+        ON_REF(every_form_and_type_is_reached), ON_REF(a_pass_repeats_and_differs_from_the_next),
+        ON_REF(a_failure_shrinks_to_its_cause), ON_REF(every_kind_of_loop_is_reached),
+        ON_REF(a_loop_shrinks_to_one_trip),
     };
     return run_device_tests(tests);
 }

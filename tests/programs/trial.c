@@ -19,10 +19,11 @@ static void begin_pass(Trial *trial, const char *config, int pass) {
 
 static bool interpret(Trial *trial, Reference *reference) {
     bk_context cx = open_ref();
+    trial->program.spelling.loops = LOOPS_ON_HOST;
     for (int pass = 0; pass < PASSES && !trial->fault[0]; pass++) {
         Trace *trace = &reference->traces[pass];
-        begin_pass(trial, "ref", pass);
-        trial->listing = (Listing){0};
+        begin_pass(trial, "oracle", pass);
+        trial->listing.length = 0;
         program_run(&trial->program, cx, pass, &trial->listing, trace);
         reference->listings[pass] = trial->listing;
         if (trace->error.status != BK_OK)
@@ -41,6 +42,7 @@ static bool compare(Trial *trial, const Reference *reference, const TestConfig *
     for (int pass = 0; pass < PASSES && !differs && !lacks_f64; pass++) {
         Trace trace;
         Program program = trial->program;
+        program.spelling.loops = LOOPS_AS_DRAWN;
         char how[sizeof trial->fault];
         begin_pass(trial, config->name, pass);
         trial->listing = reference->listings[pass];

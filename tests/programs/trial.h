@@ -11,7 +11,7 @@ typedef struct {
     Program program;
     Listing listing; /* of the pass in hand */
     int pass;
-    char config[CONFIG_NAME_SIZE]; /* "ref" while the interpreter runs */
+    char config[CONFIG_NAME_SIZE]; /* "oracle" while the expected bits are computed */
     char fault[BK_MESSAGE_SIZE];   /* empty unless it has failed */
 } Trial;
 

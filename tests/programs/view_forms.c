@@ -93,7 +93,7 @@ static bk_array slice(Run *run, const Value *x) {
     bk_range ranges[BK_MAX_RANK];
     Code list = draw_ranges(run, &x->shape, ranges);
     SAY_CALL(run, "bk_slice(%s, %s)", x->code.text, list.text);
-    return bk_slice_at(BK_HERE, x->array, x->shape.rank, ranges);
+    return spelt_slice(run, x->array, x->shape.rank, ranges);
 }
 
 /* The value is often another part of `x`, which a store in place would overwrite. */
@@ -110,13 +110,13 @@ static bk_array set_slice(Run *run, const Value *x) {
         value = draw_filling(run, 1, x->dtype, value.shape);
     }
     SAY_CALL(run, "bk_set_slice(%s, %s, %s)", x->code.text, value.code.text, list.text);
-    return bk_set_slice_at(BK_HERE, x->array, &value.operand, rank, ranges);
+    return spelt_set_slice(run, x->array, &value.operand, rank, ranges);
 }
 
 static bk_array flip(Run *run, const Value *x) {
     int axis = dice_below(run->dice, x->shape.rank);
     SAY_CALL(run, "bk_flip(%s, %d)", x->code.text, axis);
-    return bk_flip(x->array, axis);
+    return spelt_flip(run, x->array, axis);
 }
 
 static bk_array roll(Run *run, const Value *x) {
@@ -124,7 +124,7 @@ static bk_array roll(Run *run, const Value *x) {
     int64_t reach = dice_chance(run->dice, 50) ? 2 : 2 * x->shape.dims[axis];
     int64_t shift = dice_between(run->values, -reach, reach);
     SAY_CALL(run, "bk_roll(%s, %" PRId64 ", %d)", x->code.text, shift, axis);
-    return bk_roll(x->array, shift, axis);
+    return spelt_roll(run, x->array, shift, axis);
 }
 
 static bk_array pad(Run *run, const Value *x) {
