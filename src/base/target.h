@@ -29,11 +29,16 @@ typedef struct {
     bool has_exact_f32; /* subnormals, and correctly rounded divide and square root */
     bool has_atomics_64;
     bool fast_math;
-    bool joins_steps;       /* into one launch, if they suit; CUDA only */
+    bool joins_steps;       /* into one launch, if they suit */
     char f64_extension[31]; /* OpenCL only */
 } Target;
 
-/* Whether its groups can wait for each other, as those of joined steps must. */
+/* Whether small steps gain by joining. Without `cooperative_groups` they then run in one group. */
 static inline bool target_can_join(const Target *target) {
+    return target->shape == SHAPE_GPU;
+}
+
+/* OpenCL's compilers take far longer over a joined kernel, so only what recurs often repays one. */
+static inline bool target_joins_early(const Target *target) {
     return target->dialect == DIALECT_CUDA;
 }

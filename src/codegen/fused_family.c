@@ -79,10 +79,10 @@ static Work kernel_work(const Kernel *kernel) {
     return (Work){WORK_ROWS, dtype, 0, {kernel->row_count, kernel->term_count}};
 }
 
-/* The stages of one launch have to agree on their groups, so they are not tuned. */
+/* The phases of one launch have to agree on their groups, so they are not tuned. */
 void kernel_choose_variant(const Kernel *kernel, Schedule *schedule) {
-    bool is_stage = schedule->target->joins_steps || kernel->row_length > 0;
-    Work work = is_stage ? (Work){.kind = WORK_NONE} : kernel_work(kernel);
+    bool is_joined = schedule->target->joins_steps || kernel->row_length > 0;
+    Work work = is_joined ? (Work){.kind = WORK_NONE} : kernel_work(kernel);
     schedule->variant = usual_variants[schedule->target->shape];
     schedule_takes_variant(schedule, &work);
 }

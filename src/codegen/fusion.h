@@ -36,7 +36,7 @@ typedef struct {
     const Repeat *repeat; /* or NULL */
     /* If any: the trailing axes of a row, of which each group is to take whole ones. */
     AxisSet row_axes;
-    bool has_later_stage; /* which will look for its results in cache */
+    bool has_later_phase; /* which will look for its results in cache */
 } Fusion;
 
 /* The points over which a node is computed. Those of a NODE_UPDATE are its new values. */

@@ -1,5 +1,7 @@
 #include "codegen/schedule.h"
 
+#include <string.h>
+
 #include "base/dtype.h"
 
 Target schedule_target_for_any_size(const Schedule *schedule) {
@@ -15,10 +17,11 @@ Launch *schedule_launch(Schedule *schedule, const char *name, int64_t groups, in
     Launch *launch = ARENA_NEW(schedule->arena, Launch, 1);
     *launch = (Launch){.name = name,
                        .definitions = text_new(schedule->arena),
+                       .undefinitions = text_new(schedule->arena),
                        .groups = groups,
                        .group_size = group_size,
                        .work = work};
-    launch_define(launch, "GROUP_SIZE", "%d", group_size);
+    text_line(&launch->definitions, "#define GROUP_SIZE %d", group_size);
     LIST_PUSH(schedule->arena, schedule->launches, launch);
     return launch;
 }
@@ -45,6 +48,7 @@ void launch_define(Launch *launch, const char *name, const char *format, ...) {
     text_format_list(&launch->definitions, format, arguments);
     va_end(arguments);
     text_add(&launch->definitions, "\n");
+    text_format(&launch->undefinitions, "#undef %.*s\n", (int)strcspn(name, "("), name);
 }
 
 void launch_memory(Launch *launch, ArgumentKind kind, int index) {

@@ -34,21 +34,22 @@ enum {
 
 /*
  * A kernel's source is its dialect's prelude, the functions of src/math and of the op table that
- * it names, `definitions`, and `templates` in order. Extents belong in arguments, not in the text.
+ * it names, `definitions`, `templates` in order, and `entry`. Extents belong in arguments, not in
+ * the text.
  */
 typedef struct {
     const char *name; /* an identifier, for logs and profilers */
     Text definitions;
     const char *templates[MAX_TEMPLATES]; /* from codegen/embedded.h */
+    const char *entry;                    /* or NULL, if a template has it */
+    Text undefinitions;                   /* which end the macros of launch_define */
     LIST(Argument) arguments;
     int64_t groups; /* none at all is allowed */
     int group_size; /* 1 if CPU-shaped */
     int64_t work;   /* roughly the elements touched, to judge how many CPU threads would pay */
     /* Only a user's kernel has this, in place of the groups. `definitions` is its whole source. */
     const Grid *grid;
-    /* It may become a stage of a joined kernel, where its local memory adds to the others'. */
-    bool can_be_stage;
-    int local_bytes;
+    int local_bytes;     /* of a fused kernel's Shared */
     bool is_cooperative; /* its groups wait for each other, so all must run at once */
 } Launch;
 
@@ -75,7 +76,7 @@ typedef struct {
 /* A target for which the same kernels come out at other sizes. */
 Target schedule_target_for_any_size(const Schedule *schedule);
 
-/* Appends a launch. Its definitions start with GROUP_SIZE. */
+/* Appends a launch. Its definitions start with GROUP_SIZE, which all its phases have in common. */
 Launch *schedule_launch(Schedule *schedule, const char *name, int64_t groups, int group_size,
                         int64_t work);
 /* Adds a scratch buffer and returns its number. */

@@ -15,6 +15,7 @@ static const struct {
 Hash source_key(const Launch *launch, const Target *target) {
     Hash key = hash_bytes(launch->definitions.data, launch->definitions.length);
     key = hash_extend(key, launch->templates, sizeof launch->templates);
+    key = hash_extend_string(key, launch->entry ? launch->entry : "");
     key = hash_extend_string(key, launch->name);
     key = hash_extend_string(key, target->f64_extension);
     const bool switches[] = {target->fast_math, target->has_f64};
@@ -60,6 +61,8 @@ const char *source_text(Arena *arena, const Launch *launch, const Target *target
     library_append_used(&text, 1 + MAX_TEMPLATES, own);
     for (int i = 0; i <= MAX_TEMPLATES && own[i]; i++)
         text_format(&text, "\n%s", own[i]);
+    if (launch->entry)
+        text_format(&text, "\n%s", launch->entry);
     if (target->dialect == DIALECT_C)
         add_c_entry(&text, launch);
     return text.data;

@@ -1,6 +1,7 @@
 /* One step of a plan: a schedule, and the nodes that it reads and makes, by their Node.number. */
 #pragma once
 
+#include "codegen/form.h"
 #include "codegen/schedule.h"
 
 typedef struct {
@@ -35,7 +36,9 @@ typedef struct {
     LIST(StepInput) inputs;
     LIST(StepOutput) outputs;
     IntList gathers; /* a fault word of n blames the n-th of these, counting from 1 */
-    IntList members; /* of its fusion, in order */
+    /* What it takes to generate a fused step again: its form, and each phase's members in order. */
+    KernelForm form;
+    const IntList *members;
     BlockTotals block_totals;
 } Step;
 

@@ -4,7 +4,8 @@
 
 #include "codegen/fusion.h"
 
-/* `scratch` need not outlive the call. */
-void generate_fusion(const Fusion *fusion, Arena *scratch, Step *step);
+/* One fused kernel, with a phase for each fusion. `scratch` need not outlive the call. False, with
+ * the step untouched, if the fusions cannot be joined in that form. */
+bool generate_kernel(const KernelForm *form, const Fusion *fusions, Arena *scratch, Step *step);
 /* For a scan, sort, compaction or scatter. */
 void generate_primitive(const Node *node, Step *step);

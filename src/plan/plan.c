@@ -1,13 +1,14 @@
 #include "plan/plan.h"
 
 #include "base/numbers.h"
-#include "codegen/joining.h"
 #include "codegen/user.h"
 #include "plan/generate.h"
 #include "plan/planner.h"
 
 /* Larger kernels take long to compile, and gain next to nothing. */
 enum { MAX_ARGUMENTS = 256, MAX_COST = 2400 };
+
+enum { JOINED_GROUP_SIZE = 512 };
 
 typedef struct {
     Plan *plan;
@@ -46,8 +47,7 @@ static bool can_carry(Planner *planner, const Repeat *repeat) {
 
 typedef enum { ATTEMPT_MADE, ATTEMPT_TOO_LARGE, ATTEMPT_CANNOT_REPEAT } Attempt;
 
-static Attempt try_budget(Job *job, Size budget) {
-    Plan *plan = job->plan;
+static Planner group_nodes(Job *job, Size budget) {
     int count = job->subgraph->entries.count;
     Planner planner = {.arena = &job->scratch,
                        .subgraph = job->subgraph,
@@ -57,8 +57,13 @@ static Attempt try_budget(Job *job, Size budget) {
                        .marks = ARENA_NEW(&job->scratch, int, count)};
     choose_stored(&planner);
     form_groups(&planner);
-    const Repeat *repeat =
-        is_resident(job->subgraph->loop.repeat) ? NULL : job->subgraph->loop.repeat;
+    return planner;
+}
+
+static Attempt try_budget(Job *job, Size budget) {
+    Plan *plan = job->plan;
+    Planner planner = group_nodes(job, budget);
+    const Repeat *repeat = job->subgraph->loop.repeat;
     if (repeat && !can_carry(&planner, repeat))
         return ATTEMPT_CANNOT_REPEAT;
     if (repeat)
@@ -73,7 +78,7 @@ static Attempt try_budget(Job *job, Size budget) {
         if (taken == 0 && node_is_primitive(fusion->members.items[0].node))
             generate_primitive(fusion->members.items[0].node, &step);
         else if (taken == 0)
-            generate_fusion(fusion, &job->step_scratch, &step);
+            generate_kernel(&(KernelForm){.phase_count = 1}, fusion, &job->step_scratch, &step);
         arena_free(&job->step_scratch);
         taken += taken == 0;
         if (!fits_device(&step.schedule))
@@ -88,56 +93,59 @@ static Attempt try_budget(Job *job, Size budget) {
 
 /* Only the generator knows how many strides and offsets a kernel needs. A quarter of the arguments
  * are left for those, and if that is too few the kernels are made smaller. */
+static Size usual_budget(const Target *target) {
+    return (Size){(int)min_i64(argument_limit(target), MAX_ARGUMENTS) * 3 / 4, MAX_COST};
+}
+
 static bool make(void *state, bk_error *error) {
     Job *job = state;
     job->step_scratch.escape = job->scratch.escape;
-    int limit = argument_limit(&job->plan->target);
-    for (int arguments = (int)min_i64(limit, MAX_ARGUMENTS) * 3 / 4; arguments > 0;
-         arguments /= 2) {
-        Attempt attempt = try_budget(job, (Size){arguments, MAX_COST});
+    for (Size budget = usual_budget(&job->plan->target); budget.arguments > 0;
+         budget.arguments /= 2) {
+        Attempt attempt = try_budget(job, budget);
         if (attempt != ATTEMPT_TOO_LARGE)
             return attempt == ATTEMPT_MADE || subgraph_refuse_repeat(error);
     }
     return FAIL(error, BK_ERROR_COMPILE,
                 "an operation needs more than the %d arguments that the "
                 "device allows a kernel",
-                limit);
+                argument_limit(&job->plan->target));
 }
 
-static Relay relay_of(const Job *job, int state, int result) {
-    return (Relay){state, result, node_bytes(job->subgraph->entries.items[result].node)};
+static CarriedArray carried_array(const Job *job, int state, int result) {
+    return (CarriedArray){state, result, node_bytes(job->subgraph->entries.items[result].node)};
 }
 
-static bool join_steps(Job *job, Step *joined) {
-    const Plan *plan = job->plan;
-    const Repeat *repeat = job->subgraph->loop.repeat;
-    if (!repeat)
-        return join_across_grid(plan->steps.count, plan->steps.items, NULL, joined);
-    Relay *relays = ARENA_NEW(&job->scratch, Relay, repeat->carry_count + 1);
-    relays[0] = relay_of(job, NO_STATE, repeat->condition);
+static PhaseLoop loop_around_phases(Job *job, const Repeat *repeat) {
+    CarriedArray *carried = ARENA_NEW(&job->scratch, CarriedArray, repeat->carry_count + 1);
+    carried[0] = carried_array(job, NO_STATE, repeat->condition);
     for (int i = 0; i < repeat->carry_count; i++)
-        relays[i + 1] = relay_of(job, repeat->carries[i].state, repeat->carries[i].result);
-    StageLoop loop = {relays, repeat->carry_count + 1, repeat->trips};
-    return join_across_grid(plan->steps.count, plan->steps.items, &loop, joined);
+        carried[i + 1] = carried_array(job, repeat->carries[i].state, repeat->carries[i].result);
+    return (PhaseLoop){carried, repeat->carry_count + 1, 0, repeat->trips};
 }
 
-static bool try_joined(Job *job, bk_error *error) {
+/* Makes the whole plan one kernel, which is resident unless `loop` is NULL. */
+static bool try_joined(Job *job, const PhaseLoop *loop) {
     Plan *plan = job->plan;
-    plan->target.joins_steps = true;
-    plan->target.group_size = JOINED_GROUP_SIZE;
-    Step joined = {.schedule = {.arena = &plan->arena, .target = &plan->target}};
-    if (!make(job, error) || !join_steps(job, &joined))
+    Target *target = &plan->target;
+    target->joins_steps = true;
+    target->group_size =
+        (int32_t)min_i64(JOINED_GROUP_SIZE, power_of_two_above(target->max_group_size + 1) / 2);
+    Planner planner = group_nodes(job, usual_budget(target));
+    KernelForm form = {.joining = JOIN_GRID, .phase_count = planner.groups.count, .loop = loop};
+    Step step = {.schedule = {.arena = &plan->arena, .target = target}};
+    if (form.phase_count == 0 ||
+        !generate_kernel(&form, planner.groups.items, &job->scratch, &step))
         return false;
-    plan->steps.items[0] = joined;
-    plan->steps.count = 1;
+    LIST_PUSH(&plan->arena, plan->steps, step);
     return true;
 }
 
-/* Steps that prove not to suit are made again, as they would have been had nobody asked. */
+/* Steps that prove not to suit are made as they would have been had nobody asked. */
 static bool make_joined(void *state, bk_error *error) {
     Plan *plan = ((Job *)state)->plan;
     Target usual = plan->target;
-    if (try_joined(state, error))
+    if (try_joined(state, NULL))
         return true;
     plan->target = usual;
     plan->target.joins_steps = false;
@@ -146,13 +154,14 @@ static bool make_joined(void *state, bk_error *error) {
 
 static bool make_resident(void *state, bk_error *error) {
     Job *job = state;
-    return (target_can_join(&job->plan->target) && try_joined(job, error)) ||
+    PhaseLoop loop = loop_around_phases(job, job->subgraph->loop.repeat);
+    return (target_can_join(&job->plan->target) && try_joined(job, &loop)) ||
            subgraph_refuse_repeat(error);
 }
 
 bool plan_might_join(const Plan *plan, const Subgraph *subgraph) {
     return target_can_join(&plan->target) && plan->steps.count > 1 &&
-           plan->steps.count <= MAX_JOINED_STEPS && subgraph->work < SMALL_WORK;
+           plan->steps.count <= MAX_PHASES && subgraph->work < SMALL_WORK;
 }
 
 static bool make_and_show(void *state, bk_error *error) {

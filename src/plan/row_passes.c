@@ -1,4 +1,3 @@
-#include "codegen/joining.h"
 #include "plan/generate.h"
 #include "plan/planner.h"
 
@@ -34,15 +33,8 @@ int generate_row_passes(const Planner *planner, int first, Step *step) {
     if (count < 2 || !has_many_trailing_rows(fusions, step->schedule.target))
         return 0;
 
-    Step stages[MAX_PASSES];
-    for (int i = 0; i < count; i++) {
-        Fusion pass = fusions[i];
-        pass.row_axes = fusions->domain.reduced;
-        pass.has_later_stage = i < count - 1;
-        stages[i] = (Step){.schedule = {.arena = planner->arena, .target = step->schedule.target}};
-        generate_fusion(&pass, planner->arena, &stages[i]);
-    }
-    while (count > 1 && !join_by_rows(count, stages, step))
-        count--;
-    return count > 1 ? count : 0;
+    KernelForm form = {JOIN_ROWS, count, fusions->domain.reduced, NULL};
+    while (form.phase_count > 1 && !generate_kernel(&form, fusions, planner->arena, step))
+        form.phase_count--;
+    return form.phase_count > 1 ? form.phase_count : 0;
 }

@@ -157,7 +157,10 @@ static KnownLoop *recall(const Loop *loop, const Device *gpu) {
     key.low += (uint64_t)gpu->number;
     KnownLoop *known = &loop->session->known_loops[key.low % KNOWN_LOOPS];
     if (!hash_equal(known->key, key))
-        *known = (KnownLoop){key, TRIPS_BEFORE_RESIDING, true};
+        *known = (KnownLoop){key,
+                             target_joins_early(&gpu->info.target) ? TRIPS_BEFORE_RESIDING
+                                                                   : TRIPS_BEFORE_PREDICATING,
+                             true};
     return known;
 }
 
@@ -177,10 +180,12 @@ static Handover hand_over(Loop *loop, int64_t most, int64_t *trips) {
         return run_predicated(loop, most, trips) ? HANDOVER_DONE : HANDOVER_FAILED;
     }
     int64_t plain_trips = *trips;
-    if (target_can_join(&gpu->info.target) && run_resident(loop, most, trips)) {
+    if (run_resident(loop, most, trips)) {
         /* A single trip gains nothing, and leaves its kernel to be verified again. */
         if (*trips == plain_trips + 1 && *trips <= TRIPS_BEFORE_PREDICATING)
             known->plain_trips = *trips;
+        else if (plain_trips >= TRIPS_BEFORE_PREDICATING) /* the wait was for the compiler's sake */
+            known->plain_trips = TRIPS_BEFORE_RESIDING;
         return HANDOVER_DONE;
     }
     *known = (KnownLoop){known->key, TRIPS_BEFORE_PREDICATING, false};

@@ -55,6 +55,7 @@ static void copy_needed(Problem *problem, const bool *is_cut) {
 
 Problem *problem_of_step(Arena *arena, const Subgraph *subgraph, const Step *step) {
     Problem *problem = new_problem(arena, subgraph->entries.count);
+    problem->form = step->form;
     problem->members = step->members;
     problem->repeat = subgraph->loop.repeat;
     for (int i = 0; i < step->outputs.count; i++) {
@@ -80,6 +81,7 @@ static void share_data(Problem *problem, const Problem *source) {
 
 Problem *problem_copy(const Problem *problem) {
     Problem *copy = new_problem(problem->arena, problem->number_count);
+    copy->form = problem->form;
     copy->members = problem->members;
     copy->outputs = problem->outputs;
     copy->repeat = problem->repeat;
@@ -98,7 +100,8 @@ Problem *problem_part(const Problem *problem, const Node *root, const Node *cut)
         is_cut[node->number] = node == cut || (node != root && node_is_long_reduction(node));
     }
     LIST_PUSH(part->arena, part->outputs, root->number);
-    part->members = part->outputs;
+    part->form = (KernelForm){.phase_count = 1};
+    part->members = &part->outputs;
     part->by_number[root->number] = problem->by_number[root->number];
     copy_needed(part, is_cut);
     share_data(part, problem);
@@ -210,8 +213,26 @@ static void add_member(Fusion *fusion, const Problem *problem, const Node *node)
               (Member){node, role, is_output(problem, node->number)});
 }
 
-bool problem_is_joined(const Problem *problem) {
-    return problem->members.count == 0 && !node_is_primitive(problem_output(problem, 0));
+static Fusion fusion_of(const Problem *problem, const IntList *members, bool *is_stored) {
+    Fusion fusion = {.domain = node_domain(problem->by_number[members->items[0]]),
+                     .is_stored = is_stored,
+                     .repeat = problem->form.loop ? NULL : problem->repeat};
+    for (int i = 0; i < members->count; i++) {
+        is_stored[members->items[i]] = true;
+        add_member(&fusion, problem, problem->by_number[members->items[i]]);
+    }
+    return fusion;
+}
+
+static const PhaseLoop *resized_loop(const Problem *problem) {
+    PhaseLoop loop = *problem->form.loop;
+    CarriedArray *carried = ARENA_NEW(problem->arena, CarriedArray, loop.carried_count);
+    for (int i = 0; i < loop.carried_count; i++) {
+        carried[i] = loop.carried[i];
+        carried[i].bytes = node_bytes(problem->by_number[carried[i].result]);
+    }
+    loop.carried = carried;
+    return arena_copy(problem->arena, &loop, sizeof loop);
 }
 
 const Step *problem_generate(const Problem *problem, const Target *target) {
@@ -225,15 +246,13 @@ const Step *problem_generate(const Problem *problem, const Target *target) {
     bool *is_stored = ARENA_NEW(problem->arena, bool, problem->number_count);
     for (int i = 0; i < problem->nodes.count; i++)
         is_stored[problem->nodes.items[i]->number] = !node_is_pending(problem->nodes.items[i]);
-    Fusion fusion = {.domain = node_domain(problem->by_number[problem->members.items[0]]),
-                     .is_stored = is_stored,
-                     .repeat = problem->repeat};
-    for (int i = 0; i < problem->members.count; i++) {
-        is_stored[problem->members.items[i]] = true;
-        add_member(&fusion, problem, problem->by_number[problem->members.items[i]]);
-    }
-    generate_fusion(&fusion, problem->arena, step);
-    return step;
+    KernelForm form = problem->form;
+    if (form.loop)
+        form.loop = resized_loop(problem);
+    Fusion fusions[MAX_PHASES];
+    for (int i = 0; i < form.phase_count; i++)
+        fusions[i] = fusion_of(problem, &problem->members[i], is_stored);
+    return generate_kernel(&form, fusions, problem->arena, step) ? step : NULL;
 }
 
 const char *problem_describe(const Problem *problem, const Node *node) {

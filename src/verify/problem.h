@@ -11,7 +11,9 @@ typedef struct {
     Node **by_number;   /* NULL for those of other steps */
     void **elements;    /* likewise: of data once it is given, and of the rest once solved */
     int number_count;
-    IntList members, outputs;
+    KernelForm form;
+    const IntList *members; /* of each phase */
+    IntList outputs;
     const Repeat *repeat;
     int solved_trips;
 } Problem;
@@ -38,9 +40,8 @@ enum { NO_TRIP = -1 };
 double problem_work(const Problem *problem);
 /* Interprets every node. An index out of range is BK_ERROR_INDEX. */
 bool problem_solve(Problem *problem, bk_error *error);
-/* Whether its step is several joined, which cannot be generated again. */
-bool problem_is_joined(const Problem *problem);
-/* The step that the planner would make of it. `target` must last as long. */
+/* The step that the planner would make of it, or NULL if its phases cannot be joined at these
+ * extents. `target` must last as long. */
 const Step *problem_generate(const Problem *problem, const Target *target);
 /* Such as "mul f32 (3, 4)". */
 const char *problem_describe(const Problem *problem, const Node *node);

@@ -291,12 +291,12 @@ bool read_inputs(Trial *trial, const Region *arrays, bk_error *error) {
     return true;
 }
 
-/* A joined kernel gets no other check, and each of its elements may depend on all the inputs. After
- * a second trip they all do, so a resident loop cannot be sampled. */
+/* Each element of a later phase may depend on all the inputs. After a second trip they all do, so a
+ * resident loop cannot be sampled. */
 static bool is_small(const Trial *trial) {
     return is_resident(trial->problem->repeat) ||
            problem_work(trial->problem) <=
-               (problem_is_joined(trial->problem) ? MOST_WORK : WHOLE_WORK);
+               (trial->problem->form.phase_count > 1 ? MOST_WORK : WHOLE_WORK);
 }
 
 bool expect_before_launch(Trial *trial, const Region *arrays, bk_error *error) {

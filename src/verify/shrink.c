@@ -65,7 +65,8 @@ static const Node *next_suspect(const Problem *problem, const bool *was_tried) {
     LIST(const Node *) suspects = {0};
     for (int i = 0; i < problem->nodes.count; i++) {
         const Node *node = problem->nodes.items[i];
-        bool is_all = problem->members.count == 1 && node == problem_output(problem, 0);
+        bool is_all = problem->form.phase_count == 1 && problem->members->count == 1 &&
+                      node == problem_output(problem, 0);
         if (node_is_pending(node) && !was_tried[node->number] && !is_all)
             LIST_PUSH(problem->arena, suspects, node);
     }
@@ -102,7 +103,7 @@ static void drop_elements(Shrinking *shrinking) {
             problem_work(problem) > 0.75 * problem_work(current(shrinking)))
             continue;
         const Step *step = generate(shrinking, problem);
-        if (!has_same_kernels(&step->schedule, &shrinking->failure->trial.step->schedule))
+        if (!step || !has_same_kernels(&step->schedule, &shrinking->failure->trial.step->schedule))
             continue;
         problem_invent(problem, (DataKind)(guess % DATA_KINDS), &rng);
         if (adopt(shrinking, problem, step))
@@ -140,8 +141,6 @@ bool make_failure_synthetic(Failure *failure, bool has_real_arrays, const Bench 
 
 void shrink_failure(Failure *failure, const Bench *bench) {
     Shrinking shrinking = {failure, bench, 0};
-    if (problem_is_joined(failure->trial.problem))
-        return;
     if (!failure->trial.problem->repeat)
         drop_operations(&shrinking);
     drop_elements(&shrinking);

@@ -10,12 +10,15 @@ enum {
     MAX_GENERATIONS = 24,
     GENERATED_NODES = 400,
     GUESSES_PER_CLASS = 4,
+    MAX_REDRAWS = 8,
     /* Matrix kernels and long sorts need more to be reached, and take longer to compile anyway. */
     TEMPLATE_WORK = 5 * WHOLE_WORK
 };
 
 /* Past any unrolling, and with remainders. */
 static const int trip_counts[MAX_SMALL_TRIALS] = {11, 37, 2};
+/* A loop around phases is not unrolled, and has used all its arrays both ways by the third trip. */
+static const int resident_trip_counts[MAX_SMALL_TRIALS] = {4, 7, 2};
 
 typedef struct {
     const Problem *real;
@@ -47,7 +50,7 @@ static bool yields_same_kernels(Search *search, Problem *problem, int attempt, S
     if (attempt % 2 == 1)
         target->compute_units = rng_one_in(&search->rng, 3) ? 4 : 1;
     trial->trial = (Trial){.problem = problem, .step = problem_generate(problem, target)};
-    trial->launches = match_launches(search, trial->trial.step);
+    trial->launches = trial->trial.step ? match_launches(search, trial->trial.step) : NULL;
     return trial->launches != NULL;
 }
 
@@ -55,7 +58,8 @@ static bool yields_same_kernels(Search *search, Problem *problem, int attempt, S
 static bool guess_extents(Search *search, int number, SmallTrial *trial) {
     Problem *problem = problem_copy(search->real);
     if (problem->repeat)
-        problem_set_trips(problem, trip_counts[number]);
+        problem_set_trips(problem,
+                          (problem->form.loop ? resident_trip_counts : trip_counts)[number]);
     double most_work = number == 0 ? WHOLE_WORK : WHOLE_WORK / 2;
     if (search->step->schedule.work.kind == WORK_PRODUCT ||
         search->step->schedule.launches.count > 1)
@@ -81,14 +85,19 @@ static bool solve(Search *search, DataKind kind, Trial *trial) {
         problem_invent(trial->problem, DATA_POSITIVE, &search->rng);
         is_solved = problem_solve(trial->problem, &error);
     }
+    /* One trip says nothing of how a resident loop passes its state on. */
+    for (int draw = 1; is_solved && trial->problem->form.loop && trial->problem->solved_trips < 2 &&
+                       draw <= MAX_REDRAWS;
+         draw++) {
+        problem_invent(trial->problem, (DataKind)(((int)kind + draw) % DATA_KINDS), &search->rng);
+        is_solved = problem_solve(trial->problem, &error);
+    }
     if (is_solved)
         *trial = trial_of_solved(trial->problem, trial->step);
     return is_solved;
 }
 
 int find_small_trials(const Problem *real, const Step *step, SmallTrial trials[MAX_SMALL_TRIALS]) {
-    if (problem_is_joined(real))
-        return 0;
     const Schedule *schedule = &step->schedule;
     Search search = {real, step, ARENA_NEW(real->arena, Hash, schedule->launches.count), {0}};
     for (int i = 0; i < schedule->launches.count; i++)

@@ -14,7 +14,7 @@ TEMPLATES = {
 # A template counts as one for OpenCL's GPUs unless it matches this.
 OTHER_TEMPLATES = re.compile(
     r"cpu_.*|.*_cpu|prelude_c|matmul_packed|matmul_vectors|scatter_owned|compact_count"
-    r"|prelude_cuda|matmul_tensor|joined_basics"
+    r"|prelude_cuda|matmul_tensor"
 )
 
 FACT = re.compile(r"^// (\w+): (.*)$", re.MULTILINE)

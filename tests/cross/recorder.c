@@ -35,7 +35,7 @@ static void add_options(Text *text, const char *name, CompileJob job) {
     opencl_backend.describe_build((Driver *)&driver, &job, text);
 }
 
-static void write_kernel(Arena *arena, const Launch *launch, Variant variant) {
+void write_kernel(Arena *arena, const Launch *launch, Variant variant) {
     Text text = text_new(arena);
     text_line(&text, "// purpose: %s", recorder.purpose);
     text_line(&text, "// variant: %s", variant_text(&variant, (char[VARIANT_TEXT_SIZE]){0}));

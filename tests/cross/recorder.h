@@ -1,8 +1,8 @@
 /* Plans whatever the process evaluates for a GPU too, and writes the kernels into files. */
 #pragma once
 
-#include "base/target.h"
 #include "beck/beck.h"
+#include "codegen/schedule.h"
 
 typedef struct {
     const char *folder;
@@ -12,8 +12,11 @@ typedef struct {
 
 extern Recorder recorder;
 
+void write_kernel(Arena *arena, const Launch *launch, Variant variant);
 /* Plans an array without computing it. */
 void record_array(bk_array x);
+/* Plans `next` and `goes_on` as one joined kernel, and as a resident one that carries `state`. */
+void record_phases(bk_array state, bk_array next, bk_array goes_on);
 /* The doctor's kernels belong to no plan. */
 void record_doctor(void);
 _Noreturn void give_up(const char *reason);

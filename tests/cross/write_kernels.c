@@ -116,6 +116,19 @@ static void run_rolled_loop(void) {
     close_or_give_up(cx);
 }
 
+/* The longer has phases of several groups, which one takes in turn. */
+static void plan_small_loops(void) {
+    static const int64_t lengths[] = {100, 1500};
+    recorder.purpose = "small loop";
+    bk_context cx = open_ref();
+    for (int i = 0; i < COUNT_OF(lengths); i++) {
+        bk_array x = sample_array(cx, BK_F32, BK_SHAPE(lengths[i]), SAMPLE_MODERATE, 1);
+        bk_array next = bk_div(x, bk_sum(x));
+        record_phases(x, next, bk_gt(bk_dot(next, x), 1));
+    }
+    close_or_give_up(cx);
+}
+
 static void plan_formula(const char *formula, bk_dtype dtype, int64_t length) {
     recorder.purpose = formula;
     bk_context cx = open_ref();
@@ -156,6 +169,7 @@ int main(int argc, char **argv) {
     run_families();
     run_forms();
     run_rolled_loop();
+    plan_small_loops();
     plan_formulas();
     record_doctor();
     return 0;

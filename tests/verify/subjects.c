@@ -177,16 +177,38 @@ static bk_array doubling(bk_context cx, int64_t n) {
                                        BK_ACCUMULATE, BK_BOUNDS_CLAMP));
 }
 
+/* Its passes over the rows are the phases of one kernel. */
+static bk_array centred_rows(bk_context cx, int64_t n) {
+    bk_array x = positive(cx, BK_SHAPE(n / 100, 100), 1);
+    return bk_mul(bk_sub(x, bk_expand_dims(bk_max(x, 1), 1)), x);
+}
+
+static bk_array has_length(const bk_array *state, void *unused) {
+    (void)unused;
+    return bk_gt(bk_dot(state[0], state[0]), 0);
+}
+
+static void rescale(bk_array *state, void *unused) {
+    (void)unused;
+    state[0] = bk_add(bk_div(state[0], bk_max(state[0])), state[0]);
+}
+
+static bk_array while_loop(bk_context cx, int64_t n) {
+    bk_array x = positive(cx, BK_SHAPE(n), 1);
+    bk_while(has_length, rescale, NULL, 1, &x, TRIPS);
+    return x;
+}
+
 #define SUBJECT(name) \
     { #name, name }
 const Subject subjects[] = {
-    SUBJECT(formula),       SUBJECT(times_zero), SUBJECT(compensated), SUBJECT(in_place),
-    SUBJECT(loop),          SUBJECT(sum),        SUBJECT(statistics),  SUBJECT(columns),
-    SUBJECT(stencil),       SUBJECT(lookup),     SUBJECT(update),      SUBJECT(sparse),
-    SUBJECT(sparse_wide),   SUBJECT(matmul),     SUBJECT(scan),        SUBJECT(sort),
-    SUBJECT(wide_sort),     SUBJECT(compact),    SUBJECT(scatter),     SUBJECT(scatter_add),
-    SUBJECT(counting_loop), SUBJECT(outer),      SUBJECT(secrets),     SUBJECT(running_max),
-    SUBJECT(sorted_rows),   SUBJECT(doubling)};
+    SUBJECT(formula),       SUBJECT(times_zero), SUBJECT(compensated),  SUBJECT(in_place),
+    SUBJECT(loop),          SUBJECT(sum),        SUBJECT(statistics),   SUBJECT(columns),
+    SUBJECT(stencil),       SUBJECT(lookup),     SUBJECT(update),       SUBJECT(sparse),
+    SUBJECT(sparse_wide),   SUBJECT(matmul),     SUBJECT(scan),         SUBJECT(sort),
+    SUBJECT(wide_sort),     SUBJECT(compact),    SUBJECT(scatter),      SUBJECT(scatter_add),
+    SUBJECT(counting_loop), SUBJECT(outer),      SUBJECT(secrets),      SUBJECT(running_max),
+    SUBJECT(sorted_rows),   SUBJECT(doubling),   SUBJECT(centred_rows), SUBJECT(while_loop)};
 const int subject_count = sizeof subjects / sizeof *subjects;
 
 const Subject *subject_named(const char *name) {

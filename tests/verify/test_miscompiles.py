@@ -131,6 +131,13 @@ class Faults(Case):
         self.check_reproducer()
         self.expect_caught("right", "loop", 1000, BECK_DEVICE="auto")
 
+    def test_a_fault_in_a_later_phase(self):
+        self.inject(MULTIPLY)
+        self.expect_caught("refused", "centred_rows", 200000)
+        self.assertRegex(self.log, "kernel joined_rows gives wrong bits.*on synthetic data")
+        self.assertRegex(self.log, r"shrunk, element \d+ of mul f32")
+        self.check_reproducer()
+
     def test_a_fault_that_the_first_launch_hides(self):
         self.inject(MULTIPLY)
         self.expect("right", "times_zero", 1000, BECK_VERIFY="off")
@@ -369,6 +376,14 @@ class Opencl(Case):
     def test_a_multiply_that_a_cautious_build_gets_right(self):
         self.inject(MULTIPLY | {"FAULT_CURE": "-cl-opt-disable", "FAULT_DISCRETE": "1"})
         self.expect_caught("right", "in_place", 1000, BECK_OPENCL_SHAPE="gpu")
+        self.check_reproducer()
+
+    def test_a_resident_loop_that_loses_its_state(self):
+        self.inject(replace("carried->state = carried->result;", ""))
+        # Its trips are then launched one by one.
+        self.expect_caught("right", "while_loop", 300, BECK_OPENCL_SHAPE="gpu")
+        self.assertRegex(self.log, "kernel resident gives wrong bits.*on synthetic data")
+        self.assertRegex(self.log, r"shrunk, element .* after 2 trips")
         self.check_reproducer()
 
     def test_a_large_input_survives_in_a_device_that_is_full(self):

@@ -3,6 +3,9 @@
  * Visiting the lanes in bit-reversed order brings together those that halving would add, and a
  * short stack then stands in for all of them.
  */
+#define next_reversed OWN(next_reversed)
+#define fold_tile OWN(fold_tile)
+
 #define STACK_DEPTH (LANES > 1 ? 8 : 1)
 
 FN int next_reversed(int lane, int lanes) {

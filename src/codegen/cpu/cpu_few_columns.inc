@@ -2,6 +2,8 @@
  * Folds a block of a few rows with vectors across them. There is room for all the lanes of all the
  * rows, lane by lane, so memory is read in order and each halving is one loop.
  */
+#define fold_tile OWN(fold_tile)
+
 #define STACK_DEPTH 1
 
 FN void fold_tile(PARAMETERS, State *s, Index row, int rows, Index first, int terms, Lanes *lanes) {

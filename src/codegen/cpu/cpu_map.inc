@@ -1,4 +1,6 @@
 /* An elementwise kernel for CPUs. An item is a point. */
+#define run_stretch OWN(run_stretch)
+
 FN void run_stretch(PARAMETERS, State *s, i64 first, i64 count, Lanes *unused) {
     for (i64 point = first, end = first + count; point < end;) {
         seek_row(ARGUMENTS, s, (Index)point);

@@ -1,5 +1,8 @@
 /* A reducing kernel for CPUs. An item is one block of a tile of rows; fold_tile leaves each row's
  * totals in the lane of its number. */
+#define fold_run OWN(fold_run)
+#define climb OWN(climb)
+
 #if HAS_LEVELS
 FN Totals fold_run(Level level, Index row) {
     Totals lanes[LANES];
@@ -71,3 +74,7 @@ FN void run_group(PARAMETERS, i64 group) {
         }
     }
 }
+
+#undef block_count
+#undef STACK_DEPTH
+#undef TILE_IS_ONE_ROW

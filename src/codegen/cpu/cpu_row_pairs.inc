@@ -2,6 +2,8 @@
  * Folds a block of two rows in step, since memory delivers two streams faster than one. The body
  * stores nothing, so a last row on its own can be taken twice.
  */
+#define fold_tile OWN(fold_tile)
+
 #define STACK_DEPTH 2
 
 FN void fold_tile(PARAMETERS, State *s, Index row, int rows, Index first, int terms, Lanes *lanes) {

@@ -1,4 +1,6 @@
 /* Folds a block with vectors along its row. A tile is one row. */
+#define fold_tile OWN(fold_tile)
+
 #define STACK_DEPTH 1
 #define TILE_IS_ONE_ROW
 

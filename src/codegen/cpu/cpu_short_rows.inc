@@ -3,6 +3,11 @@
  * phase goes through all the rows, so that none waits for its own stores, and the last halvings
  * have vectors across the rows.
  */
+#define fold_two OWN(fold_two)
+#define fold_four OWN(fold_four)
+#define fold_eight OWN(fold_eight)
+#define fold_tile OWN(fold_tile)
+
 #define LAST_LANES 8 /* what fold_eight takes */
 #define STACK_DEPTH (BATCH_ROWS + 1)
 #if LANES < 2 * LAST_LANES || LANE_ROOM < LANES || LANE_ROOM < BATCH_ROWS * LAST_LANES

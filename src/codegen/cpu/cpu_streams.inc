@@ -4,6 +4,10 @@
  * diverted to the stack for a stretch of points. One that overwrites an input has its lines in
  * cache already, and is left alone.
  */
+#define write_past_caches OWN(write_past_caches)
+#define run_stretch OWN(run_stretch)
+#define run_past_caches OWN(run_past_caches)
+
 #define LINE 64
 
 #if defined(__AVX512F__)

@@ -1,4 +1,10 @@
 /* Runs up to `most` points from the current one, as far as they are alike. Returns how many. */
+#define run_strip OWN(run_strip)
+#define run_across OWN(run_across)
+#define lanes_for OWN(lanes_for)
+#define clear_lanes OWN(clear_lanes)
+#define merge_lanes OWN(merge_lanes)
+
 FN int run_strip(PARAMETERS, const State *s, i64 most, Lanes *lanes, int lane) {
     i64 alike = room(ARGUMENTS, s);
     int count = (int)LEAST(LEAST(most, alike), STRIP);

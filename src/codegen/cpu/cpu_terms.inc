@@ -1,4 +1,9 @@
 /* Takes the terms of a block into its lanes, with vectors along the row. */
+#define terms_in_rounds OWN(terms_in_rounds)
+#define run_terms OWN(run_terms)
+#define run_stretch OWN(run_stretch)
+#define fill_lanes OWN(fill_lanes)
+#define halve_lanes OWN(halve_lanes)
 
 /* How many of the terms from `first` on make whole rounds of the lanes, and are alike. With the
  * count of a strip fixed, the lanes stay in registers from one round to the next. */

@@ -47,6 +47,7 @@ void hold_row_loads(Printer *printer, int axis, int rows) {
     if (lines.length == 0)
         return;
     launch_define(printer->launch, "HOLDS_LOADS", "1");
+    printer_own(printer, "hold_loads");
     text_format(&printer->functions,
                 "FN void hold_loads(PARAMETERS, State *s, int count, int lane) {\n"
                 "    VECTORIZE for (int k = 0; k < count; k++) {\n%s    }\n}\n\n",

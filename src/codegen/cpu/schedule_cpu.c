@@ -20,7 +20,7 @@ enum {
     STRIP_BYTES = 24 << 10, /* a strip's arrays stay in the first-level cache */
     SHORTEST_TILE = 64,
     NARROW_AXIS = 8,
-    STAGE_POINTS = 1 << 13,
+    PHASE_POINTS = 1 << 13,
     LIKELY_TRIPS = 16
 };
 
@@ -38,12 +38,12 @@ static int64_t groups_wanted(const Kernel *kernel, const Schedule *schedule) {
                               schedule->target->compute_units * per_unit));
 }
 
-/* As many whole rows as stay in cache from one stage to the next: a power of two. */
-static int64_t rows_of_stage(const Kernel *kernel) {
-    return max_i64(STAGE_POINTS / power_of_two_above(kernel->row_length), 1);
+/* As many whole rows as stay in cache from one phase to the next: a power of two. */
+static int64_t rows_of_phase(const Kernel *kernel) {
+    return max_i64(PHASE_POINTS / power_of_two_above(kernel->row_length), 1);
 }
 
-/* Starts a launch whose groups each take `chunk` items: a multiple of `grain`, and for a stage
+/* Starts a launch whose groups each take `chunk` items: a multiple of `grain`, and for a phase
  * exactly that. */
 static Printer begin(Kernel *kernel, Step *step, const char *name, int64_t items, int64_t grain) {
     int64_t chunk = round_up(divide_up(items, groups_wanted(kernel, &step->schedule)), grain);
@@ -89,7 +89,7 @@ static bool try_tiles(Kernel *kernel, Step *step) {
     print_carried_type(&printer, SPAN_STRIP);
     print_strips(&printer, runs_down ? tiles.axis : last);
     printer_end(&printer);
-    end_launch(printer.launch, cpu_tiled_map_text);
+    launch_template(printer.launch, cpu_tiled_map_text);
     return true;
 }
 
@@ -97,14 +97,14 @@ static void schedule_map(Kernel *kernel, Step *step) {
     if (kernel->row_length == 0 && try_tiles(kernel, step))
         return;
     int64_t grain =
-        kernel->row_length > 0 ? rows_of_stage(kernel) * kernel->row_length : LONGEST_STRIP;
+        kernel->row_length > 0 ? rows_of_phase(kernel) * kernel->row_length : LONGEST_STRIP;
     Printer printer = begin(kernel, step, "map", kernel->row_count, grain);
     step->schedule.streams = kernel_streams(kernel, step->schedule.target);
     print_carried_type(&printer, SPAN_STRIP);
     print_strips(&printer, kernel->axis_count - 1);
     print_cache_bypass(&printer);
     printer_end(&printer);
-    end_launch(printer.launch, cpu_map_text);
+    launch_template(printer.launch, cpu_map_text);
 }
 
 static void print_along_rows(Printer *printer, const Tiling *tiling) {
@@ -123,8 +123,8 @@ static void schedule_reduction(Kernel *kernel, Step *step) {
     Tiling tiling = choose_tiling(kernel, &step->schedule, groups_wanted(kernel, &step->schedule));
     int64_t grain = 1;
     if (kernel->row_length > 0) {
-        tiling.tile_rows = min_i64(tiling.most_rows, rows_of_stage(kernel));
-        grain = rows_of_stage(kernel) / tiling.tile_rows * block_count(kernel);
+        tiling.tile_rows = min_i64(tiling.most_rows, rows_of_phase(kernel));
+        grain = rows_of_phase(kernel) / tiling.tile_rows * block_count(kernel);
     }
     int64_t tiles = divide_up(kernel->row_count, tiling.tile_rows);
     Printer printer = begin(kernel, step, tiling.name, tiles * block_count(kernel), grain);
@@ -141,7 +141,7 @@ static void schedule_reduction(Kernel *kernel, Step *step) {
     printer_end(&printer);
     launch_template(printer.launch, fused_levels_text);
     launch_template(printer.launch, tiling.text);
-    end_launch(printer.launch, cpu_reduce_text);
+    launch_template(printer.launch, cpu_reduce_text);
 }
 
 void schedule_for_cpu(Kernel *kernel, Step *step) {

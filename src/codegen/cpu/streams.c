@@ -101,7 +101,7 @@ static bool has_aligned_rows(const Kernel *kernel) {
 
 void print_cache_bypass(Printer *printer) {
     const Kernel *kernel = printer->kernel;
-    if (!printer->step->schedule.streams || kernel->has_later_stage)
+    if (!printer->step->schedule.streams || kernel->has_later_phase)
         return;
     Text outputs = text_new(printer->arena), inputs = text_new(printer->arena);
     for (int i = 0; i < kernel->interior.values.count; i++) {

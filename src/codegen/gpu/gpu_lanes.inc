@@ -1,5 +1,11 @@
 /* A group is TEAMS teams of TEAM threads. Each team has a row, and its lanes in local memory. */
+#define compute_terms OWN(compute_terms)
+#define halve_lanes OWN(halve_lanes)
+
 #define THREAD ((u32)THREAD_ID % GROUP_SIZE) /* so that the compiler knows its range */
+#undef TEAM_ID
+#undef MEMBER
+#undef LANE
 #if IS_INTERLEAVED
 #define TEAM_ID ((int)(THREAD % TEAMS))
 #define MEMBER ((int)(THREAD / TEAMS))

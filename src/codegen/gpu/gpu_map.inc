@@ -1,5 +1,7 @@
 /* An elementwise kernel for GPUs. A thread takes a pack at a time, by a slower way if that is not
  * wholly in the interior. */
+#define take_pack OWN(take_pack)
+
 FN void take_pack(PARAMETERS, State *s, Index first) {
     seek_row(ARGUMENTS, s, first);
 #if LOOSE_WIDTH

@@ -1,6 +1,8 @@
 /* A reducing kernel for GPUs. A group folds one block of a tile of rows. Groups that run together
  * follow a matrix through memory, if they read one along its rows. Otherwise they have the same
  * block of different rows, and so share in cache whatever all rows read. */
+#define collect_run OWN(collect_run)
+
 #if HAS_LEVELS
 FN void collect_run(Level level, Index row, int count, LOCAL Totals *lanes) {
     ROLLED
@@ -65,3 +67,5 @@ FN void run_group(PARAMETERS, i64 group, LOCAL Shared *shared) {
     if (has_row && MEMBER == 0)
         finish_row(ARGUMENTS, &state, LANE(0));
 }
+
+#undef STAGE_ROOM

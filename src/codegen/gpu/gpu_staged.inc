@@ -1,5 +1,7 @@
 /* The order lets only LANES threads add to a block, but any number can compute its terms. The whole
  * group does so, a round at a time, and passes them on through local memory. */
+#define fill_lanes OWN(fill_lanes)
+
 #define STAGE_ROOM (GROUP_SIZE * WIDTH)
 
 FN void fill_lanes(PARAMETERS, State *s, Index first, int count, LOCAL Totals *lanes,

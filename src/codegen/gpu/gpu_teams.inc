@@ -1,4 +1,6 @@
 /* Each member of a team fills its own lanes, WIDTH at a time, in registers. */
+#define fill_lanes OWN(fill_lanes)
+
 #define STAGE_ROOM 1
 
 FN void fill_lanes(PARAMETERS, State *s, Index first, int count, LOCAL Totals *lanes,

@@ -46,7 +46,7 @@ void print_bodies(Printer *printer, int axis, int width, Loose loose) {
                    loose == LOOSE_PACKS ? pack : point);
 }
 
-int stage_team(const Kernel *kernel) {
+int phase_team(const Kernel *kernel) {
     return kernel->row_length > LEAST_STAGED_TERMS ? SHORT_ROWS_GROUP
            : kernel->row_length > 2 * WARP         ? WARP
            : kernel->row_length > WARP             ? WARP / 2

@@ -16,7 +16,7 @@ static bool shares_trips_widely(const Kernel *kernel, const Target *target) {
 
 static int map_pack_width(const Kernel *kernel, const Target *target) {
     int axis = kernel->axis_count - 1, width = pack_width(kernel, axis);
-    /* A stage of one group needs no barrier across the grid. */
+    /* A phase of one group needs no barrier across the grid. */
     bool packs_into_one = target->joins_steps && kernel->row_count > target->group_size &&
                           kernel->row_count <= (int64_t)width * target->group_size;
     if (!packs_into_one && !has_points_for_packs(kernel, target))
@@ -53,7 +53,7 @@ static Tiles choose_tiles(const Kernel *kernel, int width, int group, int *warp_
 /* Which packs each group takes: those of some rows, of a tile, or just the next ones. */
 static Printer lay_out_map(Kernel *kernel, Step *step, int width) {
     if (kernel->row_length > 0) {
-        int64_t span = SHORT_ROWS_GROUP / stage_team(kernel) * kernel->row_length;
+        int64_t span = SHORT_ROWS_GROUP / phase_team(kernel) * kernel->row_length;
         Printer printer =
             begin_map(kernel, step, divide_up(kernel->row_count, span), SHORT_ROWS_GROUP);
         launch_define(printer.launch, "TAKES_ROWS", "1");
@@ -91,7 +91,7 @@ static bool try_packs_down(Kernel *kernel, Step *step) {
     print_carried_type(&printer, SPAN_PACK);
     print_bodies(&printer, tiles.axis, width, LOOSE_POINTS);
     printer_end(&printer);
-    end_launch(printer.launch, gpu_map_down_text);
+    launch_template(printer.launch, gpu_map_down_text);
     return true;
 }
 
@@ -112,5 +112,5 @@ void schedule_gpu_map(Kernel *kernel, Step *step) {
     print_carried_type(&printer, SPAN_PACK);
     print_bodies(&printer, kernel->axis_count - 1, width, loose);
     printer_end(&printer);
-    end_launch(printer.launch, gpu_map_text);
+    launch_template(printer.launch, gpu_map_text);
 }

@@ -69,7 +69,7 @@ static int row_pack_width(const Kernel *kernel, int lanes) {
 
 static Teams teams_along_rows(const Kernel *kernel, const Target *target) {
     Teams teams = {"reduce_rows", gpu_teams_text, lanes_in_use(kernel, FREE_LANES), 1, 0, 1, false};
-    /* The large groups of a stage would leave half the device idle, if their teams were smaller. */
+    /* The large groups of a phase would leave half the device idle, if their teams were smaller. */
     bool needs_threads =
         target->joins_steps && kernel->row_count * block_count(kernel) * teams.lanes <=
                                    (int64_t)target->compute_units * target->group_size;
@@ -123,8 +123,8 @@ static bool suits_lone_threads(const Kernel *kernel, const Target *target) {
            target->group_size * totals_bytes(kernel) <= local_bytes(target);
 }
 
-static Teams teams_of_stage(const Kernel *kernel) {
-    int team = stage_team(kernel), lanes = lanes_in_use(kernel, FREE_LANES);
+static Teams teams_of_phase(const Kernel *kernel) {
+    int team = phase_team(kernel), lanes = lanes_in_use(kernel, FREE_LANES);
     int width = (int)min_i64(row_pack_width(kernel, lanes), max_i64(lanes / team, 1));
     return (Teams){"reduce_rows", gpu_teams_text,          lanes, width,
                    team,          SHORT_ROWS_GROUP / team, false};
@@ -179,7 +179,6 @@ static bool try_spreading(Kernel *kernel, Step *step) {
     print_lane_order(&printer, lanes, 1);
     print_levels(&printer, lanes * room, 1);
     end_reduction(&printer, &teams);
-    end_launch(printer.launch, NULL);
     return true;
 }
 
@@ -195,7 +194,7 @@ static void schedule_teams(Kernel *kernel, Step *step) {
     if (suits_lone_threads(kernel, target))
         teams = (Teams){"reduce_rows", gpu_teams_text, 1, 1, 1, target->group_size, true};
     if (kernel->row_length > 0)
-        teams = teams_of_stage(kernel);
+        teams = teams_of_phase(kernel);
     if (teams.text == gpu_staged_text)
         values[TEAMS_STAGED_GROUP] = (int16_t)teams.team;
     else if (!is_tuned)
@@ -209,7 +208,7 @@ static void schedule_teams(Kernel *kernel, Step *step) {
     launch_define(printer.launch, "UNROLL_TERMS", "_Pragma(\"unroll %d\")", values[TEAMS_UNROLL]);
     print_order(&printer, teams.lanes, tiles);
     end_reduction(&printer, &teams);
-    end_launch(printer.launch, gpu_reduce_text);
+    launch_template(printer.launch, gpu_reduce_text);
 }
 
 void schedule_gpu_reduction(Kernel *kernel, Step *step) {

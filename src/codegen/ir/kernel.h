@@ -33,7 +33,7 @@ typedef struct {
     LIST(const Node *) reductions;
     int lanes;
     int64_t row_length; /* the points in a row if each group takes whole ones, or else 0 */
-    bool has_later_stage;
+    bool has_later_phase;
     IntList unrowed_arrays;   /* nodes that are read anywhere but at the point's own row */
     IntList unaligned_arrays; /* nodes that are read anywhere but at the point's own element */
 } Kernel;

@@ -144,7 +144,7 @@ static Kernel *new_kernel(const Fusion *fusion, Arena *arena, bk_dtype index_typ
                        .entry = {.arena = arena},
                        .exit = {.arena = arena},
                        .lanes = fusion->lanes,
-                       .has_later_stage = fusion->has_later_stage};
+                       .has_later_phase = fusion->has_later_phase};
     for (int axis = 0; axis < kernel->axis_count; axis++) {
         int64_t extent = shape->rank > 0 ? shape->dims[axis] : 1;
         bool is_reduced = axis_in(fusion->domain.reduced, axis);

@@ -1,4 +1,23 @@
 /* What the generated functions of every fused kernel rely on. */
+
+/* The phases of a kernel share one scope. So each function and type has its name defined as OWN,
+ * which adds the phase's number, and a macro that differs among phases is undefined between them.
+ */
+#ifdef PHASE
+#define OWN(name) NUMBERED(name, PHASE)
+#else
+#define OWN(name) name
+#endif
+
+#define Index OWN(Index)
+#define Magic OWN(Magic)
+#define quotient OWN(quotient)
+#define greater_word OWN(greater_word)
+#define report_fault OWN(report_fault)
+/* A phase's last template defines what the entry calls, and the group's storage if there is any. */
+#define run_group OWN(run_group)
+#define Shared OWN(Shared)
+
 #if INDEX_BITS == 32
 typedef i32 Index;
 typedef u32 Magic;
@@ -22,6 +41,7 @@ typedef u64 Magic;
 FN Index quotient(Index dividend, Magic magic, int shift) {
     return (Index)(HIGH_HALF((Magic)dividend, magic) >> shift);
 }
+#undef HIGH_HALF
 
 FN u32 greater_word(u32 a, u32 b) {
     return a > b ? a : b;

@@ -3,6 +3,20 @@
  * takes a ticket; whichever draws the last of a run folds that run, and carries the result a level
  * up. So the order is fixed although the group is not, and no group ever waits for another.
  */
+#define Parcel OWN(Parcel)
+#define publish_parcel OWN(publish_parcel)
+#define collect_parcel OWN(collect_parcel)
+#define draws_last_ticket OWN(draws_last_ticket)
+#define Level OWN(Level)
+#define first_level OWN(first_level)
+#define run_count OWN(run_count)
+#define run_start OWN(run_start)
+#define run_length OWN(run_length)
+#define level_above OWN(level_above)
+#define publish_totals OWN(publish_totals)
+#define collect_totals OWN(collect_totals)
+#define completes_run OWN(completes_run)
+
 #if HAS_LEVELS
 #define TOTALS_WORDS ((int)(sizeof(Totals) + 3) / 4)
 

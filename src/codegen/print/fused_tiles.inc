@@ -1,4 +1,7 @@
 /* A map taken in tiles of TILE_HEIGHT places on one axis by TILE_WIDTH on the last. */
+#define Tile OWN(Tile)
+#define tile_at OWN(tile_at)
+
 typedef struct {
     Index first; /* its corner, as a point */
     int height, width;

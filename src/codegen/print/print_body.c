@@ -61,6 +61,7 @@ void print_effect(Printer *printer, const Value *effect, const char *terms) {
 }
 
 void print_function_start(Printer *printer, const Body *body, const char *name, const char *rest) {
+    printer_own(printer, name);
     text_line(&printer->functions, "FN void %s(PARAMETERS, const State *s, %s) {", name, rest);
     if (body_has(body, IR_CHECK))
         text_line(&printer->functions, "u32 fault = 0;");

@@ -111,8 +111,10 @@ static void print_line(Printer *printer, Line line, int i) {
 }
 
 /* A definition with one line for each reduction. */
-static void define(Printer *printer, const char *head, Line line, const char *tail) {
+static void define(Printer *printer, const char *name, const char *head, Line line,
+                   const char *tail) {
     Text *out = &printer->functions;
+    printer_own(printer, name);
     text_format(out, "%s\n", head);
     out->indent++;
     for (int i = 0; i < printer->kernel->reductions.count; i++)
@@ -124,17 +126,20 @@ static void define(Printer *printer, const char *head, Line line, const char *ta
 static const char return_x[] = "    return x;\n}";
 
 void print_folds(Printer *printer) {
-    define(printer, "typedef struct {", LINE_TERM, "} Terms;");
-    define(printer, "typedef struct {", LINE_TOTAL, "} Totals;");
-    define(printer, "FN Totals identity(void) {\n    Totals x;", LINE_IDENTITY, return_x);
-    define(printer, "FN Totals accumulate(Totals x, Terms terms) {", LINE_ACCUMULATE, return_x);
-    define(printer, "FN Totals combine(Totals x, Totals y) {", LINE_COMBINE, return_x);
+    define(printer, "Terms", "typedef struct {", LINE_TERM, "} Terms;");
+    define(printer, "Totals", "typedef struct {", LINE_TOTAL, "} Totals;");
+    define(printer, "identity", "FN Totals identity(void) {\n    Totals x;", LINE_IDENTITY,
+           return_x);
+    define(printer, "accumulate", "FN Totals accumulate(Totals x, Terms terms) {", LINE_ACCUMULATE,
+           return_x);
+    define(printer, "combine", "FN Totals combine(Totals x, Totals y) {", LINE_COMBINE, return_x);
 }
 
 void print_lanes(Printer *printer, int count) {
     launch_define(printer->launch, "LANE_ROOM", "%d", count);
-    define(printer, "typedef struct {", LINE_LANES, "} Lanes;");
-    define(printer, "FN Totals get_lane(const Lanes *lanes, int lane) {\n    Totals x;", LINE_GET,
-           return_x);
-    define(printer, "FN void set_lane(Lanes *lanes, int lane, Totals x) {", LINE_SET, "}");
+    define(printer, "Lanes", "typedef struct {", LINE_LANES, "} Lanes;");
+    define(printer, "get_lane", "FN Totals get_lane(const Lanes *lanes, int lane) {\n    Totals x;",
+           LINE_GET, return_x);
+    define(printer, "set_lane", "FN void set_lane(Lanes *lanes, int lane, Totals x) {", LINE_SET,
+           "}");
 }

@@ -1,24 +1,17 @@
 #include "codegen/print/print_schedule.h"
 
 #include "base/numbers.h"
-#include "codegen/embedded.h"
 #include "codegen/print/print_folds.h"
-
-void end_launch(Launch *launch, const char *text) {
-    if (text)
-        launch_template(launch, text);
-    launch_template(launch, fused_entry_text);
-    launch->can_be_stage = true;
-}
 
 int64_t block_count(const Kernel *kernel) {
     return divide_up(kernel->term_count, FOLD_BLOCK);
 }
 
-static void print_seek(Printer *printer, const char *what, bool is_reduced) {
+static void print_seek(Printer *printer, const char *name, bool is_reduced) {
     const Kernel *kernel = printer->kernel;
     Text *out = &printer->functions;
-    text_line(out, "FN void seek_%s(PARAMETERS, State *s, Index at) {", what);
+    printer_own(printer, name);
+    text_line(out, "FN void %s(PARAMETERS, State *s, Index at) {", name);
     int left = kernel_count_axes(kernel, is_reduced);
     const char *at = "at";
     for (int axis = kernel->axis_count - 1; axis >= 0; axis--) {
@@ -39,9 +32,9 @@ static void print_seek(Printer *printer, const char *what, bool is_reduced) {
 }
 
 void print_seeks(Printer *printer) {
-    print_seek(printer, "row", false);
+    print_seek(printer, "seek_row", false);
     if (printer->kernel->reductions.count > 0)
-        print_seek(printer, "term", true);
+        print_seek(printer, "seek_term", true);
 }
 
 static void axis_number(Printer *printer, const char *stem, int axis, int64_t value) {
@@ -52,6 +45,7 @@ static void axis_number(Printer *printer, const char *stem, int axis, int64_t va
 void print_regions(Printer *printer, int axis) {
     const Kernel *kernel = printer->kernel;
     Text *out = &printer->functions;
+    printer_own(printer, "is_interior");
     text_line(out, "FN flag is_interior(PARAMETERS, const State *s) {");
     text_line(out, "flag inside = 1;");
     for (int a = 0; a < kernel->axis_count; a++) {
@@ -65,6 +59,7 @@ void print_regions(Printer *printer, int axis) {
     text_line(out, "}\n");
 
     axis_number(printer, "extent", axis, kernel->axes[axis].extent);
+    printer_own(printer, "room");
     text_line(out, "FN Index room(PARAMETERS, const State *s) {");
     text_line(out, "Index at = s->i%d;", axis);
     if (axis_has_edges(&kernel->axes[axis]))

@@ -1,4 +1,5 @@
-/* A schedule lays a kernel's points out on a device: it picks a template and sets its constants. */
+/* A schedule lays a kernel's points out on a device: it picks a template and sets its constants.
+ * The template defines run_group, for the entry to call (print_phases.h). */
 #pragma once
 
 #include "codegen/print/printer.h"
@@ -7,9 +8,6 @@ void schedule_for_cpu(Kernel *kernel, Step *step);
 void schedule_for_gpu(Kernel *kernel, Step *step);
 
 /* The parts that those share. */
-
-/* Adds the template that defines run_group, and the entry that calls it. */
-void end_launch(Launch *launch, const char *text);
 
 int64_t block_count(const Kernel *kernel);
 

@@ -16,6 +16,7 @@ static const struct {
 
 void print_carried_type(Printer *printer, SpanKind kind) {
     const Kernel *kernel = printer->kernel;
+    printer_own(printer, forms[kind].type);
     if (kernel->carried.count == 0) {
         text_line(&printer->types, "typedef void %s;", forms[kind].type);
         return;
@@ -49,6 +50,7 @@ int print_span(Printer *printer, Body *body, const char *name, Span span) {
 
     const char *trips = print_value(printer, kernel->trips), *passed = forms[span.kind].passed;
     Text *out = &printer->functions;
+    printer_own(printer, name);
     text_line(out, "FN void %s(PARAMETERS, const State *s, %s) {", name, forms[span.kind].declared);
     text_line(out, "State state = *s;");
     text_line(out, "%s carried[%s];", forms[span.kind].type, forms[span.kind].count);

@@ -28,6 +28,7 @@ Printer printer_begin(Kernel *kernel, Step *step, Launch *launch) {
     Printer printer = {.kernel = kernel, .step = step, .launch = launch, .arena = arena};
     printer.parameters = text_new(arena);
     printer.arguments = text_new(arena);
+    printer.own_names = text_new(arena);
     printer.types = text_new(arena);
     printer.fields = text_new(arena);
     printer.setup = text_new(arena);
@@ -42,12 +43,19 @@ void printer_end(Printer *printer) {
     Launch *launch = printer->launch;
     launch_define(launch, "INDEX_BITS", "%d", printer->kernel->index_type == BK_I32 ? 32 : 64);
     launch_define(launch, "HAS_EDGES", "%d", printer->kernel->has_edges);
+    launch_define(launch, "PARAMETERS", "%s", printer->parameters.data);
+    launch_define(launch, "ARGUMENTS", "%s", printer->arguments.data);
+    printer_own(printer, "State");
+    printer_own(printer, "begin");
     text_format(&launch->definitions,
-                "#define PARAMETERS %s\n#define ARGUMENTS %s\n\n%s\n%s\n"
+                "\n%s\n%s\n%s\n"
                 "typedef struct {\n%s} State;\n\nFN void begin(PARAMETERS, State *s) {\n%s}\n\n%s",
-                printer->parameters.data, printer->arguments.data, fused_basics_text,
-                printer->types.data, printer->fields.data, printer->setup.data,
-                printer->functions.data);
+                fused_basics_text, printer->own_names.data, printer->types.data,
+                printer->fields.data, printer->setup.data, printer->functions.data);
+}
+
+void printer_own(Printer *printer, const char *name) {
+    text_format(&printer->own_names, "#define %s OWN(%s)\n", name, name);
 }
 
 /* Where the name for this thing is kept. It is NULL at first. */
@@ -150,6 +158,7 @@ const char *print_pack_type(Printer *printer, bk_dtype dtype, int width) {
         const char *type = dtype_memory_type(dtype);
         int bytes = width * (int)dtype_size(dtype);
         *name = arena_format(printer->arena, "Pack_%s", type);
+        printer_own(printer, *name);
         text_line(&printer->types,
                   "typedef struct __attribute__((aligned(%d))) { %s at[WIDTH]; } %s;",
                   bytes < 16 ? bytes : 16, type, *name);
@@ -247,19 +256,17 @@ static const char *print_sparse_function(Printer *printer, const Value *value, c
     if (!*included) {
         *included = type;
         static const char *const typed_names[][2] = {
-            {"FMA", "fma"},
-            {"SELECT", "select"},
-            {"SPARSE_CHAIN", "sparse_chain"},
-            {"SPARSE_ROW", "sparse_row"},
-            {"SPARSE_SLICE", "sparse_slice"},
-            {"SPARSE_STRIP", "sparse_strip"},
-            {"SPARSE_BROAD_ROW", "sparse_broad_row"},
-            {"SPARSE_BROAD_STRIP", "sparse_broad_strip"},
+            {"SPARSE_CHAIN", "sparse_chain"},         {"SPARSE_ROW", "sparse_row"},
+            {"SPARSE_SLICE", "sparse_slice"},         {"SPARSE_STRIP", "sparse_strip"},
+            {"SPARSE_BROAD_ROW", "sparse_broad_row"}, {"SPARSE_BROAD_STRIP", "sparse_broad_strip"},
         };
         text_format(&printer->types, "#define SLICE %d\n#define T %s\n", SPARSE_SLICE, type);
-        for (int i = 0; i < COUNT_OF(typed_names); i++)
-            text_line(&printer->types, "#define %s %s_%s", typed_names[i][0], typed_names[i][1],
-                      type);
+        text_format(&printer->types, "#define FMA fma_%s\n#define SELECT select_%s\n", type, type);
+        for (int i = 0; i < COUNT_OF(typed_names); i++) {
+            const char *name = arena_format(printer->arena, "%s_%s", typed_names[i][1], type);
+            printer_own(printer, name);
+            text_line(&printer->types, "#define %s %s", typed_names[i][0], name);
+        }
         text_line(&printer->types, "#define BATCH %d", sparse_batch(&printer->step->schedule));
         text_add(&printer->types, sparse_rows_text);
     }

@@ -15,7 +15,7 @@ typedef struct {
     Arena *arena;
 
     Text parameters, arguments;
-    Text types;
+    Text own_names, types;
     Text fields, setup; /* of the State, and what gives them their values */
     Text functions;
 
@@ -30,6 +30,9 @@ typedef struct {
 Printer printer_begin(Kernel *kernel, Step *step, Launch *launch);
 /* Puts the text together in the launch's definitions. */
 void printer_end(Printer *printer);
+
+/* Each function and type that is printed has its name given here, so that phases can share it. */
+void printer_own(Printer *printer, const char *name);
 
 /* These add a parameter for the template's use. */
 void printer_number(Printer *printer, const char *name, bk_dtype dtype, int64_t value);

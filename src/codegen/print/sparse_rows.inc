@@ -119,6 +119,7 @@ FN void SPARSE_BROAD_STRIP(SPARSE_PARAMETERS, Index breadth, Index at, T *out, i
 #endif
 
 #undef T
+#undef BATCH
 #undef FMA
 #undef SELECT
 #undef SPARSE_CHAIN

@@ -7,7 +7,7 @@
 #include "runtime/rolled.h"
 
 /* A joined kernel serves one plan alone, so only a plan that recurs repays compiling it. */
-enum { RUNS_BEFORE_JOINING = 2 };
+enum { RUNS_BEFORE_JOINING = 2, RUNS_BEFORE_JOINING_LATE = 256 };
 
 static const Node *failed_input(const Node *node) {
     for (int i = 0; i < node->input_count; i++)
@@ -77,8 +77,8 @@ static bool load_and_execute(Session *session, Device *device, bool for_reading,
     Target target = device_target(device, &session->settings);
     LoadedPlan *plan = plan_cache_get(&session->plans, &session->subgraph, device, &target,
                                       &session->stats, error);
-    if (plan && ++plan->runs > RUNS_BEFORE_JOINING &&
-        plan_might_join(&plan->plan, &session->subgraph)) {
+    int plain_runs = target_joins_early(&target) ? RUNS_BEFORE_JOINING : RUNS_BEFORE_JOINING_LATE;
+    if (plan && ++plan->runs > plain_runs && plan_might_join(&plan->plan, &session->subgraph)) {
         target.joins_steps = true;
         plan = plan_cache_get(&session->plans, &session->subgraph, device, &target, &session->stats,
                               error);

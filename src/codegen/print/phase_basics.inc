@@ -1,5 +1,8 @@
-/* What a kernel of several stages needs. An Address is a pointer to whatever a stage takes it for.
+/* What a kernel of several phases needs. An Address is a pointer to whatever a phase takes it for.
  */
+#define PASTE_NUMBER(name, number) name##_##number
+#define NUMBERED(name, number) PASTE_NUMBER(name, number)
+
 #ifdef __CUDACC__
 /* Left to itself, the compiler saves registers for more groups by making loads wait in turn. */
 #undef KERNEL_BOUNDS
@@ -47,30 +50,31 @@ FN void grid_barrier(u32 *arrivals) {
     }
     group_barrier_global();
 }
+#else
+typedef GLOBAL void *Address;
+#endif
 
+#ifdef THREAD_ID
 /* A trip reads `state` and writes `result`. The first reads the input, which stays as it is, and
  * odd and even trips write to two arrays of scratch. */
-struct Relay {
+typedef struct {
     Address state, result, spare;
-};
+} Carried;
 
-FN void pass_on(Relay *relay) {
-    relay->state = relay->result;
-    relay->result = relay->spare;
-    relay->spare = relay->state;
+FN void pass_on(Carried *carried) {
+    carried->state = carried->result;
+    carried->result = carried->spare;
+    carried->spare = carried->state;
 }
 
-FN flag holds(const u8 *condition) {
+FN flag holds(GLOBAL const u8 *condition) {
     return *condition;
 }
 
 /* Copies the last trip's result to the output. Memory comes in whole words. */
-FN void deliver(Relay relay, u32 *output, i64 bytes) {
-    const u32 *result = relay.result;
-    for (i64 word = GROUP_ID * blockDim.x + THREAD_ID; 4 * word < bytes;
-         word += GROUP_COUNT * blockDim.x)
+FN void deliver(GLOBAL const u32 *result, GLOBAL u32 *output, i64 bytes) {
+    for (i64 word = GROUP_ID * GROUP_SIZE + THREAD_ID; 4 * word < bytes;
+         word += GROUP_COUNT * GROUP_SIZE)
         output[word] = result[word];
 }
-#else
-#define Address GLOBAL void *
 #endif
