@@ -158,7 +158,7 @@ static double minibatch_error(const Evidence *evidence) {
 const Workload minibatch = {
     .name = "minibatch",
     .summary = "f32 logistic regression, as a C loop over windows of 256 of n rows of 64",
-    .sizes = {{1024, 10}, {1 << 17, 1000}, {1 << 17, 1000}},
+    .sizes = {{1024, 10}, {1 << 19, 2000}, {1 << 19, 2000}},
     .work = {BYTES, 4 * BATCH *(WEIGHTS + 1), 0},
     .per_step = true,
     .inputs = 2,
