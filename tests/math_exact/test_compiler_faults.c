@@ -1,4 +1,4 @@
-/* Expressions that some compiler gets wrong unless src/math steps round it: docs/numerics.md. */
+/* Expressions that a compiler gets wrong unless src/math steps round it: docs/internals/math.md. */
 #include <math.h>
 
 #include "support/checks.h"
