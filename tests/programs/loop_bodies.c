@@ -63,8 +63,8 @@ static Value apply(Statement *s, Op op, const Value *values) {
     bk_operand operands[MAX_ARITY];
     for (int i = 0; i < info->arity; i++)
         operands[i] = values[i].operand;
-    return LET(s, bk_apply_at(BK_HERE, info->name, info->arity, operands), "bk_%s(%s)", info->name,
-               code_of_values(info->arity, values).text);
+    return LET(s, bk_apply_at(BK_HERE, info->name, info->arity, operands), "bk_apply(\"%s\", %s)",
+               info->name, code_of_values(info->arity, values).text);
 }
 
 #define APPLY(s, op, ...) apply(s, op, (const Value[]){__VA_ARGS__})
@@ -268,7 +268,16 @@ static Value draw_noise(Statement *s) {
     int seed = dice_below(&s->values, 1000);
     bk_key key = bk_fold_in(bk_seed((uint64_t)seed), (uint64_t)step.value);
     Code text = code("bk_fold_in(bk_seed(%d), %s)", seed, step.code.text);
-    note_kind(s->nest, LOOP_KEYS);
+    note_kind(s->nest, s->loop->is_in_while ? LOOP_ARRAY_KEYS : LOOP_KEYS);
+    for (const Loop *loop = s->nest->loops; loop <= s->loop; loop++) {
+        if (loop->type != LOOP_WHILE)
+            continue;
+        if (s->run->program->spelling.loops == LOOPS_ON_HOST)
+            key = bk_fold_in(key, (uint64_t)loop->trip);
+        else
+            key = bk_fold_in(key, loop->counter);
+        text = code("bk_fold_in(%s, k%d)", text.text, depth_of(s, loop));
+    }
     bk_shape shape = trimmed_line(s);
     bk_dtype dtype = dtype_is_float(s->dtype) ? s->dtype : BK_U32;
     bk_distribution distribution = dtype == BK_U32 ? BK_BITS : BK_UNIFORM;
@@ -280,7 +289,7 @@ static Value draw_noise(Statement *s) {
 
 static Value draw_leaf(Statement *s) {
     const Nest *nest = s->nest;
-    bool may_draw = !s->loop->is_steady;
+    bool may_draw = !s->loop->is_steady || s->loop->is_in_while;
     if (dice_chance(&s->dice, 7) && may_draw)
         return draw_noise(s);
     if (dice_chance(&s->dice, 10) && s->loop->type == LOOP_WHILE) {

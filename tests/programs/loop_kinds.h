@@ -4,6 +4,7 @@
 KIND(KEEP,            "plain, with bk_keep")
 KIND(ASSIGN,          "plain, with bk_assign")
 KIND(WHILE,           "bk_while")
+KIND(ARRAY_KEYS,      "keys folded by an array")
 KIND(PLAIN_IN_PLAIN,  "plain in plain")
 KIND(WHILE_IN_PLAIN,  "bk_while in plain")
 
