@@ -56,7 +56,7 @@ static void add_processor_options(Arguments *arguments, const Processor *process
 #else
     (void)processor;
     add(arguments, "-mcpu=native");
-    add(arguments, "-mno-subgraph-atomics");
+    add(arguments, "-mno-outline-atomics");
 #endif
 }
 
