@@ -12,6 +12,9 @@ typedef struct {
     Hash identity;
     cl_context context;
     cl_command_queue commands;
+    /* For migrating new buffers, or NULL if the device's memory is the host's. A program may hold
+     * `commands` up with a user event, behind which a migration crashes NVIDIA's driver. */
+    cl_command_queue allocations;
     pthread_mutex_t enqueue_lock;
     bool is_nvidia, is_amd, is_gpu;
     int64_t piece_threads; /* a launch of more goes in pieces */

@@ -133,6 +133,8 @@ static void opencl_close(Driver *driver) {
         queue_close(&opencl->queue);
         cl.ReleaseCommandQueue(opencl->commands);
     }
+    if (opencl->allocations)
+        cl.ReleaseCommandQueue(opencl->allocations);
     if (opencl->context)
         cl.ReleaseContext(opencl->context);
     pthread_mutex_destroy(&opencl->enqueue_lock);
@@ -146,6 +148,10 @@ static bool start(OpenclDriver *opencl, bk_error *error) {
     cl_int code;
     opencl->context = cl.CreateContext(properties, 1, &device->id, NULL, NULL, &code);
     if (!opencl_check(code, "create a context", error))
+        return false;
+    if (!device->shares_host_memory)
+        opencl->allocations = cl.CreateCommandQueue(opencl->context, device->id, 0, &code);
+    if (!opencl_check(code, "create a queue", error))
         return false;
     Settings settings;
     settings_get(&settings, &(bk_error){0});
@@ -180,17 +186,28 @@ static Driver *opencl_open(const DeviceInfo *info, Hash *identity, bk_error *err
     return (Driver *)opencl;
 }
 
+/* Drivers put off finding the memory until its first use, when it is too late to make room. */
+static cl_int make_resident(OpenclDriver *opencl, cl_mem buffer) {
+    cl_event event = NULL;
+    cl_int code = ENQUEUE(opencl, cl.EnqueueMigrateMemObjects(
+                                      opencl->allocations, 1, &buffer,
+                                      CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0, NULL, &event));
+    if (code != CL_SUCCESS)
+        return code;
+    ENQUEUE(opencl, cl.Flush(opencl->allocations)); /* the wait reports any failure */
+    code = cl.WaitForEvents(1, &event);
+    cl.ReleaseEvent(event);
+    return code == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST ? CL_OUT_OF_RESOURCES : code;
+}
+
 static Memory *opencl_allocate(Driver *driver, size_t bytes, bk_error *error) {
     OpenclDriver *opencl = opencl_of(driver);
     if (!queue_is_ours(&opencl->queue, error))
         return NULL;
     cl_int code;
     cl_mem buffer = cl.CreateBuffer(opencl->context, CL_MEM_READ_WRITE, bytes, NULL, &code);
-    /* Drivers put off finding the memory until its first use, when it is too late to make room. */
-    if (code == CL_SUCCESS && !opencl->device.shares_host_memory)
-        code = ENQUEUE(opencl, cl.EnqueueMigrateMemObjects(opencl->commands, 1, &buffer,
-                                                           CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED,
-                                                           0, NULL, NULL));
+    if (code == CL_SUCCESS && opencl->allocations)
+        code = make_resident(opencl, buffer);
     if (opencl_check(code, "allocate memory", error))
         return (Memory *)buffer;
     if (buffer)
