@@ -161,32 +161,30 @@ FN T M(ipow_base)(T a, T n) {
     return M(select)(M(is_negative)(n) & (M(abs)(a) != 1), 0, a);
 }
 
-/* The exponent's bits are taken from the highest down. */
-FN T M(ipow_step)(T power, T a, T n, int bit) {
-    return M(mul)(M(mul)(power, power), M(select)(((WORD)n >> bit & 1) != 0, a, 1));
-}
-
-FN int M(highest_bit)(T n) {
-    return WIDTH - 1 - (int)M(clz)(n);
-}
-
+/* From the exponent's lowest bit up. The other way, gcc 12 may take `power * power * factor` for a
+ * plain product, and split it among a vector's lanes. */
 FN T M(ipow)(T a, T n) {
-    T power = 1;
-    for (int bit = M(highest_bit)(n); bit >= 0; bit--)
-        power = M(ipow_step)(power, M(ipow_base)(a, n), n, bit);
+    T power = 1, base = M(ipow_base)(a, n);
+    for (WORD bits = (WORD)n; bits != 0; bits >>= 1) {
+        power = M(mul)(power, M(select)((bits & 1) != 0, base, 1));
+        base = M(mul)(base, base);
+    }
     return power;
 }
 
-/* The same for a run of elements, with the loops exchanged so that the inner one vectorises. */
+/* The same for a run of elements, with the loops exchanged so that the inner one vectorises. It
+ * goes from the highest bit down, which needs no room for the squares. */
 FN void M(ipow_strip)(const T *a, const T *n, T *out, int count) {
     T bits = 0;
     for (int i = 0; i < count; i++) {
         out[i] = 1;
         bits |= n[i];
     }
-    for (int bit = M(highest_bit)(bits); bit >= 0; bit--) {
+    for (int bit = WIDTH - 1 - (int)M(clz)(bits); bit >= 0; bit--) {
         VECTORIZE
-        for (int i = 0; i < count; i++)
-            out[i] = M(ipow_step)(out[i], M(ipow_base)(a[i], n[i]), n[i], bit);
+        for (int i = 0; i < count; i++) {
+            T factor = M(select)(((WORD)n[i] >> bit & 1) != 0, M(ipow_base)(a[i], n[i]), 1);
+            out[i] = M(mul)(M(mul)(out[i], out[i]), factor);
+        }
     }
 }
