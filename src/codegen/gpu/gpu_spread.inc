@@ -18,9 +18,10 @@ typedef struct {
 FN void run_group(PARAMETERS, i64 group, LOCAL Shared *shared) {
     LOCAL Terms *stage = shared->stage;
     LOCAL Totals *slots = shared->slots;
-    int block = (int)group / PARTS;
-    int lane = (int)group % PARTS * OWN_LANES + THREAD_ID % OWN_LANES;
-    Index first = block * BLOCK + lane, term = first + THREAD_ID / OWN_LANES * LANES;
+    /* Unsigned: after signed divisions here, PoCL 5 gives every thread the last one's THREAD_ID. */
+    int block = (int)((u32)group / PARTS);
+    int lane = (int)((u32)group % PARTS * OWN_LANES + THREAD % OWN_LANES);
+    Index first = block * BLOCK + lane, term = first + (int)(THREAD / OWN_LANES) * LANES;
 
     State state;
     begin(ARGUMENTS, &state);
