@@ -290,7 +290,7 @@ static Value draw_noise(Statement *s) {
 static Value draw_leaf(Statement *s) {
     const Nest *nest = s->nest;
     bool may_draw = !s->loop->is_steady || s->loop->is_in_while;
-    if (dice_chance(&s->dice, 7) && may_draw)
+    if (dice_chance(&s->dice, 4) && may_draw)
         return draw_noise(s);
     if (dice_chance(&s->dice, 10) && s->loop->type == LOOP_WHILE) {
         Value counter = value_of(s->loop->counter, code("k%d", depth_of(s, s->loop)));

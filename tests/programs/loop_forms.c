@@ -147,7 +147,7 @@ static void share_out_states(Nest *nest) {
     for (Loop *loop = nest->loops; loop < nest->loops + nest->depth; loop++) {
         loop->first = first;
         loop->count = count;
-        if (loop->trips > 12)
+        if (loop->trips > 12 && dice_chance(run->values, 20))
             loop->trips -= dice_below(run->values, 3);
         int fewer = dice_below(run->dice, count);
         first += dice_below(run->dice, fewer + 1);

@@ -32,11 +32,12 @@ static void check_program(bk_context cx, bk_context ref, Program program) {
     trace_free(&expected);
 }
 
-/* Each spelling has kernels of its own, so a compiler gets few programs. */
-static void check_programs(bk_context cx, ProgramLimits limits, uint64_t compiled) {
+/* Each spelling has kernels of its own, so a compiler gets one program, with few trips. */
+static void check_programs(bk_context cx, ProgramLimits limits) {
     need_f64();
     bool is_interpreted = strcmp(current_config()->name, "ref") == 0;
-    uint64_t count = is_interpreted ? 200 : wants_large_tests() ? 100 : compiled;
+    uint64_t count = is_interpreted || wants_large_tests() ? 200 : 1;
+    limits.trips = count > 1 ? 20 : 4;
     bk_context ref = open_ref();
     for (uint64_t seed = 1; seed <= count; seed++)
         check_program(cx, ref, program_draw(seed, limits));
@@ -44,11 +45,11 @@ static void check_programs(bk_context cx, ProgramLimits limits, uint64_t compile
 }
 
 static void programs_keep_their_bits(bk_context cx) {
-    check_programs(cx, (ProgramLimits){.steps = 8, .elements = 100, .trips = 12}, 2);
+    check_programs(cx, (ProgramLimits){.steps = 8, .elements = 100});
 }
 
 static void loops_keep_their_bits(bk_context cx) {
-    check_programs(cx, (ProgramLimits){.steps = 3, .elements = 100, .trips = 12, .loops = true}, 2);
+    check_programs(cx, (ProgramLimits){.steps = 3, .elements = 100, .loops = true});
 }
 
 int main(void) {
