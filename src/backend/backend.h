@@ -27,6 +27,7 @@ typedef struct {
     int ordinal;      /* the back end's own number for it */
     uint64_t memory_bytes;
     uint64_t max_buffer_bytes; /* that its driver promises to allocate, or 0 for any */
+    int32_t max_image_words;   /* 0 if it has no images */
     Target target;
     Hash probe_key; /* stands for its driver, if it needs a probe */
 } DeviceInfo;
@@ -37,6 +38,7 @@ typedef struct Memory Memory;
 typedef struct Program Program;
 typedef struct Download Download;
 
+typedef struct Imaging Imaging;
 typedef struct Sharing Sharing;
 typedef struct Timing Timing;
 
@@ -120,6 +122,7 @@ typedef struct {
     bool (*await)(Driver *driver, Download *download, bk_error *error);
     /* Waits for everything issued so far. */
     bool (*finish)(Driver *driver, bk_error *error);
+    const Imaging *imaging;
     const Sharing *sharing;
     const Timing *timing;
 } Backend;

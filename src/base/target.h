@@ -24,6 +24,8 @@ typedef struct {
     int32_t compute_capability; /* 90 for NVIDIA's 9.0; 0 for other makers */
     int32_t cooperative_groups; /* the most that can wait for each other; CUDA only */
     int32_t stream_kib;         /* a kernel that moves this much streams; 0 for never */
+    int32_t least_image_words;  /* a gather goes through an image only if it spans this many, */
+    int32_t most_image_words;   /* and reaches no further than this; 0 for no images */
     Variant forced_variant;     /* if it is valid, it replaces the default */
     bool has_f64;
     bool has_exact_f32; /* subnormals, and correctly rounded divide and square root */

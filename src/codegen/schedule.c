@@ -3,12 +3,16 @@
 #include <string.h>
 
 #include "base/dtype.h"
+#include "codegen/gpu/images.h"
 
 Target schedule_target_for_any_size(const Schedule *schedule) {
     Target target = *schedule->target;
     bool depends_on_size = schedule->is_tuned || schedule->work.kind == WORK_PRODUCT;
     target.forced_variant = depends_on_size ? schedule->variant : (Variant){.family = NO_FAMILY};
     target.stream_kib = schedule->streams ? 1 : 0;
+    for (int i = 0; i < schedule->launches.count; i++)
+        if (launch_count_images(schedule->launches.items[i]) > 0)
+            target.least_image_words = 0;
     return target;
 }
 

@@ -15,6 +15,7 @@ typedef enum {
     ARGUMENT_TICKETS,  /* `ticket_count` u32 counters, zero before each launch and left so by it */
     ARGUMENT_BARRIER,  /* a u32 whose low 31 bits are likewise zero */
     ARGUMENT_FAULT,    /* a u32 that a kernel sets to report an index out of range */
+    ARGUMENT_IMAGE,    /* the memory of input number `index`, as an image of u32 words */
     ARGUMENT_LOCAL,    /* `bits` bytes of OpenCL's local memory */
     ARGUMENT_CONSTANT, /* the value of the step's input number `index`, a constant node */
     ARGUMENT_NUMBER    /* `bits` */

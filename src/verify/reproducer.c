@@ -83,8 +83,9 @@ static void add_launches(Text *text, const Trial *trial, bool has_data) {
             int array = trial_argument(trial, &launch->arguments.items[i], &bits);
             if (!has_data && launch->arguments.items[i].kind == ARGUMENT_CONSTANT)
                 bits = 0;
-            text_format(text, "    {%d, %zu, 0x%" PRIx64 "},\n", array,
-                        array < 0 ? dtype_size(launch->arguments.items[i].dtype) : 0, bits);
+            text_format(text, "    {%d, %zu, 0x%" PRIx64 ", %d},\n", array,
+                        array < 0 ? dtype_size(launch->arguments.items[i].dtype) : 0, bits,
+                        launch->arguments.items[i].kind == ARGUMENT_IMAGE);
         }
         text_add(text, "};\n\n");
         text_format(&table, "    {source%d, \"%s\", %" PRId64 ", %d, %d, %d, arguments%d},\n", l,

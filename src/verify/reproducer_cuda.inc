@@ -49,11 +49,25 @@ static CUfunction build(const Launch *launch) {
     return function;
 }
 
+static CUtexObject texture_of(Memory memory, size_t bytes) {
+    CUDA_RESOURCE_DESC resource = {.resType = CU_RESOURCE_TYPE_LINEAR,
+                                   .res.linear = {memory, CU_AD_FORMAT_UNSIGNED_INT32, 1, bytes}};
+    CUDA_TEXTURE_DESC sampling = {.flags = CU_TRSF_READ_AS_INTEGER};
+    CUtexObject texture;
+    REQUIRE(cuTexObjectCreate(&texture, &resource, &sampling, NULL) == CUDA_SUCCESS);
+    return texture;
+}
+
 static void run(const Launch *launch, Memory *memories) {
     void *pointers[MAX_ARGUMENTS];
+    CUtexObject textures[MAX_ARGUMENTS];
     for (int i = 0; i < launch->argument_count; i++) {
         const Argument *argument = &launch->arguments[i];
         pointers[i] = argument->array < 0 ? (void *)&argument->bits : &memories[argument->array];
+        if (argument->is_image) {
+            textures[i] = texture_of(memories[argument->array], arrays[argument->array].bytes);
+            pointers[i] = &textures[i];
+        }
     }
     CUfunction kernel = build(launch);
     unsigned groups = launch->groups, size = launch->group_size;

@@ -51,15 +51,28 @@ static cl_kernel build(const Launch *launch) {
     return clCreateKernel(program, launch->entry, NULL);
 }
 
+static cl_mem image_of(Memory memory, size_t bytes) {
+    cl_image_format format = {CL_R, CL_UNSIGNED_INT32};
+    cl_image_desc shape = {.image_type = CL_MEM_OBJECT_IMAGE1D_BUFFER, .image_width = bytes / 4};
+    shape.buffer = memory;
+    cl_mem image = clCreateImage(context, CL_MEM_READ_ONLY, &format, &shape, NULL, NULL);
+    REQUIRE(image);
+    return image;
+}
+
 static void run(const Launch *launch, Memory *memories) {
     cl_kernel kernel = build(launch);
     REQUIRE(kernel);
     for (int i = 0; i < launch->argument_count; i++) {
         const Argument *argument = &launch->arguments[i];
-        if (argument->array < 0)
+        if (argument->array < 0) {
             REQUIRE(clSetKernelArg(kernel, i, argument->size, &argument->bits) == 0);
-        else
-            REQUIRE(clSetKernelArg(kernel, i, sizeof(cl_mem), &memories[argument->array]) == 0);
+            continue;
+        }
+        cl_mem memory = memories[argument->array];
+        if (argument->is_image)
+            memory = image_of(memory, arrays[argument->array].bytes);
+        REQUIRE(clSetKernelArg(kernel, i, sizeof memory, &memory) == 0);
     }
     size_t threads = launch->groups * launch->group_size;
     REQUIRE(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &threads, &launch->group_size, 0, NULL,

@@ -24,6 +24,7 @@ typedef struct {
     int array;   /* or -1 for a number, */
     size_t size; /* of so many bytes */
     uint64_t bits;
+    int is_image; /* the array is passed as an image of 32-bit words */
 } Argument;
 
 typedef struct {

@@ -4,7 +4,7 @@
 
 #include "base/dtype.h"
 #include "base/numbers.h"
-#include "runtime/memory/pool.h"
+#include "runtime/memory/image.h"
 
 int array_number(const Step *step, ArgumentKind kind, int index) {
     const int counts[] = {[ARGUMENT_INPUT] = step->inputs.count,
@@ -56,6 +56,8 @@ int trial_argument(const Trial *trial, const Argument *argument, uint64_t *bits)
         *bits = argument->bits;
     else if (argument->kind == ARGUMENT_CONSTANT)
         *bits = trial->problem->by_number[trial->step->inputs.items[argument->index].node]->bits;
+    else if (argument->kind == ARGUMENT_IMAGE)
+        return array_number(trial->step, ARGUMENT_INPUT, argument->index);
     else
         return trial_home(trial, array_number(trial->step, argument->kind, argument->index));
     return -1;
@@ -138,11 +140,17 @@ static bool start_launch(const Run *run, int index, const Region *arrays, bk_err
     Word *words = ARENA_NEW(run->trial->problem->arena, Word, launch->arguments.count);
     uint8_t *sizes = ARENA_NEW(run->trial->problem->arena, uint8_t, launch->arguments.count);
     for (int i = 0; i < launch->arguments.count; i++) {
-        int array = trial_argument(run->trial, &launch->arguments.items[i], &words[i].bits);
-        if (array >= 0)
-            words[i].memory = arrays[array].memory;
-        else
-            sizes[i] = (uint8_t)dtype_size(launch->arguments.items[i].dtype);
+        const Argument *argument = &launch->arguments.items[i];
+        int array = trial_argument(run->trial, argument, &words[i].bits);
+        if (array < 0) {
+            sizes[i] = (uint8_t)dtype_size(argument->dtype);
+            continue;
+        }
+        words[i].memory = argument->kind == ARGUMENT_IMAGE
+                              ? block_image(run->blocks[array], arrays[array].bytes, error)
+                              : arrays[array].memory;
+        if (!words[i].memory)
+            return false;
     }
     Dispatch dispatch = {.argument_count = launch->arguments.count,
                          .arguments = words,

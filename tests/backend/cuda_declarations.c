@@ -1,12 +1,23 @@
 /* Compiles only if Beck's declarations of CUDA and NVRTC agree with the toolkit's. */
 #include <cuda.h>
 #include <nvrtc.h>
+#include <stddef.h>
 
 #include "backend/cuda/compiler.h"
 #include "backend/cuda/loader.h"
 
 #define SAME_VALUE(ours, theirs, value) _Static_assert((int)(ours) == (int)(theirs), #theirs);
 CUDA_CONSTANTS(SAME_VALUE)
+
+#define SAME_PLACE(ours, our_field, theirs, their_field)                           \
+    _Static_assert(sizeof(ours) == sizeof(theirs) &&                               \
+                       offsetof(ours, our_field) == offsetof(theirs, their_field), \
+                   #their_field)
+SAME_PLACE(CudaLinearResource, address, CUDA_RESOURCE_DESC, res.linear.devPtr);
+SAME_PLACE(CudaLinearResource, format, CUDA_RESOURCE_DESC, res.linear.format);
+SAME_PLACE(CudaLinearResource, channels, CUDA_RESOURCE_DESC, res.linear.numChannels);
+SAME_PLACE(CudaLinearResource, bytes, CUDA_RESOURCE_DESC, res.linear.sizeInBytes);
+SAME_PLACE(CudaSampling, flags, CUDA_TEXTURE_DESC, flags);
 
 /* Drivers before CUDA 12.8 have only the first version of this one, and all later ones keep it. */
 #ifdef cuEventElapsedTime

@@ -24,6 +24,7 @@ typedef struct {
     char *start;
     size_t bytes;
     bool pinned;
+    int textures;
 } Region;
 
 struct CUevent_st {
@@ -101,13 +102,14 @@ static Region *region_of(const void *address, size_t bytes) {
 static void *create_region(size_t bytes, bool pinned) {
     Region *region = region_of(NULL, 0);
     require(region && bytes, "too many allocations, or an empty one");
-    *region = (Region){create(bytes), bytes, pinned};
+    *region = (Region){create(bytes), bytes, pinned, 0};
     return region->start;
 }
 
 static CUresult destroy_region(void *start, bool pinned) {
     Region *region = region_of(start, 1);
     require(region && region->start == start && region->pinned == pinned, "a bad free");
+    require(region->textures == 0, "freeing memory that a texture shows");
     *region = (Region){0};
     return destroy(start);
 }
@@ -201,6 +203,7 @@ CUresult cuDeviceGetAttribute(int *pi, CUdevice_attribute attrib, CUdevice dev) 
         [CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK] = 1024,
         [CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK] = 48 << 10,
         [CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT] = 132,
+        [CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_LINEAR_WIDTH] = 1 << 27,
         [CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH] = 1,
         [CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR] = mock_cuda.capability / 10,
         [CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR] = mock_cuda.capability % 10};
@@ -372,6 +375,37 @@ CUresult cuMemcpyDtoDAsync(CUdeviceptr dstDevice, CUdeviceptr srcDevice, size_t 
                            CUstream hStream) {
     BEGIN(IN_CONTEXT);
     return copy((void *)dstDevice, (void *)srcDevice, ByteCount, NULL, hStream);
+}
+
+/* Only the start of an allocation counts as aligned. */
+CUresult cuTexObjectCreate(CUtexObject *pTexObject, const CUDA_RESOURCE_DESC *pResDesc,
+                           const CUDA_TEXTURE_DESC *pTexDesc,
+                           const CUDA_RESOURCE_VIEW_DESC *pResViewDesc) {
+    BEGIN(IN_CONTEXT);
+    require(pResDesc->resType == CU_RESOURCE_TYPE_LINEAR && !pResDesc->flags && !pResViewDesc &&
+                pResDesc->res.linear.format == CU_AD_FORMAT_UNSIGNED_INT32 &&
+                pResDesc->res.linear.numChannels == 1 &&
+                pTexDesc->filterMode == CU_TR_FILTER_MODE_POINT &&
+                pTexDesc->flags == CU_TRSF_READ_AS_INTEGER,
+            "a texture that is not of plain words");
+    const char *start = (char *)pResDesc->res.linear.devPtr;
+    Region *region = region_of(start, pResDesc->res.linear.sizeInBytes);
+    require(region, "a texture outside any allocation");
+    if (region->start != start)
+        return CUDA_ERROR_INVALID_VALUE;
+    Region **texture = create(sizeof(Region *));
+    *texture = region;
+    region->textures++;
+    *pTexObject = (CUtexObject)texture;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuTexObjectDestroy(CUtexObject texObject) {
+    BEGIN(RELEASING);
+    require(executed == issued, "destroying a texture that a queued launch may have");
+    Region **texture = (Region **)texObject;
+    (*texture)->textures--;
+    return destroy(texture);
 }
 
 CUresult cuModuleLoadData(CUmodule *module, const void *image) {

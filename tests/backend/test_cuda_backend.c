@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "backend/cuda/compiler.h"
+#include "backend/images.h"
 #include "backend/queue.h"
 #include "backend/timing.h"
 #include "fixture.h"
@@ -89,6 +90,20 @@ static void bounds_the_work_in_flight(void **state) {
         assert_succeeds(launch_affine(&fixture, memory, 1, 1, 1, &error), &error);
     assert_in_range(mock_cuda.most_queued, MILESTONE_COMMANDS,
                     (QUEUE_MILESTONES + 1) * MILESTONE_COMMANDS);
+    fixture_release(&fixture, memory);
+    fixture_close(&fixture);
+}
+
+static void a_texture_outlasts_the_launches_in_flight(void **state) {
+    (void)state;
+    Fixture fixture = fixture_open(&cuda_backend);
+    Memory *memory = fixture_allocate(&fixture, NULL, 64);
+    assert_null(cuda_imaging.create(fixture.driver, (Memory *)((char *)memory + 16), 4, &error));
+    Memory *image = cuda_imaging.create(fixture.driver, memory, 16, &error);
+    assert_succeeds(image && launch_affine(&fixture, memory, 1, 1, 1, &error), &error);
+    assert_int_equal(mock_cuda.queued, 1);
+    cuda_imaging.destroy(fixture.driver, image);
+    assert_int_equal(mock_cuda.queued, 0);
     fixture_release(&fixture, memory);
     fixture_close(&fixture);
 }
@@ -309,6 +324,7 @@ int main(void) {
         MOCK_TEST(creates_nothing_in_the_steady_state),
         MOCK_TEST(bounds_the_work_in_flight),
         MOCK_TEST(laps_are_timed_without_waiting),
+        MOCK_TEST(a_texture_outlasts_the_launches_in_flight),
         MOCK_TEST(awaits_nothing_issued_later),
         MOCK_TEST(copies_without_pinned_chunks),
         MOCK_TEST(a_cautious_build_is_another_binary),

@@ -2,12 +2,6 @@ beck_test(test_interop)
 beck_test(test_opencl_sharing)
 target_include_directories(test_opencl_sharing PRIVATE ${OPENCL_INCLUDE_DIR})
 
-# Only compiled, since linking it takes the drivers' libraries.
-file(GLOB image_sources ${PROJECT_SOURCE_DIR}/bench/images/*.c)
-add_library(bench_images OBJECT ${image_sources})
-target_include_directories(bench_images PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include
-                           ${OPENCL_INCLUDE_DIR})
-
 if(TARGET mock_cuda)
   beck_test_program(test_cuda_sharing LIBRARIES mock_cuda)
   beck_add_test(test_cuda_sharing ${CMAKE_COMMAND} -E env

@@ -6,6 +6,7 @@
 #include "backend/common.h"
 #include "backend/cuda/driver.h"
 #include "backend/cuda/server.h"
+#include "backend/images.h"
 #include "backend/sharing.h"
 #include "backend/timing.h"
 #include "base/fp_mode.h"
@@ -27,6 +28,7 @@ static bool read_device(DeviceInfo *info, bk_error *error) {
     } attributes[] = {{CUDA_PROCESSORS, &target->compute_units},
                       {CUDA_GROUP_THREADS, &target->max_group_size},
                       {CUDA_GROUP_BYTES, &target->local_bytes},
+                      {CUDA_LINEAR_TEXELS, &info->max_image_words},
                       {CUDA_MAJOR, &major},
                       {CUDA_MINOR, &minor},
                       {CUDA_COOPERATES, &cooperates}};
@@ -97,8 +99,7 @@ static bool cuda_finish(Driver *driver, bk_error *error) {
                       error);
 }
 
-/* CUDA does not promise to wait before it frees what a kernel uses. False in a forked child. */
-static bool drain(CudaDriver *cuda) {
+bool cuda_drain(CudaDriver *cuda) {
     bk_error reported_by_the_next_call;
     cuda_finish((Driver *)cuda, &reported_by_the_next_call);
     return queue_is_ours(&cuda->queue, NULL);
@@ -107,7 +108,7 @@ static bool drain(CudaDriver *cuda) {
 static void cuda_close(Driver *driver) {
     CudaDriver *cuda = cuda_of(driver);
     if (cuda->stream) {
-        if (!drain(cuda))
+        if (!cuda_drain(cuda))
             return;
         queue_close(&cuda->queue);
         courier_close(cuda);
@@ -195,7 +196,7 @@ static Program *cuda_load_program(Driver *driver, const CompileJob *job, const B
 }
 
 static void cuda_unload_program(Driver *driver, Program *program) {
-    if (drain(cuda_of(driver)))
+    if (cuda_drain(cuda_of(driver)))
         CUDA_CALL(cuda_of(driver), cu.ModuleUnload(((CudaProgram *)program)->module));
     free(program);
 }
@@ -270,7 +271,7 @@ static Memory *cuda_allocate(Driver *driver, size_t bytes, bk_error *error) {
 }
 
 static void cuda_release(Driver *driver, Memory *memory) {
-    if (drain(cuda_of(driver)))
+    if (cuda_drain(cuda_of(driver)))
         CUDA_CALL(cuda_of(driver), cu.MemFree((CudaAddress)memory));
 }
 
@@ -301,6 +302,7 @@ const Backend cuda_backend = {
     .download_part = queue_download_part,
     .await = queue_await,
     .finish = cuda_finish,
+    .imaging = &cuda_imaging,
     .sharing = &cuda_sharing,
     .timing = &cuda_timing,
 };

@@ -44,6 +44,10 @@ static inline CudaResult cuda_leave(CudaResult result) {
         entered == CUDA_OK ? cuda_leave(calls) : entered; \
     })
 
+/* cuda.c */
+/* CUDA does not promise to wait before it frees what a kernel uses. False in a forked child. */
+bool cuda_drain(CudaDriver *cuda);
+
 /* transfer.c */
 extern const QueueCalls cuda_queue_calls;
 /* Downloads work without it, so this does not fail. */

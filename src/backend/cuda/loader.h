@@ -10,21 +10,45 @@ typedef struct CUstream_st *CudaStream;
 typedef struct CUevent_st *CudaEvent;
 typedef struct CUmod_st *CudaModule;
 typedef struct CUfunc_st *CudaFunction;
+typedef unsigned long long CudaTexture;
+
+/* NVIDIA's descriptions of a texture, with names for the fields that Beck sets. */
+struct CUDA_RESOURCE_DESC_st;
+struct CUDA_TEXTURE_DESC_st;
+struct CUDA_RESOURCE_VIEW_DESC_st;
+
+typedef struct {
+    unsigned kind, padding;
+    CudaAddress address;
+    unsigned format, channels;
+    size_t bytes;
+    unsigned zeros[28];
+} CudaLinearResource;
+
+typedef struct {
+    unsigned modes[4]; /* of addressing and filtering, which linear memory has no use for */
+    unsigned flags;
+    unsigned zeros[21];
+} CudaSampling;
 
 /* X(our name, NVIDIA's name, value). A test compares these lists with the toolkit's header. */
-#define CUDA_CONSTANTS(X)                                                   \
-    X(CUDA_OK, CUDA_SUCCESS, 0)                                             \
-    X(CUDA_OUT_OF_MEMORY, CUDA_ERROR_OUT_OF_MEMORY, 2)                      \
-    X(CUDA_NOT_READY, CUDA_ERROR_NOT_READY, 600)                            \
-    X(CUDA_GROUP_THREADS, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 1)     \
-    X(CUDA_GROUP_BYTES, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK, 8) \
-    X(CUDA_PROCESSORS, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16)        \
-    X(CUDA_MAJOR, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75)         \
-    X(CUDA_MINOR, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)         \
-    X(CUDA_COOPERATES, CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH, 95)          \
-    X(CUDA_POINTER_DEVICE, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, 9)          \
-    X(CUDA_NON_BLOCKING, CU_STREAM_NON_BLOCKING, 1)                         \
-    X(CUDA_NO_TIMING, CU_EVENT_DISABLE_TIMING, 2)                           \
+#define CUDA_CONSTANTS(X)                                                         \
+    X(CUDA_OK, CUDA_SUCCESS, 0)                                                   \
+    X(CUDA_OUT_OF_MEMORY, CUDA_ERROR_OUT_OF_MEMORY, 2)                            \
+    X(CUDA_NOT_READY, CUDA_ERROR_NOT_READY, 600)                                  \
+    X(CUDA_GROUP_THREADS, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 1)           \
+    X(CUDA_GROUP_BYTES, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK, 8)       \
+    X(CUDA_PROCESSORS, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16)              \
+    X(CUDA_LINEAR_TEXELS, CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_LINEAR_WIDTH, 69) \
+    X(CUDA_MAJOR, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75)               \
+    X(CUDA_MINOR, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)               \
+    X(CUDA_COOPERATES, CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH, 95)                \
+    X(CUDA_POINTER_DEVICE, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, 9)                \
+    X(CUDA_NON_BLOCKING, CU_STREAM_NON_BLOCKING, 1)                               \
+    X(CUDA_NO_TIMING, CU_EVENT_DISABLE_TIMING, 2)                                 \
+    X(CUDA_LINEAR_RESOURCE, CU_RESOURCE_TYPE_LINEAR, 2)                           \
+    X(CUDA_U32_TEXELS, CU_AD_FORMAT_UNSIGNED_INT32, 3)                            \
+    X(CUDA_READ_AS_INTEGER, CU_TRSF_READ_AS_INTEGER, 1)                           \
     X(CUDA_MAPPED, CU_MEMHOSTALLOC_DEVICEMAP, 2)
 
 /* X(name, the suffix of its symbol, parameters) */
@@ -61,6 +85,9 @@ typedef struct CUfunc_st *CudaFunction;
     X(MemcpyHtoDAsync, _v2, CudaAddress, const void *, size_t, CudaStream)                       \
     X(MemcpyDtoHAsync, _v2, void *, CudaAddress, size_t, CudaStream)                             \
     X(MemcpyDtoDAsync, _v2, CudaAddress, CudaAddress, size_t, CudaStream)                        \
+    X(TexObjectCreate, , CudaTexture *, const struct CUDA_RESOURCE_DESC_st *,                    \
+      const struct CUDA_TEXTURE_DESC_st *, const struct CUDA_RESOURCE_VIEW_DESC_st *)            \
+    X(TexObjectDestroy, , CudaTexture)                                                           \
     X(ModuleLoadData, , CudaModule *, const void *)                                              \
     X(ModuleGetFunction, , CudaFunction *, CudaModule, const char *)                             \
     X(ModuleUnload, , CudaModule)                                                                \

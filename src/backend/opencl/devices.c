@@ -197,6 +197,9 @@ static void describe(const OpenclDevice *device, int ordinal, DeviceInfo *info) 
     memset(info, 0, sizeof *info);
     Answer first, second;
     snprintf(info->id, sizeof info->id, "opencl:%d", ordinal);
+    if (device_number(device->id, CL_DEVICE_IMAGE_SUPPORT))
+        info->max_image_words =
+            device_limit(device->id, CL_DEVICE_IMAGE_MAX_BUFFER_SIZE, 0, INT32_MAX);
     device_set_text(info->name, device_text(device->id, CL_DEVICE_NAME, &first));
     device_set_text(info->vendor, device_text(device->id, CL_DEVICE_VENDOR, &first));
     snprintf(info->driver, sizeof info->driver, "%.120s %.120s",

@@ -17,7 +17,7 @@
     X(GetPlatformInfo) X(GetProgramBuildInfo) X(GetProgramInfo) X(ReleaseCommandQueue)       \
     X(ReleaseContext) X(ReleaseEvent) X(ReleaseKernel) X(ReleaseMemObject) X(ReleaseProgram) \
     X(GetEventProfilingInfo) X(GetKernelWorkGroupInfo) X(RetainEvent) X(SetKernelArg)        \
-    X(WaitForEvents)
+    X(CreateImage) X(WaitForEvents)
 /* clang-format on */
 
 typedef struct {

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "backend/images.h"
 #include "backend/opencl/driver.h"
 #include "backend/sharing.h"
 #include "backend/timing.h"
@@ -266,6 +267,7 @@ const Backend opencl_backend = {
     .download_part = queue_download_part,
     .await = queue_await,
     .finish = opencl_finish,
+    .imaging = &opencl_imaging,
     .sharing = &opencl_sharing,
     .timing = &opencl_timing,
 };

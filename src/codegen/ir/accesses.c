@@ -79,12 +79,14 @@ bool reads_anew_for_each_row(const Kernel *kernel) {
     return false;
 }
 
+bool is_gather(const Value *value, int axis) {
+    return value->opcode == IR_LOAD && axis_in(value->varies, axis) &&
+           index_factor(index_of(value), axis) == 0;
+}
+
 bool gathers_along(const Kernel *kernel, int axis) {
-    for (int i = 0; i < kernel->interior.values.count; i++) {
-        const Value *value = kernel->interior.values.items[i];
-        if (value->opcode == IR_LOAD && axis_in(value->varies, axis) &&
-            index_factor(index_of(value), axis) == 0)
+    for (int i = 0; i < kernel->interior.values.count; i++)
+        if (is_gather(kernel->interior.values.items[i], axis))
             return true;
-    }
     return false;
 }

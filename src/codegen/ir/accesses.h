@@ -12,4 +12,5 @@ int transposed_axis(const Kernel *kernel);
 /* Whether a map reads an array on a line and on the next, as a stencil does. */
 bool reads_neighbouring_lines(const Kernel *kernel);
 /* Whether it reads at an index that changes along an axis, but not in steps. */
+bool is_gather(const Value *value, int axis);
 bool gathers_along(const Kernel *kernel, int axis);

@@ -19,6 +19,16 @@
 /* Whether a whole group may return ahead of some barriers. PoCL miscompiles that. */
 #define MAY_SKIP_BARRIERS 1
 
+/* A parameter that shows memory as read-only words (backend/images.h). */
+#define IMAGE u64
+FN u32 image_word(IMAGE image, i64 index) {
+    u32 word, green, blue, alpha;
+    asm("tex.1d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5}];"
+        : "=r"(word), "=r"(green), "=r"(blue), "=r"(alpha)
+        : "l"(image), "r"((int)index));
+    return word;
+}
+
 #define atomic_add_u32(address, value) atomicAdd(address, (u32)(value))
 #define atomic_swap_u32(address, value) atomicExch(address, (u32)(value))
 

@@ -24,6 +24,9 @@
 #define WARP_THREADS 1
 #define warp_barrier group_barrier
 
+#define IMAGE __read_only image1d_buffer_t
+#define image_word(image, index) read_imageui(image, (int)(index)).x
+
 #define atomic_add_u32(address, value) atomic_add(address, (u32)(value))
 #define atomic_swap_u32(address, value) atomic_xchg(address, (u32)(value))
 

@@ -7,6 +7,7 @@
 #include "base/numbers.h"
 #include "codegen/embedded.h"
 #include "codegen/fused_family.h"
+#include "codegen/gpu/images.h"
 
 /* Numbers up to these sizes are part of a program's form, and are worth compiling in. Larger ones
  * follow the extents, and would make a new kernel for every size. */
@@ -14,6 +15,7 @@ enum { LITERAL_STRIDE = 4, LITERAL_OFFSET = 2 };
 
 typedef enum {
     NAME_INPUT,
+    NAME_IMAGE,
     NAME_OUTPUT,
     NAME_STRIDE,
     NAME_OFFSET,
@@ -120,6 +122,33 @@ static const char *print_input(Printer *printer, const Value *value) {
                          .index = step->inputs.count});
     LIST_PUSH(step->schedule.arena, step->inputs, input);
     return *name;
+}
+
+/* For an array that is an input already. NULL if the kernel has no room for another image. */
+static const char *print_image(Printer *printer, const Value *array) {
+    const char **name = name_slot(printer, NAME_IMAGE, array->number);
+    if (!*name && launch_count_images(printer->launch) < MAX_IMAGES) {
+        int input = 0;
+        while (printer->step->inputs.items[input].node != array->number)
+            input++;
+        *name = parameter_name(printer, "image");
+        declare(printer, "IMAGE", *name);
+        launch_memory(printer->launch, ARGUMENT_IMAGE, input);
+    }
+    return *name;
+}
+
+static const char *print_load(Printer *printer, const Value *load) {
+    const Value *array = load->operands[0], *index = load->operands[1];
+    const char *image = suits_image(load, printer->kernel, printer->step->schedule.target)
+                            ? print_image(printer, array)
+                            : NULL;
+    if (!image)
+        return arena_format(printer->arena, "%s[%s]", array->name, index->name);
+    return arena_format(printer->arena,
+                        dtype_is_float(load->dtype) ? "hw_from_bits_%s(image_word(%s, %s))"
+                                                    : "(%s)image_word(%s, %s)",
+                        dtype_value_type(load->dtype), image, index->name);
 }
 
 const char *print_output(Printer *printer, const Value *store) {
@@ -332,7 +361,7 @@ const char *print_value(Printer *printer, const Value *value) {
             return printer->total;
         return arena_format(arena, "totals.r%d", (int)value->number);
     case IR_LOAD:
-        return arena_format(arena, "%s[%s]", operands[0]->name, operands[1]->name);
+        return print_load(printer, value);
     default: {
         const char *function = print_function(printer, value);
         return arena_format(arena, "%s(%s)", function,

@@ -213,6 +213,9 @@ bool device_runs_f64(const Device *device) {
     return own->fp64 && (device->info.target.has_f64 || has_named_f64_extension(device, own));
 }
 
+/* Gathers from a smaller table are slower through an image. */
+enum { LEAST_IMAGE_WORDS = 1 << 16 };
+
 Target device_target(const Device *device, const Settings *settings) {
     const DeviceSettings *own = device_settings(device);
     Target target = device->info.target;
@@ -227,6 +230,10 @@ Target device_target(const Device *device, const Settings *settings) {
     if (has_named_f64_extension(device, own)) {
         target.has_f64 = true;
         memcpy(target.f64_extension, own->f64_extension, sizeof target.f64_extension);
+    }
+    if (own->images) {
+        target.least_image_words = LEAST_IMAGE_WORDS;
+        target.most_image_words = device->info.max_image_words;
     }
     if (own->group_size)
         target.group_size =

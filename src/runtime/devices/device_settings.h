@@ -7,7 +7,7 @@ typedef struct {
     bool is_selected;  /* it may be used at all */
     bool evergreen;    /* it may run the autotuned matrix kernels */
     bool fp64;         /* it may run f64 work */
-    bool images;       /* only shown */
+    bool images;       /* its kernels may gather through images */
     bool shutdown_nop; /* its driver is left alone at exit */
     bool is_paranoid;  /* tuned kernels are checked against the reference */
     double paranoid;   /* the absolute error which that check allows under fast math */

@@ -6,6 +6,7 @@
 #include "base/numbers.h"
 #include "runtime/exec/interpret.h"
 #include "runtime/exec/user_kernels.h"
+#include "runtime/memory/image.h"
 #include "runtime/memory/reuse.h"
 #include "runtime/profiling/spans.h"
 #include "verify/verify.h"
@@ -67,6 +68,11 @@ static Memory *input_memory(Run *run, int index) {
     return *memory;
 }
 
+static Memory *input_image(const Run *run, int index) {
+    const Buffer *buffer = node_at(run, run->step->inputs.items[index].node)->buffer;
+    return block_image(buffer_block_on(buffer, run->device), buffer->bytes, run->error);
+}
+
 static bool bring_inputs(Run *run) {
     for (int i = 0; i < run->step->inputs.count; i++) {
         const Node *node = node_at(run, run->step->inputs.items[i].node);
@@ -108,6 +114,8 @@ static Memory *memory_for(Run *run, const Argument *argument) {
     switch (argument->kind) {
     case ARGUMENT_INPUT:
         return input_memory(run, argument->index);
+    case ARGUMENT_IMAGE:
+        return input_image(run, argument->index);
     case ARGUMENT_OUTPUT:
         return buffer_on(run->loaded->outputs[argument->index], run->device);
     case ARGUMENT_SCRATCH:

@@ -7,6 +7,7 @@
 #include "base/dtype.h"
 #include "base/numbers.h"
 #include "runtime/devices/exit_guard.h"
+#include "runtime/memory/image.h"
 #include "runtime/profiling/spans.h"
 #include "runtime/state.h"
 
@@ -54,6 +55,7 @@ static void give_back(Block *block) {
         FpMode mode = runtime_enter();
         bk_error reported_by_the_next_use;
         device_finish(block->device, &reported_by_the_next_use);
+        block_drop_image(block);
         runtime_leave(mode);
     }
     memory_release(&borrowed->memory);

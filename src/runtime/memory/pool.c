@@ -6,6 +6,7 @@
 
 #include "backend/compile_server.h"
 #include "os/pages.h"
+#include "runtime/memory/image.h"
 
 enum {
     SMALLEST_BITS = 6,
@@ -60,11 +61,16 @@ static size_t block_bytes(const Device *device, int size_class) {
     return most && most < bytes && class_of(most) == size_class ? most : bytes;
 }
 
+size_t pool_block_bytes(const Block *block) {
+    return block_bytes(block->device, block->size_class);
+}
+
 static Pool *pool_of(const Device *device) {
     return &pools[device ? device->number : 0];
 }
 
 static void destroy(Block *block) {
+    block_drop_image(block);
     if (block->device)
         block->device->backend->release(block->device->driver, block->memory);
     else
@@ -119,7 +125,10 @@ static Block *create(Device *device, int size_class, bk_error *error) {
         return NULL;
     }
     size_t bytes = block_bytes(device, size_class);
-    *block = (Block){pool_allocate_apart(device, bytes, error), device, size_class, 1, NULL, NULL};
+    *block = (Block){.memory = pool_allocate_apart(device, bytes, error),
+                     .device = device,
+                     .size_class = size_class,
+                     .owners = 1};
     if (block->memory)
         return block;
     free(block);
@@ -208,7 +217,7 @@ void pool_return(Block *block) {
         block->give_back(block);
         return;
     }
-    size_t bytes = block_bytes(block->device, block->size_class);
+    size_t bytes = pool_block_bytes(block);
     if (pool_observer)
         pool_observer(block, bytes);
     Pool *pool = pool_of(block->device);
@@ -222,7 +231,7 @@ void pool_return(Block *block) {
 
 void pool_discard(Block *block) {
     take_lock();
-    pool_of(block->device)->used_bytes -= block_bytes(block->device, block->size_class);
+    pool_of(block->device)->used_bytes -= pool_block_bytes(block);
     drop_lock();
     destroy(block);
 }

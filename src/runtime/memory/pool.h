@@ -5,6 +5,7 @@
 #include "runtime/devices/device.h"
 
 typedef struct Block Block;
+typedef struct Image Image;
 
 struct Block {
     Memory *memory; /* on the host, the address */
@@ -13,6 +14,7 @@ struct Block {
     atomic_int owners; /* more than one if contexts share it */
     Block *next;
     void (*give_back)(Block *block); /* if it is borrowed, and not the pool's */
+    _Atomic(Image *) image;          /* or NULL: image.h */
 };
 
 /* `device` is open and has memory of its own, or is NULL. Past its MemoryLimit, the error is
@@ -23,6 +25,8 @@ Block *pool_share(Block *block);
 void pool_return(Block *block);
 /* For a block with one owner, whose size is unlikely to be wanted again: frees its memory. */
 void pool_discard(Block *block);
+/* The size of one of the pool's own blocks, which may be more than was asked for. */
+size_t pool_block_bytes(const Block *block);
 /* Memory that the pool does not track. If there is none, whatever is idle makes room. */
 Memory *pool_allocate_apart(Device *device, size_t bytes, bk_error *error);
 /* No block on the device can be larger. */
