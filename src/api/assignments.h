@@ -35,6 +35,7 @@ typedef struct {
     int doubts; /* assignments in a row that came after other calls than last time */
     /* The mark waits for the next call, by which time the iteration's temporaries are gone. */
     bool owes_mark;
+    const char *site; /* of the latest assignment */
 } Assignments;
 
 /* `name` is compared by its address. */

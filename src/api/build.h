@@ -98,7 +98,8 @@ typedef struct {
 } ViewSpec;
 
 static inline Coordinate linear_coordinate(int from, int64_t start, int64_t step) {
-    return (Coordinate){.kind = COORDINATE_LINEAR, .from = from, .start = start, .step = step};
+    return (Coordinate){
+        .kind = COORDINATE_LINEAR, .from = (int16_t)from, .start = start, .step = step};
 }
 
 static inline Coordinate fixed_coordinate(int64_t position) {

@@ -68,19 +68,39 @@ void call_inherit_error(Call *call) {
         call_fail(call, call->context->error.status, "the context holds an error");
 }
 
+typedef struct {
+    Handles *handles;
+    const bk_array *arrays;
+} KeptHandles;
+
+static void rebind(void *state, int i, Node *node) {
+    const KeptHandles *kept = state;
+    handles_rebind(kept->handles, kept->arrays[i], node);
+}
+
+bool call_end_iteration(Call *call, const char *site, int count, const bk_array *arrays) {
+    Context *context = call->context;
+    bk_array *live = call_allocate(call, count, sizeof *live);
+    Iteration iteration = {site, 0, (Node **)call_allocate(call, count, sizeof(Node *)), rebind,
+                           &(KeptHandles){&context->handles, live}};
+    for (int i = 0; live && iteration.kept && i < count; i++) {
+        Node *node =
+            id_is_poison(arrays[i].id) ? NULL : handles_find(&context->handles, arrays[i].id);
+        if (node && node->kind != NODE_SPARSE_MATRIX) {
+            live[iteration.count] = arrays[i];
+            iteration.kept[iteration.count++] = node;
+        }
+    }
+    return !call_failed(call) && session_end_iteration(context->session, &iteration, &call->error);
+}
+
 /* Does what bk_keep would, for an iteration that ended with a bk_assign. */
 static bool end_assigned_iteration(Call *call) {
-    Context *context = call->context;
+    Assignments *assignments = &call->context->assignments;
     bk_array values[MAX_PERIOD];
-    Node *kept[MAX_PERIOD];
-    int count = assignments_list(&context->assignments, values), kept_count = 0;
-    for (int i = 0; i < count; i++) {
-        Node *node = handles_find(&context->handles, values[i].id);
-        if (node && node->kind != NODE_SPARSE_MATRIX)
-            kept[kept_count++] = node;
-    }
-    context->assignments.owes_mark = false;
-    return session_end_iteration(context->session, kept_count, kept, &call->error);
+    assignments->owes_mark = false;
+    return call_end_iteration(call, assignments->site, assignments_list(assignments, values),
+                              values);
 }
 
 /* Whether the call, which has met a handle, may record and compute. */
@@ -100,8 +120,11 @@ bool call_context(Call *call, bk_context cx) {
 
 Node *call_array_or_sparse(Call *call, bk_array array) {
     Node *node = call_resolve(call, array);
+    bool may_rebind = node && call->context->assignments.owes_mark;
     if (!node || !may_proceed(call))
         return NULL;
+    if (may_rebind)
+        node = handles_find(&call->context->handles, array.id);
     if (call->operand_count < NAMED_OPERANDS)
         call->operands[call->operand_count] = node;
     call->operand_count++;

@@ -94,6 +94,10 @@ bool call_bind(Call *call, uint64_t id, const char *what);
 Node *call_resolve(Call *call, bk_array array);
 void call_inherit_error(Call *call);
 
+/* Ends an iteration that keeps those of these arrays that are live. Their handles, and others of
+ * the same nodes, may then stand for other nodes. */
+bool call_end_iteration(Call *call, const char *site, int count, const bk_array *arrays);
+
 /* Checks of arguments. */
 /* A count and a pointer. `what` is a plural. */
 bool call_check_list(Call *call, int count, const void *items, const char *what);

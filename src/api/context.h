@@ -8,6 +8,8 @@
 #include "api/kernels/catalogue.h"
 #include "runtime/session.h"
 
+typedef struct Trace Trace;
+
 typedef struct Context {
     uint64_t id;
     Session *session;
@@ -15,6 +17,7 @@ typedef struct Context {
     Distributor *distributor; /* NULL unless arrays may be sharded */
     Handles handles;
     Assignments assignments;
+    Trace *trace;                 /* the innermost bk_while whose callbacks are running, or NULL */
     struct Environment *formulas; /* NULL until the first */
     Catalogue kernels;
 

@@ -17,7 +17,10 @@ Node *build_node(Call *call, NodeKind kind, bk_dtype dtype, const bk_shape *shap
                  Node *const *inputs) {
     if (!call_check_shape(call, shape))
         return NULL;
-    return call_own(call, node_new(call->context->graph, kind, dtype, shape, input_count, inputs));
+    Node *node = node_new(call->context->graph, kind, dtype, shape, input_count, inputs);
+    if (node)
+        node->site = call->site;
+    return call_own(call, node);
 }
 
 Node *build_data(Call *call, bk_dtype dtype, const bk_shape *shape, void **elements) {

@@ -119,6 +119,21 @@ bool handles_add(Handles *handles, Node *node, const char *site, bool is_held, b
     return true;
 }
 
+static void rebind_slot(Handles *handles, Slot *slot, Node *node) {
+    node_add_handle(node);
+    node_drop_handle(handles->graph, slot->node);
+    slot->node = node;
+}
+
+void handles_rebind(Handles *handles, bk_array array, Node *node) {
+    Slot *own = &handles->slots[id_slot(array.id)];
+    const Node *old = own->node;
+    for (Slot *slot = handles->slots; old != node && old->handles > 1; slot++)
+        if (slot->node == old && slot != own)
+            rebind_slot(handles, slot, node);
+    rebind_slot(handles, own, node);
+}
+
 void handles_release(Handles *handles, bk_array array) {
     uint32_t slot = id_slot(array.id);
     if (handles->slots[slot].owner != NO_OWNER)

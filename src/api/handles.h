@@ -71,6 +71,8 @@ static inline Node *handles_find(const Handles *handles, uint64_t id) {
 /* A new handle, which belongs to the innermost scope unless it is held. */
 bool handles_add(Handles *handles, Node *node, const char *site, bool is_held, bk_array *array,
                  bk_error *error);
+/* Makes every handle of `array`'s node stand for another, which equals it. */
+void handles_rebind(Handles *handles, bk_array array, Node *node);
 /* The handle must be live. */
 void handles_release(Handles *handles, bk_array array);
 

@@ -16,7 +16,7 @@ static void index_axis(Call *call, ViewSpec *spec, int axis, Node *indices, int 
     for (int i = 0; i < trailing && indices->shape.rank > 0; i++)
         aligned.dims[aligned.rank++] = 1;
     spec->indices[axis] = build_reshape(call, indices, &aligned);
-    spec->coordinates[axis] = (Coordinate){.kind = COORDINATE_INDEXED, .from = axis};
+    spec->coordinates[axis] = (Coordinate){.kind = COORDINATE_INDEXED, .from = (int16_t)axis};
 }
 
 static Node *build_bounded(Call *call, Node *x, ViewSpec *spec, bk_bounds bounds, Term fill) {

@@ -3,6 +3,7 @@
 
 #include "api/build.h"
 #include "api/context.h"
+#include "api/loops.h"
 #include "base/dtype.h"
 #include "math/random/generators.h"
 
@@ -75,6 +76,7 @@ static Node *draw_from_group(Call *call, const Key *key, Node *group, bk_distrib
 
 Node *build_draw(Call *call, const Key *key, bk_distribution distribution, bk_dtype dtype,
                  const bk_shape *shape) {
+    call_check_key_changes(call, key->seed);
     uint64_t group_size = GROUP_BYTES / dtype_size(dtype);
     Node *group = build_term(call, TERM(key->offset / group_size), BK_U64);
     Key rest = *key;

@@ -75,15 +75,14 @@ void bk_keep_at(const char *site, bk_scope scope, int count, const bk_array *arr
     call_begin(&call, site, "keep");
     int depth = find_scope(&call, scope);
     if (is_list(&call, count, arrays)) {
-        Node **kept = (Node **)call_allocate(&call, count, sizeof(Node *));
-        int kept_count = resolve_listed(&call, count, arrays, kept);
+        resolve_listed(&call, count, arrays, NULL);
         Context *context = call.context;
         if (depth > 0) {
             handles_unwind(&context->handles, depth, depth, count, arrays);
             end_pins(&call, depth + 1, count, arrays);
         }
         if (depth > 0 && may_compute(&call))
-            session_end_iteration(context->session, kept_count, kept, &call.error);
+            call_end_iteration(&call, site, count, arrays);
     }
     call_end(&call);
 }
@@ -125,7 +124,7 @@ void bk_release_at(const char *site, bk_array x) {
     Call call;
     call_begin(&call, site, "release");
     const Node *node = call_resolve(&call, x);
-    bool was_kept = node && node->kept_at;
+    bool was_kept = node && (node->kept_at || node->kind == NODE_DATA);
     if (node)
         handles_release(&call.context->handles, x);
     if (was_kept)
@@ -144,6 +143,7 @@ static void note_assignment(Call *call, const bk_array *variable, bool is_update
     if (session_is_tracing(context->session))
         return;
     assignments_note(&context->assignments, variable);
+    context->assignments.site = call->site;
     if (!node || !node_is_pending(node) || node->kind == NODE_SPARSE_MATRIX)
         return;
     bool is_state = context->assignments.period > 0 || (is_update && !node_is_expansion(node));

@@ -28,13 +28,13 @@ static Node *build_empty(Call *call, bk_dtype dtype, const bk_shape *shape) {
 static Node *build_view_node(Call *call, Node *source, const ViewSpec *spec) {
     Node *inputs[MAX_VIEW_INPUTS] = {source, spec->fill};
     int input_count = spec->edge == EDGE_FILL ? 2 : 1;
-    View view = {.site = spec->edge == EDGE_ERROR ? call->site : NULL};
+    View view = {0};
     for (int axis = 0; axis < source->shape.rank; axis++) {
         Coordinate *coordinate = &view.coordinates[axis];
         *coordinate = spec->coordinates[axis];
         if (coordinate->kind == COORDINATE_INDEXED) {
             inputs[input_count] = spec->indices[coordinate->from];
-            coordinate->from = input_count++;
+            coordinate->from = (int16_t)input_count++;
         }
     }
     Node *node = build_node(call, NODE_VIEW, source->dtype, &spec->shape, input_count, inputs);
@@ -72,9 +72,7 @@ ViewSpec broadcast_view(const bk_shape *from, const bk_shape *to) {
 }
 
 bool call_check_broadcast(Call *call, const Node *x, const bk_shape *shape) {
-    bk_shape joint;
-    if (call_check_shape(call, shape) &&
-        !(shape_broadcast(&x->shape, shape, &joint) && shape_equal(&joint, shape)))
+    if (call_check_shape(call, shape) && !shape_broadcasts_to(&x->shape, shape))
         call_fail(call, BK_ERROR_SHAPE, "the shape %s does not broadcast to %s",
                   shape_text(&x->shape).text, shape_text(shape).text);
     return !call_failed(call);

@@ -27,6 +27,10 @@ bool arena_run(Arena *arena, bool (*work)(void *state, bk_error *error), void *s
     return done;
 }
 
+void arena_give_up(Arena *arena) {
+    longjmp(*arena->escape, 1);
+}
+
 void arena_free(Arena *arena) {
     while (arena->chunks) {
         ArenaChunk *previous = arena->chunks->previous;
@@ -37,6 +41,19 @@ void arena_free(Arena *arena) {
     arena->bytes = 0;
 }
 
+void arena_reset(Arena *arena) {
+    ArenaChunk *latest = arena->chunks;
+    if (!latest)
+        return;
+    arena->chunks = latest->previous;
+    arena_free(arena);
+    latest->previous = NULL;
+    arena->chunks = latest;
+    arena->bytes = latest->bytes;
+    arena->next = latest->data;
+    arena->end = latest->data + latest->bytes;
+}
+
 static void add_chunk(Arena *arena, size_t least) {
     size_t bytes = arena->chunks ? 2 * arena->chunks->bytes : FIRST_CHUNK_BYTES;
     if (bytes > LARGEST_CHUNK_BYTES)
@@ -45,7 +62,7 @@ static void add_chunk(Arena *arena, size_t least) {
         bytes = least;
     ArenaChunk *chunk = malloc(sizeof *chunk + bytes);
     if (!chunk)
-        longjmp(*arena->escape, 1);
+        arena_give_up(arena);
     chunk->previous = arena->chunks;
     chunk->bytes = bytes;
     arena->chunks = chunk;

@@ -22,7 +22,11 @@ typedef struct {
  */
 bool arena_run(Arena *arena, bool (*work)(void *state, bk_error *error), void *state,
                bk_error *error);
+/* Abandons the work, as running out does, for want of some other memory. */
+_Noreturn void arena_give_up(Arena *arena);
 void arena_free(Arena *arena);
+/* Frees all that was allocated, but keeps the latest chunk of memory to serve again. */
+void arena_reset(Arena *arena);
 
 /* Zeroed memory. */
 void *arena_allocate(Arena *arena, size_t bytes) __attribute__((returns_nonnull));

@@ -66,7 +66,7 @@ static Work sparse_work(const Kernel *kernel, const Value *row) {
 static Work kernel_work(const Kernel *kernel) {
     const Body *body = &kernel->interior;
     const Value *row = sparse_row_of(body);
-    if (kernel->has_edges || kernel->trips || kernel->lanes == 1 ||
+    if (kernel->has_edges || kernel->loop || kernel->lanes == 1 ||
         body_cost(body, ALL_AXES) > LIGHT_COST + (row ? SPARSE_ROW_COST : 0))
         return (Work){.kind = WORK_NONE};
     if (row)

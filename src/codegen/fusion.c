@@ -2,10 +2,6 @@
 
 #include "base/dtype.h"
 
-bool node_is_long_reduction(const Node *node) {
-    return node->kind == NODE_REDUCE && node_term_count(node) > SHORT_REDUCTION;
-}
-
 bool node_is_product(const Node *node) {
     return node_is_long_reduction(node) && node->attributes.reduce.fold == FOLD_CHAIN;
 }

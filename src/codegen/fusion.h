@@ -1,7 +1,6 @@
 /* What the planner asks of the generator: several nodes, computed by one pass over a domain. */
 #pragma once
 
-#include "codegen/repeat.h"
 #include "codegen/step.h"
 
 typedef enum {
@@ -21,11 +20,7 @@ typedef struct {
     AxisSet reduced; /* a row is a place on the other axes, and a term a place on these */
 } Domain;
 
-enum {
-    ANY_LANES = 0,
-    /* A reduction of so few terms is spelt out wherever it is used, like an elementwise op. */
-    SHORT_REDUCTION = 8
-};
+enum { ANY_LANES = 0 };
 
 typedef struct {
     Domain domain;
@@ -33,7 +28,9 @@ typedef struct {
     LIST(Member) members;
     /* By Node.number. Stored nodes other than the members are loaded, and the rest computed. */
     const bool *is_stored;
-    const Repeat *repeat; /* or NULL */
+    /* If not NULL, each point runs this loop, and the members are its finals. As a phase of a
+     * resident kernel, the fusion is part of the loop's body instead. */
+    const Node *loop;
     /* If any: the trailing axes of a row, of which each group is to take whole ones. */
     AxisSet row_axes;
     bool has_later_phase; /* which will look for its results in cache */
@@ -41,7 +38,6 @@ typedef struct {
 
 /* The points over which a node is computed. Those of a NODE_UPDATE are its new values. */
 Domain node_domain(const Node *node);
-bool node_is_long_reduction(const Node *node);
 /* A product of matrices shares its kernel only with an epilogue, and its operands are in memory. */
 bool node_is_product(const Node *node);
 /* The lanes of a reduction's order, or ANY_LANES if every order gives the same result. */

@@ -18,6 +18,7 @@ typedef enum {
     ARGUMENT_IMAGE,    /* the memory of input number `index`, as an image of u32 words */
     ARGUMENT_LOCAL,    /* `bits` bytes of OpenCL's local memory */
     ARGUMENT_CONSTANT, /* the value of the step's input number `index`, a constant node */
+    ARGUMENT_START,    /* the start on axis `bits` of the view whose Node.number is `index` */
     ARGUMENT_NUMBER    /* `bits` */
 } ArgumentKind;
 
@@ -27,6 +28,17 @@ typedef struct {
     int index;
     uint64_t bits;
 } Argument;
+
+static inline bool argument_is_scalar(const Argument *argument) {
+    return argument->kind == ARGUMENT_CONSTANT || argument->kind == ARGUMENT_START ||
+           argument->kind == ARGUMENT_NUMBER;
+}
+
+/* The bits of an ARGUMENT_START. */
+static inline uint64_t start_argument(const Argument *argument, const Node *view) {
+    int64_t start = view->view->coordinates[argument->bits].start;
+    return argument->dtype == BK_I32 ? (uint32_t)start : (uint64_t)start;
+}
 
 enum {
     MAX_TEMPLATES = 7,

@@ -32,7 +32,7 @@ static void add_c_entry(Text *text, const Launch *launch) {
     text_add(text, "    kernel_body(group, groups");
     for (int i = 0; i < launch->arguments.count; i++) {
         const Argument *argument = &launch->arguments.items[i];
-        if (argument->kind == ARGUMENT_CONSTANT || argument->kind == ARGUMENT_NUMBER)
+        if (argument_is_scalar(argument))
             text_format(text, ",\n        *(const %s *)&words[%d]",
                         dtype_memory_type(argument->dtype), i);
         else

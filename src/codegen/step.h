@@ -15,6 +15,7 @@ typedef struct {
     int node;
     /* It may take the memory of an input of its size that is read in place. */
     bool may_overwrite;
+    size_t bytes;
     int base; /* 1 + the input that it starts as, or 0; see step_base */
 } StepOutput;
 
@@ -39,6 +40,7 @@ typedef struct {
     /* What it takes to generate a fused step again: its form, and each phase's members in order. */
     KernelForm form;
     const IntList *members;
+    IntList written; /* the members that have elements in memory */
     BlockTotals block_totals;
 } Step;
 

@@ -4,9 +4,11 @@
 #include "base/arena.h"
 #include "graph/graph.h"
 
-/* Starts zeroed. It holds no references: its maker keeps the results alive, and uncomputed. */
+/* The place of a node that depends on no parameter, and so serves every application. */
+enum { SHARED_INPUT = -1 };
+
+/* It holds no references: its maker keeps the results alive, and uncomputed. */
 typedef struct {
-    Arena arena;
     int parameter_count;
     /* The parameters, then what depends on them, inputs first. */
     LIST(Node *) nodes;
@@ -16,11 +18,20 @@ typedef struct {
     Node **copies;
 } GraphFunction;
 
-/* The parameters are pending nodes, made before everything that depends on them. */
-bool graph_function_capture(GraphFunction *function, Graph *graph, int parameter_count,
-                            Node *const *parameters, int result_count, Node *const *results,
-                            bk_error *error);
-/* Gives a reference to each result. False, with none, if memory ran out. */
+/* The parameters are pending nodes, the first of them made before all that depends on any. */
+GraphFunction graph_function(Arena *arena, Graph *graph, int parameter_count,
+                             Node *const *parameters, int result_count, Node *const *results);
+/* From a loop's trip and carried arrays to their next values. */
+GraphFunction loop_body(Arena *arena, Graph *graph, const Node *loop);
+/* By place, whether a node is or depends on one of the marked parameters. */
+bool *graph_function_dependents(const GraphFunction *function, Arena *arena, const bool *marked);
+
+/* Stands in for node_clone, for the function's node at `place`. */
+typedef struct {
+    Node *(*copy)(void *state, const Node *node, int place, Node **inputs);
+    void *state;
+} Copier;
+
+/* Gives a reference to each result. False, with none, if a copy failed. `copier` may be NULL. */
 bool graph_function_apply(const GraphFunction *function, Graph *graph, Node *const *arguments,
-                          Node **results);
-void graph_function_free(GraphFunction *function);
+                          const Copier *copier, Node **results);

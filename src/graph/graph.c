@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/numbers.h"
 #include "graph/kernel_call.h"
+#include "graph/loop.h"
 
 enum {
     SLAB_NODES = 128,
@@ -51,11 +52,13 @@ static void weigh(Graph *graph, Node *node) {
     node->serial = node->oldest = ++graph->serial;
     node->footprint = 0;
     node->spread = SPREAD_WHOLE;
+    node->open_loops = 0;
     for (int i = 0; i < node->input_count; i++) {
         const Node *input = node->inputs[i];
         if (node_is_pending(input)) {
             if (input->spread != SPREAD_WHOLE)
                 node->spread = SPREAD_UNDECIDED;
+            node->open_loops |= input->open_loops;
             weight += input->weight;
             node->oldest = min_i64(node->oldest, input->oldest);
         }
@@ -93,7 +96,9 @@ Node *node_new(Graph *graph, NodeKind kind, bk_dtype dtype, const bk_shape *shap
         node->inputs[i] = node_retain(inputs[i]);
     node->references = 1;
     node->handles = node->kept_at = 0;
+    node->site = NULL;
     node->was_inlined = false;
+    node->moving_starts = 0;
     node->visit = 0;
     weigh(graph, node);
     return node;
@@ -111,7 +116,6 @@ Node *node_new_kernel(Graph *graph, const KernelCall *call, const bk_shape *thre
     node->call = copy;
     node->weight += KERNEL_WEIGHT;
     graph->serial += KERNEL_WEIGHT;
-    graph->user_kernels++;
     return node;
 }
 
@@ -124,47 +128,76 @@ Node *node_new_result(Graph *graph, Node *kernel, int argument, const bk_shape *
     return node;
 }
 
-Node *node_new_i32(Graph *graph, int32_t value) {
-    Node *node = node_new(graph, NODE_CONSTANT, BK_I32, &(bk_shape){0}, 0, NULL);
-    if (node)
-        node->bits = (uint32_t)value;
-    return node;
+Node *node_new_trip(Graph *graph, int level, Node *first) {
+    Node *trip = node_new(graph, NODE_TRIP, BK_I32, &(bk_shape){0}, 1, &first);
+    if (trip) {
+        trip->attributes.loop.level = level;
+        trip->open_loops |= loop_bit(trip);
+    }
+    return trip;
 }
 
-Node *node_new_op(Graph *graph, Op op, Node *first, Node *middle, Node *last) {
-    Node *inputs[] = {first, middle ? middle : last, last};
-    Node *node = last ? node_new(graph, NODE_ELEMENTWISE, last->dtype, &last->shape,
-                                 op_infos[op].arity, inputs)
-                      : NULL;
-    if (node) {
-        node->attributes.elementwise.op = op;
-        node->attributes.elementwise.type = last->dtype;
+Node *node_new_loop(Graph *graph, int width, bool is_conditional, Node *const *inputs) {
+    Node **finals = calloc((size_t)width, sizeof(Node *));
+    Node *loop = finals ? node_new(graph, NODE_LOOP, BK_BOOL, &(bk_shape){0},
+                                   LOOP_CARRIED + 2 * width, inputs)
+                        : NULL;
+    if (!loop) {
+        free(finals);
+        return NULL;
     }
-    node_release(graph, last);
-    return node;
+    loop->finals = finals;
+    loop->attributes.loop.width = width;
+    loop->attributes.loop.level = inputs[LOOP_TRIP]->attributes.loop.level;
+    loop->attributes.loop.is_conditional = is_conditional;
+    loop->open_loops &= (uint8_t)~loop_bit(loop);
+    return loop;
+}
+
+/* Nothing fuses across a loop, so to those who weigh the graph a final is as good as data. */
+Node *node_final(Graph *graph, Node *loop, int place) {
+    if (loop->finals[place])
+        return node_retain(loop->finals[place]);
+    const Node *carried = loop_carried(loop, place);
+    Node *final = node_new(graph, NODE_FINAL, carried->dtype, &carried->shape, 1, &loop);
+    if (final) {
+        final->attributes.final.place = place;
+        final->site = loop->site;
+        final->weight = 1;
+        final->oldest = final->serial;
+        final->footprint = final->count;
+    }
+    return loop->finals[place] = final;
+}
+
+static Node *new_like(Graph *graph, const Node *node, Node *const *inputs) {
+    if (node->kind == NODE_KERNEL)
+        return node_new_kernel(graph, node->call, &node->shape, node->input_count, inputs);
+    if (node->kind == NODE_RESULT)
+        return node_new_result(graph, inputs[0], node->attributes.result.argument, &node->shape);
+    if (node->kind == NODE_LOOP)
+        return node_new_loop(graph, loop_width(node), loop_is_conditional(node), inputs);
+    if (node->kind == NODE_FINAL)
+        return node_final(graph, inputs[0], node->attributes.final.place);
+    return node_new(graph, node->kind, node->dtype, &node->shape, node->input_count, inputs);
 }
 
 Node *node_clone(Graph *graph, const Node *node, Node *const *inputs) {
-    if (node->kind == NODE_RESULT)
-        return node_new_result(graph, inputs[0], node->attributes.result.argument, &node->shape);
-    bool is_kernel = node->kind == NODE_KERNEL;
-    Node *copy =
-        is_kernel
-            ? node_new_kernel(graph, node->call, &node->shape, node->input_count, inputs)
-            : node_new(graph, node->kind, node->dtype, &node->shape, node->input_count, inputs);
+    Node *copy = new_like(graph, node, inputs);
     if (!copy)
         return NULL;
     copy->attributes = node->attributes;
+    copy->site = node->site;
     if (node->spread != SPREAD_WHOLE)
         copy->spread = node->spread;
     if (node_has_view(node))
         *copy->view = *node->view;
-    if (is_kernel)
+    if (node->kind == NODE_KERNEL)
         memset((void *)copy->call->results, 0, sizeof copy->call->results);
     return copy;
 }
 
-static void forget_kept(Graph *graph, Node *node) {
+void graph_unkeep(Graph *graph, Node *node) {
     if (node->kept_at)
         graph->kept[node->kept_at - 1] = NULL;
     node->kept_at = 0;
@@ -172,7 +205,7 @@ static void forget_kept(Graph *graph, Node *node) {
 
 /* Lets go of all that `node` holds. Inputs that this leaves unreferenced join the `dead` list. */
 static Node *empty(Graph *graph, Node *node, Node *dead) {
-    forget_kept(graph, node);
+    graph_unkeep(graph, node);
     if (node->kind == NODE_DATA && node->buffer) {
         graph->release_buffer(node->buffer);
     } else if (node->kind == NODE_FAILED) {
@@ -181,7 +214,10 @@ static Node *empty(Graph *graph, Node *node, Node *dead) {
         free(node->view);
     } else if (node->kind == NODE_KERNEL) {
         free(node->call);
-        graph->user_kernels--;
+    } else if (node->kind == NODE_LOOP) {
+        free(node->finals);
+    } else if (node->kind == NODE_FINAL && node->inputs[0]->kind == NODE_LOOP) {
+        node->inputs[0]->finals[node->attributes.final.place] = NULL;
     } else if (node->kind == NODE_RESULT && node->inputs[0]->kind == NODE_KERNEL) {
         node->inputs[0]->call->results[node->attributes.result.argument] = NULL;
     }
@@ -215,7 +251,7 @@ void node_bury(Graph *graph, Node *node) {
 
 void node_drop_handle(Graph *graph, Node *node) {
     if (--node->handles == 0) {
-        forget_kept(graph, node);
+        graph_unkeep(graph, node);
         if (node->kind == NODE_DATA && node->references > 1)
             graph->pinned_bytes += node_bytes(node);
     }
@@ -225,6 +261,7 @@ void node_drop_handle(Graph *graph, Node *node) {
 static void become(Graph *graph, Node *node, NodeKind kind) {
     bury(graph, empty(graph, node, NULL));
     node->kind = kind;
+    node->open_loops = 0;
 }
 
 void node_become_data(Graph *graph, Node *node, Buffer *buffer) {
@@ -283,7 +320,7 @@ static bool make_room_to_keep(Graph *graph) {
 bool graph_keep(Graph *graph, Node *node) {
     if (graph->kept_count == graph->kept_capacity && !make_room_to_keep(graph))
         return false;
-    forget_kept(graph, node);
+    graph_unkeep(graph, node);
     graph->kept[graph->kept_count++] = node;
     node->kept_at = graph->kept_count;
     return true;

@@ -16,7 +16,6 @@ typedef struct {
     /* Pending nodes that bk_keep named, with NULL where one has since been computed or dropped. */
     Node **kept;
     int kept_count, kept_capacity;
-    int64_t user_kernels; /* that have yet to run */
 } Graph;
 
 /* Frees the graph's own memory, once every node is released. */
@@ -33,12 +32,12 @@ Node *node_new(Graph *graph, NodeKind kind, bk_dtype dtype, const bk_shape *shap
 Node *node_new_kernel(Graph *graph, const KernelCall *call, const bk_shape *threads,
                       int input_count, Node *const *inputs);
 Node *node_new_result(Graph *graph, Node *kernel, int argument, const bk_shape *shape);
-/* The same for a scalar i32 constant. */
-Node *node_new_i32(Graph *graph, int32_t value);
-/* The same for an op whose type and shape are those of `last`, which may be NULL, as the result
- * then is. It takes over a reference to `last`. An op of two operands has no `middle`. */
-Node *node_new_op(Graph *graph, Op op, Node *first, Node *middle, Node *last);
-/* The same for a node that does what a pending one does, or for a constant, over these inputs. */
+/* The same for a NODE_TRIP, a NODE_LOOP, and a loop's final, which may exist already. */
+Node *node_new_trip(Graph *graph, int level, Node *first);
+Node *node_new_loop(Graph *graph, int width, bool is_conditional, Node *const *inputs);
+Node *node_final(Graph *graph, Node *loop, int place);
+/* The same for a node that does what a pending one does, or for a constant, over these inputs.
+ * It is not a NODE_TRIP. */
 Node *node_clone(Graph *graph, const Node *node, Node *const *inputs);
 
 static inline Node *node_retain(Node *node) {
@@ -76,3 +75,4 @@ bk_error node_failure(const Node *node);
 
 /* Adds a pending node to the kept ones, or moves it to their end. False if memory ran out. */
 bool graph_keep(Graph *graph, Node *node);
+void graph_unkeep(Graph *graph, Node *node);

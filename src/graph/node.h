@@ -33,14 +33,16 @@ typedef enum {
 
 typedef struct {
     CoordinateKind kind;
-    int32_t from;
+    int16_t from;
+    /* If not 0, the number of a scalar integer input that takes the place of `start`, clamped to
+     * view_starts. Only a loop's body has these. */
+    int16_t start_input;
     int64_t start, step;
 } Coordinate;
 
 /* Slices, permutations, broadcasts, pads, rolls, concatenations and gathers are all this. */
 typedef struct {
     Coordinate coordinates[BK_MAX_RANK]; /* one for each axis of the source; the rest are zero */
-    const char *site;                    /* whom to blame under EDGE_ERROR, or NULL */
     const char *complaint;               /* what a bad index stands for, or NULL */
 } View;
 
@@ -55,7 +57,9 @@ typedef enum {
 
 /* The order of accumulation, which docs/numerics.md spells out. */
 enum { FOLD_BLOCK = 4096, FOLD_LANES_F32 = 128, FOLD_LANES_F64 = 64 };
-/* The same for scans and scatters: docs/algorithms.md. */
+/* A reduction of so few terms is spelt out wherever it is used, like an elementwise op. */
+enum { SHORT_REDUCTION = 8 };
+/* The order of scans and scatters: docs/algorithms.md. */
 enum { SCAN_RADIX = 16, SCATTER_RUN = 4096 };
 
 /*
@@ -116,6 +120,14 @@ typedef union {
     struct {
         int32_t argument;
     } result;
+    struct {
+        int32_t width; /* how many arrays it carries */
+        int32_t level; /* more than that of any loop in its body */
+        bool is_conditional;
+    } loop; /* of a NODE_LOOP; its NODE_TRIP has the level alone */
+    struct {
+        int32_t place;
+    } final;
     uint64_t words[2]; /* of a NODE_KERNEL, the hash of its source and its call */
 } Attributes;
 
@@ -135,6 +147,7 @@ struct Node {
         Buffer *buffer;
         bk_error *failure;
         KernelCall *call;
+        Node **finals; /* of a NODE_LOOP, by carried array: those that exist */
         uint64_t bits; /* the element's bytes, then zeros */
         View *view;    /* of NODE_VIEW and NODE_UPDATE */
     };
@@ -144,16 +157,19 @@ struct Node {
     int32_t references; /* from other nodes, handles and C code */
     int32_t handles;
     Spread spread;
+    uint8_t open_loops; /* bit l: it is in the body of a loop of level l, and changes by trip */
+    const char *site;   /* the program's line that made it, or NULL */
 
     /* The runtime's. */
-    int32_t weight;    /* an upper bound on the pending nodes under this one */
-    int64_t serial;    /* its own number, in order of making */
-    int64_t oldest;    /* the serial number of the first of them */
-    int64_t footprint; /* elements in the largest stored array under it */
-    int32_t kept_at;   /* 1 + its place among the graph's kept nodes, or 0 */
-    bool was_inlined;  /* a plan has computed it without storing it */
-    uint64_t visit;    /* the last walk that reached it, */
-    int32_t number;    /* and that walk's note */
+    int32_t weight;        /* an upper bound on the pending nodes under this one */
+    int64_t serial;        /* its own number, in order of making */
+    int64_t oldest;        /* the serial number of the first of them */
+    int64_t footprint;     /* elements in the largest stored array under it */
+    int32_t kept_at;       /* 1 + its place among the graph's kept nodes, or 0 */
+    bool was_inlined;      /* a plan has computed it without storing it */
+    uint8_t moving_starts; /* a view's axes whose starts its plan takes as arguments */
+    uint64_t visit;        /* the last walk that reached it, */
+    int32_t number;        /* and that walk's note */
 
     Node *next_free;
     Node *inline_inputs[INLINE_INPUTS];
@@ -183,8 +199,21 @@ static inline bool node_is_primitive(const Node *node) {
     return kind_has(node->kind, IS_PRIMITIVE);
 }
 
+static inline bool node_is_parameter(const Node *node) {
+    return kind_has(node->kind, IS_PARAMETER);
+}
+
 static inline bool node_is_opaque(const Node *node) {
     return kind_has(node->kind, IS_OPAQUE);
+}
+
+static inline bool node_checks_indices(const Node *node) {
+    return node->kind == NODE_VIEW && node->attributes.view.edge == EDGE_ERROR;
+}
+
+/* Whether computing it where the program would not could end in an error. */
+static inline bool node_may_fail(const Node *node) {
+    return node_is_opaque(node) || node_checks_indices(node);
 }
 
 static inline int random_cost(bk_distribution distribution) {
@@ -196,3 +225,8 @@ size_t node_bytes(const Node *node);
 bk_shape node_reduced_shape(const Node *node);
 /* How many terms a reduction folds into each of its elements. */
 int64_t node_term_count(const Node *node);
+/* Whether it is a scalar that follows from constants alone, elementwise. */
+bool node_is_constant_expression(const Node *node);
+bool node_is_long_reduction(const Node *node);
+/* The cost of one element or, of a reduction, one term, with the inputs at hand. */
+int node_cost(const Node *node);

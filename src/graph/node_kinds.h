@@ -17,7 +17,8 @@ typedef enum {
     HAS_VIEW = 1 << 3,     /* it owns `view` */
     READS_STORED = 1 << 4, /* its inputs must be in memory */
     IS_PRIMITIVE = 1 << 5, /* it is a step of its own, which the fused generator does not make */
-    IS_OPAQUE = 1 << 6     /* the interpreter cannot compute it */
+    IS_PARAMETER = 1 << 6, /* a loop gives it a value on each trip */
+    IS_OPAQUE = 1 << 7     /* the interpreter cannot compute it */
 } NodeTrait;
 
 /* Costs are in the op table's unit, roughly an addition. */
@@ -48,5 +49,6 @@ __attribute__((always_inline)) static inline bool kind_has(NodeKind kind, NodeTr
 #define CASE_FUSED     CASE_POINTWISE: case NODE_IOTA: case NODE_RANDOM: case NODE_RESHAPE: \
                        case NODE_VIEW: case NODE_REDUCE: case NODE_SPARSE_ROWS
 #define CASE_PRIMITIVE case NODE_SCAN: case NODE_SORT: case NODE_COMPACT: case NODE_SCATTER
+#define CASE_LOOP      case NODE_TRIP: case NODE_CARRIED: case NODE_LOOP: case NODE_FINAL
 #define CASE_OPAQUE    case NODE_KERNEL: case NODE_RESULT: case NODE_SHARD: case NODE_SPARSE_MATRIX
 /* clang-format on */

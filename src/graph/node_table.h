@@ -27,14 +27,14 @@ NODE(CAST,          "cast",          1,               IS_PENDING | FUSES | IS_PO
 NODE(BITCAST,       "bitcast",       1,               IS_PENDING | FUSES | IS_POINTWISE)
 /* Source. */
 NODE(RESHAPE,       "reshape",       0,               IS_PENDING | FUSES)
-/* Source; with EDGE_FILL the fill, broadcast; index arrays, broadcast. */
+/* Source; with EDGE_FILL the fill, broadcast; index arrays, broadcast; starts. */
 NODE(VIEW,          "view",          0,               IS_PENDING | FUSES | HAS_VIEW)
 /* One operand, or two broadcast together, of the node's type. */
 NODE(REDUCE,        "reduce",        1,               IS_PENDING | FUSES)
 /* See SparseInput. */
 NODE(SPARSE_ROWS,   "sparse_matmul", SPARSE_ROW_COST, IS_PENDING | FUSES | READS_STORED)
 
-/* Base; values. Each value replaces the element that `view` maps it to. */
+/* Base; values; starts. Each value replaces the element that `view` maps it to. */
 NODE(UPDATE,        "set_slice",     1,               IS_PENDING | HAS_VIEW)
 
 /* Source, of the node's type or of an integer type that widens to it. */
@@ -45,6 +45,15 @@ NODE(SORT,          "sort",          64,              IS_PENDING | READS_STORED 
 NODE(COMPACT,       "compact",       4,               IS_PENDING | READS_STORED | IS_PRIMITIVE)
 /* Base; i32 or i64 row-major targets, -1 to drop; as many values, or one. */
 NODE(SCATTER,       "scatter",       4,               IS_PENDING | READS_STORED | IS_PRIMITIVE)
+
+/* These four make a loop: see loop.h. An i32 constant, the number of the first trip. */
+NODE(TRIP,          "trip",          0,               IS_PENDING | IS_PARAMETER)
+/* The trip; the array's value before the first. */
+NODE(CARRIED,       "carried",       0,               IS_PENDING | IS_PARAMETER)
+/* See LoopInput. Only its finals refer to it, and it never becomes data. */
+NODE(LOOP,          "loop",          0,               IS_PENDING | READS_STORED | IS_PRIMITIVE)
+/* A loop, of whose carried arrays this is one, after the last trip. */
+NODE(FINAL,         "final",         1,               IS_PENDING | READS_STORED | IS_PRIMITIVE)
 
 /* What `call` reads. It is a user's kernel, with an element for each thread. Only its results refer
  * to it, and it never becomes data. */

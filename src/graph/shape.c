@@ -36,6 +36,30 @@ bool shape_broadcast(const bk_shape *a, const bk_shape *b, bk_shape *result) {
     return true;
 }
 
+bool shape_broadcasts_to(const bk_shape *from, const bk_shape *to) {
+    bk_shape joint;
+    return shape_broadcast(from, to, &joint) && shape_equal(&joint, to);
+}
+
+bk_shape shape_squeezed(const bk_shape *shape) {
+    AxisSet ones = 0;
+    for (int axis = 0; axis < shape->rank; axis++)
+        ones |= (AxisSet)(shape->dims[axis] == 1) << axis;
+    return shape_without(shape, ones);
+}
+
+bool shape_matches(const bk_shape *a, const bk_shape *b) {
+    bk_shape first = shape_squeezed(a), second = shape_squeezed(b);
+    return shape_equal(&first, &second);
+}
+
+bk_shape shape_stacked(const bk_shape *shape, int64_t rows) {
+    bk_shape stacked = {shape->rank + 1, {rows}};
+    for (int axis = 0; axis < shape->rank; axis++)
+        stacked.dims[axis + 1] = shape->dims[axis];
+    return stacked;
+}
+
 bk_shape shape_without(const bk_shape *shape, AxisSet axes) {
     bk_shape rest = {0};
     for (int axis = 0; axis < shape->rank; axis++)

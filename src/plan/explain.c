@@ -1,6 +1,6 @@
 /*
- * Data is named a1, a2, ... and operations v1, v2, ... All words come from the tables here, from
- * device ids and from identifiers, so a Graphviz label needs no escapes.
+ * Data is named a1, a2, ... and operations v1, v2, ... All words but those of the remarks come
+ * from the tables here, from device ids and from identifiers, and need no escapes for Graphviz.
  */
 #include "plan/explain.h"
 
@@ -17,7 +17,7 @@
 static const char *const store_reasons[] = {
     [STORED_RESULT] = "it is asked for, kept, or needed again later",
     [STORED_BY_KIND] = "a long reduction, scan, sort or update is never computed twice",
-    [STORED_OPERAND] = "a scan, sort, scatter, sparse product or user's kernel reads it",
+    [STORED_OPERAND] = "a scan, sort, scatter, sparse product, loop or user's kernel reads it",
     [STORED_FACTOR] = "a matrix product reads each element many times",
     [STORED_BASE] = "a slice of it is replaced",
     [STORED_ASIDE] = "it may come from the array that it overwrites",
@@ -29,7 +29,7 @@ static const char *const store_reasons[] = {
     [STORED_FOR_CHECK] = "all its indices must be checked, though only some are used"};
 
 static const char *const apart_reasons[] = {
-    [APART_ALGORITHM] = "a scan, sort, scatter, set_slice or user's kernel runs alone",
+    [APART_ALGORITHM] = "a scan, sort, scatter, set_slice, loop or user's kernel runs alone",
     [APART_PRODUCT] = "a matrix product fuses only with elementwise work on its result",
     [APART_SHAPE] = "it runs over another shape, or reduces it in another way",
     [APART_TOTALS] = "it needs totals that are complete only when that ends",
@@ -137,9 +137,11 @@ static const Node *leader_of(const Explainer *explainer, int group) {
     return explainer->planner->groups.items[group].members.items[0].node;
 }
 
-/* The results of a user's kernel are groups of their own only here, and are shown as its. */
+/* The results of a user's kernel or a loop are groups of their own only here, and are shown as its.
+ */
 static bool is_step(const Explainer *explainer, int group) {
-    return leader_of(explainer, group)->kind != NODE_RESULT;
+    NodeKind kind = leader_of(explainer, group)->kind;
+    return kind != NODE_RESULT && kind != NODE_FINAL;
 }
 
 static int shown_as(const Explainer *explainer, int group) {
@@ -174,8 +176,12 @@ static void write_title(const Explainer *explainer, int group, const char *line_
         text_add(text, schedule->launches.items[0]->name);
     else
         text_add(text, node_name(leader_of(explainer, group)));
-    text_format(text, " over %s",
-                shape_text(&explainer->planner->groups.items[group].domain.shape).text);
+    const Node *leader = leader_of(explainer, group);
+    Domain domain = leader->kind == NODE_LOOP ? node_domain(loop_points(leader))
+                                              : explainer->planner->groups.items[group].domain;
+    text_format(text, " over %s", shape_text(&domain.shape).text);
+    if (leader->kind == NODE_LOOP && leader->inputs[LOOP_COUNT]->kind == NODE_CONSTANT)
+        text_format(text, ", for %" PRId64 " trips", loop_count(leader));
     if (schedule->launches.count > 1)
         text_format(text, ", in %d launches", schedule->launches.count);
     Parting parting = explainer->planner->partings.items[group];
@@ -199,7 +205,7 @@ static void write_step_as_text(const Explainer *explainer, int group) {
     }
     for (int i = 0; i < explainer->work.count; i++) {
         const Node *node = planner_node(explainer->planner, explainer->work.items[i]);
-        bool is_written = explainer->homes[node->number] == group && node->kind != NODE_KERNEL;
+        bool is_written = explainer->homes[node->number] == group && !node_is_call(node);
         text_add(text, is_written ? "  writes " : "         ");
         write_operation(explainer, node);
         if (is_written) {
@@ -226,7 +232,7 @@ static void write_vertex(const Explainer *explainer, const Node *node, int group
     write_vertex_id(explainer, node->number, group);
     text_add(text, " [label=\"");
     write_operation(explainer, node);
-    if (explainer->homes[node->number] != group || node->kind == NODE_KERNEL) {
+    if (explainer->homes[node->number] != group || node_is_call(node)) {
         text_add(text, "\"];\n");
         return;
     }
@@ -276,12 +282,18 @@ static void write_data_vertices(const Explainer *explainer) {
 }
 
 static void write_heading(Text *text, const char *sentence, const ExplainRequest *request) {
-    const char *remark = request->remark ? request->remark : "", *space = *remark ? " " : "";
-    if (request->as_graphviz)
-        text_format(text, "digraph plan {\n  labelloc=t;\n  label=\"%s%s%s\";\n", sentence, space,
-                    remark);
-    else
-        text_format(text, "%s%s%s\n", sentence, space, remark);
+    if (!request->as_graphviz) {
+        text_format(text, "%s\n%s", sentence, request->remarks);
+        return;
+    }
+    text_format(text, "digraph plan {\n  labelloc=t;\n  label=\"%s", sentence);
+    for (const char *at = request->remarks; *at; at++) {
+        if (at == request->remarks || at[-1] == '\n')
+            text_add(text, "\\n");
+        if (*at != '\n')
+            text_format(text, "%s%c", *at == '"' || *at == '\\' ? "\\" : "", *at);
+    }
+    text_add(text, "\";\n");
 }
 
 void explain_in_a_sentence(Text *text, const char *sentence, const ExplainRequest *request) {

@@ -7,7 +7,7 @@
 
 typedef struct {
     const char *device;
-    const char *remark; /* a sentence for the heading, or NULL */
+    const char *remarks; /* whole lines, to follow the heading */
     bool as_graphviz;
 } ExplainRequest;
 

@@ -7,6 +7,18 @@
 #include "primitives/matmul/schedule.h"
 #include "primitives/primitives.h"
 
+/* An array that a loop walks starts as its initial value. One that points share is never in place.
+ */
+static StepOutput output_of_loop(const Fusion *fusion, const Node *final, Step *step) {
+    int place = final->attributes.final.place;
+    if (!loop_walks(fusion->loop, place))
+        return (StepOutput){.node = final->number,
+                            .may_overwrite = final->count == shape_count(&fusion->domain.shape)};
+    LIST_PUSH(step->schedule.arena, step->inputs,
+              (StepInput){.node = loop_initial(fusion->loop, place)->number});
+    return (StepOutput){.node = final->number, .base = step->inputs.count};
+}
+
 static void declare_arrays(const Fusion *fusion, Step *step) {
     Arena *arena = step->schedule.arena;
     for (int i = 0; i < fusion->members.count; i++) {
@@ -16,20 +28,26 @@ static void declare_arrays(const Fusion *fusion, Step *step) {
             step->schedule.updates_first_input = true;
             LIST_PUSH(arena, step->inputs, (StepInput){.node = node->inputs[0]->number});
         }
-        bool may_overwrite = member->role == ROLE_BODY && node->kind != NODE_UPDATE;
+        StepOutput output = {.node = node->number,
+                             .may_overwrite =
+                                 member->role == ROLE_BODY && node->kind != NODE_UPDATE,
+                             .bytes = node_bytes(node)};
+        if (fusion->loop)
+            output = output_of_loop(fusion, node, step);
         if (member->is_output)
-            LIST_PUSH(arena, step->outputs,
-                      (StepOutput){.node = node->number, .may_overwrite = may_overwrite});
+            LIST_PUSH(arena, step->outputs, output);
     }
 }
 
-/* False if it makes no phase: it is empty, or a product whose own launches are now in `part`. */
+/* False if it makes no phase: it is empty, a loop with an obstacle, or a product whose own launches
+ * are now in `part`. */
 static bool generate_phase(const Fusion *fusion, Arena *scratch, Step *part, Phase *phase) {
     declare_arrays(fusion, part);
     if (shape_count(&fusion->domain.shape) == 0)
         return false;
     Kernel *domain = lower_fusion(fusion, scratch);
-    if (schedule_product(domain, part))
+    if ((domain->loop && domain->loop->obstacle.kind != OBSTACLE_NONE) ||
+        schedule_product(domain, part))
         return false;
     kernel_choose_variant(domain, &part->schedule);
     if (part->schedule.target->shape == SHAPE_CPU)
@@ -43,36 +61,36 @@ static bool generate_phase(const Fusion *fusion, Arena *scratch, Step *part, Pha
 static void record_origin(const KernelForm *form, const Fusion *fusions, Step *step) {
     Arena *arena = step->schedule.arena;
     IntList *members = ARENA_NEW(arena, IntList, form->phase_count);
-    for (int i = 0; i < form->phase_count; i++)
-        for (int m = 0; m < fusions[i].members.count; m++)
-            LIST_PUSH(arena, members[i], fusions[i].members.items[m].node->number);
+    for (int i = 0; i < form->phase_count; i++) {
+        for (int m = 0; m < fusions[i].members.count; m++) {
+            const Member *member = &fusions[i].members.items[m];
+            LIST_PUSH(arena, members[i], member->node->number);
+            if (member->is_output)
+                LIST_PUSH(arena, step->written, member->node->number);
+        }
+    }
     step->members = members;
     step->form = *form;
-    if (form->loop) {
-        PhaseLoop loop = *form->loop;
-        loop.carried =
-            arena_copy(arena, loop.carried, (size_t)loop.carried_count * sizeof *loop.carried);
-        step->form.loop = arena_copy(arena, &loop, sizeof loop);
-    }
 }
 
 bool generate_kernel(const KernelForm *form, const Fusion *fusions, Arena *scratch, Step *step) {
     const Target *target = step->schedule.target;
     bool is_joined = form->joining != JOIN_NONE, has_phases = form->phase_count <= MAX_PHASES;
-    PhasedKernel kernel = {.form = *form};
+    PhasedKernel kernel = {.form = *form, .loop = is_joined ? fusions->loop : NULL};
     Step parts[MAX_PHASES];
     for (int i = 0; has_phases && i < form->phase_count; i++) {
         Fusion fusion = fusions[i];
+        fusion.loop = is_joined ? NULL : fusion.loop;
         fusion.row_axes = form->row_axes;
         fusion.has_later_phase = form->joining == JOIN_ROWS && i < form->phase_count - 1;
         parts[i] = (Step){.schedule = {.arena = scratch, .target = target}};
         has_phases =
-            !node_is_primitive(fusion.members.items[0].node) &&
+            (fusion.loop || !node_is_primitive(fusion.members.items[0].node)) &&
             generate_phase(&fusion, scratch, is_joined ? &parts[i] : step, &kernel.phases[i]);
     }
     if (has_phases && arrange_phases(&kernel, target))
         print_phases(&kernel, step);
-    else if (is_joined)
+    else if (is_joined || fusions->loop)
         return false;
     record_origin(form, fusions, step);
     return true;
@@ -99,6 +117,7 @@ void generate_primitive(const Node *node, Step *step) {
     CASE_LEAF:
     CASE_FUSED:
     case NODE_UPDATE:
+    CASE_LOOP:
     CASE_OPAQUE:
         break;
     }

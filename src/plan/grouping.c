@@ -212,7 +212,8 @@ static void place(Grouping *grouping, const Node *node) {
 }
 
 static bool is_computed_here(const Planner *planner, int number) {
-    return planner->is_stored[number] && node_is_pending(planner_node(planner, number));
+    const Node *node = planner_node(planner, number);
+    return planner->is_stored[number] && node_is_pending(node) && !node_is_parameter(node);
 }
 
 static void find_readers(Grouping *grouping) {

@@ -3,10 +3,8 @@
 #include "base/numbers.h"
 #include "codegen/user.h"
 #include "plan/generate.h"
+#include "plan/loops.h"
 #include "plan/planner.h"
-
-/* Larger kernels take long to compile, and gain next to nothing. */
-enum { MAX_ARGUMENTS = 256, MAX_COST = 2400 };
 
 enum { JOINED_GROUP_SIZE = 512 };
 
@@ -31,26 +29,11 @@ static bool fits_device(const Schedule *schedule) {
     return true;
 }
 
-/* Each point must be able to run all its trips without hearing from any other. */
-static bool can_carry(Planner *planner, const Repeat *repeat) {
-    const Fusion *fusion = planner->groups.items;
-    for (int m = 0; planner->groups.count == 1 && m < fusion->members.count; m++) {
-        const Expression *expression = expression_of(planner, fusion->members.items[m].node);
-        for (int i = 0; i < expression->reads.count; i++)
-            for (int c = 0; c < repeat->carry_count; c++)
-                if (expression->reads.items[i].node == repeat->carries[c].state &&
-                    !expression->reads.items[i].is_aligned)
-                    return false;
-    }
-    return planner->groups.count == 1;
-}
-
-typedef enum { ATTEMPT_MADE, ATTEMPT_TOO_LARGE, ATTEMPT_CANNOT_REPEAT } Attempt;
-
-static Planner group_nodes(Job *job, Size budget) {
-    int count = job->subgraph->entries.count;
+static Planner group_nodes(Job *job, const Subgraph *subgraph, Size budget) {
+    int count = subgraph->entries.count;
     Planner planner = {.arena = &job->scratch,
-                       .subgraph = job->subgraph,
+                       .subgraph = subgraph,
+                       .plans_body = subgraph != job->subgraph,
                        .budget = budget,
                        .is_stored = ARENA_NEW(&job->scratch, bool, count),
                        .reasons = ARENA_NEW(&job->scratch, StoreReason, count),
@@ -60,15 +43,10 @@ static Planner group_nodes(Job *job, Size budget) {
     return planner;
 }
 
-static Attempt try_budget(Job *job, Size budget) {
+/* False if a kernel comes out too large. */
+static bool try_budget(Job *job, Size budget) {
     Plan *plan = job->plan;
-    Planner planner = group_nodes(job, budget);
-    const Repeat *repeat = job->subgraph->loop.repeat;
-    if (repeat && !can_carry(&planner, repeat))
-        return ATTEMPT_CANNOT_REPEAT;
-    if (repeat)
-        planner.groups.items[0].repeat = repeat;
-
+    Planner planner = group_nodes(job, job->subgraph, budget);
     plan->steps.count = 0;
     for (int i = 0, taken; i < planner.groups.count; i += taken) {
         const Fusion *fusion = &planner.groups.items[i];
@@ -82,13 +60,13 @@ static Attempt try_budget(Job *job, Size budget) {
         arena_free(&job->step_scratch);
         taken += taken == 0;
         if (!fits_device(&step.schedule))
-            return ATTEMPT_TOO_LARGE;
+            return false;
         while (planner.steps.count < i + taken)
             LIST_PUSH(planner.arena, planner.steps, plan->steps.count);
         LIST_PUSH(&plan->arena, plan->steps, step);
     }
     job->planner = planner;
-    return ATTEMPT_MADE;
+    return true;
 }
 
 /* Only the generator knows how many strides and offsets a kernel needs. A quarter of the arguments
@@ -102,9 +80,8 @@ static bool make(void *state, bk_error *error) {
     job->step_scratch.escape = job->scratch.escape;
     for (Size budget = usual_budget(&job->plan->target); budget.arguments > 0;
          budget.arguments /= 2) {
-        Attempt attempt = try_budget(job, budget);
-        if (attempt != ATTEMPT_TOO_LARGE)
-            return attempt == ATTEMPT_MADE || subgraph_refuse_repeat(error);
+        if (try_budget(job, budget))
+            return true;
     }
     return FAIL(error, BK_ERROR_COMPILE,
                 "an operation needs more than the %d arguments that the "
@@ -112,27 +89,17 @@ static bool make(void *state, bk_error *error) {
                 argument_limit(&job->plan->target));
 }
 
-static CarriedArray carried_array(const Job *job, int state, int result) {
-    return (CarriedArray){state, result, node_bytes(job->subgraph->entries.items[result].node)};
-}
-
-static PhaseLoop loop_around_phases(Job *job, const Repeat *repeat) {
-    CarriedArray *carried = ARENA_NEW(&job->scratch, CarriedArray, repeat->carry_count + 1);
-    carried[0] = carried_array(job, NO_STATE, repeat->condition);
-    for (int i = 0; i < repeat->carry_count; i++)
-        carried[i + 1] = carried_array(job, repeat->carries[i].state, repeat->carries[i].result);
-    return (PhaseLoop){carried, repeat->carry_count + 1, 0, repeat->trips};
-}
-
-/* Makes the whole plan one kernel, which is resident unless `loop` is NULL. */
-static bool try_joined(Job *job, const PhaseLoop *loop) {
+/* Makes all of a subgraph one kernel, which is resident if that is the body of `loop`. */
+static bool try_joined(Job *job, const Subgraph *subgraph, const Node *loop) {
     Plan *plan = job->plan;
     Target *target = &plan->target;
     target->joins_steps = true;
     target->group_size =
         (int32_t)min_i64(JOINED_GROUP_SIZE, power_of_two_above(target->max_group_size + 1) / 2);
-    Planner planner = group_nodes(job, usual_budget(target));
-    KernelForm form = {.joining = JOIN_GRID, .phase_count = planner.groups.count, .loop = loop};
+    Planner planner = group_nodes(job, subgraph, usual_budget(target));
+    if (planner.groups.count > 0)
+        planner.groups.items[0].loop = loop;
+    KernelForm form = {.joining = JOIN_GRID, .phase_count = planner.groups.count};
     Step step = {.schedule = {.arena = &plan->arena, .target = target}};
     if (form.phase_count == 0 ||
         !generate_kernel(&form, planner.groups.items, &job->scratch, &step))
@@ -145,23 +112,57 @@ static bool try_joined(Job *job, const PhaseLoop *loop) {
 static bool make_joined(void *state, bk_error *error) {
     Plan *plan = ((Job *)state)->plan;
     Target usual = plan->target;
-    if (try_joined(state, NULL))
+    if (try_joined(state, ((Job *)state)->subgraph, NULL))
         return true;
     plan->target = usual;
     plan->target.joins_steps = false;
     return make(state, error);
 }
 
-static bool make_resident(void *state, bk_error *error) {
+static Obstacle try_fused_loop(Job *job) {
+    Plan *plan = job->plan;
+    Obstacle obstacle = find_obstacle(job->subgraph, &job->scratch);
+    if (obstacle.kind != OBSTACLE_NONE)
+        return obstacle;
+    Fusion fusion = loop_fusion(job->subgraph->loop, find_operands(job->subgraph, &job->scratch),
+                                &job->scratch);
+    Step step = {
+        .schedule = {.arena = &plan->arena, .target = &plan->target, .tuning = plan->tuning}};
+    if (!generate_kernel(&(KernelForm){.phase_count = 1}, &fusion, &job->scratch, &step) ||
+        !fits_device(&step.schedule))
+        return (Obstacle){OBSTACLE_SIZE, NULL};
+    LIST_PUSH(&plan->arena, plan->steps, step);
+    return obstacle;
+}
+
+/* A loop that is to be replayed gets no steps. */
+static bool make_for_loop(void *state, bk_error *error) {
+    (void)error;
     Job *job = state;
-    PhaseLoop loop = loop_around_phases(job, job->subgraph->loop.repeat);
-    return (target_can_join(&job->plan->target) && try_joined(job, &loop)) ||
-           subgraph_refuse_repeat(error);
+    Plan *plan = job->plan;
+    Obstacle obstacle = try_fused_loop(job);
+    plan->obstacle = obstacle.kind;
+    plan->culprit = obstacle.culprit ? obstacle.culprit->number : -1;
+    Subgraph body;
+    if (obstacle.kind == OBSTACLE_NONE)
+        plan->lowering = LOWERING_FUSED;
+    else if (plan->target.joins_steps && resident_body(job->subgraph, &job->scratch, &body) &&
+             try_joined(job, &body, job->subgraph->loop))
+        plan->lowering = LOWERING_RESIDENT;
+    return true;
+}
+
+Obstacle plan_obstacle(const Plan *plan, const Subgraph *subgraph) {
+    return (Obstacle){plan->obstacle,
+                      plan->culprit < 0 ? NULL : subgraph->entries.items[plan->culprit].node};
 }
 
 bool plan_might_join(const Plan *plan, const Subgraph *subgraph) {
-    return target_can_join(&plan->target) && plan->steps.count > 1 &&
-           plan->steps.count <= MAX_PHASES && subgraph->work < SMALL_WORK;
+    const Node *loop = subgraph->loop;
+    bool has_parts = loop ? plan->lowering == LOWERING_REPLAYED && loop_is_conditional(loop) &&
+                                !loop_stops_by_element(loop)
+                          : plan->steps.count > 1 && plan->steps.count <= MAX_PHASES;
+    return has_parts && target_can_join(&plan->target) && subgraph->work < SMALL_WORK;
 }
 
 static bool make_and_show(void *state, bk_error *error) {
@@ -174,8 +175,8 @@ static bool make_with_scratch(void *state, bk_error *error) {
     Job *job = state;
     if (job->inspector)
         return arena_run(&job->scratch, make_and_show, job, error);
-    if (is_resident(job->subgraph->loop.repeat))
-        return arena_run(&job->scratch, make_resident, job, error);
+    if (job->subgraph->loop)
+        return arena_run(&job->scratch, make_for_loop, job, error);
     if (!job->subgraph->kernel)
         return arena_run(&job->scratch, job->plan->target.joins_steps ? make_joined : make, job,
                          error);

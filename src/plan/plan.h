@@ -10,9 +10,16 @@ typedef struct {
     Target target;
     const Tuning *tuning; /* the caller may set it for plan_make */
     LIST(Step) steps;
+
+    /* Of a loop. One that is replayed has no steps. */
+    LoopLowering lowering;
+    ObstacleKind obstacle;
+    int culprit;
 } Plan;
 
 bool plan_make(Plan *plan, const Subgraph *subgraph, const Target *target, bk_error *error);
+/* What kept a plan's loop from being fused. */
+Obstacle plan_obstacle(const Plan *plan, const Subgraph *subgraph);
 /* Whether a plan for the same subgraph with `joins_steps` is worth making. */
 bool plan_might_join(const Plan *plan, const Subgraph *subgraph);
 void plan_free(Plan *plan);

@@ -11,6 +11,9 @@ typedef struct {
     int cost;
 } Size;
 
+/* Larger kernels take long to compile, and gain next to nothing. */
+enum { MAX_ARGUMENTS = 256, MAX_COST = 2400 };
+
 typedef struct {
     int node;
     bool is_aligned; /* each point reads only the element of its own number */
@@ -26,6 +29,8 @@ typedef struct {
 typedef struct Planner {
     Arena *arena;
     const Subgraph *subgraph;
+    /* The subgraph is one trip of a loop. Otherwise a loop's body is only shown, as part of it. */
+    bool plans_body;
     Size budget;
     bool *is_stored;
     StoreReason *reasons;
@@ -42,6 +47,10 @@ typedef struct Planner {
 
 static inline const Node *planner_node(const Planner *planner, int number) {
     return planner->subgraph->entries.items[number].node;
+}
+
+static inline bool planner_may_store(const Planner *planner, const Node *node) {
+    return planner->plans_body || !node->open_loops;
 }
 
 static inline bool size_fits(Size size, Size budget) {

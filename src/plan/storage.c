@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "base/numbers.h"
+#include "graph/view.h"
 #include "plan/planner.h"
 
 /* A node is computed again for each use up to these costs, and stored above them. */
@@ -22,7 +23,8 @@ enum {
 
 /* The first reason stands. */
 static void store(Planner *planner, const Node *node, StoreReason reason) {
-    if (planner->is_stored[node->number] || reason == NOT_STORED)
+    if (planner->is_stored[node->number] || reason == NOT_STORED ||
+        !planner_may_store(planner, node))
         return;
     planner->is_stored[node->number] = true;
     planner->reasons[node->number] = reason;
@@ -66,6 +68,9 @@ static void store_what_must_be(Planner *planner) {
             store(planner, node->inputs[k], STORED_OPERAND);
         for (int k = 0; node_is_product(node) && k < node->input_count; k++)
             store_factor(planner, node->inputs[k]);
+        for (int k = 0; !planner_may_store(planner, node) && k < node->input_count; k++)
+            if (node_cost(node->inputs[k]) > 0 || node->kind == NODE_CARRIED)
+                store(planner, node->inputs[k], STORED_OPERAND);
         if (node->kind != NODE_UPDATE)
             continue;
         /* New values that may come from the base are set aside, so that it can be overwritten. */
@@ -101,7 +106,7 @@ static void cut_large_expressions(Planner *planner) {
     Size *sizes = ARENA_NEW(planner->arena, Size, count);
     for (int i = 0; i < count; i++) {
         const Node *node = planner_node(planner, i);
-        if (!node_is_pending(node))
+        if (!node_is_pending(node) || !planner_may_store(planner, node) || node->kind == NODE_LOOP)
             continue;
         sizes[i] = node_size(node);
         for (int k = 0; k < node->input_count; k++) {
@@ -204,7 +209,7 @@ static StoreReason reason_to_store(const Node *node, const Demand *demand) {
     if (demand->uses.count > MAX_USES)
         return STORED_FOR_COPIES;
     /* A bad index is an error even in a part of a gather that nothing looks at. */
-    bool must_be_whole = node->kind == NODE_VIEW && node->attributes.view.edge == EDGE_ERROR;
+    bool must_be_whole = node_checks_indices(node);
     /* What only rearranges its source leaves the choice to that. */
     bool is_free = node_cost(node) == 0;
     StoreReason reason = NOT_STORED;
@@ -234,7 +239,9 @@ static uint64_t extend_path_by_view(uint64_t path, const Node *node) {
     for (int axis = 0; axis < node->inputs[0]->shape.rank; axis++) {
         Coordinate rule = node->view->coordinates[axis];
         if (rule.kind == COORDINATE_INDEXED)
-            rule.from = node->inputs[rule.from]->number;
+            rule.step = node->inputs[rule.from]->number;
+        if (view_start_moves(node, axis))
+            rule.start = INT64_MIN + node->number;
         path = extend_path(path, &rule, sizeof rule);
     }
     return path;
@@ -245,6 +252,7 @@ static bool visits_all_of_source(const Node *view) {
     for (int axis = 0; axis < source->rank; axis++) {
         const Coordinate *rule = &view->view->coordinates[axis];
         bool is_whole = rule->kind == COORDINATE_LINEAR && rule->start == 0 && rule->step == 1 &&
+                        !view_start_moves(view, axis) &&
                         view->shape.dims[rule->from] == source->dims[axis];
         if (!is_whole && (source->dims[axis] > 1 || view->attributes.view.edge != EDGE_NONE))
             return false;

@@ -2,37 +2,40 @@
 
 #include <string.h>
 
+#include "base/numbers.h"
+#include "graph/view.h"
+
 enum {
     /* A temporary this light is cheaper to compute again than to store, if no array is behind it.
      */
     LIGHT_WEIGHT = 8,
     /* An expansion this heavy is probably the state of a loop, which would grow without end. */
-    HEAVY_WEIGHT = 64
+    HEAVY_WEIGHT = 64,
+    /* From this size on, planning again costs less than wrapping or reflecting at every element. */
+    LEAST_WITH_EXACT_EDGES = 1 << 16,
+    LIKELY_TRIPS = 32 /* of an element that stops by itself */
 };
 
 typedef struct {
     Subgraph *subgraph;
     Graph *graph;
-    int count;
+    int count, kept_count;
     Node *const *wanted;
 } Trace;
-
-int node_cost(const Node *node) {
-    if (node->kind == NODE_ELEMENTWISE)
-        return op_infos[node->attributes.elementwise.op].cost;
-    if (node->kind == NODE_RANDOM)
-        return random_cost(node->attributes.random.distribution);
-    /* A view is free, unless it combines arrays. */
-    bool combines = node->kind == NODE_VIEW && node->input_count > 1 &&
-                    node->inputs[node->input_count - 1]->count > 1;
-    return kind_infos[node->kind].cost + combines;
-}
 
 static void add_word(Subgraph *subgraph, uint64_t word) {
     LIST_PUSH(&subgraph->arena, subgraph->words, word);
 }
 
-static void describe(Subgraph *subgraph, const Node *node) {
+/* Along the points' own axes, a loop's kernel must know exactly where it reads what it carries. */
+static bool may_take_start(const Node *view, int axis) {
+    Edge edge = view->attributes.view.edge;
+    return view_start_is_movable(view, axis) &&
+           (edge == EDGE_NONE || edge == EDGE_FILL || view->count < LEAST_WITH_EXACT_EDGES) &&
+           (!view->inputs[0]->open_loops || view_length(view, axis) == 1);
+}
+
+static void describe(Subgraph *subgraph, Node *node) {
     add_word(subgraph, (uint64_t)node->kind | (uint64_t)node->dtype << 8 |
                            (uint64_t)node->shape.rank << 16 | (uint64_t)node->input_count << 32);
     for (int axis = 0; axis < node->shape.rank; axis++)
@@ -45,22 +48,42 @@ static void describe(Subgraph *subgraph, const Node *node) {
         add_word(subgraph, (uint64_t)node->inputs[i]->number);
     if (!node_has_view(node))
         return;
+    node->moving_starts = 0;
     for (int axis = 0; axis < node->inputs[0]->shape.rank; axis++) {
         const Coordinate *coordinate = &node->view->coordinates[axis];
-        add_word(subgraph, (uint64_t)coordinate->kind << 32 | (uint32_t)coordinate->from);
-        add_word(subgraph, (uint64_t)coordinate->start);
+        bool is_left_out = may_take_start(node, axis);
+        if (is_left_out)
+            LIST_PUSH(&subgraph->arena, subgraph->starts, (MovableStart){node, axis});
+        add_word(subgraph, (uint64_t)coordinate->kind << 32 | (uint64_t)coordinate->from << 16 |
+                               (uint64_t)coordinate->start_input << 1 | is_left_out);
+        add_word(subgraph, is_left_out ? 0 : (uint64_t)coordinate->start);
         add_word(subgraph, (uint64_t)coordinate->step);
     }
 }
 
+/* A loop that the host tests as a whole may end at once, and a device that it would move to
+ * earns that move trip by trip. */
+static double likely_trips(const Node *loop) {
+    if (loop_is_conditional(loop) && !loop_stops_by_element(loop))
+        return 1;
+    int64_t most = loop_is_conditional(loop) ? LIKELY_TRIPS : MAX_TRIPS;
+    return (double)(loop->inputs[LOOP_COUNT]->kind == NODE_CONSTANT
+                        ? min_i64(loop_count(loop), most)
+                        : most);
+}
+
 static void measure(Subgraph *subgraph, Node *node) {
     double terms = node->kind == NODE_REDUCE ? (double)node_term_count(node) : 1;
-    subgraph->work += (double)node->count * terms * node_cost(node);
+    const Node *points = node->kind == NODE_UPDATE && node->open_loops ? node->inputs[1] : node;
+    *(node->open_loops ? &subgraph->trip_work : &subgraph->work) +=
+        (double)points->count * terms * node_cost(node);
     subgraph->types |= 1U << node->dtype;
-    subgraph->is_scalar &= node->shape.rank == 0 && node_is_pointwise(node);
+    subgraph->is_scalar &=
+        node->shape.rank == 0 && (node_is_pointwise(node) || node_is_parameter(node) ||
+                                  node->kind == NODE_LOOP || node->kind == NODE_FINAL);
     subgraph->has_trivial |= node->count == 0;
-    if (node->kind == NODE_KERNEL)
-        subgraph->kernel = node;
+    if (node_is_call(node))
+        *(node->kind == NODE_LOOP ? &subgraph->loop : &subgraph->kernel) = node;
 
     /* Inputs may have been stored since this was recorded. */
     node->footprint = 0;
@@ -126,7 +149,8 @@ static void root_shared_temporaries(Subgraph *subgraph) {
         if (!node_is_pending(node))
             continue;
         bool reached = entry->reached || entry->is_root;
-        if (reached && node->was_inlined && entry->outlives && repays_storing(node))
+        if (reached && node->was_inlined && entry->outlives && !subgraph->loop &&
+            repays_storing(node))
             entry->is_root = true;
         else if (reached)
             for (int k = 0; k < node->input_count; k++)
@@ -136,28 +160,6 @@ static void root_shared_temporaries(Subgraph *subgraph) {
     }
 }
 
-/* The number of trips stays out of the key, and with it the shape of the table. */
-static void add_loop(Subgraph *subgraph) {
-    const Repeat *repeat = subgraph->loop.repeat;
-    subgraph->loop.trips->number = repeat->trips;
-    subgraph->loop.table->number = repeat->table;
-    LIST_PUSH(&subgraph->arena, subgraph->entries, (SubgraphEntry){.node = subgraph->loop.trips});
-    LIST_PUSH(&subgraph->arena, subgraph->entries, (SubgraphEntry){.node = subgraph->loop.table});
-    subgraph->work *= (double)subgraph->loop.trips->bits;
-    add_word(subgraph, UINT64_MAX - (uint64_t)repeat->carry_count);
-    add_word(subgraph, (uint64_t)repeat->condition);
-    for (int i = 0; i < repeat->carry_count; i++)
-        add_word(subgraph,
-                 (uint64_t)repeat->carries[i].state << 32 | (uint32_t)repeat->carries[i].result);
-    for (int i = 0; i < repeat->scalar_count; i++)
-        add_word(subgraph,
-                 (uint64_t)repeat->scalars[i].node << 32 | (uint32_t)repeat->scalars[i].axis);
-}
-
-bool subgraph_refuse_repeat(bk_error *error) {
-    return FAIL(error, BK_ERROR_ARGUMENT, "the loop cannot run as one kernel");
-}
-
 static bool trace(void *state, bk_error *error) {
     (void)error;
     const Trace *job = state;
@@ -165,30 +167,39 @@ static bool trace(void *state, bk_error *error) {
     uint64_t visit = ++job->graph->visit;
     for (int i = 0; i < job->count; i++)
         add_root(subgraph, job->wanted[i], true, visit);
-    for (int i = 0; i < job->graph->kept_count; i++)
+    for (int i = 0; i < job->kept_count; i++)
         add_root(subgraph, job->graph->kept[i], false, visit);
     add_word(subgraph, UINT64_MAX);
     root_shared_temporaries(subgraph);
-    if (subgraph->loop.repeat)
-        add_loop(subgraph);
+    if (subgraph->loop)
+        subgraph->work += subgraph->trip_work * likely_trips(subgraph->loop);
     subgraph->key =
         hash_bytes(subgraph->words.items, (size_t)subgraph->words.count * sizeof(uint64_t));
     return true;
 }
 
-bool subgraph_trace(Subgraph *subgraph, Graph *graph, int count, Node *const *wanted,
-                    bk_error *error) {
-    subgraph->entries.count = subgraph->stack.count = subgraph->words.count = 0;
-    subgraph->work = 0;
+static bool run_trace(Trace *job, bk_error *error) {
+    Subgraph *subgraph = job->subgraph;
+    subgraph->entries.count = subgraph->starts.count = 0;
+    subgraph->stack.count = subgraph->words.count = 0;
+    subgraph->work = subgraph->trip_work = 0;
     subgraph->types = 0;
     subgraph->is_scalar = true;
     subgraph->has_trivial = false;
-    subgraph->kernel = NULL;
-    Trace job = {subgraph, graph, count, wanted};
-    if (arena_run(&subgraph->arena, trace, &job, error))
+    subgraph->kernel = subgraph->loop = NULL;
+    if (arena_run(&subgraph->arena, trace, job, error))
         return true;
     subgraph_free(subgraph);
     return false;
+}
+
+bool subgraph_trace(Subgraph *subgraph, Graph *graph, int count, Node *const *wanted,
+                    bk_error *error) {
+    return run_trace(&(Trace){subgraph, graph, count, graph->kept_count, wanted}, error);
+}
+
+bool subgraph_trace_loop(Subgraph *subgraph, Graph *graph, const Node *loop, bk_error *error) {
+    return run_trace(&(Trace){subgraph, graph, loop_width(loop), 0, loop->finals}, error);
 }
 
 void subgraph_free(Subgraph *subgraph) {

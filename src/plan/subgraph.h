@@ -3,8 +3,8 @@
 
 #include "base/arena.h"
 #include "base/hash.h"
-#include "codegen/repeat.h"
 #include "graph/graph.h"
+#include "graph/loop.h"
 
 /* Below this much work, a GPU spends longer starting and reporting than computing. */
 enum { SMALL_WORK = 40 * 1000 * 1000 };
@@ -23,42 +23,44 @@ typedef struct {
     int next_input;
 } SubgraphFrame;
 
-/* The loop of which a subgraph is one trip, with the two nodes that it numbers after all others. */
+/* A view's start that a plan could take as an argument. */
 typedef struct {
-    const Repeat *repeat;
-    Node *trips, *table;
-} SubgraphLoop;
+    Node *view;
+    int axis;
+} MovableStart;
 
 /* Starts zeroed, and is traced again and again so that its memory is reused. */
 typedef struct {
     Arena arena;
-    SubgraphLoop loop; /* set by the caller, and usually all NULL */
     /* Inputs come before their users, and Node.number is a node's place here. */
     LIST(SubgraphEntry) entries;
-    Hash key;         /* of the structure, shapes and roots, but not of any value */
+    Hash key; /* of the structure, shapes and roots, but not of any value or of these starts */
+    LIST(MovableStart) starts;
     double work;      /* roughly, in additions */
+    double trip_work; /* of the nodes in loops' bodies, which `work` counts for the likely trips */
     unsigned types;   /* bit t is set if an operation makes or takes type t */
-    bool is_scalar;   /* every operation is elementwise and of rank 0 */
+    bool is_scalar;   /* every operation is elementwise and of rank 0, or a loop of such */
     bool has_trivial; /* a node is failed, or is pending and empty: nothing can be planned */
-    /* Its last NODE_KERNEL, or NULL. One that is planned has nothing else but that one's results.
-     */
-    const Node *kernel;
+    /* Its last NODE_KERNEL and NODE_LOOP outside any body, or NULL. Each is a call, which runs by
+     * itself: a subgraph that is planned with one has its results for roots, and no other call. */
+    const Node *kernel, *loop;
 
     LIST(SubgraphFrame) stack;
     LIST(uint64_t) words;
 } Subgraph;
 
-/* Traces the pending ones of `wanted` and the graph's kept nodes. */
+/* Traces the pending ones of `wanted`, which may be NULL, and the graph's kept nodes. */
 bool subgraph_trace(Subgraph *subgraph, Graph *graph, int count, Node *const *wanted,
                     bk_error *error);
+/* Traces a loop's finals alone. */
+bool subgraph_trace_loop(Subgraph *subgraph, Graph *graph, const Node *loop, bk_error *error);
 void subgraph_free(Subgraph *subgraph);
-/* Fails with BK_ERROR_ARGUMENT, to say that the trips must be computed one by one. */
-bool subgraph_refuse_repeat(bk_error *error);
+
+static inline bool node_is_call(const Node *node) {
+    return (node->kind == NODE_KERNEL || node->kind == NODE_LOOP) && !node->open_loops;
+}
 
 /* Whether a node is large, and larger than any array that it is computed from. */
 static inline bool node_is_expansion(const Node *node) {
     return node->count > node->footprint && node->count > (1 << 20);
 }
-
-/* The cost of one element or, of a reduction, one term, with the inputs at hand. */
-int node_cost(const Node *node);

@@ -82,6 +82,7 @@ bool ref_compute(const Node *node, const void *const *inputs, void *result, bk_e
     case NODE_SCATTER:
         return ref_scatter(node, inputs, result, error);
     CASE_LEAF:
+    CASE_LOOP:
     CASE_OPAQUE:
         break;
     }

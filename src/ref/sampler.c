@@ -338,6 +338,7 @@ static Outcome try_node(const Attempt *attempt) {
     case NODE_FAILED:
     case NODE_UPDATE:
     CASE_PRIMITIVE:
+    CASE_LOOP:
     CASE_OPAQUE:
         break;
     }

@@ -5,6 +5,7 @@
 #include "base/dtype.h"
 #include "base/error.h"
 #include "base/numbers.h"
+#include "graph/view.h"
 #include "ref/elementwise.h"
 #include "ref/strided.h"
 
@@ -39,13 +40,20 @@ static int64_t read_index(const Strided *indices, bk_dtype dtype, const int64_t 
     return index;
 }
 
+static int64_t read_start(const Node *node, int axis, const Strided *operands) {
+    int input = node->view->coordinates[axis].start_input;
+    int64_t start;
+    ref_cast(node->inputs[input]->dtype, BK_I64, operands[input].elements, &start, 1);
+    return view_clamp_start(node, axis, start);
+}
+
 int64_t ref_locate(const Node *node, const Strided *operands, const int64_t *position) {
     const bk_shape *source = &node->inputs[0]->shape;
     int64_t index = 0;
     for (int axis = 0; axis < source->rank; axis++) {
         const Coordinate *rule = &node->view->coordinates[axis];
         int64_t extent = source->dims[axis];
-        int64_t coordinate = rule->start;
+        int64_t coordinate = rule->start_input ? read_start(node, axis, operands) : rule->start;
         if (rule->kind == COORDINATE_LINEAR)
             coordinate += rule->step * position[rule->from];
         else if (rule->kind == COORDINATE_INDEXED)
@@ -80,11 +88,13 @@ bool ref_view(const Node *node, const void *const *inputs, void *result, bk_erro
 
 void ref_update(const Node *node, const void *const *inputs, void *result) {
     const Node *values = node->inputs[1];
-    Strided no_indices[MAX_VIEW_INPUTS] = {0};
+    Strided starts[MAX_VIEW_INPUTS] = {0};
+    for (int i = 2; i < node->input_count; i++)
+        starts[i].elements = inputs[i];
     memcpy(result, inputs[0], node_bytes(node));
     int64_t position[BK_MAX_RANK] = {0};
     for (int64_t i = 0; i < values->count; i++) {
-        copy_element(result, ref_locate(node, no_indices, position), inputs[1], i,
+        copy_element(result, ref_locate(node, starts, position), inputs[1], i,
                      dtype_size(node->dtype));
         advance_position(&values->shape, position);
     }

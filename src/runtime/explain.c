@@ -39,6 +39,15 @@ static bool write_sentence(void *state, bk_error *error) {
     return keep_text(job->session, &text, error);
 }
 
+static bool write_remarks(void *state, bk_error *error) {
+    (void)error;
+    Job *job = state;
+    Text text = text_new(&job->arena);
+    describe_loops(&text, &job->session->loop_notes);
+    job->request.remarks = text.data;
+    return true;
+}
+
 static bool explain(Job *job, int count, Node *const *nodes, bk_error *error) {
     Session *session = job->session;
     if (session->distributor)
@@ -46,11 +55,9 @@ static bool explain(Job *job, int count, Node *const *nodes, bk_error *error) {
                     "a sharded context plans only once its ranks meet, so explain the work in an "
                     "ordinary one");
     Device *device = foresee(session, count, nodes, error);
-    if (!device)
+    if (!device || !arena_run(&job->arena, write_remarks, job, error))
         return false;
     job->request.device = device->info.id;
-    if (session->roll && session->roll->trips > 1)
-        job->request.remark = "A rolled loop is pending, of which one trip is shown.";
     if (!device->backend)
         return arena_run(&job->arena, write_sentence, job, error);
     if (!device_open(device, error))

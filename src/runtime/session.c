@@ -5,14 +5,14 @@
 #include <string.h>
 
 #include "runtime/devices/exit_guard.h"
+#include "runtime/exec/calls.h"
 #include "runtime/exec/evaluate.h"
 #include "runtime/exec/interpret.h"
+#include "runtime/loops/plain.h"
+#include "runtime/loops/run.h"
 #include "runtime/profiling/spans.h"
-#include "runtime/rolled.h"
 
 enum {
-    /* Iterations gather into one plan until this many nodes are pending. */
-    ITERATION_WEIGHT = 96,
     /* Iterations that do not build on each other gain no weight, and gather until this many
      * results are kept. */
     MOST_KEPT = 256,
@@ -30,6 +30,7 @@ Session *session_new(void) {
         return NULL;
     session->graph.release_buffer = buffer_release;
     session->store.stats = &session->stats;
+    prepare_for_plain_loops(session);
     return session;
 }
 
@@ -41,8 +42,7 @@ void session_free(Session *session) {
         signals_drop(&session->uses[number].fault);
     }
     session_unpin(session, 0);
-    drop_unwanted_roll(session);
-    free(session->roll);
+    recogniser_free(&session->recogniser);
     plan_cache_clear(&session->plans);
     subgraph_free(&session->subgraph);
     graph_free(&session->graph);
@@ -129,13 +129,6 @@ bool session_submit(Session *session, int count, Node *const *nodes, bk_error *e
     return done;
 }
 
-static bool is_constant_expression(const Node *node) {
-    bool constant = node->shape.rank == 0 && node_is_pointwise(node);
-    for (int i = 0; constant && i < node->input_count; i++)
-        constant = node->inputs[i]->kind == NODE_CONSTANT;
-    return constant;
-}
-
 static bool pins_too_much(const Session *session, size_t own_bytes) {
     size_t pinned = session->graph.pinned_bytes;
     return pinned > PINNED_BYTES && pinned / PINNED_FACTOR > own_bytes;
@@ -144,7 +137,8 @@ static bool pins_too_much(const Session *session, size_t own_bytes) {
 bool session_recorded(Session *session, Node *node, bk_error *error) {
     if (!node_is_pending(node))
         return true;
-    if (is_constant_expression(node)) {
+    extend_trail(&session->trail, node);
+    if (node_is_constant_expression(node)) {
         FpMode mode = fp_mode_enter();
         bool done = interpret_node(session, node, error);
         fp_mode_leave(mode);
@@ -164,40 +158,81 @@ bool session_recorded(Session *session, Node *node, bk_error *error) {
     return true;
 }
 
-bool session_end_iteration(Session *session, int count, Node *const *kept, bk_error *error) {
+/* Keeps the pending ones, and finds the greatest weight and size among those that are whole. */
+static bool keep_all(Session *session, const Iteration *iteration, int *weight, size_t *bytes) {
+    for (int i = 0; i < iteration->count; i++) {
+        Node *node = iteration->kept[i];
+        if (!node_is_pending(node))
+            continue;
+        if (!graph_keep(&session->graph, node))
+            return false;
+        if (node->spread != SPREAD_WHOLE)
+            continue;
+        *weight = node->weight > *weight ? node->weight : *weight;
+        *bytes = node_bytes(node) > *bytes ? node_bytes(node) : *bytes;
+    }
+    return true;
+}
+
+static bool end_iteration(Session *session, const Iteration *iteration, bk_error *error) {
+    int64_t own_weight = session->graph.serial - session->trail.mark;
+    IterationFate fate;
+    if (!follow_plain_loop(session, iteration, &fate, error))
+        return false;
     if (session->is_tracing)
         return true;
     int weight = 0;
     size_t bytes = 0;
-    for (int i = 0; i < count; i++) {
-        if (!node_is_pending(kept[i]))
-            continue;
-        if (!graph_keep(&session->graph, kept[i]))
-            return FAIL_NO_MEMORY(error);
-        if (kept[i]->spread != SPREAD_WHOLE)
-            continue;
-        weight = kept[i]->weight > weight ? kept[i]->weight : weight;
-        bytes = node_bytes(kept[i]) > bytes ? node_bytes(kept[i]) : bytes;
-    }
-    FpMode mode = runtime_enter();
+    if (!keep_all(session, iteration, &weight, &bytes))
+        return FAIL_NO_MEMORY(error);
     const Distributor *distributor = session->distributor;
-    IterationFate fate = distributor ? ITERATION_PLAIN : roll_iteration(session, count, kept);
-    bool is_sound =
-        !distributor || distributor->backlog < ITERATION_WEIGHT || flush_shards(session, error);
-    runtime_leave(mode);
-    if (!is_sound)
+    if (distributor && distributor->backlog >= ITERATION_WEIGHT && !flush_shards(session, error))
         return false;
-    if (fate == ITERATION_MAY_ROLL)
-        weight -= session->roll->last->count;
     bool has_gathered =
-        weight >= ITERATION_WEIGHT || (!distributor && session->graph.kept_count >= MOST_KEPT);
-    bool is_due = fate == ITERATION_FILLED_ROLL || pins_too_much(session, bytes) ||
-                  (fate != ITERATION_ROLLED && has_gathered);
-    return !is_due || session_submit(session, 0, NULL, error);
+        weight - (fate == ITERATION_MAY_BEGIN_LOOP ? own_weight : 0) >= ITERATION_WEIGHT ||
+        (!distributor && session->graph.kept_count >= MOST_KEPT);
+    bool is_due = fate == ITERATION_FILLED_LOOP || pins_too_much(session, bytes) ||
+                  (fate != ITERATION_JOINED_LOOP && has_gathered);
+    return !is_due || evaluate(session, 0, NULL, false, error);
+}
+
+bool session_end_iteration(Session *session, const Iteration *iteration, bk_error *error) {
+    FpMode mode = runtime_enter();
+    bool done = end_iteration(session, iteration, error);
+    runtime_leave(mode);
+    return done;
 }
 
 void session_released(Session *session) {
-    drop_unwanted_roll(session);
+    recogniser_forget_if_idle(&session->recogniser);
+}
+
+void session_set_tracing(Session *session, bool is_tracing) {
+    recogniser_forget(&session->recogniser);
+    session->is_tracing = is_tracing;
+}
+
+bool session_is_tracing(const Session *session) {
+    return session->is_tracing;
+}
+
+/* Sharded nodes are lowered as a whole graph, in which no loop can stand. */
+bool session_run_loop(Session *session, Node *loop, bk_error *error) {
+    FpMode mode = runtime_enter();
+    bool done =
+        session->distributor ? run_loop(session, loop, error) : compute_loop(session, loop, error);
+    runtime_leave(mode);
+    return done;
+}
+
+static bool evaluate_for_reading(Session *session, int count, Node *const *nodes, bk_error *error) {
+    for (int i = 0; i < count; i++) {
+        if (node_is_pending(nodes[i])) {
+            session->trail.was_read = true;
+            session->trail.read_site = nodes[i]->site;
+        }
+    }
+    return evaluate(session, count, nodes, true, error);
 }
 
 /* A context that waits for a device is one that keeps it busy. */
@@ -230,7 +265,7 @@ static bool deliver(Node *node, const bk_destination *destination, const void **
 bool session_fetch(Session *session, int count, Node *const *nodes, const void **elements,
                    bk_error *error) {
     FpMode mode = runtime_enter();
-    bool done = evaluate(session, count, nodes, true, error);
+    bool done = evaluate_for_reading(session, count, nodes, error);
     for (int i = 0; done && i < count; i++)
         done = deliver(nodes[i], NULL, &elements[i], error);
     runtime_leave(mode);
@@ -240,7 +275,7 @@ bool session_fetch(Session *session, int count, Node *const *nodes, const void *
 bool session_read(Session *session, int count, Node *const *nodes,
                   const bk_destination *destinations, bk_error *error) {
     FpMode mode = runtime_enter();
-    bool done = evaluate(session, count, nodes, true, error);
+    bool done = evaluate_for_reading(session, count, nodes, error);
     const void *elements;
     for (int i = 0; done && i < count; i++)
         done = deliver(nodes[i], &destinations[i], &elements, error);

@@ -1,7 +1,7 @@
 /* The runtime as the API sees it: one context's graph, and the means to compute it. */
 #pragma once
 
-#include "graph/function.h"
+#include "graph/graph.h"
 #include "os/settings.h"
 #include "runtime/distributor.h"
 
@@ -37,8 +37,18 @@ Node *session_alias_data(Session *session, Node *data, const bk_shape *shape, bk
 
 /* Call with each operation's result, once it has its handle: a graph too large is computed. */
 bool session_recorded(Session *session, Node *node, bk_error *error);
-/* Call after bk_keep has released its handles, with the nodes it named. */
-bool session_end_iteration(Session *session, int count, Node *const *kept, bk_error *error);
+
+typedef struct {
+    const char *site;
+    int count;
+    Node **kept;
+    /* Moves all handles from kept[i] to an equal node, which the session then puts in its place. */
+    void (*rebind)(void *state, int i, Node *node);
+    void *state;
+} Iteration;
+
+/* Call after bk_keep has released its handles. */
+bool session_end_iteration(Session *session, const Iteration *iteration, bk_error *error);
 /* Call after closing a scope. */
 void session_released(Session *session);
 
@@ -58,17 +68,11 @@ bool session_sync(Session *session, bk_error *error);
 const char *session_explain(Session *session, int count, Node *const *nodes, bool as_graphviz,
                             bk_error *error);
 
-/* The callbacks of bk_while. The condition gives one bool of rank 0. */
-typedef struct {
-    GraphFunction condition, body;
-} LoopFunctions;
-
 /* While callbacks are traced, nothing is computed unasked, and asking is an error. */
 void session_set_tracing(Session *session, bool is_tracing);
 bool session_is_tracing(const Session *session);
-/* Replaces each reference in `state`. After a failure some may be NULL. */
-bool session_iterate(Session *session, const LoopFunctions *functions, Node **state, int64_t most,
-                     int64_t *trips, bk_error *error);
+/* Gives each of a loop's finals its value. One that is sharded becomes a NODE_RESHAPE of that. */
+bool session_run_loop(Session *session, Node *loop, bk_error *error);
 
 /* Sends work to `device`, which may be "auto", until the scope at `depth` closes. */
 bool session_pin(Session *session, int depth, const char *device, bk_error *error);

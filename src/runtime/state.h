@@ -3,9 +3,10 @@
 
 #include "runtime/cache/plans.h"
 #include "runtime/devices/placement.h"
+#include "runtime/loops/notes.h"
 #include "runtime/memory/signals.h"
-#include "runtime/rolling.h"
 #include "runtime/session.h"
+#include "transform/recognise.h"
 
 typedef struct {
     uint64_t launches;
@@ -21,14 +22,13 @@ struct Pin {
     Pin *outer;
 };
 
-enum { KNOWN_LOOPS = 16 };
-
-/* What earlier runs of a bk_while on a GPU have shown. */
+/* Hashes of the operations that the program has recorded: a cheap way to know a loop again. */
 typedef struct {
-    Hash key;
-    int64_t plain_trips; /* before the GPU takes over */
-    bool can_reside;
-} KnownLoop;
+    uint64_t current, previous; /* in this iteration so far, and in the one before */
+    int64_t mark;               /* the graph's serial number between the two */
+    bool was_read;              /* in this iteration, */
+    const char *read_site;      /* and where that array was made */
+} Trail;
 
 struct Session {
     Graph graph;
@@ -42,9 +42,10 @@ struct Session {
     Distributor *distributor; /* NULL unless arrays may be sharded */
     Placer placer;
     bool is_tracing;
-    KnownLoop known_loops[KNOWN_LOOPS];
+    Recogniser recogniser;
+    Trail trail;
+    LoopNotes loop_notes;
     DeviceSet reported_lost; /* lost, as a sync has reported */
-    Roll *roll;              /* made at the first mark of an iteration */
     char *explanation;       /* the latest, from malloc */
     DeviceUse uses[MAX_DEVICES];
 };

@@ -72,6 +72,7 @@ static const char *check(const Node *node) {
     case NODE_IOTA:
     case NODE_RANDOM:
     CASE_PRIMITIVE:
+    CASE_LOOP:
     CASE_OPAQUE:
         break;
     }

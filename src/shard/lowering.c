@@ -100,6 +100,7 @@ static Node *lower_sharded(Lowering *lowering, Node *node) {
     case NODE_IOTA:
     case NODE_RANDOM:
     CASE_PRIMITIVE:
+    CASE_LOOP:
     case NODE_KERNEL:
     case NODE_RESULT:
     case NODE_SPARSE_MATRIX:

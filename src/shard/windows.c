@@ -189,9 +189,9 @@ static Node *lower_view(Lowering *lowering, Node *node, Shares wanted) {
             continue;
         spec.indices[axis] =
             lower_operand(lowering, node->inputs[rule->from], &node->shape, wanted);
-        rule->from = axis;
+        rule->from = (int16_t)axis;
     }
-    lowering->call.site = node->view->site;
+    lowering->call.site = node->site;
     Node *view = build_view(&lowering->call, source, &spec);
     if (view && view != source && view->kind == NODE_VIEW)
         view->view->complaint = node->view->complaint;

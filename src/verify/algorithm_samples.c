@@ -322,6 +322,7 @@ bool expect_of_algorithm(Trial *trial, const Region *arrays, bk_error *error) {
     CASE_LEAF:
     CASE_FUSED:
     case NODE_UPDATE:
+    CASE_LOOP:
     CASE_OPAQUE:
         break;
     }

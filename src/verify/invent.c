@@ -118,19 +118,15 @@ static void invent_targets(const Inventor *inventor, const Node *scatter) {
                     rng_below(inventor->rng, spread + 1) - 1);
 }
 
-static uint64_t invent_trip_scalar(const Inventor *inventor, TripScalar scalar) {
-    const Node *node = inventor->problem->by_number[scalar.node];
-    if (scalar.axis == WHOLE_CONSTANT)
-        return invent_constant(inventor, node->dtype);
-    Starts starts = view_starts(node, scalar.axis);
-    return (uint64_t)(starts.low + rng_below(inventor->rng, starts.high - starts.low + 1));
+/* No launch is made unless a trip is due. */
+static void raise_flag(const Inventor *inventor, const Node *loop) {
+    if (loop_is_conditional(loop) && !loop_stops_by_element(loop))
+        *(uint8_t *)inventor->problem->elements[loop_initial(loop, LOOP_FLAG)->number] = true;
 }
 
-static void invent_table(const Inventor *inventor, const Repeat *repeat) {
-    uint64_t *table = inventor->problem->elements[repeat->table];
-    for (int trip = 0; trip < problem_trips(inventor->problem); trip++)
-        for (int i = 0; i < repeat->scalar_count; i++)
-            *table++ = invent_trip_scalar(inventor, repeat->scalars[i]);
+static bool counts_trips(const Node *loop, const Node *constant) {
+    return loop &&
+           (constant == loop->inputs[LOOP_COUNT] || constant == loop->inputs[LOOP_TRIP]->inputs[0]);
 }
 
 static int64_t least_indexed_extent(const Problem *problem) {
@@ -159,7 +155,13 @@ static void invent_for(const Inventor *inventor, Node *node) {
     case NODE_SCATTER:
         invent_targets(inventor, node);
         break;
+    case NODE_LOOP:
+        raise_flag(inventor, node);
+        break;
     CASE_POINTWISE:
+    case NODE_TRIP:
+    case NODE_CARRIED:
+    case NODE_FINAL:
     case NODE_IOTA:
     case NODE_RANDOM:
     case NODE_RESHAPE:
@@ -177,16 +179,13 @@ void problem_invent(Problem *problem, DataKind kind, Rng *rng) {
     Inventor inventor = {problem, kind, rng, least_indexed_extent(problem)};
     for (int i = 0; i < problem->nodes.count; i++)
         invent_for(&inventor, problem->nodes.items[i]);
-    if (problem->repeat)
-        invent_table(&inventor, problem->repeat);
 }
 
 void problem_invent_constants(Problem *problem, DataKind kind, Rng *rng) {
     Inventor inventor = {problem, kind, rng, least_indexed_extent(problem)};
     for (int i = 0; i < problem->nodes.count; i++) {
         Node *node = problem->nodes.items[i];
-        bool counts_trips = problem->repeat && node->number == problem->repeat->trips;
-        if (node->kind == NODE_CONSTANT && !counts_trips)
+        if (node->kind == NODE_CONSTANT && !counts_trips(problem->loop, node))
             node->bits = invent_constant(&inventor, node->dtype);
     }
     /* A lone target or mask may be a constant, and must still suit the result's shape. */
@@ -196,5 +195,7 @@ void problem_invent_constants(Problem *problem, DataKind kind, Rng *rng) {
             invent_targets(&inventor, node);
         else if (node->kind == NODE_COMPACT && node->inputs[0]->kind == NODE_CONSTANT)
             invent_mask(&inventor, node);
+        else if (node->kind == NODE_LOOP && loop_initial(node, LOOP_FLAG)->kind == NODE_CONSTANT)
+            raise_flag(&inventor, node);
     }
 }

@@ -13,8 +13,8 @@ typedef struct {
     int number_count;
     KernelForm form;
     const IntList *members; /* of each phase */
-    IntList outputs;
-    const Repeat *repeat;
+    IntList written, outputs;
+    Node *loop; /* or NULL */
     int solved_trips;
 } Problem;
 
@@ -30,12 +30,17 @@ static inline Node *problem_output(const Problem *problem, int index) {
     return problem->by_number[problem->outputs.items[index]];
 }
 
-/* 1 unless it is a rolled loop. */
+static inline bool problem_is_primitive(const Problem *problem) {
+    return !problem->loop && node_is_primitive(problem_output(problem, 0));
+}
+
+/* The most, or 1 if it is no loop. */
 int problem_trips(const Problem *problem);
 void problem_set_trips(Problem *problem, int trips);
-/* Gives the nodes one trip's numbers, or with NO_TRIP, those that the generator expects. */
-void problem_enter_trip(Problem *problem, int trip);
-enum { NO_TRIP = -1 };
+
+static inline bool problem_is_resident(const Problem *problem) {
+    return problem->loop && problem->form.joining == JOIN_GRID;
+}
 
 double problem_work(const Problem *problem);
 /* Interprets every node. An index out of range is BK_ERROR_INDEX. */

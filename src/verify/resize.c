@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 #include "base/numbers.h"
-#include "codegen/fusion.h"
+#include "graph/view.h"
 
 enum { MAX_EXTENTS = 64, NEAR = 8, LARGEST_KEPT = 20000, TILE = 128, PACK = 4 };
 
@@ -125,19 +125,6 @@ static bool resize_matrix(const Node *product) {
            set_shape(product->inputs[SPARSE_VALUES], entries);
 }
 
-/* What a view's coordinates run over. */
-static const bk_shape *view_domain(const Node *view) {
-    return view->kind == NODE_UPDATE ? &view->inputs[1]->shape : &view->shape;
-}
-
-Starts view_starts(const Node *view, int axis) {
-    const Coordinate *rule = &view->view->coordinates[axis];
-    int64_t span = 0;
-    if (rule->kind == COORDINATE_LINEAR)
-        span = rule->step * max_i64(view_domain(view)->dims[rule->from] - 1, 0);
-    return (Starts){max_i64(-span, 0), view->inputs[0]->shape.dims[axis] - 1 - max_i64(span, 0)};
-}
-
 /* A start near either end of its axis, or near an extent, stays so. Others keep their proportion.
  */
 static int64_t move_start(const Extents *extents, int64_t start, int64_t extent) {
@@ -150,30 +137,22 @@ static int64_t move_start(const Extents *extents, int64_t start, int64_t extent)
     return start < 0 ? -moved : moved;
 }
 
-static bool varies_by_trip(const Repeat *repeat, const Node *view, int axis) {
-    for (int i = 0; repeat && i < repeat->scalar_count; i++)
-        if (repeat->scalars[i].node == view->number && repeat->scalars[i].axis == axis)
-            return true;
-    return false;
-}
-
-static bool move_starts(Node *view, const Node *original, const Extents *extents,
-                        const Repeat *repeat) {
+static bool move_starts(Node *view, const Node *original, const Extents *extents) {
     const bk_shape *source = &original->inputs[0]->shape;
     for (int axis = 0; axis < source->rank; axis++) {
         Coordinate *rule = &view->view->coordinates[axis];
         if (rule->kind == COORDINATE_INDEXED)
             continue;
-        rule->start =
-            move_start(extents, original->view->coordinates[axis].start, source->dims[axis]);
-        Starts starts = view_starts(view, axis);
-        Edge edge = view->attributes.view.edge;
-        if (edge != EDGE_NONE && edge != EDGE_ERROR)
-            continue;
+        Range starts = view_starts(view, axis);
         if (starts.low > starts.high)
             return false;
-        if (!varies_by_trip(repeat, view, axis))
-            rule->start = min_i64(max_i64(rule->start, starts.low), starts.high);
+        if (rule->start_input)
+            continue;
+        rule->start =
+            move_start(extents, original->view->coordinates[axis].start, source->dims[axis]);
+        Edge edge = view->attributes.view.edge;
+        if (edge == EDGE_NONE || edge == EDGE_ERROR || view_start_moves(view, axis))
+            rule->start = view_clamp_start(view, axis, rule->start);
     }
     return true;
 }
@@ -199,13 +178,14 @@ static bool is_sound(const Node *node, const Node *original) {
     case NODE_UPDATE:
     case NODE_SCAN:
     case NODE_SORT:
+    CASE_LOOP:
     CASE_OPAQUE:
         break;
     }
     return true;
 }
 
-/* A sparse matrix's arrays and a loop's table have shapes of their own. */
+/* A sparse matrix's arrays have shapes of their own. */
 static bool *find_exempt(const Problem *problem) {
     bool *is_exempt = ARENA_NEW(problem->arena, bool, problem->number_count);
     for (int n = 0; n < problem->nodes.count; n++) {
@@ -213,8 +193,6 @@ static bool *find_exempt(const Problem *problem) {
         for (int i = SPARSE_SLICES; node->kind == NODE_SPARSE_ROWS && i <= SPARSE_VALUES; i++)
             is_exempt[node->inputs[i]->number] = true;
     }
-    if (problem->repeat)
-        is_exempt[problem->repeat->table] = true;
     return is_exempt;
 }
 
@@ -238,7 +216,7 @@ bool problem_resize(Problem *copy, const Problem *original, int classes, Rng *rn
         if (is_exempt[node->number])
             continue;
         if (!set_shape(node, shape) || !is_sound(node, model) || uses_exempt(node, is_exempt) ||
-            (node_has_view(node) && !move_starts(node, model, &extents, copy->repeat)) ||
+            (node_has_view(node) && !move_starts(node, model, &extents)) ||
             (node->kind == NODE_SPARSE_ROWS && !resize_matrix(node)))
             return false;
     }

@@ -14,9 +14,3 @@ enum { SMALL_SPARSE_WIDTH = 7 };
 /* Gives `copy` extents from the `classes` largest classes, or leaves some as the original has them.
  * False if the result is no sound problem. Another call overwrites it all. */
 bool problem_resize(Problem *copy, const Problem *original, int classes, Rng *rng);
-
-/* The least and greatest starts at which a view's coordinate stays inside its source. */
-typedef struct {
-    int64_t low, high;
-} Starts;
-Starts view_starts(const Node *view, int axis);

@@ -9,6 +9,7 @@
 #include "base/numbers.h"
 #include "plan/planner.h"
 #include "ref/folds.h"
+#include "ref/loop_sampler.h"
 #include "ref/views.h"
 #include "verify/rng.h"
 
@@ -28,8 +29,7 @@ typedef struct {
     Sampler sampler;
     Reader reader;
     Rng rng;
-    bool *is_published;   /* by Node.number */
-    const void **carried; /* likewise: a loop's state at the places in hand, after a trip */
+    bool *is_published; /* by Node.number */
 } Sampling;
 
 static Layout dense_layout(const Node *node) {
@@ -100,21 +100,8 @@ static bool load(void *state, const Node *node, Indices at, void *values, bk_err
     Sampling *sampling = state;
     if (node_is_pending(node))
         return fold_published(sampling, node, at, values, error);
-    if (sampling->carried[node->number]) { /* a point reads no state but its own */
-        memcpy(values, sampling->carried[node->number], (size_t)at.count * dtype_size(node->dtype));
-        return true;
-    }
     const Region *region = input_region(sampling->trial->step, sampling->arrays, node->number);
     return !region || gather(sampling, region, dense_layout(node), at, values, error);
-}
-
-static void forget_values(Sampling *sampling) {
-    sampling->sampler = (Sampler){.arena = sampling->trial->problem->arena,
-                                  .load = load,
-                                  .state = sampling,
-                                  .is_loaded = sampling->is_published,
-                                  .work_limit = MOST_WORK,
-                                  .work = sampling->sampler.work};
 }
 
 static void begin(Sampling *sampling, Trial *trial, const Region *arrays) {
@@ -123,32 +110,28 @@ static void begin(Sampling *sampling, Trial *trial, const Region *arrays) {
     *sampling = (Sampling){.trial = trial,
                            .arrays = arrays,
                            .reader = {.arena = arena},
-                           .is_published = ARENA_NEW(arena, bool, count),
-                           .carried = ARENA_NEW(arena, const void *, count)};
+                           .is_published = ARENA_NEW(arena, bool, count)};
     for (int i = 0; i < trial->step->block_totals.fields.count; i++)
         sampling->is_published[trial->step->block_totals.fields.items[i].node] = true;
-    forget_values(sampling);
+    sampling->sampler = (Sampler){.arena = arena,
+                                  .load = load,
+                                  .state = sampling,
+                                  .is_loaded = sampling->is_published,
+                                  .work_limit = MOST_WORK};
 }
 
-/* Takes a rolled loop through all its trips but the last, at some points. */
-static bool run_earlier_trips(Sampling *sampling, Indices at, bk_error *error) {
-    Problem *problem = sampling->trial->problem;
-    const Repeat *repeat = problem->repeat;
-    const void **results = ARENA_NEW(problem->arena, const void *, repeat->carry_count);
-    for (int trip = 0;; trip++) {
-        for (int i = 0; i < repeat->carry_count; i++)
-            sampling->carried[repeat->carries[i].state] = results[i];
-        problem_enter_trip(problem, trip);
-        forget_values(sampling);
-        if (trip == problem_trips(problem) - 1)
-            return true;
-        for (int i = 0; i < repeat->carry_count; i++) {
-            const Node *result = problem->by_number[repeat->carries[i].result];
-            results[i] = ref_sample(&sampling->sampler, result, at, error);
-            if (!results[i])
-                return false;
-        }
+static bool expect_points_of_loop(Sampling *sampling, Indices points, bk_error *error) {
+    Trial *trial = sampling->trial;
+    Problem *problem = trial->problem;
+    const Sample *samples = ref_sample_loop(&sampling->sampler, problem->loop, points, error);
+    for (int i = 0; samples && i < problem->outputs.count; i++) {
+        const Node *final = problem_output(problem, i);
+        const Sample *sample = &samples[final->attributes.final.place];
+        LIST_PUSH(problem->arena, trial->expectations,
+                  (Expectation){final, array_number(trial->step, ARGUMENT_OUTPUT, i),
+                                dense_layout(final), sample->at, sample->values, false});
     }
+    return samples != NULL;
 }
 
 /* An update is sampled by its new values. */
@@ -173,8 +156,8 @@ static bool expect_run(Sampling *sampling, int64_t count, int64_t first, int64_t
     Trial *trial = sampling->trial;
     Problem *problem = trial->problem;
     Indices at = {length, count_from(problem->arena, first, length)};
-    if (problem->repeat && !run_earlier_trips(sampling, at, error))
-        return false;
+    if (problem->loop)
+        return expect_points_of_loop(sampling, at, error);
     for (int i = 0; i < problem->outputs.count; i++) {
         const Node *node = problem_output(problem, i);
         if (sampled_node(node)->count != count)
@@ -258,6 +241,9 @@ static bool excuse(bk_error *error) {
 static bool expect_fused(Trial *trial, const Region *arrays, bk_error *error) {
     Sampling sampling;
     begin(&sampling, trial, arrays);
+    if (trial->problem->loop)
+        return expect_runs(&sampling, loop_points(trial->problem->loop)->count, error) ||
+               excuse(error);
     const Node *reduction = published_reduction(trial);
     /* Outputs have an element for each point, or else one for each row. */
     int64_t most = 0, least = INT64_MAX;
@@ -269,7 +255,6 @@ static bool expect_fused(Trial *trial, const Region *arrays, bk_error *error) {
     bool is_done = (!reduction || expect_blocks(&sampling, reduction, error)) &&
                    (most == awaited || expect_runs(&sampling, most, error)) &&
                    (least == awaited || least == most || expect_runs(&sampling, least, error));
-    problem_enter_trip(trial->problem, NO_TRIP);
     return is_done || excuse(error);
 }
 
@@ -294,7 +279,7 @@ bool read_inputs(Trial *trial, const Region *arrays, bk_error *error) {
 /* Each element of a later phase may depend on all the inputs. After a second trip they all do, so a
  * resident loop cannot be sampled. */
 static bool is_small(const Trial *trial) {
-    return is_resident(trial->problem->repeat) ||
+    return problem_is_resident(trial->problem) ||
            problem_work(trial->problem) <=
                (trial->problem->form.phase_count > 1 ? MOST_WORK : WHOLE_WORK);
 }
@@ -307,18 +292,15 @@ bool expect_before_launch(Trial *trial, const Region *arrays, bk_error *error) {
         *trial = trial_of_solved(problem, trial->step);
         return true;
     }
-    if (node_is_primitive(problem_output(problem, 0)))
+    if (problem_is_primitive(problem))
         return expect_of_algorithm(trial, arrays, error);
-    if (problem->repeat &&
-        !read_input(trial, arrays, problem->by_number[problem->repeat->table], error))
-        return false;
     return expect_fused(trial, arrays, error);
 }
 
 bool expect_after_launch(Trial *trial, const Region *arrays, bk_error *error) {
     if (is_small(trial))
         return true;
-    if (node_is_primitive(problem_output(trial->problem, 0)))
+    if (problem_is_primitive(trial->problem))
         return expect_of_algorithm_result(trial, arrays, error);
     const Node *reduction = published_reduction(trial);
     if (!reduction)

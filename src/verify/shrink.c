@@ -141,7 +141,7 @@ bool make_failure_synthetic(Failure *failure, bool has_real_arrays, const Bench 
 
 void shrink_failure(Failure *failure, const Bench *bench) {
     Shrinking shrinking = {failure, bench, 0};
-    if (!failure->trial.problem->repeat)
+    if (!failure->trial.problem->loop)
         drop_operations(&shrinking);
     drop_elements(&shrinking);
     drop_trips(&shrinking);

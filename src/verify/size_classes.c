@@ -24,12 +24,12 @@ static int64_t largest_array(const Subgraph *subgraph, const Step *step) {
 
 SizeClasses size_classes_of(const Subgraph *subgraph, const Step *step, const Launch *launch) {
     /* Only the first few trips of a resident loop are ever checked. */
-    bool is_rolled = subgraph->loop.repeat && !is_resident(subgraph->loop.repeat);
+    bool counts_trips = subgraph->loop && step->form.joining == JOIN_NONE;
     SizeClasses classes = {0};
     int measure = 0;
     classes.masks[measure++] = class_bit(largest_array(subgraph, step));
     classes.masks[measure++] = class_bit(launch->groups);
-    classes.masks[measure++] = class_bit(is_rolled ? (int64_t)subgraph->loop.trips->bits : 0);
+    classes.masks[measure++] = class_bit(counts_trips ? loop_count(subgraph->loop) : 0);
     for (int i = 0; i < launch->arguments.count; i++) {
         const Argument *argument = &launch->arguments.items[i];
         if (argument->kind == ARGUMENT_NUMBER)

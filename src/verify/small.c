@@ -57,9 +57,9 @@ static bool yields_same_kernels(Search *search, Problem *problem, int attempt, S
 /* The first trial tries the largest extents first, so that every loop makes many trips. */
 static bool guess_extents(Search *search, int number, SmallTrial *trial) {
     Problem *problem = problem_copy(search->real);
-    if (problem->repeat)
-        problem_set_trips(problem,
-                          (problem->form.loop ? resident_trip_counts : trip_counts)[number]);
+    if (problem->loop)
+        problem_set_trips(
+            problem, (problem_is_resident(problem) ? resident_trip_counts : trip_counts)[number]);
     double most_work = number == 0 ? WHOLE_WORK : WHOLE_WORK / 2;
     if (search->step->schedule.work.kind == WORK_PRODUCT ||
         search->step->schedule.launches.count > 1)
@@ -86,8 +86,8 @@ static bool solve(Search *search, DataKind kind, Trial *trial) {
         is_solved = problem_solve(trial->problem, &error);
     }
     /* One trip says nothing of how a resident loop passes its state on. */
-    for (int draw = 1; is_solved && trial->problem->form.loop && trial->problem->solved_trips < 2 &&
-                       draw <= MAX_REDRAWS;
+    for (int draw = 1; is_solved && problem_is_resident(trial->problem) &&
+                       trial->problem->solved_trips < 2 && draw <= MAX_REDRAWS;
          draw++) {
         problem_invent(trial->problem, (DataKind)(((int)kind + draw) % DATA_KINDS), &search->rng);
         is_solved = problem_solve(trial->problem, &error);

@@ -37,8 +37,9 @@ Contents trial_contents(const Trial *trial, int array) {
     const Problem *problem = trial->problem;
     int output = array - array_number(step, ARGUMENT_OUTPUT, 0);
     int scratch = array - array_number(step, ARGUMENT_SCRATCH, 0);
-    if (output < 0 || (output == 0 && step->schedule.updates_first_input)) {
-        int number = step->inputs.items[output < 0 ? array : 0].node;
+    int input = output < 0 ? array : scratch < 0 ? step_base(step, output) : -1;
+    if (input >= 0) {
+        int number = step->inputs.items[input].node;
         return (Contents){node_bytes(problem->by_number[number]), problem->elements[number], 0};
     }
     if (scratch < 0)
@@ -54,6 +55,8 @@ Contents trial_contents(const Trial *trial, int array) {
 int trial_argument(const Trial *trial, const Argument *argument, uint64_t *bits) {
     if (argument->kind == ARGUMENT_NUMBER)
         *bits = argument->bits;
+    else if (argument->kind == ARGUMENT_START)
+        *bits = start_argument(argument, trial->problem->by_number[argument->index]);
     else if (argument->kind == ARGUMENT_CONSTANT)
         *bits = trial->problem->by_number[trial->step->inputs.items[argument->index].node]->bits;
     else if (argument->kind == ARGUMENT_IMAGE)

@@ -2,19 +2,11 @@
 
 #include <inttypes.h>
 
-#include "base/numbers.h"
 #include "os/clock.h"
 #include "verify/backup.h"
 #include "verify/report.h"
 #include "verify/samples.h"
 #include "verify/small.h"
-
-enum {
-    /* The trips of a resident loop that are interpreted, as their work allows. */
-    FEWEST_RESIDENT_TRIPS = 2,
-    MOST_RESIDENT_TRIPS = 8,
-    RESIDENT_WORK = 8 << 20
-};
 
 /* What the check knows of one launch. */
 typedef struct {
@@ -281,7 +273,7 @@ static Outcome run_real(Check *check, bk_error *error) {
     }
     /* One trip says nothing of how a resident loop passes its state on. */
     check->is_inconclusive =
-        is_resident(trial->problem->repeat) && trial->problem->solved_trips < FEWEST_RESIDENT_TRIPS;
+        problem_is_resident(trial->problem) && trial->problem->solved_trips < 2;
     for (int i = 0; !check->is_inconclusive && i < trial->expectations.count; i++)
         check->sampled += trial->expectations.items[i].at.count;
     return OUTCOME_RIGHT;
@@ -315,16 +307,6 @@ static bool refuse(Check *check, bk_error *error) {
     return FAIL(error, BK_ERROR_VERIFY, "%s (it is quarantined)", check->report);
 }
 
-/* A resident loop is interpreted whole, so it is cut short. Its caller launches it again. */
-static void shorten_resident_loop(const Subgraph *subgraph) {
-    if (!is_resident(subgraph->loop.repeat))
-        return;
-    int64_t trips = (int64_t)subgraph->loop.trips->bits;
-    int64_t affordable = (int64_t)((double)trips * RESIDENT_WORK / (subgraph->work + 1));
-    int64_t checked = max_i64(min_i64(affordable, MOST_RESIDENT_TRIPS), FEWEST_RESIDENT_TRIPS);
-    subgraph->loop.trips->bits = (uint64_t)min_i64(trips, checked);
-}
-
 /* A kernel that nothing could be compared with is checked again at its next launch. */
 static void approve_suspects(const Check *check) {
     for (int i = 0; i < launch_count(check); i++) {
@@ -345,7 +327,6 @@ static bool run_check(void *state, bk_error *error) {
     Check *check = state;
     ReadyStep *ready = check->ready;
     check->suspects = ARENA_NEW(&check->arena, Suspect, launch_count(check));
-    shorten_resident_loop(&ready->session->subgraph);
     check->problem = problem_of_step(&check->arena, &ready->session->subgraph, ready->step);
     find_arrays(check);
     /* Each round moves a kernel on: from its plain build to its cautious one, or to quarantine. */

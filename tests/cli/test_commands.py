@@ -374,6 +374,15 @@ class Measurements(CommandTest):
             self.assertIn(text, chart)
         self.assertNotIn(">copy<", chart)
 
+    def test_compare_runs_a_peer_only_where_it_has_a_form(self):
+        self.compare("pi mandelbrot --device ref --peers c --seconds 0 --json all.json")
+        (results,) = json.loads((self.folder / "all.json").read_text())
+        (peer,) = results["peers"]
+        if "missing" in peer:
+            self.skipTest("needs NumPy and cc")
+        self.assertEqual([record["workload"] for record in peer["results"]], ["mandelbrot"])
+        self.assertNotIn("error", peer["results"][0])
+
     def test_compare_takes_the_fastest_round(self):
         self.compare("triad --device ref --peers numpy --seconds 0 --rounds 3 --json all.json")
         (results,) = json.loads((self.folder / "all.json").read_text())

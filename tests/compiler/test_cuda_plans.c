@@ -8,6 +8,7 @@
 #include "plan/plan.h"
 #include "support/samples.h"
 #include "support/support.h"
+#include "transform/while_loop.h"
 
 static const Target large_card = {.dialect = DIALECT_CUDA,
                                   .shape = SHAPE_GPU,
@@ -42,7 +43,7 @@ static Node *node_of(bk_array array) {
     return handles_find(&context_find(bk_context_of(array).id)->handles, array.id);
 }
 
-static void subgraph_arrays(Subgraph *subgraph, int count, const bk_array *arrays) {
+static void trace_arrays(Subgraph *subgraph, int count, const bk_array *arrays) {
     Node *roots[MAX_RESULTS];
     for (int i = 0; i < count; i++)
         roots[i] = node_of(arrays[i]);
@@ -80,7 +81,7 @@ static void need_nvrtc(void) {
 static void check_plan(bool joins, int count, const bk_array *arrays, const char *kernels) {
     need_nvrtc();
     Subgraph subgraph = {0};
-    subgraph_arrays(&subgraph, count, arrays);
+    trace_arrays(&subgraph, count, arrays);
     check_subgraph(&subgraph, joins, kernels);
 }
 
@@ -114,20 +115,21 @@ static void steps_with_more_groups_than_units_stay_apart(bk_context cx) {
 
 static void a_small_loop_is_one_kernel(bk_context cx) {
     need_nvrtc();
-    bk_array x = stored(cx, BK_SHAPE(9000)), next = bk_div(x, bk_sum(x));
-    bk_array results[] = {bk_gt(bk_dot(next, x), 1), next};
+    Builder builder = {.graph = context_find(cx.id)->graph};
+    Node *state = node_of(stored(cx, BK_SHAPE(9000)));
+    bk_array x = bk_neg(stored(cx, BK_SHAPE(9000)));
+    Callbacks callbacks = {.count = 1,
+                           .parameters = (Node *[]){node_of(x)},
+                           .condition = node_of(bk_gt(bk_dot(x, x), 1)),
+                           .results = (Node *[]){node_of(bk_div(x, bk_sum(x)))}};
+    WhileState now = {node_of(bk_scalar(cx, BK_BOOL, true)), node_of(bk_scalar(cx, BK_I64, 0)),
+                      &state};
     Subgraph subgraph = {0};
-    subgraph_arrays(&subgraph, 2, results);
-    Carry carry = {node_of(x)->number, node_of(next)->number};
-    Repeat repeat = {.carries = &carry,
-                     .carry_count = 1,
-                     .trips = subgraph.entries.count,
-                     .table = subgraph.entries.count + 1,
-                     .condition = node_of(results[0])->number};
-    subgraph.loop = (SubgraphLoop){&repeat, node_of(bk_scalar(cx, BK_I32, 9)),
-                                   node_of(stored(cx, BK_SHAPE(9, 0)))};
-    subgraph_arrays(&subgraph, 2, results);
-    check_subgraph(&subgraph, false, "resident ");
+    assert_true(subgraph_trace_loop(&subgraph, builder.graph,
+                                    while_stretch(&builder, &callbacks, &now, 9, true),
+                                    &(bk_error){0}));
+    check_subgraph(&subgraph, true, "resident ");
+    builder_clear(&builder);
 }
 
 static void a_variance_over_rows_reads_them_from_memory_once(bk_context cx) {

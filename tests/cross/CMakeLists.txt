@@ -1,4 +1,4 @@
-beck_test_program(write_kernels SOURCES phases.c recorder.c LIBRARIES beck_test_programs)
+beck_test_program(write_kernels SOURCES recorder.c LIBRARIES beck_test_programs)
 target_link_options(write_kernels PRIVATE LINKER:--wrap=subgraph_trace)
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)

@@ -63,8 +63,32 @@ static bool write_plan(void *state, bk_error *error) {
     return true;
 }
 
+/* A loop is planned by itself, and not as part of the work around it. */
+static bool is_whole_plan(const Subgraph *subgraph) {
+    int count = subgraph->entries.count;
+    for (int i = 0; subgraph->loop && i < count; i++) {
+        const Node *node = subgraph->entries.items[i].node;
+        if (node_is_pending(node) && !node->open_loops && node != subgraph->loop &&
+            (node->kind != NODE_FINAL || node->inputs[0] != subgraph->loop) &&
+            subgraph->entries.items[i].is_root)
+            return false;
+    }
+    return count > 0;
+}
+
+static void plan_and_write(const Subgraph *subgraph, bool joins) {
+    Plan plan = {0};
+    Target target = recorder.gpu;
+    target.joins_steps = joins;
+    bk_error error;
+    if (!plan_make(&plan, subgraph, &target, &error) ||
+        !arena_run(&plan.arena, write_plan, &plan, &error))
+        give_up(error.message);
+    plan_free(&plan);
+}
+
 static bool suits_gpu(const Subgraph *subgraph) {
-    return subgraph->entries.count > 0 && !subgraph->has_trivial && !subgraph->is_scalar &&
+    return is_whole_plan(subgraph) && !subgraph->has_trivial && !subgraph->is_scalar &&
            (recorder.gpu.has_f64 || !(subgraph->types & 1U << BK_F64));
 }
 
@@ -78,11 +102,8 @@ bool trace_and_write(Subgraph *subgraph, Graph *graph, int count, Node *const *w
                      bk_error *error) {
     if (!real_trace(subgraph, graph, count, wanted, error))
         return false;
-    Plan plan = {0};
-    if (suits_gpu(subgraph) && !(plan_make(&plan, subgraph, &recorder.gpu, error) &&
-                                 arena_run(&plan.arena, write_plan, &plan, error)))
-        give_up(error->message);
-    plan_free(&plan);
+    for (int joins = 0; suits_gpu(subgraph) && joins <= recorder.joins; joins++)
+        plan_and_write(subgraph, joins);
     return !only_plans || FAIL(error, BK_ERROR_DEVICE, "%s", only_planned);
 }
 

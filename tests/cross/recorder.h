@@ -8,6 +8,7 @@ typedef struct {
     const char *folder;
     const char *purpose; /* of the programs in hand */
     Target gpu;
+    bool joins; /* plans are also made as a runtime would once they recur */
 } Recorder;
 
 extern Recorder recorder;
@@ -15,8 +16,6 @@ extern Recorder recorder;
 void write_kernel(Arena *arena, const Launch *launch, Variant variant);
 /* Plans an array without computing it. */
 void record_array(bk_array x);
-/* Plans `next` and `goes_on` as one joined kernel, and as a resident one that carries `state`. */
-void record_phases(bk_array state, bk_array next, bk_array goes_on);
 /* The doctor's kernels belong to no plan. */
 void record_doctor(void);
 _Noreturn void give_up(const char *reason);

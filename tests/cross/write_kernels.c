@@ -98,10 +98,10 @@ static void run_forms(void) {
     }
 }
 
-/* On cpu, since the interpreter's loops are not rolled. */
-static void run_rolled_loop(void) {
+/* On cpu, since the interpreter leaves a plain loop as it is. */
+static void run_plain_loop(void) {
     enum { TRIPS = 16, SIDE = 512 };
-    recorder.purpose = "rolled loop";
+    recorder.purpose = "plain loop";
     bk_context cx = bk_open("cpu");
     bk_array table = sample_array(cx, BK_F32, BK_SHAPE(TRIPS, SIDE), SAMPLE_MODERATE, 1);
     bk_array places = sample_integers(cx, BK_I32, BK_SHAPE(SIDE, SIDE), 0, SIDE - 1, 2);
@@ -112,20 +112,35 @@ static void run_rolled_loop(void) {
         x = bk_add(bk_div(x, i + 3), taken);
         bk_keep(scope, x);
     }
+    for (int i = 1; i < TRIPS; i++) {
+        x = bk_set_slice(x, bk_sqrt(bk_slice(x, BK_AT(i - 1))), BK_AT(i));
+        bk_keep(scope, x);
+    }
     bk_eval(bk_leave(scope, x));
     close_or_give_up(cx);
 }
 
+static bk_array is_long(const bk_array *state, void *by_element) {
+    return bk_gt(*(const bool *)by_element ? state[0] : bk_dot(state[0], state[0]), 0);
+}
+
+static void divide(bk_array *state, void *by_element) {
+    state[0] = bk_div(state[0], *(const bool *)by_element ? state[0] : bk_sum(state[0]));
+}
+
 /* The longer has phases of several groups, which one takes in turn. */
-static void plan_small_loops(void) {
+static void run_small_loops(void) {
     static const int64_t lengths[] = {100, 1500};
     recorder.purpose = "small loop";
+    recorder.joins = true;
     bk_context cx = open_ref();
     for (int i = 0; i < COUNT_OF(lengths); i++) {
         bk_array x = sample_array(cx, BK_F32, BK_SHAPE(lengths[i]), SAMPLE_MODERATE, 1);
-        bk_array next = bk_div(x, bk_sum(x));
-        record_phases(x, next, bk_gt(bk_dot(next, x), 1));
+        record_array(bk_div(x, bk_sum(x)));
+        bk_while(is_long, divide, &(bool){false}, 1, &x, 2);
+        bk_while(is_long, divide, &(bool){true}, 1, &x, 2);
     }
+    recorder.joins = false;
     close_or_give_up(cx);
 }
 
@@ -168,8 +183,8 @@ int main(int argc, char **argv) {
                             .f64_extension = "cl_khr_fp64"};
     run_families();
     run_forms();
-    run_rolled_loop();
-    plan_small_loops();
+    run_plain_loop();
+    run_small_loops();
     plan_formulas();
     record_doctor();
     return 0;

@@ -62,12 +62,13 @@ static void check_entry(Arena *arena, const JournalEntry *entry, const Tuning *t
 
 static void check_search(Arena *arena, const JournalEntries *entries) {
     Work work = {WORK_COLUMNS, BK_F32, 0, {64, 64}};
-    Field field = {.work = work, .class = work, .default_variant = {FAMILY_CHUNKS, {8, 4096}}};
+    SearchSpace space = {
+        .work = work, .class = work, .default_variant = {FAMILY_CHUNKS, {8, 4096}}};
     for (int64_t i = 0; i < family_size(FAMILY_CHUNKS); i++)
-        LIST_PUSH(arena, field.candidates, (Candidate){.variant = family_member(FAMILY_CHUNKS, i)});
-    field_learn(&field, entries);
+        LIST_PUSH(arena, space.candidates, (Candidate){.variant = family_member(FAMILY_CHUNKS, i)});
+    space_learn(&space, entries);
     Candidate *found[4];
-    for (int i = field_promising(&field, 4, found) - 1; i >= 0; i--)
+    for (int i = space_promising(&space, 4, found) - 1; i >= 0; i--)
         REQUIRE(candidate_is_untried(found[i]));
 }
 

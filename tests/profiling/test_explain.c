@@ -35,7 +35,7 @@ static void each_cut_has_its_reason(bk_context cx) {
         {"x * sin(x[0])", "it is broadcast"},
         {"x * sin(x[0])", "it runs over another shape"},
         {"e = pow(x, x); e / sum(e)", "it has several users"},
-        {"sort(x + 1)", "sparse product or user's kernel reads it"},
+        {"sort(x + 1)", "sparse product, loop or user's kernel reads it"},
         {"sort(x + 1)", "runs alone"},
         {"(x + 1) @ x", "reads each element many times"},
         {"(x + 1) @ x", "a matrix product fuses only"},
@@ -71,14 +71,14 @@ static void a_graph_draws_recomputed_work_in_each_kernel(bk_context cx) {
         assert_mentions(graph, parts[i]);
 }
 
-static void a_rolled_loop_is_left_to_roll(bk_context cx) {
+static void a_pending_loop_is_shown_and_left_to_grow(bk_context cx) {
     bk_scope scope = bk_enter(cx);
     bk_array x = bk_from(cx, BK_I32, BK_SHAPE(2), ((const int32_t[]){0, 1}));
     for (int i = 0; i < 20; i++) {
         x = bk_add(x, i);
         bk_keep(scope, x);
         if (i == 10)
-            assert_mentions(bk_explain(BK_AS_TEXT, x), "A rolled loop is pending");
+            assert_mentions(bk_explain(BK_AS_TEXT, x), "loop over (2), for 11 trips");
     }
     assert_int_equal(stats_of(cx).launches, 0);
     assert_elements(x, int32_t, 190, 191);
@@ -128,7 +128,7 @@ int main(void) {
         ON_CONFIGS(each_cut_has_its_reason, CONFIGS_HOST),
         ON_CONFIGS(the_count_is_what_then_runs, CONFIGS_NATIVE),
         ON_CONFIGS(a_graph_draws_recomputed_work_in_each_kernel, CONFIGS_HOST),
-        ON_CONFIGS(a_rolled_loop_is_left_to_roll, CONFIGS_HOST),
+        ON_CONFIGS(a_pending_loop_is_shown_and_left_to_grow, CONFIGS_HOST),
         ON_CONFIGS(a_users_kernel_is_one_kernel, CONFIGS_DRIVERS),
         ON_CONFIGS(odd_requests_get_plain_answers, CONFIGS_HOST),
         ON_REF(the_interpreter_has_no_kernels),

@@ -81,7 +81,7 @@ typedef struct {
     Arena arena;
     JournalContents contents;
     Tuning tuning;
-    Field field;
+    SearchSpace space;
 } Book;
 
 static void add(Book *book, EntryKind kind, const char *shape, Variant variant, int64_t time) {
@@ -95,8 +95,8 @@ static bool digest_book(void *state, bk_error *error) {
     Book *book = state;
     entries_parse(&book->arena, book->text, strlen(book->text), ~0U, &book->contents);
     tuning_from_entries(&book->arena, &book->contents.entries, &book->tuning);
-    field_fill(&book->arena, &book->field, &cpu);
-    field_learn(&book->field, &book->contents.entries);
+    space_fill(&book->arena, &book->space, &cpu);
+    space_learn(&book->space, &book->contents.entries);
     return true;
 }
 
@@ -105,7 +105,7 @@ static void read_book(Book *book, const char *shape) {
     Work work = work_of(shape);
     book->contents = (JournalContents){0};
     book->tuning = (Tuning){0};
-    book->field = (Field){work, work_class(&work), chunks(8, 4096), {0}, false};
+    book->space = (SearchSpace){work, work_class(&work), chunks(8, 4096), {0}, false};
     assert_true(arena_run(&book->arena, digest_book, book, &(bk_error){0}));
 }
 
@@ -167,7 +167,7 @@ static void only_other_formats_and_unknown_variants_are_refused(void **state) {
 static int groups_chosen_for(Book *book, const char *shape) {
     read_book(book, shape);
     Schedule schedule = {.target = &cpu, .tuning = &book->tuning};
-    return schedule_takes_variant(&schedule, &book->field.work) ? schedule.variant.values[0] : 0;
+    return schedule_takes_variant(&schedule, &book->space.work) ? schedule.variant.values[0] : 0;
 }
 
 static void the_last_choice_holds_for_its_class_until_it_is_withdrawn(void **state) {
@@ -195,7 +195,7 @@ static void a_search_leaves_out_what_is_settled(void **state) {
     Book book = {0};
     Candidate *found[8];
     read_book(&book, "sum:1000");
-    assert_int_equal(field_promising(&book.field, 8, found), 5);
+    assert_int_equal(space_promising(&book.space, 8, found), 5);
     add(&book, ENTRY_STARTED, "sum:1000", chunks(1, 4096), 0);
     add(&book, ENTRY_REJECTED, "sum:1100", chunks(2, 4096), 0);
     add(&book, ENTRY_TIMED, "sum:1000", chunks(4, 4096), 7);
@@ -203,11 +203,11 @@ static void a_search_leaves_out_what_is_settled(void **state) {
     add(&book, ENTRY_TIMED, "sum:1100", chunks(16, 4096), 7);
     add(&book, ENTRY_REJECTED, "sum:5000", chunks(32, 4096), 0);
     read_book(&book, "sum:1000");
-    assert_int_equal(field_promising(&book.field, 8, found), 2);
+    assert_int_equal(space_promising(&book.space, 8, found), 2);
     assert_int_equal(found[0]->variant.values[0] + found[1]->variant.values[0], 16 + 32);
     add(&book, ENTRY_RESET, "sum:1000", (Variant){0}, 0);
     read_book(&book, "sum:1000");
-    assert_int_equal(field_promising(&book.field, 8, found), 5);
+    assert_int_equal(space_promising(&book.space, 8, found), 5);
     arena_free(&book.arena);
 }
 
@@ -220,10 +220,10 @@ static void a_search_goes_where_it_has_been_faster(void **state) {
     add(&book, ENTRY_TIMED, shape, chunks(1, 1024), 50);
     read_book(&book, shape);
     Candidate *found[2];
-    assert_int_equal(field_promising(&book.field, 2, found), 2);
+    assert_int_equal(space_promising(&book.space, 2, found), 2);
     assert_memory_equal(found[0]->variant.values, chunks(2, 1024).values, 4);
     assert_memory_equal(found[1]->variant.values, chunks(1, 2048).values, 4);
-    assert_int_equal(field_fastest(&book.field, 2, found), 2);
+    assert_int_equal(space_fastest(&book.space, 2, found), 2);
     assert_int_equal(found[0]->nanoseconds, 50);
     arena_free(&book.arena);
 }

@@ -20,14 +20,13 @@ enum {
     STRIP_BYTES = 24 << 10, /* a strip's arrays stay in the first-level cache */
     SHORTEST_TILE = 64,
     NARROW_AXIS = 8,
-    PHASE_POINTS = 1 << 13,
-    LIKELY_TRIPS = 16
+    PHASE_POINTS = 1 << 13
 };
 
 static int64_t work_of(const Kernel *kernel) {
     double points = (double)kernel->row_count * (double)kernel->term_count;
-    if (kernel->trips)
-        points *= LIKELY_TRIPS;
+    if (kernel->loop)
+        points *= (double)kernel->loop->likely_trips;
     double work = points * (1 + body_cost(&kernel->interior, ALL_AXES) / 8.0);
     return work < (double)MAX_ELEMENTS ? (int64_t)work : MAX_ELEMENTS;
 }

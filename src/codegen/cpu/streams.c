@@ -45,7 +45,7 @@ static bool is_leading_load(const Kernel *kernel, const Body *body, const Value 
 
 bool kernel_streams(const Kernel *kernel, const Target *target) {
     const Body *body = &kernel->interior;
-    if (target->stream_kib == 0 || kernel->trips)
+    if (target->stream_kib == 0 || kernel->loop)
         return false;
     double bytes = 0;
     for (int i = 0; i < body->values.count; i++) {

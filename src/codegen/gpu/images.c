@@ -8,7 +8,7 @@
  * the kernel waits for memory either way. A phase may read what its own launch has written, which
  * an image need not show. */
 static bool may_gain(const Kernel *kernel, const Target *target) {
-    return target->shape == SHAPE_GPU && kernel->trips && !target->joins_steps &&
+    return target->shape == SHAPE_GPU && kernel->loop && !target->joins_steps &&
            kernel->row_length == 0;
 }
 

@@ -10,7 +10,7 @@ enum { LIGHT_COST = 96, DOWN_TILE_WIDTH = 64, DOWN_PACK = 4, LEAST_STENCIL_POINT
 
 /* The points of a thread share each trip's scalars, and so the work of fetching them. */
 static bool shares_trips_widely(const Kernel *kernel, const Target *target) {
-    return kernel->trips && body_cost(&kernel->interior, ALL_AXES) <= LIGHT_COST &&
+    return kernel->loop && body_cost(&kernel->interior, ALL_AXES) <= LIGHT_COST &&
            kernel->row_count / WARP >= (int64_t)target->compute_units * PACKED_POINTS_PER_UNIT;
 }
 
@@ -19,7 +19,7 @@ static int map_pack_width(const Kernel *kernel, const Target *target) {
     /* A phase of one group needs no barrier across the grid. */
     bool packs_into_one = target->joins_steps && kernel->row_count > target->group_size &&
                           kernel->row_count <= (int64_t)width * target->group_size;
-    if (!packs_into_one && !has_points_for_packs(kernel, target))
+    if ((!packs_into_one && !has_points_for_packs(kernel, target)) || points_stop_singly(kernel))
         return 1;
     if (shares_trips_widely(kernel, target))
         width *= width > 1 ? 2 : 1;
@@ -61,6 +61,10 @@ static Printer lay_out_map(Kernel *kernel, Step *step, int width) {
         return printer;
     }
     int group = step->schedule.target->group_size, warp_packs;
+    /* A point of a loop has so much to do that a few are worth a compute unit. */
+    while (kernel->loop && group > WARP &&
+           kernel->row_count < (int64_t)group * step->schedule.target->compute_units)
+        group /= 2;
     Tiles tiles = choose_tiles(kernel, width, group, &warp_packs);
     if (tiles.axis == NO_AXIS)
         return begin_map(kernel, step, divide_up(kernel->row_count, (int64_t)width * group), group);
@@ -76,12 +80,12 @@ static Printer lay_out_map(Kernel *kernel, Step *step, int width) {
 static bool try_packs_down(Kernel *kernel, Step *step) {
     const Target *target = step->schedule.target;
     int last = kernel->axis_count - 1;
-    bool loops_over_gathers = kernel->trips && gathers_along(kernel, last);
+    bool loops_over_gathers = kernel->loop && gathers_along(kernel, last);
     if (last == 0 || (kernel->axes[last].extent % 2 == 0 && !loops_over_gathers) ||
         kernel->axes[last].extent < DOWN_TILE_WIDTH || kernel->axes[last - 1].extent < WARP ||
         target->group_size < DOWN_TILE_WIDTH || kernel->row_length > 0 || target->joins_steps ||
         !has_points_for_packs(kernel, target) || transposed_axis(kernel) != NO_AXIS ||
-        body_cost(&kernel->interior, ALL_AXES) > LIGHT_COST)
+        points_stop_singly(kernel) || body_cost(&kernel->interior, ALL_AXES) > LIGHT_COST)
         return false;
     int group = target->group_size;
     int width = shares_trips_widely(kernel, target) ? 2 * DOWN_PACK : DOWN_PACK;

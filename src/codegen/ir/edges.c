@@ -89,6 +89,11 @@ Confined confine_integer(Body *body, Edge edge, Value *integer, int64_t extent) 
     return confine(body, edge, integer, range, extent);
 }
 
+Value *clamp_to_index(Body *body, Value *integer, Range range) {
+    Value *at_most = with_number(body, OP_minimum, integer, range.high);
+    return index_between(body, with_number(body, OP_maximum, at_most, range.low), range);
+}
+
 /* The values of `variable` for which start + step * variable lies in `target`. */
 static Range solve(Range variable, int64_t start, int64_t step, Range target) {
     if (step < 0) {

@@ -12,6 +12,8 @@ typedef struct {
 Confined confine_index(Body *body, Edge edge, Value *index, int64_t extent);
 /* For an integer of any type that comes from data. */
 Confined confine_integer(Body *body, Edge edge, Value *integer, int64_t extent);
+/* A signed integer as an index, clamped to a range that its type holds. */
+Value *clamp_to_index(Body *body, Value *integer, Range range);
 
 /* If the index follows one variable, and most of that variable's values put it on one side of each
  * end of the source, narrows the variable to those. */

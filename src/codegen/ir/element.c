@@ -4,72 +4,44 @@
 #include "base/numbers.h"
 #include "codegen/ir/edges.h"
 #include "codegen/ir/folds.h"
+#include "codegen/ir/point_loop.h"
+#include "graph/view.h"
 
 static Hash key_of(const Node *node, const Position *position) {
     const int key[] = {node->number, position->flat->id};
     return hash_bytes(key, sizeof key);
 }
 
-/* The element's value. If there is none yet, NULL: it is put on the stack, and the caller is tried
- * again once it has been lowered. */
-static Value *need(Lowering *lowering, const Node *node, const Position *position) {
+Value *lowering_need(Lowering *lowering, const Node *node, const Position *position) {
     int id = map_get(&lowering->lowered, key_of(node, position));
     if (id != MAP_ABSENT)
         return lowering->body->values.items[id];
-    LIST_PUSH(lowering->body->arena, lowering->wanted, (Element){node, *position});
+    LIST_PUSH(lowering->body->arena, lowering->wanted, (Element){node, *position, lowering->mover});
     return NULL;
+}
+
+Position point_in(const Lowering *lowering, const bk_shape *shape, AxisSet skipped) {
+    Body *body = lowering->body;
+    Position position = {0};
+    int variable = 0;
+    for (int axis = 0; axis < shape->rank; axis++) {
+        while (axis_in(skipped, variable))
+            variable++;
+        position.coordinates[axis] =
+            shape->dims[axis] == 1 ? index_constant(body, 0) : lowering->variables[variable++];
+    }
+    position_flatten(body, shape, &position);
+    return position;
 }
 
 static Value *need_broadcast(Lowering *lowering, const bk_shape *shape, const Position *position,
                              const Node *input) {
     Position inner = position_broadcast(lowering->body, shape, position, &input->shape);
-    return need(lowering, input, &inner);
+    return lowering_need(lowering, input, &inner);
 }
 
 static Value *array_of(Body *body, const Node *node) {
     return ir_leaf(body, IR_ARRAY, node->dtype, node->number);
-}
-
-/* The word in this trip's row of the table, or NULL if the number is the same on every trip. */
-static Value *trip_word(const Lowering *lowering, const Node *node, int axis) {
-    Body *body = lowering->body;
-    const Repeat *repeat = lowering->fusion->repeat;
-    for (int i = 0; repeat && i < repeat->scalar_count; i++) {
-        if (repeat->scalars[i].node != node->number || repeat->scalars[i].axis != axis)
-            continue;
-        Value *trip = index_within(body, ir_leaf(body, IR_TRIP, body->index_type, 0), MAX_TRIPS);
-        return ir_binary(body, IR_LOAD, BK_U64, 0, ir_leaf(body, IR_ARRAY, BK_U64, repeat->table),
-                         index_linear(body, i, repeat->scalar_count, trip));
-    }
-    return NULL;
-}
-
-static Value *constant_of(const Lowering *lowering, const Node *node) {
-    Body *body = lowering->body;
-    Value *word = trip_word(lowering, node, WHOLE_CONSTANT);
-    if (!word)
-        return ir_leaf(body, IR_CONSTANT, node->dtype, node->number);
-    if (!dtype_is_float(node->dtype))
-        return ir_cast(body, word, node->dtype);
-    Value *bits = ir_cast(body, word, dtype_bits_type(node->dtype));
-    return ir_unary(body, IR_BITCAST, node->dtype, 0, bits);
-}
-
-int output_number(const Fusion *fusion, int node) {
-    int number = 0;
-    for (const Member *member = fusion->members.items; member->node->number != node; member++)
-        number += member->is_output;
-    return number;
-}
-
-static Value *load_of(const Lowering *lowering, const Node *node, Value *index) {
-    Body *body = lowering->body;
-    const Repeat *repeat = lowering->fusion->repeat;
-    for (int i = 0; repeat && i < repeat->carry_count; i++)
-        if (repeat->carries[i].state == node->number)
-            return ir_unary(body, IR_CARRIED, node->dtype,
-                            output_number(lowering->fusion, repeat->carries[i].result), index);
-    return ir_binary(body, IR_LOAD, node->dtype, 0, array_of(body, node), index);
 }
 
 static Value *lower_sparse_row(Body *body, const Node *node, Value *index) {
@@ -126,23 +98,37 @@ static Value *lower_pointwise(Lowering *lowering, const Node *node, const Positi
                  node->input_count, operands);
 }
 
-static Value *linear_coordinate(Body *body, const Coordinate *rule, const Position *position) {
-    if (rule->kind == COORDINATE_FIXED)
+static Value *start_of(Lowering *lowering, const Node *node, int axis) {
+    Body *body = lowering->body;
+    const Coordinate *rule = &node->view->coordinates[axis];
+    if (!view_start_moves(node, axis))
         return index_constant(body, rule->start);
-    return index_linear(body, rule->start, rule->step, position->coordinates[rule->from]);
+    Range starts = view_starts(node, axis);
+    if (!rule->start_input)
+        return index_between(
+            body,
+            ir_leaf(body, IR_START, body->index_type, (int64_t)node->number * BK_MAX_RANK + axis),
+            starts);
+    Value *start = lowering_need(lowering, node->inputs[rule->start_input],
+                                 &(Position){.flat = index_constant(body, 0)});
+    return start ? clamp_to_index(body, start, starts) : NULL;
 }
 
-Position position_through(Body *body, const Node *node, const Position *position) {
-    const bk_shape *shape = &node->inputs[0]->shape;
-    Position result = {0};
-    for (int axis = 0; axis < shape->rank; axis++)
-        result.coordinates[axis] =
-            linear_coordinate(body, &node->view->coordinates[axis], position);
-    position_flatten(body, shape, &result);
-    return result;
+Value *coordinate_through(Lowering *lowering, const Node *node, int axis,
+                          const Position *position) {
+    const Coordinate *rule = &node->view->coordinates[axis];
+    if (rule->kind == COORDINATE_LINEAR && !view_start_moves(node, axis))
+        return index_linear(lowering->body, rule->start, rule->step,
+                            position->coordinates[rule->from]);
+    Value *start = start_of(lowering, node, axis);
+    if (!start || rule->kind == COORDINATE_FIXED)
+        return start;
+    return index_add(
+        lowering->body, start,
+        index_linear(lowering->body, 0, rule->step, position->coordinates[rule->from]));
 }
 
-/* False if an index array's element is not lowered yet. */
+/* False if a start, or an index array's element, is not lowered yet. */
 static bool confine_coordinate(Lowering *lowering, const Node *view, const Position *position,
                                int axis, Confined *confined) {
     const Coordinate *rule = &view->view->coordinates[axis];
@@ -154,10 +140,9 @@ static bool confine_coordinate(Lowering *lowering, const Node *view, const Posit
             *confined = confine_integer(lowering->body, edge, integer, extent);
         return integer != NULL;
     }
-    Value *index = linear_coordinate(lowering->body, rule, position);
-    Value *start = trip_word(lowering, view, axis);
-    if (start)
-        index = index_add(lowering->body, index, index_within(lowering->body, start, extent));
+    Value *index = coordinate_through(lowering, view, axis, position);
+    if (!index)
+        return false;
     if (lowering->may_narrow)
         narrow_to_one_course(edge, index, extent);
     *confined = confine_index(lowering->body, edge, index, extent);
@@ -181,7 +166,7 @@ static Value *lower_view(Lowering *lowering, const Node *node, const Position *p
                                   : confined.is_inside;
     }
     position_flatten(body, &source->shape, &inner);
-    Value *element = need(lowering, source, &inner);
+    Value *element = lowering_need(lowering, source, &inner);
     if (!element || !is_inside)
         return element;
     if (node->attributes.view.edge == EDGE_ERROR) {
@@ -234,7 +219,7 @@ static Value *compute(Lowering *lowering, const Node *node, const Position *posi
         return lower_sparse_row(body, node, position->flat);
     case NODE_RESHAPE: {
         Position inner = position_from_flat(body, &node->inputs[0]->shape, position->flat);
-        return need(lowering, node->inputs[0], &inner);
+        return lowering_need(lowering, node->inputs[0], &inner);
     }
     case NODE_VIEW:
         return lower_view(lowering, node, position);
@@ -242,8 +227,13 @@ static Value *compute(Lowering *lowering, const Node *node, const Position *posi
         return lower_short_reduction(lowering, node, position);
     CASE_POINTWISE:
         return lower_pointwise(lowering, node, position);
-    CASE_LEAF:
+    case NODE_TRIP:
+    case NODE_CARRIED:
     case NODE_UPDATE:
+        return lower_loop_element(lowering, node, position);
+    CASE_LEAF:
+    case NODE_LOOP:
+    case NODE_FINAL:
     CASE_PRIMITIVE:
     CASE_OPAQUE:
         break; /* try_to_lower loads these */
@@ -255,7 +245,9 @@ static Value *try_to_lower(Lowering *lowering, const Node *node, const Position 
     Body *body = lowering->body;
     const Fusion *fusion = lowering->fusion;
     if (node->kind == NODE_CONSTANT)
-        return constant_of(lowering, node);
+        return ir_leaf(body, IR_CONSTANT, node->dtype, node->number);
+    if (lowering->loop && is_obstructed(lowering))
+        return ir_zero(body, node->dtype);
     if (!fusion->is_stored[node->number])
         return compute(lowering, node, position);
 
@@ -268,16 +260,20 @@ static Value *try_to_lower(Lowering *lowering, const Node *node, const Position 
             return fold_conclude(body, node, ir_leaf(body, IR_TOTAL, node->dtype, reductions));
         reductions += member->role == ROLE_REDUCTION;
     }
-    return load_of(lowering, node, position->flat);
+    return ir_binary(body, IR_LOAD, node->dtype, 0, array_of(body, node), position->flat);
 }
 
 Value *lower_element(Lowering *lowering, const Node *node, const Position *position) {
-    Value *value = need(lowering, node, position);
+    lowering->mover = NULL;
+    Value *value = lowering_need(lowering, node, position);
     while (lowering->wanted.count > 0) {
         int top = lowering->wanted.count - 1;
         Element element = lowering->wanted.items[top];
         Hash key = key_of(element.node, &element.position);
         if (map_get(&lowering->lowered, key) == MAP_ABSENT) {
+            bool moves = node_is_pending(element.node) && !node_is_parameter(element.node) &&
+                         !node_is_pointwise(element.node);
+            lowering->mover = moves || !element.mover ? element.node : element.mover;
             value = try_to_lower(lowering, element.node, &element.position);
             if (!value)
                 continue;
@@ -286,4 +282,23 @@ Value *lower_element(Lowering *lowering, const Node *node, const Position *posit
         lowering->wanted.count = top;
     }
     return value;
+}
+
+/* Of two stores to one place the later must stand, so none is taken for an equal one. */
+void store_update(Lowering *lowering, const Node *update, int output) {
+    Body *body = lowering->body;
+    const Node *values = update->inputs[1];
+    Position point = point_in(lowering, &values->shape, 0), place = {0};
+    Value *element = lower_element(lowering, values, &point);
+    for (int k = view_operand_count(update); k < update->input_count; k++)
+        lower_element(lowering, update->inputs[k], &(Position){.flat = index_constant(body, 0)});
+    for (int axis = 0; axis < update->shape.rank; axis++)
+        place.coordinates[axis] = coordinate_through(lowering, update, axis, &point);
+    position_flatten(body, &update->shape, &place);
+    ir_intern(body, &(Value){.opcode = IR_STORE,
+                             .dtype = update->dtype,
+                             .number = output,
+                             .attributes.words = {(uint64_t)update->number, 0},
+                             .operand_count = 2,
+                             .operands = (Value *[]){element, place.flat}});
 }

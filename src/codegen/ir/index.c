@@ -133,11 +133,15 @@ Value *index_add(Body *body, Value *a, Value *b) {
     return finish(body, &sum);
 }
 
-Value *index_within(Body *body, Value *integer, int64_t extent) {
+Value *index_between(Body *body, Value *integer, Range range) {
     Value *index = ir_cast(body, integer, body->index_type);
-    index->range.low = max_i64(index->range.low, 0);
-    index->range.high = min_i64(index->range.high, extent - 1);
+    index->range.low = max_i64(index->range.low, range.low);
+    index->range.high = min_i64(index->range.high, range.high);
     return index;
+}
+
+Value *index_within(Body *body, Value *integer, int64_t extent) {
+    return index_between(body, integer, (Range){0, extent - 1});
 }
 
 static double magnitude_of(Range range) {

@@ -19,6 +19,8 @@ Value *index_linear(Body *body, int64_t start, int64_t step, Value *index);
 Value *index_add(Body *body, Value *a, Value *b);
 /* An integer of any type as an index, given that it lies from 0 to extent - 1. */
 Value *index_within(Body *body, Value *integer, int64_t extent);
+/* The same, given any range. */
+Value *index_between(Body *body, Value *integer, Range range);
 
 /* It follows the variables' ranges, which may have been narrowed. */
 Range index_range(const Value *index);

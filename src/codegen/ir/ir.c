@@ -107,7 +107,7 @@ void body_finish(Body *body) {
         value->varies = value->opcode == IR_VARIABLE ? 1U << value->number : 0;
         if (value->opcode == IR_TOTAL)
             value->varies = ~(AxisSet)0;
-        if (value->opcode == IR_TRIP)
+        if (value->opcode == IR_TRIP || value->opcode == IR_RELOAD)
             value->varies = 1U << TRIP_AXIS;
         for (int k = 0; k < value->operand_count; k++)
             value->varies |= value->operands[k]->varies;

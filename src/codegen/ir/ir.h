@@ -1,6 +1,7 @@
 /*
- * The kernel IR: straight-line code for one point of a domain. It has no loops or branches, since
- * schedules supply those. Equal values are made once, and operands come before their users.
+ * The innermost level of the kernel IR: a body, which is straight-line code for one point. kernel.h
+ * and phases.h put loops and barriers around bodies. Equal values are made once, and operands come
+ * before their users.
  */
 #pragma once
 
@@ -10,19 +11,21 @@
 typedef enum {
     /* Indices. index.h makes and simplifies them. */
     IR_VARIABLE,  /* the point's coordinate on axis `number` */
-    IR_TRIP,      /* of a rolled loop */
+    IR_TRIP,      /* how many trips of its loop the point has made */
     IR_SUM,       /* `number` plus each operand times its factor */
     IR_QUOTIENT,  /* of an operand that is not negative, by `number` */
     IR_REMAINDER, /* likewise; the second operand is the quotient */
 
     IR_LITERAL,  /* the bits in `number` */
     IR_CONSTANT, /* the value of constant node `number` */
+    IR_START,    /* the start of view node `number / BK_MAX_RANK`, on the axis that remains */
     IR_ARRAY,    /* the memory of stored node `number` */
     IR_TOTAL,    /* of reduction `number`, for this row */
 
     IR_LOAD,       /* array, index */
     IR_HELD,       /* likewise, but it has been loaded already: held_loads.h */
-    IR_CARRIED,    /* the point's index: what the trip before left for output `number` */
+    IR_RELOAD,     /* index: from output `number`, as the trips before have left it */
+    IR_CARRIED,    /* the point's index, or IR_TRIP if all share it: carried value `number` */
     IR_RANDOM,     /* seed, stream, first group, index */
     IR_SPARSE_ROW, /* the arrays of a NODE_SPARSE_ROWS, its breadth if it is a matrix, index;
                     * `number` is the mean length of the rows */
@@ -32,15 +35,10 @@ typedef enum {
 
     /* Effects, which come last and keep all else alive. */
     IR_STORE, /* element, index: into output `number` */
-    IR_CARRY, /* element: what this trip leaves for output `number` */
+    IR_CARRY, /* element: the next trip's carried value `number` */
     IR_TERM,  /* one operand, or two factors: into reduction `number` */
     IR_CHECK  /* a flag: if it is false, gather node `number` is at fault */
 } Opcode;
-
-/* Both ends belong to it. */
-typedef struct {
-    int64_t low, high;
-} Range;
 
 enum { MAX_OPERANDS = 32, TRIP_AXIS = BK_MAX_RANK };
 

@@ -110,5 +110,5 @@ static bool body_is_small(const Body *body) {
 bool kernel_is_small(const Kernel *kernel) {
     return kernel->row_count <= small_limit && kernel->term_count <= small_limit &&
            body_is_small(&kernel->interior) && body_is_small(&kernel->edge) &&
-           body_is_small(&kernel->epilogue);
+           body_is_small(&kernel->epilogue) && body_is_small(&kernel->entry);
 }

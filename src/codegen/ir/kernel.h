@@ -2,6 +2,7 @@
 #pragma once
 
 #include "codegen/ir/ir.h"
+#include "graph/loop.h"
 
 typedef struct {
     int64_t extent;
@@ -10,6 +11,27 @@ typedef struct {
 } Axis;
 
 enum { NO_AXIS = -1, ALL_AXES = (1 << BK_MAX_RANK) - 1 };
+
+typedef enum {
+    KEPT_BY_POINT,  /* in a register of each point */
+    KEPT_BY_THREAD, /* likewise, but all points have the same, so a thread's share one */
+    KEPT_IN_MEMORY  /* in an output, where each point has a line along the axes that the loop walks
+                     */
+} Keeping;
+
+typedef struct {
+    bk_dtype dtype;
+    Keeping keeping;
+} CarriedValue;
+
+typedef struct {
+    const CarriedValue *carried;
+    int carried_count;
+    bool is_conditional; /* it ends once the first of those is false at all of a thread's points */
+    const Value *count;  /* of trips */
+    int64_t likely_trips;
+    Obstacle obstacle; /* if there is one, the kernel is void */
+} PointLoop;
 
 typedef struct {
     Arena *arena;
@@ -25,10 +47,10 @@ typedef struct {
     Body edge;     /* right at any point */
     Body epilogue; /* for each row of a reduction */
 
-    /* With a rolled loop, the interior and the edge are one trip, and these come around it. */
+    /* If each point runs a loop, the interior and the edge are one trip, and these come around it.
+     */
     Body entry, exit;
-    LIST(bk_dtype) carried; /* one for each output */
-    const Value *trips;
+    PointLoop *loop; /* or NULL */
 
     LIST(const Node *) reductions;
     int lanes;
@@ -44,6 +66,11 @@ int kernel_count_axes(const Kernel *kernel, bool is_reduced);
 
 static inline bool axis_has_edges(const Axis *axis) {
     return axis->interior.low > 0 || axis->interior.high < axis->extent - 1;
+}
+
+static inline bool points_stop_singly(const Kernel *kernel) {
+    return kernel->loop && kernel->loop->is_conditional &&
+           kernel->loop->carried[LOOP_FLAG].keeping == KEPT_BY_POINT;
 }
 
 /* Prunes the bodies and makes one axis of any two that every index treats as one. */

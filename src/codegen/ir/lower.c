@@ -1,60 +1,36 @@
 #include "codegen/ir/lower.h"
 
-#include "codegen/ir/element.h"
+#include "codegen/ir/point_loop.h"
 
 /* Below this, a second body would take longer to compile than it could ever save. */
 enum { LEAST_POINTS_WITH_INTERIOR = 1024 };
 
-typedef struct {
-    Lowering lowering;
-    Kernel *kernel;
-    Value *variables[BK_MAX_RANK];
-} Builder;
-
-static Builder begin_body(Kernel *kernel, const Fusion *fusion, Body *body) {
+static Lowering begin_body(Kernel *kernel, const Fusion *fusion, Body *body) {
     *body = (Body){.arena = kernel->arena, .index_type = kernel->index_type};
-    Builder builder = {.lowering = {.body = body, .fusion = fusion}, .kernel = kernel};
+    Lowering lowering = {.body = body, .fusion = fusion, .loop = kernel->loop};
     for (int axis = 0; axis < kernel->axis_count; axis++)
-        builder.variables[axis] = index_variable(body, axis, kernel->axes[axis].extent);
-    return builder;
+        lowering.variables[axis] = index_variable(body, axis, kernel->axes[axis].extent);
+    return lowering;
 }
 
-/* The point in an array whose longer axes are the domain's, less those in `skipped`. */
-static Position point_in(const Builder *builder, const bk_shape *shape, AxisSet skipped) {
-    Body *body = builder->lowering.body;
-    Position position = {0};
-    int variable = 0;
-    for (int axis = 0; axis < shape->rank; axis++) {
-        while (axis_in(skipped, variable))
-            variable++;
-        position.coordinates[axis] =
-            shape->dims[axis] == 1 ? index_constant(body, 0) : builder->variables[variable++];
+static void lower_store(Lowering *lowering, const Node *node, AxisSet skipped, int output) {
+    if (node->kind == NODE_UPDATE) {
+        store_update(lowering, node, output);
+        return;
     }
-    position_flatten(body, shape, &position);
-    return position;
+    Position position = point_in(lowering, &node->shape, skipped);
+    ir_binary(lowering->body, IR_STORE, node->dtype, output,
+              lower_element(lowering, node, &position), position.flat);
 }
 
-static void lower_store(Builder *builder, const Node *node, AxisSet skipped, int output) {
-    Body *body = builder->lowering.body;
-    const Node *source = node->kind == NODE_UPDATE ? node->inputs[1] : node;
-    Position position = point_in(builder, &source->shape, skipped);
-    Value *element = lower_element(&builder->lowering, source, &position);
-    if (node->kind == NODE_UPDATE)
-        position = position_through(body, node, &position);
-    if (builder->lowering.fusion->repeat)
-        ir_unary(body, IR_CARRY, node->dtype, output, element);
-    else
-        ir_binary(body, IR_STORE, node->dtype, output, element, position.flat);
-}
-
-static void lower_term(Builder *builder, const Node *node, int reduction) {
-    Body *body = builder->lowering.body;
+static void lower_term(Lowering *lowering, const Node *node, int reduction) {
+    Body *body = lowering->body;
     bk_shape shape = node_reduced_shape(node);
-    Position position = point_in(builder, &shape, 0);
+    Position position = point_in(lowering, &shape, 0);
     Value *operands[2] = {0};
     for (int i = 0; i < node->input_count; i++) {
         Position inner = position_broadcast(body, &shape, &position, &node->inputs[i]->shape);
-        operands[i] = lower_element(&builder->lowering, node->inputs[i], &inner);
+        operands[i] = lower_element(lowering, node->inputs[i], &inner);
     }
     ir_binary(body, IR_TERM, node->dtype, reduction, operands[0], operands[1]);
 }
@@ -71,65 +47,49 @@ static void note_other_reads(const Body *body, const Value *own, IntList *arrays
     }
 }
 
-static void note_reads(const Builder *builder, const Value *own_element) {
-    const Fusion *fusion = builder->lowering.fusion;
+static void note_reads(Kernel *kernel, const Lowering *lowering, const Value *own_element) {
+    const Fusion *fusion = lowering->fusion;
     bk_shape rows = shape_without(&fusion->domain.shape, fusion->row_axes);
-    const Value *own_row = point_in(builder, &rows, fusion->row_axes).flat;
-    note_other_reads(builder->lowering.body, own_element, &builder->kernel->unaligned_arrays);
-    note_other_reads(builder->lowering.body, own_row, &builder->kernel->unrowed_arrays);
+    const Value *own_row = point_in(lowering, &rows, fusion->row_axes).flat;
+    note_other_reads(lowering->body, own_element, &kernel->unaligned_arrays);
+    note_other_reads(lowering->body, own_row, &kernel->unrowed_arrays);
 }
 
-static void lower_points(Builder *builder) {
-    const Fusion *fusion = builder->lowering.fusion;
+static void lower_points(Kernel *kernel, Lowering *lowering) {
+    const Fusion *fusion = lowering->fusion;
     int outputs = 0, reductions = 0;
-    for (int i = 0; i < fusion->members.count; i++) {
+    if (fusion->loop)
+        lower_trip(lowering);
+    for (int i = 0; !fusion->loop && i < fusion->members.count; i++) {
         const Member *member = &fusion->members.items[i];
         if (member->role == ROLE_REDUCTION)
-            lower_term(builder, member->node, reductions++);
+            lower_term(lowering, member->node, reductions++);
         else if (member->role == ROLE_BODY && member->is_output)
-            lower_store(builder, member->node, 0, outputs);
+            lower_store(lowering, member->node, 0, outputs);
         outputs += member->is_output;
     }
-    Position point = point_in(builder, &fusion->domain.shape, 0);
-    note_reads(builder, point.flat);
+    Position point = point_in(lowering, &fusion->domain.shape, 0);
+    note_reads(kernel, lowering, point.flat);
 }
 
-static void lower_rows(Builder *builder) {
-    const Fusion *fusion = builder->lowering.fusion;
+static void lower_rows(Kernel *kernel, Lowering *lowering) {
+    const Fusion *fusion = lowering->fusion;
     int outputs = 0;
     for (int i = 0; i < fusion->members.count; i++) {
         const Member *member = &fusion->members.items[i];
         if (member->role != ROLE_BODY && member->is_output)
-            lower_store(builder, member->node, fusion->domain.reduced, outputs);
+            lower_store(lowering, member->node, fusion->domain.reduced, outputs);
         outputs += member->is_output;
     }
-    note_reads(builder, NULL);
+    note_reads(kernel, lowering, NULL);
 }
 
 static void lower_around_trips(Kernel *kernel, const Fusion *fusion) {
-    const Repeat *repeat = fusion->repeat;
-    Builder builder = begin_body(kernel, fusion, &kernel->exit);
-    Value *point = point_in(&builder, &fusion->domain.shape, 0).flat;
-    for (int i = 0; i < fusion->members.count; i++) {
-        bk_dtype dtype = fusion->members.items[i].node->dtype;
-        int output = kernel->carried.count;
-        if (!fusion->members.items[i].is_output)
-            continue;
-        Value *last = ir_unary(&kernel->exit, IR_CARRIED, dtype, output, point);
-        ir_binary(&kernel->exit, IR_STORE, dtype, output, last, point);
-        LIST_PUSH(kernel->arena, kernel->carried, dtype);
-    }
-
-    Body *entry = &kernel->entry;
-    builder = begin_body(kernel, fusion, entry);
-    point = point_in(&builder, &fusion->domain.shape, 0).flat;
-    for (int i = 0; i < repeat->carry_count; i++) {
-        int output = output_number(fusion, repeat->carries[i].result);
-        bk_dtype dtype = kernel->carried.items[output];
-        Value *array = ir_leaf(entry, IR_ARRAY, dtype, repeat->carries[i].state);
-        ir_unary(entry, IR_CARRY, dtype, output, ir_binary(entry, IR_LOAD, dtype, 0, array, point));
-    }
-    kernel->trips = ir_leaf(entry, IR_CONSTANT, BK_I32, repeat->trips);
+    Lowering lowering = begin_body(kernel, fusion, &kernel->entry);
+    lower_loop_entry(&lowering);
+    note_reads(kernel, &lowering, point_in(&lowering, &fusion->domain.shape, 0).flat);
+    lowering = begin_body(kernel, fusion, &kernel->exit);
+    lower_loop_exit(&lowering);
 }
 
 static Kernel *new_kernel(const Fusion *fusion, Arena *arena, bk_dtype index_type) {
@@ -143,6 +103,7 @@ static Kernel *new_kernel(const Fusion *fusion, Arena *arena, bk_dtype index_typ
                        .edge = {.arena = arena},
                        .entry = {.arena = arena},
                        .exit = {.arena = arena},
+                       .loop = fusion->loop ? new_point_loop(fusion->loop, arena) : NULL,
                        .lanes = fusion->lanes,
                        .has_later_phase = fusion->has_later_phase};
     for (int axis = 0; axis < kernel->axis_count; axis++) {
@@ -161,20 +122,20 @@ static Kernel *new_kernel(const Fusion *fusion, Arena *arena, bk_dtype index_typ
 
 static Kernel *lower_with(const Fusion *fusion, Arena *arena, bk_dtype index_type) {
     Kernel *kernel = new_kernel(fusion, arena, index_type);
-    Builder builder = begin_body(kernel, fusion, &kernel->interior);
-    builder.lowering.may_narrow = shape_count(&fusion->domain.shape) >= LEAST_POINTS_WITH_INTERIOR;
-    lower_points(&builder);
-    for (int axis = 0; axis < BK_MAX_RANK && builder.variables[axis]; axis++) {
-        kernel->axes[axis].interior = builder.variables[axis]->range;
+    Lowering lowering = begin_body(kernel, fusion, &kernel->interior);
+    lowering.may_narrow = shape_count(&fusion->domain.shape) >= LEAST_POINTS_WITH_INTERIOR;
+    lower_points(kernel, &lowering);
+    for (int axis = 0; axis < BK_MAX_RANK && lowering.variables[axis]; axis++) {
+        kernel->axes[axis].interior = lowering.variables[axis]->range;
         kernel->has_edges |= axis_has_edges(&kernel->axes[axis]);
     }
     if (kernel->has_edges) {
-        builder = begin_body(kernel, fusion, &kernel->edge);
-        lower_points(&builder);
+        lowering = begin_body(kernel, fusion, &kernel->edge);
+        lower_points(kernel, &lowering);
     }
-    builder = begin_body(kernel, fusion, &kernel->epilogue);
-    lower_rows(&builder);
-    if (fusion->repeat)
+    lowering = begin_body(kernel, fusion, &kernel->epilogue);
+    lower_rows(kernel, &lowering);
+    if (fusion->loop)
         lower_around_trips(kernel, fusion);
     kernel_simplify(kernel);
     return kernel;

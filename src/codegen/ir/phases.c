@@ -19,8 +19,8 @@ Phase phase_new(const Kernel *domain, Step *part) {
 static bool fit_one_launch(const PhasedKernel *kernel, const Target *target) {
     const KernelForm *form = &kernel->form;
     int group_size = phase_launch(kernel->phases)->group_size, group_bytes = 0;
-    int arguments = form->loop ? 2 + ARGUMENTS_PER_CARRIED * form->loop->carried_count
-                               : form->joining == JOIN_GRID;
+    int arguments = kernel->loop ? 2 + ARGUMENTS_PER_CARRIED * loop_width(kernel->loop)
+                                 : form->joining == JOIN_GRID;
     for (int i = 0; i < form->phase_count; i++) {
         const Phase *phase = &kernel->phases[i];
         if (phase->part->schedule.updates_first_input || phase->part->gathers.count > 0 ||

@@ -28,6 +28,8 @@ typedef struct {
 typedef struct {
     KernelForm form;
     Phase phases[MAX_PHASES];
+    /* Around the phases, or NULL. It has a flag of one element, and makes at least one trip. */
+    const Node *loop;
     Barrier trip_barrier; /* before the loop's condition is read */
     int64_t groups;
 } PhasedKernel;

@@ -49,7 +49,8 @@ void print_effect(Printer *printer, const Value *effect, const char *terms) {
         text_line(out, "%s[%s] = %s;", print_output(printer, effect), index_of(effect)->name,
                   operand);
     } else if (effect->opcode == IR_CARRY) {
-        text_line(out, "%s = %s;", print_value(printer, effect), operand);
+        if (!is_kept_by_thread(printer, effect))
+            text_line(out, "%s = %s;", print_value(printer, effect), operand);
     } else if (effect->opcode == IR_CHECK) {
         text_line(out, "fault = greater_word(fault, (u32)!%s * %d);", operand,
                   printer_blame(printer, effect));
@@ -68,6 +69,12 @@ void print_function_start(Printer *printer, const Body *body, const char *name, 
 }
 
 void print_function_end(Printer *printer, const Body *body) {
+    for (int i = 0; i < body->values.count; i++) {
+        const Value *value = body->values.items[i];
+        if (value->opcode == IR_CARRY && is_kept_by_thread(printer, value))
+            text_line(&printer->functions, "%s = %s;", print_value(printer, value),
+                      value->operands[0]->name);
+    }
     if (body_has(body, IR_CHECK))
         text_line(&printer->functions, "report_fault(%s, fault);", print_fault_word(printer));
     text_line(&printer->functions, "}\n");
@@ -83,7 +90,7 @@ static void print_straight(Printer *printer, Body *body, const char *name, const
 }
 
 void print_point_function(Printer *printer, Body *body, const char *name) {
-    printer->before_carried = "terms->c";
+    printer->before_carried = printer->before_shared = "terms->c";
     printer->after_carried = "";
     print_straight(printer, body, name, "Terms *terms");
 }

@@ -59,12 +59,21 @@ static void prepare_store(PackPrinter *pack, const Value *store) {
     text_line(&printer->functions, "%s %s;", type, pack->packs[store->id]);
 }
 
-static void print_before_loop(PackPrinter *pack, const Value *value) {
+/* Packs are stored last, so they could overtake another store to the same place. */
+static bool is_sole_store(const Body *body, const Value *store) {
+    for (int i = 0; i < body->values.count; i++)
+        if (body->values.items[i]->opcode == IR_STORE &&
+            body->values.items[i]->number == store->number && i != store->id)
+            return false;
+    return true;
+}
+
+static void print_before_loop(PackPrinter *pack, const Body *body, const Value *value) {
     if (value->opcode == IR_LOAD && shift_of(pack, value) != NOT_ALIGNED)
         load_pack(pack, value, shift_of(pack, value));
     else if (value->opcode == IR_RANDOM)
         draw_pack(pack, value);
-    else if (value->opcode == IR_STORE && shift_of(pack, value) == 0)
+    else if (value->opcode == IR_STORE && shift_of(pack, value) == 0 && is_sole_store(body, value))
         prepare_store(pack, value);
     if (ir_is_effect(value) ||
         (pack->packs[value->id] && (value->opcode != IR_LOAD || shift_of(pack, value) == 0)))
@@ -178,11 +187,12 @@ void print_pack_function(Printer *printer, Body *body, const char *name, int axi
                         ARENA_NEW(printer->arena, const char *, count)};
     printer->before_carried = "terms[k].c";
     printer->after_carried = "";
+    printer->before_shared = "terms->c";
     print_function_start(printer, body, name, "Terms *terms");
     print_invariants(printer, body, axis);
     for (int i = 0; i < count; i++)
         if (!is_invariant(values[i], axis))
-            print_before_loop(&pack, values[i]);
+            print_before_loop(&pack, body, values[i]);
 
     print_loops(&pack, body);
     for (int i = 0; i < count; i++)

@@ -4,12 +4,19 @@
 #include "base/numbers.h"
 #include "codegen/embedded.h"
 
+/* Where a node of a resident loop's body is on each trip. */
+typedef struct {
+    int node;
+    const char *address;
+} Residence;
+
 typedef struct {
     const PhasedKernel *kernel;
     Step *step;
     Launch *launch;
     Arena *arena;
     Text parameters, declarations, statements;
+    LIST(Residence) residences;
 } EntryPrinter;
 
 /* A lone phase's parameters and names are the kernel's own. */
@@ -25,9 +32,9 @@ static const char *own_name(const EntryPrinter *entry, const char *name, int pha
 /* Returns its name. */
 static const char *add_parameter(EntryPrinter *entry, Argument argument) {
     int number = entry->launch->arguments.count;
-    bool is_number = argument.kind == ARGUMENT_NUMBER || argument.kind == ARGUMENT_CONSTANT;
     text_format(&entry->parameters, "%s\n    %s a%d", number > 0 ? "," : "",
-                is_number ? dtype_memory_type(argument.dtype) : "Address", number);
+                argument_is_scalar(&argument) ? dtype_memory_type(argument.dtype) : "Address",
+                number);
     LIST_PUSH(entry->step->schedule.arena, entry->launch->arguments, argument);
     return arena_format(entry->arena, "a%d", number);
 }
@@ -61,31 +68,38 @@ static const char *add_array(EntryPrinter *entry, int node) {
     return add_node(entry, (Argument){.kind = ARGUMENT_INPUT}, (StepInput){.node = node});
 }
 
-/* Where a node is on this trip if it is carried, or else NULL. */
-static const char *carried_address(const EntryPrinter *entry, int node) {
-    const PhaseLoop *loop = entry->kernel->form.loop;
-    for (int i = 0; loop && i < loop->carried_count; i++)
-        if (node == loop->carried[i].state || node == loop->carried[i].result)
-            return arena_format(entry->arena, "carried%d.%s", i,
-                                node == loop->carried[i].state ? "state" : "result");
+static const char *settle_in(EntryPrinter *entry, int node, const char *address) {
+    LIST_PUSH(entry->arena, entry->residences, (Residence){node, address});
+    return address;
+}
+
+/* NULL unless the node has one. */
+static const char *residence_of(const EntryPrinter *entry, int node) {
+    for (int i = 0; i < entry->residences.count; i++)
+        if (entry->residences.items[i].node == node)
+            return entry->residences.items[i].address;
     return NULL;
 }
 
-/* The part's own outputs and scratch are not yet among the step's. */
-static const char *print_argument(EntryPrinter *entry, const Step *part, Argument argument) {
-    const char *carried = NULL;
+/* The part's own outputs are not yet among the step's. */
+static const char *print_argument(EntryPrinter *entry, const Step *part, int first_scratch,
+                                  Argument argument) {
     if (argument.kind == ARGUMENT_INPUT || argument.kind == ARGUMENT_CONSTANT) {
         StepInput input = part->inputs.items[argument.index];
-        carried = argument.kind == ARGUMENT_INPUT ? carried_address(entry, input.node) : NULL;
-        return carried ? carried : add_node(entry, argument, input);
+        const char *residence = residence_of(entry, input.node);
+        return residence ? residence : add_node(entry, argument, input);
     }
-    if (argument.kind == ARGUMENT_OUTPUT) {
-        carried = carried_address(entry, part->outputs.items[argument.index].node);
+    if (argument.kind == ARGUMENT_OUTPUT && entry->kernel->loop) {
+        const StepOutput *output = &part->outputs.items[argument.index];
+        const char *residence = residence_of(entry, output->node);
+        return residence ? residence
+                         : settle_in(entry, output->node, add_scratch(entry, output->bytes));
+    }
+    if (argument.kind == ARGUMENT_OUTPUT)
         argument.index += entry->step->outputs.count;
-    }
     if (argument.kind == ARGUMENT_SCRATCH)
-        argument.index += entry->step->schedule.scratch_bytes.count;
-    return carried ? carried : add_parameter(entry, argument);
+        argument.index += first_scratch;
+    return add_parameter(entry, argument);
 }
 
 /* Only the last phase may overwrite an input, since the others have then read it. */
@@ -93,13 +107,11 @@ static void take_arrays(EntryPrinter *entry, int number) {
     const KernelForm *form = &entry->kernel->form;
     const Step *part = entry->kernel->phases[number].part;
     Schedule *schedule = &entry->step->schedule;
-    for (int i = 0; i < part->outputs.count; i++) {
+    for (int i = 0; !entry->kernel->loop && i < part->outputs.count; i++) {
         StepOutput output = part->outputs.items[i];
-        output.may_overwrite &= number == form->phase_count - 1 && !form->loop;
+        output.may_overwrite &= number == form->phase_count - 1;
         LIST_PUSH(schedule->arena, entry->step->outputs, output);
     }
-    for (int i = 0; i < part->schedule.scratch_bytes.count; i++)
-        schedule_scratch(schedule, part->schedule.scratch_bytes.items[i]);
     schedule->ticket_count = max_i64(schedule->ticket_count, part->schedule.ticket_count);
     schedule->streams |= part->schedule.streams;
 }
@@ -119,9 +131,12 @@ static const char *take_phase(EntryPrinter *entry, int number) {
     const Phase *phase = &entry->kernel->phases[number];
     const Launch *own = phase_launch(phase);
     Text arguments = text_new(entry->arena);
+    int first_scratch = entry->step->schedule.scratch_bytes.count;
+    for (int i = 0; i < phase->part->schedule.scratch_bytes.count; i++)
+        schedule_scratch(&entry->step->schedule, phase->part->schedule.scratch_bytes.items[i]);
     for (int i = 0; i < own->arguments.count; i++)
         text_format(&arguments, "%s%s", i > 0 ? ", " : "",
-                    print_argument(entry, phase->part, own->arguments.items[i]));
+                    print_argument(entry, phase->part, first_scratch, own->arguments.items[i]));
     take_arrays(entry, number);
     take_functions(entry, number);
     return arguments.data;
@@ -160,43 +175,52 @@ static void print_phase(EntryPrinter *entry, int number) {
         text_line(out, "}");
 }
 
-static void begin_loop(EntryPrinter *entry, const PhaseLoop *loop) {
-    for (int i = 0; i < loop->carried_count; i++) {
-        const CarriedArray *array = &loop->carried[i];
-        const char *result = add_scratch(entry, array->bytes);
-        const char *spare = add_scratch(entry, array->bytes);
+static void begin_loop(EntryPrinter *entry, const Node *loop) {
+    for (int i = 0; i < loop_width(loop); i++) {
+        const Node *carried = loop_carried(loop, i);
+        const char *result = add_scratch(entry, node_bytes(carried));
+        const char *spare = add_scratch(entry, node_bytes(carried));
         text_line(&entry->declarations, "Carried carried%d = {%s, %s, %s};", i,
-                  array->state == NO_STATE ? spare : add_array(entry, array->state), result, spare);
+                  add_array(entry, loop_initial(loop, i)->number), result, spare);
+        settle_in(entry, carried->number, arena_format(entry->arena, "carried%d.state", i));
+        settle_in(entry, loop_next(loop, i)->number,
+                  arena_format(entry->arena, "carried%d.result", i));
     }
     text_line(&entry->statements, "for (int trip = 1;; trip++) {");
 }
 
-static void end_loop(EntryPrinter *entry, const PhaseLoop *loop) {
+static void end_loop(EntryPrinter *entry, const Node *loop) {
     Text *out = &entry->statements;
     print_barrier(entry, entry->kernel->trip_barrier);
-    Argument limit = {.kind = ARGUMENT_CONSTANT, .dtype = BK_I32};
-    text_line(out, "if (trip == %s || !holds(carried%d.result))",
-              add_node(entry, limit, (StepInput){.node = loop->trips}), loop->condition);
+    Argument count = {.kind = ARGUMENT_CONSTANT, .dtype = BK_I64};
+    text_line(out, "if (trip == (int)%s || !holds(carried%d.result))",
+              add_node(entry, count, (StepInput){.node = loop->inputs[LOOP_COUNT]->number}),
+              LOOP_FLAG);
     text_line(out, "    break;");
-    for (int i = 0; i < loop->carried_count; i++)
+    for (int i = 0; i < loop_width(loop); i++)
         text_line(out, "pass_on(&carried%d);", i);
     text_line(out, "}");
-    for (int i = 0; i < loop->carried_count; i++) {
-        const char *output = add_array(entry, loop->carried[i].result);
+    for (int i = 0; i < loop_width(loop); i++) {
+        const Node *final = loop->finals[i];
+        if (!final)
+            continue;
+        LIST_PUSH(entry->step->schedule.arena, entry->step->outputs,
+                  (StepOutput){.node = final->number});
+        const char *output = add_array(entry, final->number);
         text_line(out, "deliver(carried%d.result, %s, %s);", i, output,
-                  add_number(entry, BK_I64, loop->carried[i].bytes));
+                  add_number(entry, BK_I64, node_bytes(final)));
     }
 }
 
 static void begin_joined_launch(EntryPrinter *entry) {
     const PhasedKernel *kernel = entry->kernel;
     const char *name = kernel->form.joining == JOIN_ROWS ? "joined_rows"
-                       : kernel->form.loop               ? "resident"
+                       : kernel->loop                    ? "resident"
                                                          : "joined";
     entry->launch = schedule_launch(&entry->step->schedule, name, kernel->groups,
                                     phase_launch(kernel->phases)->group_size, 0);
     text_add(&entry->launch->definitions, phase_basics_text);
-    bool waits_for_grid = kernel->form.loop && kernel->trip_barrier == BARRIER_GRID;
+    bool waits_for_grid = kernel->loop && kernel->trip_barrier == BARRIER_GRID;
     for (int i = 0; i < kernel->form.phase_count; i++)
         waits_for_grid |= kernel->phases[i].barrier == BARRIER_GRID;
     entry->launch->is_cooperative = waits_for_grid;
@@ -206,16 +230,21 @@ static void begin_joined_launch(EntryPrinter *entry) {
 
 void print_phases(const PhasedKernel *kernel, Step *step) {
     Arena *arena = kernel->phases[0].domain->arena;
-    EntryPrinter entry = {
-        kernel,          step,           phase_launch(kernel->phases), arena, text_new(arena),
-        text_new(arena), text_new(arena)};
+    EntryPrinter entry = {kernel,
+                          step,
+                          phase_launch(kernel->phases),
+                          arena,
+                          text_new(arena),
+                          text_new(arena),
+                          text_new(arena),
+                          {0}};
     entry.declarations.indent = entry.statements.indent = 1;
     if (is_joined(&entry))
         begin_joined_launch(&entry);
     else
         text_add(&entry.parameters, "PARAMETERS");
 
-    const PhaseLoop *loop = kernel->form.loop;
+    const Node *loop = kernel->loop;
     if (loop)
         begin_loop(&entry, loop);
     for (int i = 0; i < kernel->form.phase_count; i++)

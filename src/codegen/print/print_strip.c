@@ -51,8 +51,8 @@ static bool follows_data(const StripPrinter *strip, const Value *value) {
     if (is_invariant(value, strip->axis))
         return false;
     bool follows = value->opcode == IR_LOAD || value->opcode == IR_HELD ||
-                   value->opcode == IR_RANDOM || value->opcode == IR_CARRIED ||
-                   dtype_is_float(value->dtype);
+                   value->opcode == IR_RELOAD || value->opcode == IR_RANDOM ||
+                   value->opcode == IR_CARRIED || dtype_is_float(value->dtype);
     for (int k = 0; k < value->operand_count; k++)
         follows |= strip->notes[value->operands[k]->id].follows_data;
     return follows;
@@ -70,6 +70,8 @@ static Place place_of(const StripPrinter *strip, const Value *value) {
     case IR_LOAD:
         if (strip->notes[index_of(value)->id].follows_data && strip->loop_count < MAX_LOOPS)
             return PLACE_GATHER;
+        return index_is_contiguous(index_of(value), strip->axis) ? PLACE_AGAIN : PLACE_LOOP;
+    case IR_RELOAD:
         return index_is_contiguous(index_of(value), strip->axis) ? PLACE_AGAIN : PLACE_LOOP;
     case IR_RANDOM:
     case IR_SPARSE_ROW:
@@ -212,7 +214,7 @@ int print_strip_loops(Printer *printer, Body *body, const char *name, int axis) 
                           .loop_count = 1};
     assign_loops(&strip);
     find_needs(&strip);
-    printer->before_carried = "lanes->c";
+    printer->before_carried = printer->before_shared = "lanes->c";
     printer->after_carried = "[k]";
     print_function_start(printer, body, name, "int count, Lanes *lanes, int lane");
     print_invariants(printer, body, axis);

@@ -17,15 +17,19 @@ static const struct {
 void print_carried_type(Printer *printer, SpanKind kind) {
     const Kernel *kernel = printer->kernel;
     printer_own(printer, forms[kind].type);
-    if (kernel->carried.count == 0) {
+    if (!kernel->loop) {
         text_line(&printer->types, "typedef void %s;", forms[kind].type);
         return;
     }
     text_line(&printer->fields, "Index trip;");
     text_line(&printer->types, "typedef struct {");
-    for (int i = 0; i < kernel->carried.count; i++)
-        text_line(&printer->types, "%s c%d%s;", dtype_value_type(kernel->carried.items[i]), i,
-                  kind == SPAN_STRIP ? "[STRIP]" : "");
+    text_line(&printer->types, "flag unused;");
+    for (int i = 0; i < kernel->loop->carried_count; i++) {
+        const CarriedValue *value = &kernel->loop->carried[i];
+        if (value->keeping != KEPT_IN_MEMORY)
+            text_line(&printer->types, "%s c%d%s;", dtype_value_type(value->dtype), i,
+                      kind == SPAN_STRIP && value->keeping == KEPT_BY_POINT ? "[STRIP]" : "");
+    }
     text_line(&printer->types, "} %s;", forms[kind].type);
 }
 
@@ -39,27 +43,48 @@ static int print_once(Printer *printer, Body *body, const char *name, Span span)
     return 0;
 }
 
+/* Points that stop singly are never in packs. */
+static void print_test(Printer *printer, SpanKind kind) {
+    Text *out = &printer->functions;
+    bool has_many = kind == SPAN_STRIP && points_stop_singly(printer->kernel);
+    if (has_many) {
+        text_line(out, "flag goes_on = 0;");
+        text_line(out, "VECTORIZE KEEP_LOOP for (int k = 0; k < count; k++)");
+        text_line(out, "    goes_on |= carried->c%d[k];", LOOP_FLAG);
+    } else {
+        text_line(out, "flag goes_on = carried->c%d;", LOOP_FLAG);
+    }
+    text_line(out, "if (!goes_on)");
+    text_line(out, "    break;");
+}
+
 int print_span(Printer *printer, Body *body, const char *name, Span span) {
     Kernel *kernel = printer->kernel;
-    if (kernel->carried.count == 0)
+    if (!kernel->loop)
         return print_once(printer, body, name, span);
 
     print_once(printer, &kernel->entry, arena_format(printer->arena, "%s_entry", name), span);
     int bytes = print_once(printer, body, arena_format(printer->arena, "%s_trip", name), span);
     print_once(printer, &kernel->exit, arena_format(printer->arena, "%s_exit", name), span);
 
-    const char *trips = print_value(printer, kernel->trips), *passed = forms[span.kind].passed;
+    const char *trips = print_value(printer, kernel->loop->count),
+               *passed = forms[span.kind].passed;
     Text *out = &printer->functions;
     printer_own(printer, name);
     text_line(out, "FN void %s(PARAMETERS, const State *s, %s) {", name, forms[span.kind].declared);
     text_line(out, "State state = *s;");
     text_line(out, "%s carried[%s];", forms[span.kind].type, forms[span.kind].count);
     text_line(out, "%s_entry(ARGUMENTS, s, %s);", name, passed);
-    text_line(out, "IN_ORDER ROLLED for (state.trip = 0; state.trip < %s; state.trip++)", trips);
-    text_line(out, "    %s_trip(ARGUMENTS, &state, %s);", name, passed);
+    text_line(out, "IN_ORDER ROLLED for (state.trip = 0; state.trip < (Index)%s; state.trip++) {",
+              trips);
+    if (kernel->loop->is_conditional)
+        print_test(printer, span.kind);
+    text_line(out, "%s_trip(ARGUMENTS, &state, %s);", name, passed);
+    text_line(out, "}");
     text_line(out, "%s_exit(ARGUMENTS, s, %s);", name, passed);
     text_line(out, "}\n");
-    for (int i = 0; i < kernel->carried.count; i++)
-        bytes += dtype_value_room(kernel->carried.items[i]);
+    for (int i = 0; i < kernel->loop->carried_count; i++)
+        if (kernel->loop->carried[i].keeping == KEPT_BY_POINT)
+            bytes += dtype_value_room(kernel->loop->carried[i].dtype);
     return bytes;
 }

@@ -17,6 +17,7 @@ typedef enum {
     NAME_INPUT,
     NAME_IMAGE,
     NAME_OUTPUT,
+    NAME_START,
     NAME_STRIDE,
     NAME_OFFSET,
     NAME_DIVISOR,
@@ -134,6 +135,18 @@ static const char *print_image(Printer *printer, const Value *array) {
         *name = parameter_name(printer, "image");
         declare(printer, "IMAGE", *name);
         launch_memory(printer->launch, ARGUMENT_IMAGE, input);
+    }
+    return *name;
+}
+
+static const char *print_start(Printer *printer, const Value *start) {
+    const char **name = name_slot(printer, NAME_START, start->number);
+    if (!*name) {
+        *name = parameter_name(printer, "from");
+        declare(printer, dtype_memory_type(start->dtype), *name);
+        LIST_PUSH(printer->step->schedule.arena, printer->launch->arguments,
+                  (Argument){ARGUMENT_START, start->dtype, (int)(start->number / BK_MAX_RANK),
+                             (uint64_t)start->number % BK_MAX_RANK});
     }
     return *name;
 }
@@ -340,8 +353,14 @@ const char *print_value(Printer *printer, const Value *value) {
         return "s->trip";
     case IR_CARRIED:
     case IR_CARRY:
-        return arena_format(arena, "%s%d%s", printer->before_carried, (int)value->number,
-                            printer->after_carried);
+        return arena_format(
+            arena, "%s%d%s",
+            is_kept_by_thread(printer, value) ? printer->before_shared : printer->before_carried,
+            (int)value->number, is_kept_by_thread(printer, value) ? "" : printer->after_carried);
+    case IR_START:
+        return print_start(printer, value);
+    case IR_RELOAD:
+        return arena_format(arena, "%s[%s]", print_output(printer, value), operands[0]->name);
     case IR_HELD:
         return arena_format(arena, "s->held%d[lane + k]", value->id);
     case IR_SUM:

@@ -25,7 +25,13 @@ typedef struct {
     const char *total; /* where an epilogue of several points finds its one total, or NULL */
     /* What surrounds the number of a carried value, in the function being printed. */
     const char *before_carried, *after_carried;
+    const char *before_shared; /* likewise, if a thread's points share the value */
 } Printer;
+
+static inline bool is_kept_by_thread(const Printer *printer, const Value *value) {
+    return (value->opcode == IR_CARRIED || value->opcode == IR_CARRY) &&
+           printer->kernel->loop->carried[value->number].keeping == KEPT_BY_THREAD;
+}
 
 Printer printer_begin(Kernel *kernel, Step *step, Launch *launch);
 /* Puts the text together in the launch's definitions. */

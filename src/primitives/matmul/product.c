@@ -9,7 +9,7 @@ static bool is_strided_load(const Value *value) {
         return false;
     const Value *index = index_of(value);
     for (int i = 0; i < index->operand_count; i++)
-        if (index->operands[i]->opcode != IR_VARIABLE)
+        if (index->operands[i]->opcode != IR_VARIABLE && index->operands[i]->opcode != IR_START)
             return false;
     return index->opcode == IR_SUM || index->opcode == IR_VARIABLE;
 }

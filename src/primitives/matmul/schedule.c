@@ -78,7 +78,8 @@ static void print_operand(Printer *printer, const char *side, const Operand *ope
 static void print_operands_and_axes(Printer *printer, const Product *product) {
     const Body *interior = &printer->kernel->interior;
     for (int i = 0; i < interior->values.count; i++)
-        if (interior->values.items[i]->opcode == IR_VARIABLE)
+        if (interior->values.items[i]->opcode == IR_VARIABLE ||
+            interior->values.items[i]->opcode == IR_START)
             interior->values.items[i]->name = print_value(printer, interior->values.items[i]);
     print_operand(printer, "left", &product->left);
     print_operand(printer, "right", &product->right);

@@ -31,6 +31,7 @@ void plan_cache_clear(PlanCache *cache) {
     for (int i = 0; i < cache->plans.count; i++)
         discard(cache->plans.items[i]);
     arena_free(&cache->arena);
+    arena_free(&cache->starts.arena);
     arena_free(&cache->tunings.arena);
     *cache = (PlanCache){0};
 }
@@ -133,14 +134,20 @@ LoadedPlan *plan_cache_get(PlanCache *cache, const Subgraph *subgraph, Device *d
     Target allowed = *target;
     if (uncooperative & device_bit(device))
         allowed.cooperative_groups = 0;
-    Hash key = hash_extend(subgraph->key, &allowed, sizeof allowed);
-    key.low += (uint64_t)device->number;
+    Hash form = hash_extend(subgraph->key, &allowed, sizeof allowed);
+    form.low += (uint64_t)device->number;
+    Hash key = key_with_exact_starts(subgraph, form);
     int place = map_get(&cache->known, key);
+    if (place == MAP_ABSENT && cache->bytes + cache->starts.arena.bytes > CACHE_BYTES)
+        plan_cache_clear(cache);
+    if (place == MAP_ABSENT && subgraph->starts.count > 0) {
+        if (!let_starts_move(&cache->starts, subgraph, form, &key, error))
+            return NULL;
+        place = map_get(&cache->known, key);
+    }
     if (place != MAP_ABSENT)
         return cache->plans.items[place];
 
-    if (cache->bytes > CACHE_BYTES)
-        plan_cache_clear(cache);
     Entry entry = {cache, NULL, key, subgraph->entries.count,
                    tuning_for(&cache->tunings, device, target)};
     for (;;) {

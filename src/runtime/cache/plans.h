@@ -4,6 +4,7 @@
 #include "base/map.h"
 #include "plan/plan.h"
 #include "runtime/cache/kernels.h"
+#include "runtime/cache/moving_starts.h"
 #include "runtime/memory/buffer.h"
 #include "runtime/tuning/choices.h"
 
@@ -28,6 +29,7 @@ typedef struct {
     Map known;
     LIST(LoadedPlan *) plans;
     size_t bytes;
+    StartHistory starts;
     TuningCache tunings;
 } PlanCache;
 

@@ -1,10 +1,11 @@
 #include "runtime/exec/evaluate.h"
 
 #include "runtime/devices/placement.h"
+#include "runtime/exec/calls.h"
 #include "runtime/exec/execute.h"
 #include "runtime/exec/interpret.h"
 #include "runtime/exec/user_kernels.h"
-#include "runtime/rolled.h"
+#include "runtime/loops/notes.h"
 
 /* A joined kernel serves one plan alone, so only a plan that recurs repays compiling it. */
 enum { RUNS_BEFORE_JOINING = 2, RUNS_BEFORE_JOINING_LATE = 256 };
@@ -47,17 +48,18 @@ static void fail_lost_inputs(Session *session) {
     }
 }
 
-static bool trace(Session *session, int count, Node *const *wanted, bk_error *error) {
+/* For a subgraph that has just been traced. */
+static bool settle(Session *session, int count, Node *const *wanted, bk_error *error) {
     Subgraph *subgraph = &session->subgraph;
-    if (!subgraph_trace(subgraph, &session->graph, count, wanted, error))
-        return false;
     if (session->store.has_spoiled || (session->store.devices & devices_lost()))
         fail_lost_inputs(session);
-    if (subgraph->has_trivial && subgraph->loop.repeat)
-        return subgraph_refuse_repeat(error);
     return !subgraph->has_trivial ||
            (settle_trivial(session, error) &&
             subgraph_trace(subgraph, &session->graph, count, wanted, error));
+}
+
+static bool trace(Session *session, int count, Node *const *wanted, bk_error *error) {
+    return subgraph_trace(&session->subgraph, &session->graph, count, wanted, error);
 }
 
 /* A few scalar operations are not worth a launch, unless the host would have to wait for them. */
@@ -70,19 +72,31 @@ static bool is_host_work(const Subgraph *subgraph, bool for_reading) {
     return is_suited;
 }
 
-static bool load_and_execute(Session *session, Device *device, bool for_reading, bool *may_retry,
-                             bk_error *error) {
-    if (!device_open(device, error))
+static bool repays_joining(Session *session, LoadedPlan *plan) {
+    bool is_early = target_joins_early(&plan->plan.target);
+    if (!plan_might_join(&plan->plan, &session->subgraph))
         return false;
+    if (session->subgraph.loop)
+        return is_early || loop_has_lasted(&session->loop_notes, session->subgraph.key.low);
+    return ++plan->runs > (is_early ? RUNS_BEFORE_JOINING : RUNS_BEFORE_JOINING_LATE);
+}
+
+LoadedPlan *plan_for(Session *session, Device *device, bk_error *error) {
+    if (!device_open(device, error))
+        return NULL;
     Target target = device_target(device, &session->settings);
     LoadedPlan *plan = plan_cache_get(&session->plans, &session->subgraph, device, &target,
                                       &session->stats, error);
-    int plain_runs = target_joins_early(&target) ? RUNS_BEFORE_JOINING : RUNS_BEFORE_JOINING_LATE;
-    if (plan && ++plan->runs > plain_runs && plan_might_join(&plan->plan, &session->subgraph)) {
-        target.joins_steps = true;
-        plan = plan_cache_get(&session->plans, &session->subgraph, device, &target, &session->stats,
-                              error);
-    }
+    if (!plan || !repays_joining(session, plan))
+        return plan;
+    target.joins_steps = true;
+    return plan_cache_get(&session->plans, &session->subgraph, device, &target, &session->stats,
+                          error);
+}
+
+static bool load_and_execute(Session *session, Device *device, bool for_reading, bool *may_retry,
+                             bk_error *error) {
+    LoadedPlan *plan = plan_for(session, device, error);
     bool done = plan && execute_plan(session, plan, for_reading, error);
     *may_retry = plan && !done && plan_gives_way(plan, error);
     return done;
@@ -142,26 +156,24 @@ static bool attempt(Session *session, bool for_reading, DeviceSet *excluded, boo
     return false;
 }
 
-static bool compute(Session *session, int count, Node *const *wanted, bool for_reading,
-                    bk_error *error) {
+static bool compute_traced(Session *session, int count, Node *const *wanted, bool for_reading,
+                           bk_error *error) {
     DeviceSet excluded = 0;
-    for (bool may_retry = true; may_retry;) {
+    bool may_retry;
+    do {
         may_retry = false;
-        if (trace(session, count, wanted, error) &&
+        if (settle(session, count, wanted, error) &&
             attempt(session, for_reading, &excluded, &may_retry, error)) {
             error->status = BK_OK;
             return true;
         }
-    }
+    } while (may_retry && trace(session, count, wanted, error));
     return false;
 }
 
-bool compute_alone(Session *session, int count, Node *const *wanted, bk_error *error) {
-    int kept_count = session->graph.kept_count;
-    session->graph.kept_count = 0;
-    bool done = compute(session, count, wanted, false, error);
-    session->graph.kept_count = kept_count;
-    return done;
+bool compute_subgraph(Session *session, int count, Node *const *wanted, bk_error *error) {
+    return trace(session, count, wanted, error) &&
+           compute_traced(session, count, wanted, false, error);
 }
 
 static bool none_has_failed(int count, Node *const *wanted, bk_error *error) {
@@ -174,27 +186,29 @@ static bool none_has_failed(int count, Node *const *wanted, bk_error *error) {
     return true;
 }
 
-Device *foresee(Session *session, int count, Node *const *wanted, bk_error *error) {
-    if (!subgraph_trace(&session->subgraph, &session->graph, count, wanted, error))
-        return NULL;
-    if (session->subgraph.has_trivial) {
-        settle_roll(session); /* which refers to nodes that are about to be settled */
-        if (!trace(session, count, wanted, error))
-            return NULL;
-    }
-    if (!none_has_failed(count, wanted, error))
-        return NULL;
-    if (is_host_work(&session->subgraph, true))
+Device *foresee_device(Session *session, bool for_reading, bk_error *error) {
+    if (is_host_work(&session->subgraph, for_reading))
         return device_interpreter();
     Device *device = session_fixed_device(session);
     if (device)
         return device_suits(device, session, error) ? device : NULL;
     Placer untouched = session->placer;
-    device = place_subgraph(session, true, 0, error);
+    device = place_subgraph(session, for_reading, 0, error);
     session->placer = untouched;
     if (device)
         error->status = BK_OK;
     return device;
+}
+
+Device *foresee(Session *session, int count, Node *const *wanted, bk_error *error) {
+    if (!trace(session, count, wanted, error))
+        return NULL;
+    if (session->subgraph.has_trivial) {
+        recogniser_forget(&session->recogniser); /* whose nodes may be about to be settled */
+        if (!trace(session, count, wanted, error) || !settle(session, count, wanted, error))
+            return NULL;
+    }
+    return none_has_failed(count, wanted, error) ? foresee_device(session, true, error) : NULL;
 }
 
 bool evaluate(Session *session, int count, Node *const *wanted, bool for_reading, bk_error *error) {
@@ -205,25 +219,16 @@ bool evaluate(Session *session, int count, Node *const *wanted, bool for_reading
     Distributor *distributor = session->distributor;
     if (distributor && !distributor->is_working)
         return distributor->evaluate(distributor, count, wanted, for_reading, false, error);
-    settle_roll(session);
-    if (!run_user_kernels(session, count, wanted, error) ||
-        !compute(session, count, wanted, for_reading, error))
+    recogniser_forget(&session->recogniser);
+    if (!trace(session, count, wanted, error))
+        return false;
+    bool has_calls = session->subgraph.kernel || session->subgraph.loop;
+    if ((has_calls && !(run_calls(session, error) && trace(session, count, wanted, error))) ||
+        !compute_traced(session, count, wanted, for_reading, error))
         return false;
     session->graph.kept_count = 0;
     session->graph.pinned_bytes = 0;
     return none_has_failed(count, wanted, error);
-}
-
-bool evaluate_loop(Session *session, const Repeat *repeat, Node *table, int count,
-                   Node *const *wanted, bk_error *error) {
-    Node *trips = node_new_i32(&session->graph, (int32_t)table->shape.dims[0]);
-    if (!trips)
-        return FAIL_NO_MEMORY(error);
-    session->subgraph.loop = (SubgraphLoop){repeat, trips, table};
-    bool done = evaluate(session, count, wanted, is_resident(repeat), error);
-    session->subgraph.loop = (SubgraphLoop){0};
-    node_release(&session->graph, trips);
-    return done;
 }
 
 bool flush_shards(Session *session, bk_error *error) {

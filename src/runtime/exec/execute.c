@@ -140,6 +140,8 @@ static bool bind_arguments(Run *run, const Launch *launch) {
         } else if (argument->kind == ARGUMENT_LOCAL) {
             run->loaded->sizes[i] = LOCAL_ARGUMENT;
             word->bits = argument->bits;
+        } else if (argument->kind == ARGUMENT_START) {
+            word->bits = start_argument(argument, node_at(run, argument->index));
         } else if (argument->kind == ARGUMENT_CONSTANT) {
             word->bits = node_at(run, run->step->inputs.items[argument->index].node)->bits;
         } else {

@@ -1,5 +1,8 @@
 #include "runtime/exec/interpret.h"
 
+#include <string.h>
+
+#include "ref/loops.h"
 #include "ref/ref.h"
 #include "runtime/profiling/spans.h"
 
@@ -13,7 +16,7 @@ const void *host_elements(Node *node, bk_error *error) {
 }
 
 bool fail_gather(Session *session, Node *gather, bk_error *error) {
-    const char *site = gather->view->site;
+    const char *site = gather->site;
     if (gather->view->complaint)
         error_set(error, BK_ERROR_INDEX, "%s%s%s", site ? site : "", site ? ": " : "",
                   gather->view->complaint);
@@ -21,8 +24,14 @@ bool fail_gather(Session *session, Node *gather, bk_error *error) {
         error_set(error, BK_ERROR_INDEX, "an index%s%s is out of range for an array of shape %s",
                   site ? " used at " : "", site ? site : "",
                   shape_text(&gather->inputs[0]->shape).text);
-    node_become_failed(&session->graph, gather, error);
+    if (!gather->open_loops)
+        node_become_failed(&session->graph, gather, error);
     return false;
+}
+
+static void count_launch(Session *session) {
+    session->uses[device_interpreter()->number].launches++;
+    session->stats.launches++;
 }
 
 bool interpret_node(Session *session, Node *node, bk_error *error) {
@@ -53,14 +62,57 @@ bool interpret_node(Session *session, Node *node, bk_error *error) {
         return error->status == BK_ERROR_INDEX && fail_gather(session, node, error);
     }
     node_become_data(&session->graph, node, buffer);
-    session->uses[device_interpreter()->number].launches++;
-    session->stats.launches++;
+    count_launch(session);
+    return true;
+}
+
+static bool commit_final(Session *session, Node *final, const void *elements, bk_error *error) {
+    if (final->shape.rank == 0) {
+        uint64_t bits = 0;
+        memcpy(&bits, elements, node_bytes(final));
+        node_become_constant(&session->graph, final, bits);
+        return true;
+    }
+    Buffer *buffer =
+        buffer_from(&session->store, elements, node_bytes(final), device_interpreter(), error);
+    if (buffer)
+        node_become_data(&session->graph, final, buffer);
+    return buffer != NULL;
+}
+
+typedef struct {
+    Session *session;
+    Arena arena;
+} LoopJob;
+
+static bool interpret_loop(void *state, bk_error *error) {
+    LoopJob *job = state;
+    const Subgraph *subgraph = &job->session->subgraph;
+    int count = subgraph->entries.count, first_final = subgraph->loop->number + 1;
+    Node **nodes = ARENA_NEW(&job->arena, Node *, count);
+    const void **elements = ARENA_NEW(&job->arena, const void *, count);
+    for (int n = 0; n < count; n++) {
+        nodes[n] = subgraph->entries.items[n].node;
+        if (!node_is_pending(nodes[n]) && !(elements[n] = host_elements(nodes[n], error)))
+            return false;
+    }
+    if (!ref_interpret(&(Interpretation){&job->arena, nodes, elements, count, 0}, error))
+        return false;
+    if (!subgraph->is_scalar)
+        count_launch(job->session);
+    for (int n = first_final; n < count; n++)
+        if (!commit_final(job->session, nodes[n], elements[n], error))
+            return false;
     return true;
 }
 
 bool interpret_subgraph(Session *session, bk_error *error) {
-    if (session->subgraph.loop.repeat)
-        return subgraph_refuse_repeat(error);
+    if (session->subgraph.loop) {
+        LoopJob job = {.session = session};
+        bool done = arena_run(&job.arena, interpret_loop, &job, error);
+        arena_free(&job.arena);
+        return done;
+    }
     /* Computing a node can free only those before it. */
     for (int i = 0; i < session->subgraph.entries.count; i++) {
         Node *node = session->subgraph.entries.items[i].node;

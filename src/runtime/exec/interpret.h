@@ -9,5 +9,6 @@ const void *host_elements(Node *node, bk_error *error);
 bool interpret_node(Session *session, Node *node, bk_error *error);
 /* Computes every pending node of the session's subgraph, counting a launch for each array. */
 bool interpret_subgraph(Session *session, bk_error *error);
-/* Fails a gather for good, since it would meet the same index again, and reports why. */
+/* Fails a gather for good, since it would meet the same index again, and reports why. One in a
+ * loop's body is left as it is. */
 bool fail_gather(Session *session, Node *gather, bk_error *error);

@@ -1,7 +1,6 @@
 #include "runtime/exec/user_kernels.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include "graph/kernel_call.h"
 #include "runtime/exec/evaluate.h"
@@ -73,12 +72,14 @@ static bool gather_results(Graph *graph, Node *node, Node **results, int *count,
     return true;
 }
 
-static bool launch(Session *session, Node *node, bk_error *error) {
+bool run_user_kernel(Session *session, Node *node, bk_error *error) {
+    if (!compute_subgraph(session, node->input_count, node->inputs, error))
+        return false;
     const char *site = node->call->site, *name = node->call->kernel->name;
     Node *results[BK_KERNEL_MAX_ARGUMENTS] = {0};
     int count = 0;
     bool done = gather_results(&session->graph, node, results, &count, error) &&
-                compute_alone(session, count, results, error);
+                compute_subgraph(session, count, results, error);
     if (!done)
         error_prefix(error, "kernel %s%s%s: ", name, site ? " launched at " : "", site ? site : "");
     /* It would fail in the same way again, and so must not hold up the other kept arrays. */
@@ -89,28 +90,5 @@ static bool launch(Session *session, Node *node, bk_error *error) {
             node_become_failed(&session->graph, results[i], error);
         node_release(&session->graph, results[i]);
     }
-    return done;
-}
-
-/* Inputs come first, so running one kernel frees none that is later in the list. */
-static Node **list_kernels(const Subgraph *subgraph) {
-    Node **kernels = (Node **)calloc((size_t)subgraph->entries.count + 1, sizeof(Node *));
-    for (int i = 0, count = 0; kernels && i < subgraph->entries.count; i++)
-        if (subgraph->entries.items[i].node->kind == NODE_KERNEL)
-            kernels[count++] = subgraph->entries.items[i].node;
-    return kernels;
-}
-
-bool run_user_kernels(Session *session, int count, Node *const *wanted, bk_error *error) {
-    if (session->graph.user_kernels == 0)
-        return true;
-    if (!subgraph_trace(&session->subgraph, &session->graph, count, wanted, error))
-        return false;
-    Node **kernels = list_kernels(&session->subgraph);
-    bool done = kernels || FAIL_NO_MEMORY(error);
-    for (Node **next = kernels; done && *next; next++)
-        done = compute_alone(session, (*next)->input_count, (*next)->inputs, error) &&
-               launch(session, *next, error);
-    free((void *)kernels);
     return done;
 }

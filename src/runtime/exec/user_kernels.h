@@ -1,13 +1,10 @@
-/*
- * Nothing fuses with a user's kernel, and only one back end can run it. So each is a subgraph of
- * its own, and the work before and after it is placed freely.
- */
+/* A user's kernel, which only one back end can run. */
 #pragma once
 
 #include "runtime/state.h"
 
-/* Runs the users' kernels under `wanted` and the kept nodes, each once its inputs are computed. */
-bool run_user_kernels(Session *session, int count, Node *const *wanted, bk_error *error);
+/* Computes the inputs of a NODE_KERNEL, which need no other call, and then its results. */
+bool run_user_kernel(Session *session, Node *node, bk_error *error);
 
 /* Fails, with the reason, if the device cannot run this NODE_KERNEL. */
 bool user_kernel_suits(const Device *device, const Node *node, bk_error *error);

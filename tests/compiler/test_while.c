@@ -165,9 +165,9 @@ static bk_array always(const bk_array *state, void *user) {
     return bk_eq(bk_sum(state[0]), bk_sum(state[0]));
 }
 
-static bk_array itself(const bk_array *state, void *user) {
+static bk_array unrelated(const bk_array *state, void *user) {
     (void)user;
-    return state[0];
+    return bk_slice(state[0], BK_RANGE(0, 2));
 }
 
 static void peek(bk_array *state, void *user) {
@@ -178,6 +178,11 @@ static void peek(bk_array *state, void *user) {
 static void shrink(bk_array *state, void *user) {
     (void)user;
     state[0] = bk_slice(state[0], BK_RANGE(1, BK_END));
+}
+
+static void double_up(bk_array *state, void *user) {
+    (void)user;
+    state[0] = bk_mul(state[0], 2);
 }
 
 static void double_through(bk_array *state, void *variable) {
@@ -198,7 +203,7 @@ static void misuse_is_named_and_loses_nothing(bk_context cx) {
     assert_error(cx, BK_ERROR_ARGUMENT, "in a callback of bk_while");
     bk_while(always, shrink, NULL, 1, (bk_array[]){x}, 5);
     assert_error(cx, BK_ERROR_SHAPE, "turns state 0 from f32 (3) into f32 (2)");
-    bk_while(itself, shrink, NULL, 1, (bk_array[]){x}, 5);
+    bk_while(unrelated, double_up, NULL, 1, (bk_array[]){x}, 5);
     assert_error(cx, BK_ERROR_SHAPE, "one element");
     bk_while(NULL, shrink, NULL, 1, (bk_array[]){x}, 5);
     assert_error(cx, BK_ERROR_ARGUMENT, "NULL");

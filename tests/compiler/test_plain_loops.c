@@ -81,7 +81,7 @@ static void data_reshaped_on_each_trip_is_invariant(bk_context cx) {
     assert_in_range(stats_of(cx).launches, 2, 8);
 }
 
-static void a_rolled_loop_works_in_place(bk_context cx) {
+static void a_fused_loop_works_in_place(bk_context cx) {
     bk_scope scope = bk_enter(cx);
     bk_array x = bk_iota(cx, BK_I32, 1 << 20);
     for (int i = 0; i < 1000; i++) {
@@ -180,7 +180,7 @@ int main(void) {
         ON_EACH_KIND(any_number_of_trips_is_one_kernel),
         ON_CONFIGS(loops_of_gathers_cover_every_point, CONFIGS_DRIVERS),
         ON_CONFIGS(data_reshaped_on_each_trip_is_invariant, CONFIGS_NATIVE),
-        ON_CONFIGS(a_rolled_loop_works_in_place, CONFIGS_NATIVE),
+        ON_CONFIGS(a_fused_loop_works_in_place, CONFIGS_NATIVE),
         ON_CONFIGS(whatever_breaks_the_pattern_changes_no_result, CONFIGS_HOST),
         ON_CONFIGS(a_loop_that_only_its_sequel_needs_is_run, CONFIGS_HOST),
         ON_CONFIGS(the_first_state_may_return_as_an_invariant, CONFIGS_HOST),

@@ -1,0 +1,130 @@
+#include "plan/loops.h"
+
+#include "base/numbers.h"
+#include "codegen/ir/lower.h"
+#include "plan/planner.h"
+
+enum {
+    /* An invariant this many times larger than all that the loop carries is computed on each trip.
+     */
+    INVARIANT_GROWTH = 8,
+    /* So is one this cheap, if it is larger than all that it is made from. */
+    CHEAP_COST = 2,
+    CHEAP_WEIGHT = 8
+};
+
+static bool is_left_inline(const Node *invariant, int64_t largest_carried) {
+    bool is_cheap = node_cost(invariant) <= CHEAP_COST && invariant->weight <= CHEAP_WEIGHT &&
+                    invariant->count > invariant->footprint;
+    bool suits =
+        node_fuses(invariant) && node_suits_a_trip(invariant) && !node_checks_indices(invariant);
+    return suits && (node_cost(invariant) == 0 || is_cheap ||
+                     invariant->count / INVARIANT_GROWTH > largest_carried);
+}
+
+const bool *find_operands(const Subgraph *subgraph, Arena *arena) {
+    const Node *loop = subgraph->loop;
+    const SubgraphEntry *entries = subgraph->entries.items;
+    bool *is_stored = ARENA_NEW(arena, bool, subgraph->entries.count);
+    bool *is_needed = ARENA_NEW(arena, bool, subgraph->entries.count);
+    int64_t largest = 0;
+    for (int place = 0; place < loop_width(loop); place++) {
+        const Node *carried = loop_carried(loop, place);
+        largest = max_i64(largest, carried->count);
+        /* So that one kernel serves a loop's first piece and its later ones. */
+        is_stored[loop_initial(loop, place)->number] |=
+            entries[carried->number].uses > 1 || loop_is_conditional(loop);
+    }
+    is_stored[loop->inputs[LOOP_COUNT]->number] = is_needed[loop->number] = true;
+    for (int n = loop->number; n >= 0; n--) {
+        const Node *node = entries[n].node;
+        if (is_needed[n] && node != loop && !node->open_loops)
+            is_stored[n] |= !node_is_pending(node) || !is_left_inline(node, largest);
+        for (int k = 0; is_needed[n] && !is_stored[n] && k < node->input_count; k++)
+            is_needed[node->inputs[k]->number] = true;
+    }
+    return is_stored;
+}
+
+Fusion loop_fusion(const Node *loop, const bool *is_stored, Arena *arena) {
+    bk_shape points = shape_squeezed(&loop_points(loop)->shape);
+    Fusion fusion = {.domain.shape = points, .is_stored = is_stored, .loop = loop};
+    for (int place = 0; place < loop_width(loop); place++)
+        if (loop->finals[place])
+            LIST_PUSH(arena, fusion.members, (Member){loop->finals[place], ROLE_BODY, true});
+    return fusion;
+}
+
+/* A point that stops early cannot tell how an array ends that its flag does not cover. */
+static bool shapes_fit(const Node *loop) {
+    const Node *points = loop_points(loop);
+    for (int place = 0; place < loop_width(loop); place++)
+        if (!loop_points_fit(loop, points, place) ||
+            (loop_stops_by_element(loop) && loop->finals[place] &&
+             !flag_covers(loop_carried(loop, LOOP_FLAG), &loop_product(loop, place)->shape)))
+            return false;
+    return true;
+}
+
+static bool is_too_large(const Kernel *kernel) {
+    const Body *trip = &kernel->interior;
+    int arguments = 2 * kernel->loop->carried_count, cost = 0;
+    for (int i = 0; i < trip->values.count; i++) {
+        const Value *value = trip->values.items[i];
+        arguments +=
+            value->opcode == IR_ARRAY || value->opcode == IR_CONSTANT || value->opcode == IR_START;
+        cost += value->opcode == IR_OP || value->opcode == IR_RANDOM ? value_cost(value) : 0;
+    }
+    return arguments > MAX_ARGUMENTS || cost > MAX_COST;
+}
+
+/* The first in the loop's body, which holds all that it reaches by way of nodes that change by
+ * trip. */
+static const Node *unsuited_operation(const Subgraph *subgraph, Arena *arena) {
+    const Node *loop = subgraph->loop, *found = NULL;
+    bool *is_reached = ARENA_NEW(arena, bool, loop->number + 1);
+    is_reached[loop->number] = true;
+    for (int n = loop->number; n >= 0; n--) {
+        const Node *node = subgraph->entries.items[n].node;
+        for (int k = 0; is_reached[n] && k < node->input_count; k++)
+            is_reached[node->inputs[k]->number] |= node->inputs[k]->open_loops != 0;
+        if (is_reached[n] && node != loop && !node_is_parameter(node) && !node_suits_a_trip(node))
+            found = node;
+    }
+    return found;
+}
+
+Obstacle find_obstacle(const Subgraph *subgraph, Arena *arena) {
+    const Node *loop = subgraph->loop, *unsuited = unsuited_operation(subgraph, arena);
+    if (unsuited)
+        return (Obstacle){OBSTACLE_OPERATION, unsuited};
+    if (!shapes_fit(loop))
+        return (Obstacle){OBSTACLE_SHAPES, NULL};
+    Fusion fusion = loop_fusion(loop, find_operands(subgraph, arena), arena);
+    const Kernel *kernel = lower_fusion(&fusion, arena);
+    if (kernel->loop->obstacle.kind == OBSTACLE_NONE && is_too_large(kernel))
+        return (Obstacle){OBSTACLE_SIZE, NULL};
+    return kernel->loop->obstacle;
+}
+
+/* Each next value must be an array that the trip makes for it alone. */
+bool resident_body(const Subgraph *subgraph, Arena *arena, Subgraph *body) {
+    const Node *loop = subgraph->loop;
+    *body = *subgraph;
+    body->entries.count = loop->number;
+    body->entries.items =
+        arena_copy(arena, subgraph->entries.items, (size_t)loop->number * sizeof(SubgraphEntry));
+    for (int place = 0; place < loop_width(loop); place++) {
+        const Node *next = loop_next(loop, place);
+        SubgraphEntry *entry = &body->entries.items[next->number];
+        if (!next->open_loops || node_is_parameter(next) || entry->is_root)
+            return false;
+        entry->is_root = true;
+    }
+    for (int n = 0; n < loop->number; n++)
+        if (body->entries.items[n].node->kind == NODE_LOOP ||
+            node_is_opaque(body->entries.items[n].node))
+            return false;
+    /* It has no counter of its own. */
+    return subgraph->entries.items[loop->inputs[LOOP_TRIP]->number].uses == loop_width(loop) + 1;
+}

@@ -1,0 +1,15 @@
+/* What the planner makes of a loop. Each of these takes the subgraph of the loop's finals. */
+#pragma once
+
+#include "codegen/fusion.h"
+#include "plan/subgraph.h"
+
+/* By number, the nodes that the loop finds in memory. Those that are pending must be computed
+ * first. */
+const bool *find_operands(const Subgraph *subgraph, Arena *arena);
+/* What would keep the loop from fusing on any device, once those are computed. */
+Obstacle find_obstacle(const Subgraph *subgraph, Arena *arena);
+/* For a loop whose every point is to make all its trips. Each array that it walks has a final. */
+Fusion loop_fusion(const Node *loop, const bool *is_stored, Arena *arena);
+/* One trip, with the next values for roots. False if no resident kernel could make it. */
+bool resident_body(const Subgraph *subgraph, Arena *arena, Subgraph *body);

@@ -1,0 +1,167 @@
+#include "runtime/loops/plain.h"
+
+#include "plan/loops.h"
+#include "runtime/exec/calls.h"
+#include "transform/split.h"
+
+/* Unlike session_new_data, it never computes anything to make room. */
+static Node *new_table(void *maker, bk_dtype dtype, const bk_shape *shape, void **elements) {
+    Session *session = maker;
+    bk_error ignored;
+    size_t bytes = (size_t)shape_count(shape) * dtype_size(dtype);
+    Buffer *buffer = buffer_new(&session->store, bytes, device_interpreter(), &ignored);
+    if (buffer) {
+        buffer->is_fresh = true;
+        *elements = buffer->host->memory;
+    }
+    return session_data_of(session, dtype, shape, buffer, &ignored);
+}
+
+void prepare_for_plain_loops(Session *session) {
+    session->recogniser.graph = &session->graph;
+    session->recogniser.new_data = new_table;
+    session->recogniser.maker = session;
+}
+
+typedef struct {
+    Session *session;
+    Builder builder;
+    const Node *loop;
+    Obstacle obstacle;
+} Inquiry;
+
+static bool find_obstacle_in_parts(Inquiry *inquiry, const Node *loop, int splits,
+                                   bk_error *error) {
+    Session *session = inquiry->session;
+    if (!subgraph_trace_loop(&session->subgraph, &session->graph, loop, error))
+        return false;
+    inquiry->obstacle = find_obstacle(&session->subgraph, &inquiry->builder.arena);
+    Split split;
+    if (splits == MAX_SPLITS ||
+        !split_loop(&inquiry->builder, loop, inquiry->obstacle.kind, &split))
+        return true;
+    return find_obstacle_in_parts(inquiry, split.first, splits + 1, error) &&
+           (inquiry->obstacle.kind != OBSTACLE_NONE ||
+            find_obstacle_in_parts(inquiry, split.second, splits + 1, error));
+}
+
+static bool inquire(void *state, bk_error *error) {
+    Inquiry *inquiry = state;
+    return find_obstacle_in_parts(inquiry, inquiry->loop, 0, error);
+}
+
+/* A loop that would only be replayed is left to the program, which is recording its trips anyway.
+ */
+static bool is_worth_a_node(Session *session, uint64_t trail, const char *site) {
+    const Recogniser *recogniser = &session->recogniser;
+    uint64_t key = trail;
+    for (int dtype = 0; dtype < DTYPE_COUNT; dtype++)
+        key = key * 31 + (uint64_t)recogniser->tables[dtype].columns;
+    uint64_t *known = &session->loop_notes.fusible[(key >> 32) % LOOP_NOTES];
+    if (*known == key)
+        return true;
+
+    Inquiry inquiry = {session, {.graph = &session->graph}, recogniser->loop, {0}};
+    bk_error ignored;
+    bool is_answered = arena_run(&inquiry.builder.arena, inquire, &inquiry, &ignored);
+    bool fuses = is_answered && inquiry.obstacle.kind == OBSTACLE_NONE;
+    if (fuses) {
+        *known = key;
+    } else if (is_answered) {
+        LoopNote note = loop_note(trail, site, LOWERING_REPLAYED, inquiry.obstacle);
+        note_loop(&session->loop_notes, &note);
+    }
+    builder_clear(&inquiry.builder);
+    return fuses;
+}
+
+/* The others may pass, as when a program reads or holds an array now and then. */
+static bool is_known_not_to_fuse(Session *session, uint64_t trail) {
+    const LoopNote *note = find_loop_note(&session->loop_notes, trail);
+    return note && note->obstacle < OBSTACLE_READ;
+}
+
+/* Only an iteration that is like the one before shows that there is a loop to speak of. */
+static void note_obstacle(Session *session, const Trail *trail, const char *site,
+                          Obstacle obstacle) {
+    if (obstacle.kind == OBSTACLE_NONE && trail->was_read)
+        obstacle.kind = OBSTACLE_READ;
+    const LoopNote *known = find_loop_note(&session->loop_notes, trail->current);
+    if (obstacle.kind == OBSTACLE_NONE || trail->current != trail->previous ||
+        (known && known->obstacle == obstacle.kind))
+        return;
+    LoopNote note = loop_note(trail->current, site, LOWERING_REPLAYED, obstacle);
+    if (obstacle.kind == OBSTACLE_READ)
+        note.culprit_site = trail->read_site;
+    note_loop(&session->loop_notes, &note);
+}
+
+static bool extends_loop(Session *session, const Trail *trail, const Iteration *iteration,
+                         Node **finals) {
+    Recogniser *recogniser = &session->recogniser;
+    Obstacle obstacle;
+    if (!recogniser_offer(recogniser, iteration->count, iteration->kept, iteration->site, finals,
+                          &obstacle)) {
+        note_obstacle(session, trail, iteration->site, obstacle);
+        return false;
+    }
+    if (!recogniser->has_new_body || is_worth_a_node(session, trail->current, iteration->site))
+        return true;
+    for (int i = 0; i < iteration->count; i++)
+        node_release(&session->graph, finals[i]);
+    return false;
+}
+
+static void go_on_with(Session *session, const Iteration *iteration, Node **states) {
+    Node *recorded[MAX_KEPT_IN_LOOP];
+    for (int i = 0; i < iteration->count; i++)
+        recorded[i] = node_retain(iteration->kept[i]);
+    for (int i = 0; i < iteration->count; i++) {
+        if (states[i] != recorded[i])
+            iteration->rebind(iteration->state, i, states[i]);
+        iteration->kept[i] = states[i];
+    }
+    recogniser_advance(&session->recogniser, iteration->count, recorded, states);
+}
+
+/* The device can then be at work on it while the host records what follows. */
+static bool run_ended_loop(Session *session, Node *loop, bk_error *error) {
+    if (loop)
+        node_retain(loop);
+    recogniser_forget(&session->recogniser);
+    bool is_wanted = loop && loop->references > 1 && !session->is_tracing;
+    node_release(&session->graph, loop);
+    return !is_wanted || compute_loop(session, loop, error);
+}
+
+bool follow_plain_loop(Session *session, const Iteration *iteration, IterationFate *fate,
+                       bk_error *error) {
+    Trail trail = session->trail;
+    session->trail = (Trail){.previous = trail.current, .mark = session->graph.serial};
+    *fate = ITERATION_PLAIN;
+    /* The interpreter is the oracle for all this, and ranks must see the same graph. */
+    if (session->distributor || session_fixed_device(session) == device_interpreter())
+        return true;
+
+    Node *states[MAX_KEPT_IN_LOOP], *loop = session->recogniser.loop;
+    if (iteration->count > MAX_KEPT_IN_LOOP ||
+        (!loop && is_known_not_to_fuse(session, trail.current)))
+        return run_ended_loop(session, loop, error);
+    if (extends_loop(session, &trail, iteration, states)) {
+        go_on_with(session, iteration, states);
+        *fate = recogniser_is_full(&session->recogniser) ? ITERATION_FILLED_LOOP
+                                                         : ITERATION_JOINED_LOOP;
+        if (*fate == ITERATION_FILLED_LOOP)
+            recogniser_forget(&session->recogniser);
+        return true;
+    }
+    if (!run_ended_loop(session, loop, error))
+        return false;
+    if (is_known_not_to_fuse(session, trail.current))
+        return true;
+    for (int i = 0; i < iteration->count; i++)
+        states[i] = node_retain(iteration->kept[i]);
+    go_on_with(session, iteration, states);
+    *fate = ITERATION_MAY_BEGIN_LOOP;
+    return true;
+}

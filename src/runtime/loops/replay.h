@@ -1,0 +1,20 @@
+/* A loop's trips as ordinary work: the host records the body again for each. */
+#pragma once
+
+#include "runtime/state.h"
+
+typedef enum {
+    REPLAY_DONE,
+    REPLAY_SPOILED, /* all trips were made, but a bad index has failed what depends on it */
+    REPLAY_FAILED
+} Replayed;
+
+/*
+ * Sets `values`, which the builder owns, to the carried arrays after the last trip. The loop has a
+ * constant count, and a trip is due. If the host may run ahead, it looks at the flag only now and
+ * then, and late: a trip past the end then keeps the state as it was.
+ */
+Replayed replay_loop(Session *session, Builder *builder, const Node *loop, bool may_run_ahead,
+                     Node **values, bk_error *error);
+/* Computes a scalar bool, with the kept nodes, and waits for it. */
+bool read_flag(Session *session, Node *flag, bool *holds, bk_error *error);
