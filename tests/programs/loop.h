@@ -23,11 +23,13 @@ typedef struct {
 
 typedef struct {
     uint64_t seed;
-    LoopKind type;    /* LOOP_KEEP, LOOP_ASSIGN or LOOP_WHILE */
-    LoopKind miss;    /* what keeps it from being one kernel, or LOOP_KINDS */
-    LoopKind walk;    /* from LOOP_FORWARDS to LOOP_IRREGULAR */
-    bool is_steady;   /* nothing in it depends on a counter in C */
-    bool is_in_while; /* it is a bk_while, or within one */
+    LoopKind type;     /* LOOP_KEEP, LOOP_ASSIGN or LOOP_WHILE */
+    LoopKind miss;     /* what keeps it from being one kernel, or LOOP_KINDS */
+    LoopKind walk;     /* from LOOP_FORWARDS to LOOP_IRREGULAR */
+    bool is_steady;    /* nothing in it depends on a counter in C */
+    bool is_in_while;  /* it is a bk_while, or within one */
+    bool is_per_point; /* its condition is an array */
+    int outputs;
     int first, count; /* the variables that it carries */
     int trips;        /* for a bk_while, the most */
 
@@ -57,6 +59,9 @@ static inline void note_kind(const Nest *nest, LoopKind kind) {
 Value variable_value(const Nest *nest, int index);
 void record_body(Nest *nest, Loop *loop);
 Value record_condition(Nest *nest, Loop *loop);
+Value record_output(Nest *nest, Loop *loop, int index);
+/* Lets the stacked outputs of a finished loop show in the program's results. */
+void use_record(Nest *nest, Loop *loop, int index, const Value *record);
 
 /* loop_spellings.c */
 

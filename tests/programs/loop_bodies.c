@@ -491,7 +491,7 @@ void record_body(Nest *nest, Loop *loop) {
 Value record_condition(Nest *nest, Loop *loop) {
     Statement s = statement_for(nest, loop, MAX_STATEMENTS);
     Value counter = value_of(loop->counter, code("k%d", depth_of(&s, loop)));
-    if (dice_chance(&s.dice, 50))
+    if (dice_chance(&s.dice, 50) && !loop->is_per_point)
         return APPLY(&s, OP_lt, counter, whole(loop->trips + dice_between(&s.values, -2, 1)));
     aim_at(&s, &nest->variables[draw_state(&s)]);
     s.dtype = BK_F32;
@@ -499,5 +499,32 @@ Value record_condition(Nest *nest, Loop *loop) {
     Value share = APPLY(&s, OP_abs, fraction_of(&s, &scaled));
     Value bound = APPLY(&s, OP_mul, share, whole(loop->trips * dice_between(&s.dice, 1, 4)));
     Value holds = APPLY(&s, OP_le, value_cast(&counter, BK_F32), bound);
+    if (loop->is_per_point) {
+        if (holds.count != 1)
+            note_kind(nest, LOOP_ARRAY_CONDITION);
+        return holds;
+    }
     return LET(&s, bk_any(holds.array), "bk_any(%s)", holds.code.text);
+}
+
+Value record_output(Nest *nest, Loop *loop, int index) {
+    Statement s = statement_for(nest, loop, MAX_STATEMENTS + 1 + index);
+    note_kind(nest, LOOP_RECORD);
+    aim_at(&s, &nest->variables[draw_state(&s)]);
+    return draw_expression(&s, 1);
+}
+
+void use_record(Nest *nest, Loop *loop, int index, const Value *record) {
+    Statement s = statement_for(nest, loop, MAX_STATEMENTS + 1 + index);
+    int state = draw_state(&s);
+    if (loop == nest->loops && nest->is_rehearsal) {
+        say(s.run, "bk_hold(%s); /* read last */\n", record->code.text);
+    } else if (loop == nest->loops) {
+        run_read_later(s.run, record);
+    } else if (!nest->variables[state].walked) {
+        Value x = variable_value(nest, state), total = reduced(&s, record, 0, false);
+        Value sum = APPLY(&s, OP_add, x, total);
+        sum = value_cast(&sum, x.dtype);
+        set_variable(nest, loop, state, &sum);
+    }
 }

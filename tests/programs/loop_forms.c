@@ -35,6 +35,10 @@ static Loop draw_loop(Dice *dice, const Loop *outer, int64_t most_trips) {
     loop.miss = draw_miss(dice, &loop);
     loop.walk = DICE_PICK(dice, walks);
     loop.trips = draw_trips(dice, most_trips);
+    if (loop.type == LOOP_WHILE) {
+        loop.is_per_point = dice_chance(dice, 50);
+        loop.outputs = dice_chance(dice, 35) ? 1 + dice_below(dice, MAX_OUTPUTS) : 0;
+    }
     return loop;
 }
 
@@ -52,8 +56,6 @@ static void draw_loops(Nest *nest, int64_t elements) {
         longest = (int)max_i64(longest, loop->trips);
         if (loop->miss == LOOP_SHRINKING && depth > 1)
             loop->miss = LOOP_KINDS;
-        if (loop->type == LOOP_WHILE)
-            break;
     }
     run->step->trips = longest;
 }
@@ -164,7 +166,10 @@ static void note_loops(const Nest *nest) {
                                                  : LOOP_PAST_256);
         if (loop == nest->loops)
             continue;
-        note_kind(nest, loop->type == LOOP_WHILE ? LOOP_WHILE_IN_PLAIN : LOOP_PLAIN_IN_PLAIN);
+        if (loop[-1].type == LOOP_WHILE)
+            note_kind(nest, loop->type == LOOP_WHILE ? LOOP_WHILE_IN_WHILE : LOOP_PLAIN_IN_WHILE);
+        else
+            note_kind(nest, loop->type == LOOP_WHILE ? LOOP_WHILE_IN_PLAIN : LOOP_PLAIN_IN_PLAIN);
     }
 }
 

@@ -4,9 +4,13 @@
 KIND(KEEP,            "plain, with bk_keep")
 KIND(ASSIGN,          "plain, with bk_assign")
 KIND(WHILE,           "bk_while")
+KIND(ARRAY_CONDITION, "an array for a condition")
+KIND(RECORD,          "recorded outputs")
 KIND(ARRAY_KEYS,      "keys folded by an array")
 KIND(PLAIN_IN_PLAIN,  "plain in plain")
 KIND(WHILE_IN_PLAIN,  "bk_while in plain")
+KIND(PLAIN_IN_WHILE,  "plain in bk_while")
+KIND(WHILE_IN_WHILE,  "bk_while in bk_while")
 
 KIND(FEW_TRIPS,       "0 to 3 trips")
 KIND(PAST_256,        "over 256 trips")

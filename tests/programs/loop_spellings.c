@@ -96,7 +96,7 @@ static void run_with_assign(Nest *nest, Loop *loop) {
     loop->held = NULL;
 }
 
-/* The state of a bk_while is its counter and then its variables. */
+/* The state of a bk_while is its counter, then its variables, then its outputs. */
 typedef struct {
     Nest *nest;
     Loop *loop;
@@ -121,14 +121,26 @@ static bk_array condition(const bk_array *state, void *user) {
     if (of->loop->type != LOOP_WHILE)
         return bk_lt(state[0], of->loop->trips);
     Value verdict = record_condition(of->nest, of->loop);
-    say(of->nest->run, "return %s;\n", verdict.code.text);
-    return verdict.array;
+    /* bk_while refuses a condition that could stop none of its state. */
+    bool stops_any = false;
+    bk_shape flags = bk_shape_of(verdict.array);
+    for (int i = 0; i <= of->loop->count; i++) {
+        bk_shape shape = bk_shape_of(state[i]);
+        stops_any |= shape_broadcasts_to(&flags, &shape);
+    }
+    say(of->nest->run, stops_any ? "return %s;\n" : "return bk_any(%s);\n", verdict.code.text);
+    return stops_any ? verdict.array : bk_any(verdict.array);
 }
 
 static void body(bk_array *state, void *user) {
     const Callbacks *of = user;
     unpack(of->nest, of->loop, state);
     record_body(of->nest, of->loop);
+    for (int i = 0, at = 1 + of->loop->count; i < of->loop->outputs; i++) {
+        Value output = record_output(of->nest, of->loop, i);
+        state[at + i] = output.array;
+        say(of->nest->run, "state[%d] = %s;\n", at + i, output.code.text);
+    }
     pack(of->nest, of->loop, state);
     state[0] = bk_add(state[0], 1);
     say(of->nest->run, "state[0] = bk_add(state[0], 1);\n");
@@ -143,19 +155,63 @@ static void list_while(Callbacks *of, bk_array *state) {
     say(run, "}\nvoid body(bk_array *state, void *user) {\n");
     body(state, of);
     say(run, "}\n");
-    say(run, "bk_while(condition, body, NULL, %d, state, %d);\n", 1 + loop->count, loop->trips);
+    if (loop->outputs > 0)
+        say(run, "bk_while_recording(condition, body, NULL, %d, %d, state, %d);\n", 1 + loop->count,
+            loop->outputs, loop->trips);
+    else
+        say(run, "bk_while(condition, body, NULL, %d, state, %d);\n", 1 + loop->count, loop->trips);
+    for (int i = 0, at = 1 + loop->count; i < loop->outputs; i++)
+        state[at + i] = bk_expand_dims(state[at + i], 0);
+}
+
+/* `next` where a point goes on, and `old` elsewhere; or all of `next` if the flags do not fit. */
+static bk_array where_going(bk_array goes_on, bk_array next, bk_array old) {
+    bk_shape flags = bk_shape_of(goes_on), shape = bk_shape_of(next);
+    return shape_broadcasts_to(&flags, &shape) ? bk_select(goes_on, next, old) : next;
+}
+
+/* Zeros, with a row for each trip that may come. A trip that is thrown away gives their shapes. */
+static void begin_records(Callbacks *of, bk_array *state) {
+    bk_array next[BK_MAX_LOOP_STATE];
+    int count = 1 + of->loop->count;
+    copy_arrays(next, state, count);
+    body(next, of);
+    for (int i = count; i < count + of->loop->outputs; i++) {
+        bk_shape shape = bk_shape_of(bk_expand_dims(next[i], 0));
+        shape.dims[0] = of->loop->trips;
+        state[i] = bk_zeros(of->nest->run->cx, bk_dtype_of(next[i]), shape);
+    }
 }
 
 /* What bk_while is defined to give, without it. */
 static int64_t while_on_host(Callbacks *of, bk_array *state) {
     Loop *loop = of->loop;
-    bk_scope scope = bk_enter(of->nest->run->cx);
-    for (loop->trip = 0; loop->trip < loop->trips && bk_true(condition(state, of)); loop->trip++) {
-        body(state, of);
-        bk_eval_at(BK_HERE, 1 + loop->count, state);
-        bk_keep_at(BK_HERE, scope, 1 + loop->count, state);
+    bk_context cx = of->nest->run->cx;
+    int count = 1 + loop->count, all = count + loop->outputs;
+    bk_scope scope = bk_enter(cx);
+    if (loop->outputs > 0)
+        begin_records(of, state);
+    bk_array next[BK_MAX_LOOP_STATE + 1], goes_on = bk_scalar(cx, BK_BOOL, true);
+    for (loop->trip = 0; loop->trip < loop->trips; loop->trip++) {
+        goes_on = bk_and(goes_on, condition(state, of));
+        if (!bk_true(bk_any(goes_on)))
+            break;
+        copy_arrays(next, state, count);
+        body(next, of);
+        for (int i = 0; i < all; i++) {
+            next[i] = where_going(goes_on, next[i], i < count ? state[i] : bk_zeros_like(next[i]));
+            if (i >= count)
+                next[i] = bk_set_slice(state[i], next[i], BK_AT(loop->trip));
+        }
+        copy_arrays(state, next, all);
+        next[all] = goes_on;
+        bk_eval_at(BK_HERE, all + 1, next);
+        bk_keep_at(BK_HERE, scope, all + 1, next);
     }
-    bk_leave_at(BK_HERE, scope, 1 + loop->count, state);
+    bool is_in_callback = loop > of->nest->loops && loop[-1].is_in_while;
+    for (int i = count; i < all && !is_in_callback; i++)
+        state[i] = bk_slice(state[i], BK_RANGE(0, loop->trip));
+    bk_leave_at(BK_HERE, scope, all, state);
     return loop->trip;
 }
 
@@ -172,9 +228,15 @@ static void run_while(Nest *nest, Loop *loop, LoopSpelling spelling) {
         list_while(&of, state);
     else if (spelling == LOOPS_ON_HOST)
         trips = while_on_host(&of, state);
+    else if (loop->outputs > 0)
+        trips = bk_while_recording(condition, body, &of, count, loop->outputs, state, loop->trips);
     else
         trips = bk_while(condition, body, &of, count, state, loop->trips);
     unpack(nest, loop, state);
+    for (int i = 0; i < loop->outputs; i++) {
+        Value record = value_of(state[count + i], code("state[%d]", count + i));
+        use_record(nest, loop, i, &record);
+    }
     if (loop == nest->loops && loop->type == LOOP_WHILE && !nest->is_rehearsal) {
         Value made = value_of(bk_from(run->cx, BK_I64, BK_SCALAR_SHAPE, &trips), (Code){"trips"});
         run_read_later(run, &made);
