@@ -39,7 +39,7 @@ def make_parser() -> argparse.ArgumentParser:
     add = parser.add_argument
     add("workloads", nargs="*", metavar="WORKLOAD", help="as in `beck bench --list` (all)")
     add("--device", type=comma_list, action="extend", metavar="ID,...", help="(cuda:0, else cpu)")
-    add("--peers", type=comma_list, metavar="NAME,...", help="numpy, jax, torch, cupy or none")
+    add("--peers", type=comma_list, metavar="NAME,...", help="numpy, jax, torch, cupy, c or none")
     add("--python", type=peer_python, action="append", metavar="PEER=PATH", help="(this Python)")
     add("--size", choices=["tiny", "cpu", "gpu"], help="(those that suit the device)")
     add("--seconds", type=float, default=0.25, help="how long to repeat each (0.25)")

@@ -5,7 +5,7 @@
 extern const Workload cg_dense_small, cg_dense_loop, cg_dense_large, cg_sparse_small,
     cg_sparse_large, pi, option, black_scholes, kirchhoff, heat, nbody, triad, sgemm, dgemm,
     sgemm_1000, sgemm_4097, sgemm_deep, sgemm_batched, sgemv, sort, scan, record, tiny_plan, copy,
-    fma_f32, fma_f64, heat_3d, kmeans, softmax, adi, minibatch;
+    fma_f32, fma_f64, heat_3d, kmeans, softmax, adi, minibatch, mandelbrot;
 
 const Workload *const workloads[] = {
     &copy,
@@ -31,6 +31,7 @@ const Workload *const workloads[] = {
     &softmax,
     &adi,
     &minibatch,
+    &mandelbrot,
     &triad,
     &sgemm_1000,
     &sgemm_4097,

@@ -13,7 +13,7 @@ from functools import partial
 from .figures import Record, duration
 from .turns import Contestant, run_heat
 
-CPU_PEERS, GPU_PEERS = ["numpy", "jax", "torch"], ["jax", "torch", "cupy"]
+CPU_PEERS, GPU_PEERS = ["numpy", "jax", "torch", "c"], ["jax", "torch", "cupy"]
 MOST_AT_ONCE = 8  # workloads, of which each takes several gigabytes of the GPU
 PEER_SETTINGS = {
     "NVIDIA_TF32_OVERRIDE": "0",

@@ -24,8 +24,10 @@ GPU_TARGETS = {
     "scan": 0.7,
     "adi": 20.0,
     "minibatch": 1.5,
+    "mandelbrot": 0.7,
 }
-CPU_TARGETS = dict.fromkeys([*GPU_TARGETS, "triad"], 0.85) | {"adi": 3.0, "minibatch": 1.5}
+CPU_TARGETS = dict.fromkeys([*GPU_TARGETS, "triad"], 0.85)
+CPU_TARGETS |= {"adi": 3.0, "minibatch": 1.5, "mandelbrot": 0.7}
 CPU_MEAN_TARGET = 2.0
 
 # For each unit of work, the workloads whose best rate, by anyone, is taken for the ceiling.

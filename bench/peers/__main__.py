@@ -20,6 +20,7 @@ PEERS = {
     "cupy": ("eager", "CupyPeer"),
     "jax": ("with_jax", "JaxPeer"),
     "torch": ("with_torch", "TorchPeer"),
+    "c": ("with_c", "CPeer"),
 }
 FEWEST_RUNS, MOST_RUNS = 3, 1000
 
@@ -131,6 +132,8 @@ def main(name: str, seconds: float, job: Record) -> None:
         channel.report({"missing": str(error)})
         return
     channel.report({"version": peer.version})
+    if not hasattr(peer, cases.WORKLOADS[job["workload"]][0]):
+        return
     try:
         measure(channel, peer, cases, job, seconds)
     except Exception as error:

@@ -149,6 +149,19 @@ def minibatch(n: int, steps: int) -> Case:
     return Case(n, steps, [np.zeros(64, np.float32), x, y], lambda w: abs(w - exact).max(), 1e-4)
 
 
+def mandelbrot(n: int, steps: int) -> Case:
+    """The error is the share of counts unlike those in f64. Some orbits are chaotic."""
+    real, imaginary = (np.linspace(low, low + 3, n, dtype=np.float32) for low in (-2, -1.5))
+    row, column = np.divmod(sample(n * n, 10000), n)
+    c = real[column] + 1j * imaginary[row].astype(np.float64)
+    z, exact = np.zeros_like(c), np.zeros(len(c), np.int32)
+    for _ in range(steps):
+        inside = abs(z) <= 2
+        z, exact = np.where(inside, z * z + c, z), exact + inside
+    inputs = [real, imaginary[:, None]]
+    return Case(n, steps, inputs, lambda counts: (counts[row, column] != exact).mean(), 0.02)
+
+
 def copy(n: int, steps: int) -> Case:
     x, at = uniform(1, n), sample(n, 1 << 16)
     return Case(n, steps, [x], lambda negated: abs(negated[at] + x[at]).max(), 0)
@@ -220,6 +233,7 @@ WORKLOADS: dict[str, tuple[str, Callable[[int, int], Case]]] = {
     "softmax": ("softmax", softmax),
     "adi": ("adi", adi),
     "minibatch": ("minibatch", minibatch),
+    "mandelbrot": ("mandelbrot", mandelbrot),
     "copy": ("copy", copy),
     "nbody": ("nbody", nbody),
     "triad": ("triad", triad),

@@ -11,6 +11,23 @@ from . import formulas
 from .cases import Case, Forms
 from .formulas import Array
 
+ESCAPE_COUNTS = """
+extern "C" __global__ void escape_counts(const float *real, const float *imaginary, int n, int most,
+                                         int *counts) {
+    int column = blockIdx.x * blockDim.x + threadIdx.x, row = blockIdx.y * blockDim.y + threadIdx.y;
+    if (column >= n || row >= n)
+        return;
+    float a = real[column], b = imaginary[row], x = 0, y = 0;
+    int count = 0;
+    for (; count < most && x * x + y * y <= 4; count++) {
+        float next = x * x - y * y + a;
+        y = 2 * x * y + b;
+        x = next;
+    }
+    counts[row * n + column] = count;
+}
+"""
+
 
 def csr_arrays(columns: Array, values: Array) -> tuple[Array, Array, Array]:
     """An ELL matrix as values, columns and row starts."""
@@ -134,7 +151,18 @@ class EagerPeer:
         yield "plain", lambda: [self.xp.cumsum(x)]
 
 
-class NumpyPeer(EagerPeer):
+class HostPeer:
+    def download(self, x: Array) -> Array:
+        return x
+
+    def wait(self, outputs: Sequence[Array]) -> None:
+        """A call has finished when it returns."""
+
+    def forget(self) -> None:
+        """Nothing is kept."""
+
+
+class NumpyPeer(EagerPeer, HostPeer):
     def __init__(self, on_gpu: bool) -> None:
         import scipy.sparse.linalg
 
@@ -144,14 +172,20 @@ class NumpyPeer(EagerPeer):
         self.sparse = scipy.sparse
         self.version = f"NumPy {np.__version__}, SciPy {scipy.__version__}"
 
-    def download(self, x: Array) -> Array:
-        return x
+    def mandelbrot(self, case: Case, real: Array, imaginary: Array) -> Forms:
+        def run() -> list[Array]:
+            c = (real + 1j * imaginary).ravel()
+            z, at, counts = np.zeros_like(c), np.arange(c.size), np.full(c.size, case.steps)
+            for trip in range(case.steps):
+                inside = z.real * z.real + z.imag * z.imag <= 4
+                if not inside.all():
+                    counts[at[~inside]] = trip
+                    z, c, at = z[inside], c[inside], at[inside]
+                z *= z
+                z += c
+            return [counts.reshape(case.n, case.n)]
 
-    def wait(self, outputs: Sequence[Array]) -> None:
-        """NumPy has finished when it returns."""
-
-    def forget(self) -> None:
-        """NumPy keeps nothing."""
+        yield "shrinking", run
 
     def cg_sparse(self, case: Case, columns: Array, values: Array, b: Array) -> Forms:
         matrix, cg = self.sparse.csr_matrix(csr_arrays(columns, values)), self.sparse.linalg.cg
@@ -190,3 +224,15 @@ class CupyPeer(EagerPeer):
 
         yield from super().black_scholes(case, *inputs)
         yield "fuse", partial(self.xp.fuse(prices), *inputs)
+
+    def mandelbrot(self, case: Case, real: Array, imaginary: Array) -> Forms:
+        kernel, side = self.xp.RawKernel(ESCAPE_COUNTS, "escape_counts"), 16
+        blocks = (case.n + side - 1) // side
+
+        def run() -> list[Array]:
+            counts = self.xp.empty((case.n, case.n), np.int32)
+            arguments = real, imaginary, np.int32(case.n), np.int32(case.steps), counts
+            kernel((blocks, blocks), (side, side), arguments)
+            return [counts]
+
+        yield "RawKernel", run

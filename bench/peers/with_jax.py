@@ -165,6 +165,24 @@ class JaxPeer:
         for unroll in (1, 8):
             yield f"fori_loop by {unroll}", jitted(partial(run, unroll), *inputs)
 
+    def mandelbrot(self, case: Case, *inputs: Array) -> Forms:
+        """An orbit that has left the disc never returns, so only the count needs a mask."""
+
+        def run(real: Array, imaginary: Array) -> list[Array]:
+            def goes_on(state: Lines) -> Array:
+                trips, x, y, _ = state
+                return (trips < case.steps) & (x * x + y * y <= 4).any()
+
+            def step(state: Lines) -> Lines:
+                trips, x, y, counts = state
+                inside = x * x + y * y <= 4
+                return trips + 1, x * x - y * y + real, 2 * x * y + imaginary, counts + inside
+
+            zero = jnp.zeros((case.n, case.n), jnp.float32)
+            return [lax.while_loop(goes_on, step, (0, zero, zero, zero.astype(jnp.int32)))[3]]
+
+        yield "while_loop", jitted(run, *inputs)
+
     def copy(self, case: Case, x: Array) -> Forms:
         yield "jit", jitted(lambda x: [-x], x)
 
