@@ -48,6 +48,26 @@ static void each_element_stops_by_itself(bk_context cx) {
     assert_int_equal(bk_integer(state[CLOCK]), 2 * most);
 }
 
+static void count_down_and_sum_clock(bk_array *state, void *unused) {
+    (void)unused;
+    state[VALUE] = bk_sub(state[VALUE], 1);
+    state[STEPS] = bk_add(state[STEPS], state[CLOCK]);
+    state[CLOCK] = bk_add(state[CLOCK], 2);
+}
+
+/* A CPU makes light trips in batches. Neighbours here stop far apart, and some at the limit. */
+static void elements_stop_at_any_trip_of_a_batch(bk_context cx) {
+    enum { COUNT = 2003, MOST = 450 };
+    bk_array i = bk_iota(cx, BK_I32, COUNT), state[STATE_COUNT];
+    start_collatz(cx, COUNT, state);
+    state[VALUE] = bk_formula("mod(i, 11) == 0 ? mod(37 * i, 601) : mod(i, 5)", i);
+    bk_array trips = bk_clip(bk_sub(state[VALUE], 1), 0, MOST), left = bk_sub(state[VALUE], trips);
+    assert_int_equal(
+        bk_while(is_above_one, count_down_and_sum_clock, NULL, STATE_COUNT, state, MOST), MOST);
+    assert_same_array(state[VALUE], left);
+    assert_same_array(state[STEPS], bk_mul(trips, bk_sub(trips, 1)));
+}
+
 static void outputs_have_a_row_for_each_trip(bk_context cx) {
     bk_array state[STATE_COUNT + 1];
     start_collatz(cx, 4, state);
@@ -151,6 +171,7 @@ static void misuse_is_named(bk_context cx) {
 int main(void) {
     const DeviceTest tests[] = {
         ON_CONFIGS(each_element_stops_by_itself, CONFIGS_REF | CONFIGS_DEVICES),
+        ON_CONFIGS(elements_stop_at_any_trip_of_a_batch, CONFIGS_REF | CONFIGS_DEVICES),
         ON_CONFIGS(outputs_have_a_row_for_each_trip, CONFIGS_REF | CONFIGS_DEVICES),
         ON_CONFIGS(a_long_loop_goes_on_across_launches, CONFIGS_REF | CONFIGS_NATIVE),
         ON_CONFIGS(no_index_is_checked_where_the_loop_has_stopped, CONFIGS_REF | CONFIGS_NATIVE),

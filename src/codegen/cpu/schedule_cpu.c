@@ -20,6 +20,8 @@ enum {
     STRIP_BYTES = 24 << 10, /* a strip's arrays stay in the first-level cache */
     SHORTEST_TILE = 64,
     NARROW_AXIS = 8,
+    FAR_LINES = 8,   /* that stay in the first-level cache, even if all fall in one of its sets */
+    LONG_RUN = 1024, /* of each line that a loop walks, for the processor to fetch ahead along */
     PHASE_POINTS = 1 << 13
 };
 
@@ -57,6 +59,18 @@ static Printer begin(Kernel *kernel, Step *step, const char *name, int64_t items
     return printer;
 }
 
+/* How many points should make their trips together. */
+static int64_t strip_of_loop(const Kernel *kernel, const Target *target, int axis) {
+    if (walks_across(kernel, axis))
+        return FAR_LINES;
+    /* A strip goes on until its last point stops. Four vectors hide each other's latency. */
+    if (points_stop_singly(kernel))
+        return max_i64(target->vector_bytes, SHORTEST_STRIP);
+    int64_t share = divide_up(kernel->row_count, target->compute_units);
+    return body_has(&kernel->interior, IR_STORE) ? min_i64(round_up(share, LONGEST_STRIP), LONG_RUN)
+                                                 : LONGEST_STRIP;
+}
+
 /* Returns whether a strip is a single loop. */
 static bool print_strips(Printer *printer, int axis) {
     Kernel *kernel = printer->kernel;
@@ -69,6 +83,8 @@ static bool print_strips(Printer *printer, int axis) {
     int strip = bytes == 0 && !looks_ahead(printer) ? 1 << 16 : LONGEST_STRIP;
     while (strip > SHORTEST_STRIP && strip * bytes > STRIP_BYTES)
         strip /= 2;
+    if (kernel->loop)
+        strip = (int)min_i64(strip, strip_of_loop(kernel, printer->step->schedule.target, axis));
     launch_define(printer->launch, "STRIP", "%d", strip);
     return bytes == 0;
 }
@@ -95,12 +111,14 @@ static bool try_tiles(Kernel *kernel, Step *step) {
 static void schedule_map(Kernel *kernel, Step *step) {
     if (kernel->row_length == 0 && try_tiles(kernel, step))
         return;
-    int64_t grain =
-        kernel->row_length > 0 ? rows_of_phase(kernel) * kernel->row_length : LONGEST_STRIP;
+    int last = kernel->axis_count - 1;
+    int64_t grain = kernel->row_length > 0 ? rows_of_phase(kernel) * kernel->row_length
+                    : kernel->loop         ? strip_of_loop(kernel, step->schedule.target, last)
+                                           : LONGEST_STRIP;
     Printer printer = begin(kernel, step, "map", kernel->row_count, grain);
     step->schedule.streams = kernel_streams(kernel, step->schedule.target);
     print_carried_type(&printer, SPAN_STRIP);
-    print_strips(&printer, kernel->axis_count - 1);
+    print_strips(&printer, last);
     print_cache_bypass(&printer);
     printer_end(&printer);
     launch_template(printer.launch, cpu_map_text);

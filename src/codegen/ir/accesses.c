@@ -79,6 +79,17 @@ bool reads_anew_for_each_row(const Kernel *kernel) {
     return false;
 }
 
+bool walks_across(const Kernel *kernel, int axis) {
+    for (int i = 0; i < kernel->interior.values.count; i++) {
+        const Value *value = kernel->interior.values.items[i];
+        if ((value->opcode == IR_LOAD || value->opcode == IR_STORE) &&
+            axis_in(index_of(value)->varies, TRIP_AXIS) &&
+            llabs(index_factor(index_of(value), axis)) > NEAR_STRIDE)
+            return true;
+    }
+    return false;
+}
+
 bool is_gather(const Value *value, int axis) {
     return value->opcode == IR_LOAD && axis_in(value->varies, axis) &&
            index_factor(index_of(value), axis) == 0;

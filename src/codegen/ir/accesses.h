@@ -11,6 +11,8 @@ bool reads_anew_for_each_row(const Kernel *kernel);
 int transposed_axis(const Kernel *kernel);
 /* Whether a map reads an array on a line and on the next, as a stencil does. */
 bool reads_neighbouring_lines(const Kernel *kernel);
+/* Whether points that are next to each other along an axis walk lines that lie far apart. */
+bool walks_across(const Kernel *kernel, int axis);
 /* Whether it reads at an index that changes along an axis, but not in steps. */
 bool is_gather(const Value *value, int axis);
 bool gathers_along(const Kernel *kernel, int axis);

@@ -1,6 +1,7 @@
 #include "codegen/print/print_trips.h"
 
 #include "base/dtype.h"
+#include "codegen/cpu/speculation.h"
 #include "codegen/print/print_body.h"
 
 static const struct {
@@ -28,7 +29,9 @@ void print_carried_type(Printer *printer, SpanKind kind) {
         const CarriedValue *value = &kernel->loop->carried[i];
         if (value->keeping != KEPT_IN_MEMORY)
             text_line(&printer->types, "%s c%d%s;", dtype_value_type(value->dtype), i,
-                      kind == SPAN_STRIP && value->keeping == KEPT_BY_POINT ? "[STRIP]" : "");
+                      kind == SPAN_STRIP && value->keeping == KEPT_BY_POINT
+                          ? "[STRIP] __attribute__((aligned(64)))"
+                          : "");
     }
     text_line(&printer->types, "} %s;", forms[kind].type);
 }
@@ -58,6 +61,16 @@ static void print_test(Printer *printer, SpanKind kind) {
     text_line(out, "    break;");
 }
 
+/* Many points stop early, so the first trips are made singly. A last one is always left. */
+static void print_batches(Printer *printer, const char *batch, const char *trips) {
+    Text *out = &printer->functions;
+    text_line(out, "if (state.trip > 0 && state.trip %% %d == 0)", SPECULATED_TRIPS);
+    text_line(out,
+              "    while (state.trip + %d < (Index)%s && %s(ARGUMENTS, &state, count, carried))",
+              SPECULATED_TRIPS, trips, batch);
+    text_line(out, "        state.trip += %d;", SPECULATED_TRIPS);
+}
+
 int print_span(Printer *printer, Body *body, const char *name, Span span) {
     Kernel *kernel = printer->kernel;
     if (!kernel->loop)
@@ -66,6 +79,11 @@ int print_span(Printer *printer, Body *body, const char *name, Span span) {
     print_once(printer, &kernel->entry, arena_format(printer->arena, "%s_entry", name), span);
     int bytes = print_once(printer, body, arena_format(printer->arena, "%s_trip", name), span);
     print_once(printer, &kernel->exit, arena_format(printer->arena, "%s_exit", name), span);
+    const char *batch = NULL;
+    if (span.kind == SPAN_STRIP && suits_speculation(kernel, body)) {
+        batch = arena_format(printer->arena, "%s_batch", name);
+        print_speculation(printer, body, batch, span.axis);
+    }
 
     const char *trips = print_value(printer, kernel->loop->count),
                *passed = forms[span.kind].passed;
@@ -79,6 +97,8 @@ int print_span(Printer *printer, Body *body, const char *name, Span span) {
               trips);
     if (kernel->loop->is_conditional)
         print_test(printer, span.kind);
+    if (batch)
+        print_batches(printer, batch, trips);
     text_line(out, "%s_trip(ARGUMENTS, &state, %s);", name, passed);
     text_line(out, "}");
     text_line(out, "%s_exit(ARGUMENTS, s, %s);", name, passed);
