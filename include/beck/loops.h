@@ -7,7 +7,8 @@
 /* The most arrays in a loop's state, with its outputs. */
 enum { BK_MAX_LOOP_STATE = 64 };
 
-/* Returns an array that is nonzero if the loop, or that element of it, is to go on. */
+/* Returns an array that is nonzero if the loop is to go on. If it has several elements, each stops
+ * for good when it is first zero, with all of the state that it broadcasts to. */
 typedef bk_array (*bk_loop_condition)(const bk_array *state, void *user);
 /* Replaces elements of `state` with arrays of the same types and shapes. */
 typedef void (*bk_loop_body)(bk_array *state, void *user);
@@ -18,14 +19,10 @@ typedef void (*bk_loop_body)(bk_array *state, void *user);
  *     for (trips = 0; trips < most && bk_true(condition(state, user)); trips++)
  *         body(state, user);
  *
- * and returns `trips`, or 0 after an error. Each callback is called once, only to record its
- * operations, so it may read no array, and any C number in it is the same on every trip. Whatever
- * the callbacks make is released. `state` gets new handles, and the old ones stay valid.
- *
- * If the condition has several elements, each stops for good when it is first zero, and so does all
- * of the state that it broadcasts to. The rest goes on until all have stopped.
- *
- * Inside a callback of another loop it returns -1, since the trips are not yet known.
+ * and returns `trips`, 0 after an error, or -1 in another loop's callback. Each callback is called
+ * once, only to record its operations, so it may read no array, and any C number in it is the same
+ * on every trip. Whatever the callbacks make is released. `state` gets new handles, and the old
+ * ones stay valid.
  */
 #define bk_while(condition, body, user, count, state, most) \
     bk_while_at(BK_HERE, condition, body, user, count, state, most)

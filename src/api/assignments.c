@@ -42,14 +42,30 @@ static int find_period(Assignments *assignments) {
     return 0;
 }
 
+/* A loop may be found in the middle of an iteration, whose local variables are then alive. Returns
+ * how many assignments ago the latest iteration ended, which is where the fewest arrays were. */
+static int find_phase(const Assignments *assignments) {
+    int period = assignments->period, phase = 0;
+    uint32_t fewest = earlier(assignments, period)->handles;
+    for (int distance = 1; distance < period; distance++) {
+        if (earlier(assignments, distance)->handles < fewest) {
+            fewest = earlier(assignments, distance)->handles;
+            phase = distance;
+        }
+    }
+    return phase;
+}
+
 void assignments_note(Assignments *assignments, const bk_array *variable) {
     assignments->next.variable = (uintptr_t)variable;
     assignments->next.value = *variable;
+    assignments->next.handles = UINT32_MAX;
     if (assignments->period > 0 && continues_loop(assignments)) {
         assignments->phase = (assignments->phase + 1) % assignments->period;
     } else {
         assignments->period = find_period(assignments);
-        assignments->phase = assignments->doubts = 0;
+        assignments->phase = assignments->period > 0 ? find_phase(assignments) : 0;
+        assignments->doubts = 0;
     }
     assignments->owes_mark =
         assignments->period > 0 && (assignments->owes_mark || assignments->phase == 0);

@@ -20,6 +20,7 @@ typedef struct {
      */
     uint64_t calls;
     bk_array value;
+    uint32_t handles; /* that were live at the first call after it */
 } Assignment;
 
 /* Starts zeroed. */
@@ -39,7 +40,10 @@ typedef struct {
 } Assignments;
 
 /* `name` is compared by its address. */
-static inline void assignments_note_call(Assignments *assignments, const char *name) {
+static inline void assignments_note_call(Assignments *assignments, const char *name,
+                                         uint32_t handles) {
+    if (!assignments->next.last_call)
+        assignments->recent[(assignments->count - 1) % MAX_PERIOD].handles = handles;
     assignments->next.last_call = name;
     assignments->next.calls = assignments->next.calls * 31 + (uintptr_t)name;
 }

@@ -318,7 +318,7 @@ bk_status call_end(Call *call) {
 
 static inline void publish(Call *call, int count, Node *const *results, bk_array *arrays) {
     Context *context = call->context;
-    assignments_note_call(&context->assignments, call->name);
+    assignments_note_call(&context->assignments, call->name, context->handles.live_count);
     if (context->distributor &&
         !context->distributor->admit(context->distributor,
                                      context->temporary_count - call->first_temporary,

@@ -78,6 +78,7 @@ static void put_to_rest(Handles *handles, uint32_t slot) {
 static void vacate(Handles *handles, uint32_t slot) {
     node_drop_handle(handles->graph, handles->slots[slot].node);
     handles->slots[slot].node = NULL;
+    handles->live_count--;
     if (++handles->slots[slot].generation == 0)
         put_to_rest(handles, slot);
     else
@@ -111,6 +112,7 @@ bool handles_add(Handles *handles, Node *node, const char *site, bool is_held, b
     entry->site = site;
     entry->is_kept = false;
     node_add_handle(node);
+    handles->live_count++;
     if (is_held)
         entry->owner = NO_OWNER;
     else
@@ -128,9 +130,15 @@ static void rebind_slot(Handles *handles, Slot *slot, Node *node) {
 void handles_rebind(Handles *handles, bk_array array, Node *node) {
     Slot *own = &handles->slots[id_slot(array.id)];
     const Node *old = own->node;
-    for (Slot *slot = handles->slots; old != node && old->handles > 1; slot++)
-        if (slot->node == old && slot != own)
-            rebind_slot(handles, slot, node);
+    /* A loop's handles take the same few slots in turn, so the search spreads out from the last. */
+    for (uint32_t step = 0, start = handles->last_alias; old != node && old->handles > 1; step++) {
+        uint32_t slot = step % 2 ? start - step / 2 - 1 : start + step / 2;
+        if (slot < handles->slot_count && handles->slots[slot].node == old &&
+            &handles->slots[slot] != own) {
+            rebind_slot(handles, &handles->slots[slot], node);
+            handles->last_alias = slot;
+        }
+    }
     rebind_slot(handles, own, node);
 }
 

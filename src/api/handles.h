@@ -41,7 +41,8 @@ typedef struct {
     Graph *graph;
 
     Slot *slots;
-    uint32_t slot_count, slot_capacity;
+    uint32_t slot_count, slot_capacity, live_count;
+    uint32_t last_alias; /* the slot in which handles_rebind last found a second handle */
     uint32_t first_free;
     uint32_t first_resting, last_resting, resting_count; /* slots that are out of generations */
 

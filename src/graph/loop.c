@@ -42,6 +42,16 @@ bool flag_covers(const Node *flag, const bk_shape *shape) {
     return shape_broadcasts_to(&flag->shape, shape);
 }
 
+/* Of walked arrays, only an output's rows are known to stand still where the flag is false. */
+bool loop_flag_covers(const Node *loop, int place) {
+    const Node *flag = loop_carried(loop, LOOP_FLAG), *product = loop_product(loop, place);
+    if (!loop_walks(loop, place))
+        return flag_covers(flag, &product->shape);
+    const Node *update = loop_next(loop, place);
+    return update->input_count > 2 && update->inputs[2] == loop->inputs[LOOP_TRIP] &&
+           flag_covers(flag, &product->shape);
+}
+
 bool node_suits_a_trip(const Node *node) {
     return node->kind == NODE_UPDATE ||
            (node_fuses(node) && !node_reads_stored(node) && !node_is_long_reduction(node));

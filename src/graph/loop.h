@@ -15,7 +15,7 @@
  */
 #pragma once
 
-#include "graph/node.h"
+#include "graph/lowerings.h"
 
 /* The count is an i64 scalar. The carried arrays are followed by their next values. */
 typedef enum { LOOP_TRIP, LOOP_COUNT, LOOP_CARRIED } LoopInput;
@@ -73,31 +73,7 @@ const Node *loop_points(const Node *loop);
 bool loop_points_fit(const Node *loop, const Node *points, int place);
 /* Whether a flag has an element for each element of such an array, or for each of its rows. */
 bool flag_covers(const Node *flag, const bk_shape *shape);
-
-/* What keeps a loop from being one kernel in which each point makes all its trips by itself. */
-typedef enum {
-    OBSTACLE_NONE,
-    OBSTACLE_OPERATION,  /* one that no point can do alone */
-    OBSTACLE_NEIGHBOURS, /* a point reads what another carries */
-    OBSTACLE_SHAPES,     /* the carried arrays do not fit one set of points */
-    OBSTACLE_SIZE,
-    /* These keep a plain loop from becoming a node at all. */
-    OBSTACLE_READ,
-    OBSTACLE_NEW_ARRAY,
-    OBSTACLE_HELD
-} ObstacleKind;
-
-typedef struct {
-    ObstacleKind kind;
-    const Node *culprit; /* or NULL */
-} Obstacle;
-
+/* Whether a carried array stands still, element by element, where the loop's flag is false. */
+bool loop_flag_covers(const Node *loop, int place);
 /* Whether a point can compute the node's elements alone, on a trip. */
 bool node_suits_a_trip(const Node *node);
-
-typedef enum {
-    LOWERING_REPLAYED, /* the body is planned as ordinary work, once for each trip */
-    LOWERING_FUSED,    /* one kernel, in which each point makes all its trips */
-    LOWERING_RESIDENT, /* one kernel, whose groups wait for each other after each trip */
-    LOWERING_INTERPRETED
-} LoopLowering;

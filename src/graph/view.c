@@ -35,3 +35,20 @@ int view_operand_count(const Node *view) {
         count -= view->view->coordinates[axis].start_input != 0;
     return count;
 }
+
+bool view_visits_all(const Node *view) {
+    const bk_shape *source = &view->inputs[0]->shape;
+    for (int axis = 0; axis < source->rank; axis++) {
+        const Coordinate *rule = &view->view->coordinates[axis];
+        bool is_whole = rule->kind == COORDINATE_LINEAR && rule->start == 0 && rule->step == 1 &&
+                        !view_start_moves(view, axis) &&
+                        view->shape.dims[rule->from] == source->dims[axis];
+        if (!is_whole && (source->dims[axis] > 1 || view->attributes.view.edge != EDGE_NONE))
+            return false;
+        for (int other = 0; is_whole && other < axis; other++)
+            if (view->view->coordinates[other].kind == COORDINATE_LINEAR &&
+                view->view->coordinates[other].from == rule->from)
+                return false;
+    }
+    return true;
+}

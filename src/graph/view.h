@@ -23,3 +23,5 @@ static inline bool view_start_moves(const Node *view, int axis) {
 
 /* How many of its inputs are not starts, which come last. */
 int view_operand_count(const Node *view);
+/* Whether a NODE_VIEW is sure to take every element of its source. */
+bool view_visits_all(const Node *view);

@@ -2,6 +2,7 @@
  * Which stored nodes share a kernel. Each in turn joins the group with which it shares the most
  * bytes, among those over its own points that run late enough, or else starts one.
  */
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/numbers.h"
@@ -226,12 +227,42 @@ static void find_readers(Grouping *grouping) {
     }
 }
 
+typedef struct {
+    int64_t time;
+    int node;
+} Turn;
+
+static int compare_turns(const void *a, const void *b) {
+    const Turn *x = a, *y = b;
+    return x->time != y->time ? (x->time > y->time) - (x->time < y->time) : x->node - y->node;
+}
+
+/* An update is in place only if all that reads its base comes first, as it did in the program. So
+ * where one follows another, nodes take their turns in the order in which they were recorded. */
+static const Turn *order_nodes(const Planner *planner) {
+    int count = planner->subgraph->entries.count;
+    Turn *turns = ARENA_NEW(planner->arena, Turn, count);
+    bool has_chain = false;
+    for (int i = 0; i < count; i++) {
+        const Node *node = planner_node(planner, i);
+        turns[i] = (Turn){node->serial, i};
+        for (int k = 0; k < node->input_count; k++)
+            turns[i].time = max_i64(turns[i].time, turns[node->inputs[k]->number].time);
+        has_chain |= node->kind == NODE_UPDATE && node->inputs[0]->kind == NODE_UPDATE;
+    }
+    if (has_chain)
+        qsort(turns, (size_t)count, sizeof *turns, compare_turns);
+    return turns;
+}
+
 /* An elementwise result that nothing reads could go in many groups. Such results wait until all
  * else is placed, and then those with the least choice go first. */
 static void place_all(Grouping *grouping) {
     Planner *planner = grouping->planner;
     LIST(const Node *) waiting = {0};
-    for (int i = 0; i < planner->subgraph->entries.count; i++) {
+    const Turn *turns = order_nodes(planner);
+    for (int turn = 0; turn < planner->subgraph->entries.count; turn++) {
+        int i = turns[turn].node;
         const Node *node = planner_node(planner, i);
         if (!is_computed_here(planner, i))
             continue;

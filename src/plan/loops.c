@@ -2,6 +2,7 @@
 
 #include "base/numbers.h"
 #include "codegen/ir/lower.h"
+#include "graph/view.h"
 #include "plan/planner.h"
 
 enum {
@@ -60,8 +61,7 @@ static bool shapes_fit(const Node *loop) {
     const Node *points = loop_points(loop);
     for (int place = 0; place < loop_width(loop); place++)
         if (!loop_points_fit(loop, points, place) ||
-            (loop_stops_by_element(loop) && loop->finals[place] &&
-             !flag_covers(loop_carried(loop, LOOP_FLAG), &loop_product(loop, place)->shape)))
+            (loop_stops_by_element(loop) && loop->finals[place] && !loop_flag_covers(loop, place)))
             return false;
     return true;
 }
@@ -78,26 +78,45 @@ static bool is_too_large(const Kernel *kernel) {
     return arguments > MAX_ARGUMENTS || cost > MAX_COST;
 }
 
+typedef enum { UNREACHED, REACHED_WHOLE, REACHED_IN_PART } Reach;
+
+static Reach reach_of_input(const Node *node, int input, Reach reach) {
+    if (node->kind == NODE_UPDATE)
+        return REACHED_WHOLE; /* a point stores its new value, whatever is read back */
+    bool skips = node->kind == NODE_VIEW &&
+                 (input == 0 ? !view_visits_all(node) : node->attributes.view.edge == EDGE_FILL);
+    return skips ? REACHED_IN_PART : reach;
+}
+
 /* The first in the loop's body, which holds all that it reaches by way of nodes that change by
- * trip. */
-static const Node *unsuited_operation(const Subgraph *subgraph, Arena *arena) {
-    const Node *loop = subgraph->loop, *found = NULL;
-    bool *is_reached = ARENA_NEW(arena, bool, loop->number + 1);
-    is_reached[loop->number] = true;
+ * trip. A bad index is an error even in a part of a gather that nothing looks at. */
+static Obstacle find_unsuited_operation(const Subgraph *subgraph, Arena *arena) {
+    const Node *loop = subgraph->loop;
+    Obstacle found = {0};
+    Reach *reaches = ARENA_NEW(arena, Reach, loop->number + 1);
+    reaches[loop->number] = REACHED_WHOLE;
     for (int n = loop->number; n >= 0; n--) {
         const Node *node = subgraph->entries.items[n].node;
-        for (int k = 0; is_reached[n] && k < node->input_count; k++)
-            is_reached[node->inputs[k]->number] |= node->inputs[k]->open_loops != 0;
-        if (is_reached[n] && node != loop && !node_is_parameter(node) && !node_suits_a_trip(node))
-            found = node;
+        if (reaches[n] == UNREACHED)
+            continue;
+        for (int k = 0; k < node->input_count; k++) {
+            Reach *input = &reaches[node->inputs[k]->number];
+            if (node->inputs[k]->open_loops && *input != REACHED_IN_PART)
+                *input = reach_of_input(node, k, reaches[n]);
+        }
+        if (node != loop && !node_is_parameter(node) && !node_suits_a_trip(node))
+            found = (Obstacle){OBSTACLE_OPERATION, node};
+        else if (node_checks_indices(node) && reaches[n] == REACHED_IN_PART)
+            found = (Obstacle){OBSTACLE_UNCHECKED, node};
     }
     return found;
 }
 
 Obstacle find_obstacle(const Subgraph *subgraph, Arena *arena) {
-    const Node *loop = subgraph->loop, *unsuited = unsuited_operation(subgraph, arena);
-    if (unsuited)
-        return (Obstacle){OBSTACLE_OPERATION, unsuited};
+    const Node *loop = subgraph->loop;
+    Obstacle unsuited = find_unsuited_operation(subgraph, arena);
+    if (unsuited.kind != OBSTACLE_NONE)
+        return unsuited;
     if (!shapes_fit(loop))
         return (Obstacle){OBSTACLE_SHAPES, NULL};
     Fusion fusion = loop_fusion(loop, find_operands(subgraph, arena), arena);

@@ -247,28 +247,11 @@ static uint64_t extend_path_by_view(uint64_t path, const Node *node) {
     return path;
 }
 
-static bool visits_all_of_source(const Node *view) {
-    const bk_shape *source = &view->inputs[0]->shape;
-    for (int axis = 0; axis < source->rank; axis++) {
-        const Coordinate *rule = &view->view->coordinates[axis];
-        bool is_whole = rule->kind == COORDINATE_LINEAR && rule->start == 0 && rule->step == 1 &&
-                        !view_start_moves(view, axis) &&
-                        view->shape.dims[rule->from] == source->dims[axis];
-        if (!is_whole && (source->dims[axis] > 1 || view->attributes.view.edge != EDGE_NONE))
-            return false;
-        for (int other = 0; is_whole && other < axis; other++)
-            if (view->view->coordinates[other].kind == COORDINATE_LINEAR &&
-                view->view->coordinates[other].from == rule->from)
-                return false;
-    }
-    return true;
-}
-
 static Use use_of_input(const Node *node, int input_number, Use use) {
     const Node *input = node->inputs[input_number];
     if (node->kind == NODE_VIEW && input_number == 0) {
         use.path = extend_path_by_view(use.path, node);
-        use.is_partial |= !visits_all_of_source(node);
+        use.is_partial |= !view_visits_all(node);
         if (node->attributes.view.edge == EDGE_FILL && input->count < node->count)
             use.evaluations *= (double)input->count / (double)node->count;
         return use;

@@ -22,6 +22,9 @@ struct Pin {
     Pin *outer;
 };
 
+/* Iterations gather into one plan until this many nodes are pending. */
+enum { ITERATION_WEIGHT = 96 };
+
 /* Hashes of the operations that the program has recorded: a cheap way to know a loop again. */
 typedef struct {
     uint64_t current, previous; /* in this iteration so far, and in the one before */

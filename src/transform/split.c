@@ -90,12 +90,11 @@ static bool split_off_uncovered(const Splitter *splitter) {
     Builder *builder = splitter->builder;
     const Node *loop = splitter->loop, *flag = loop_carried(loop, LOOP_FLAG);
     for (int place = 0; place < splitter->width; place++)
-        splitter->is_apart[place] = !flag_covers(flag, &loop_product(loop, place)->shape);
+        splitter->is_apart[place] = !loop_flag_covers(loop, place);
     if (!close_apart(splitter))
         return false;
     for (int place = 0; place < splitter->width; place++)
-        if (splitter->is_apart[place] &&
-            (loop_walks(loop, place) || flag_covers(flag, &loop_product(loop, place)->shape)))
+        if (splitter->is_apart[place] && (loop_walks(loop, place) || loop_flag_covers(loop, place)))
             return false;
 
     Half all = begin_half(splitter, true, true);

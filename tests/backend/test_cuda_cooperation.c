@@ -106,10 +106,10 @@ static void a_refused_plan_runs_in_steps(void) {
     assert_int_equal(attempts, granted + 1);
 }
 
-static void a_refused_loop_runs_trip_by_trip(void) {
+static void a_refused_loop_runs_without_cooperation(void) {
     bk_context cx = open_card(true);
     assert_int_equal(run(cx, while_loop), 1);
-    assert_true(stats_of(cx).launches >= TRIPS);
+    assert_int_equal(stats_of(cx).fallbacks, 0);
     assert_int_equal(run(cx, recurring_plan), 0);
     assert_int_equal(attempts, 1);
 }
@@ -117,6 +117,6 @@ static void a_refused_loop_runs_trip_by_trip(void) {
 int main(void) {
     const struct CMUnitTest tests[] = {ISOLATED(a_device_that_cannot_cooperate_is_not_asked_to),
                                        ISOLATED(a_refused_plan_runs_in_steps),
-                                       ISOLATED(a_refused_loop_runs_trip_by_trip)};
+                                       ISOLATED(a_refused_loop_runs_without_cooperation)};
     return cmocka_run_group_tests(tests, NULL, NULL) != 0;
 }

@@ -147,7 +147,9 @@ static int windows(bk_context cx, const void *steps, bk_array results[MAX_RESULT
 }
 
 static void a_moving_window_makes_no_more_plans(bk_context cx) {
-    assert_matches_ref(cx, windows, &(int){5});
+    for (int warming = 0; warming < 3;
+         warming++) /* a GPU joins the kernels of a plan that recurs */
+        assert_matches_ref(cx, windows, &(int){5});
     bk_stats before = stats_of(cx);
     assert_matches_ref(cx, windows, &(int){60});
     assert_int_equal(stats_of(cx).plans_made, before.plans_made);
@@ -193,6 +195,31 @@ static void a_bad_index_spoils_only_what_depends_on_it(bk_context cx) {
     assert_error(cx, BK_ERROR_INDEX, "out of range");
 }
 
+static void an_index_is_checked_even_if_its_element_is_not_used(bk_context cx) {
+    bk_array table = bk_iota(cx, BK_I32, 10), offsets = bk_iota(cx, BK_I32, 4);
+    bk_scope scope = bk_enter(cx);
+    bk_array sum = bk_iota(cx, BK_I32, 2);
+    for (int i = 0; i < 8; i++) {
+        sum = bk_add(sum, bk_slice(bk_take(table, bk_add(offsets, i), 0), BK_RANGE(0, 2)));
+        bk_keep(scope, sum);
+    }
+    bk_eval(sum);
+    assert_error(cx, BK_ERROR_INDEX, "out of range");
+}
+
+/* The roll keeps it from fusing. Were all of a's updates made first, each would copy the array. */
+static void updates_of_two_arrays_stay_in_place(bk_context cx) {
+    bk_scope scope = bk_enter(cx);
+    bk_array a = matrix(cx, 100, 500, 1), b = matrix(cx, 100, 500, 2);
+    for (int i = 1; i < 100; i++) {
+        a = set_line(a, 0, i, bk_roll(line(a, 0, i - 1), 1, 0));
+        b = set_line(b, 0, i, bk_add(line(b, 0, i - 1), line(a, 0, i)));
+        bk_keep(scope, a, b);
+    }
+    bk_eval(a, b);
+    assert_in_range(stats_of(cx).peak_bytes, 2 * 200000, 3 * 200000 - 1);
+}
+
 int main(void) {
     const DeviceTest tests[] = {
         ON_CONFIGS(each_sweep_of_the_thomas_algorithm_is_one_kernel, CONFIGS_DEVICES),
@@ -202,6 +229,8 @@ int main(void) {
         ON_CONFIGS(a_walk_that_cannot_fuse_makes_few_plans_and_says_why, CONFIGS_HOST),
         ON_CONFIGS(a_moving_window_makes_no_more_plans, CONFIGS_NATIVE),
         ON_CONFIGS(a_wide_loop_takes_a_few_kernels, CONFIGS_HOST),
+        ON_CONFIGS(an_index_is_checked_even_if_its_element_is_not_used, CONFIGS_HOST),
+        ON_CONFIGS(updates_of_two_arrays_stay_in_place, CONFIGS_HOST),
         ON_CONFIGS(a_bad_index_spoils_only_what_depends_on_it, CONFIGS_NATIVE),
     };
     return run_device_tests(tests);

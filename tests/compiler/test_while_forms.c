@@ -100,6 +100,19 @@ static void a_long_loop_goes_on_across_launches(bk_context cx) {
     assert_elements(state[0], int32_t, 8999, 9000);
 }
 
+static void count_in_a_column(bk_array *state, void *unused) {
+    (void)unused;
+    state[0] = bk_add(state[0], 1);
+    state[1] =
+        bk_set_slice(state[1], bk_add(bk_slice(state[1], BK_ALL, BK_AT(0)), 1), BK_ALL, BK_AT(0));
+}
+
+static void state_that_the_condition_does_not_cover_goes_on(bk_context cx) {
+    bk_array state[] = {bk_iota(cx, BK_I32, 1000), bk_zeros(cx, BK_I32, BK_SHAPE(1000, 4))};
+    assert_int_equal(bk_while(is_below, count_in_a_column, &(int){20}, 2, state, 100), 20);
+    assert_int_equal(bk_integer(bk_sum(state[1])), 20 * 1000);
+}
+
 static void step_through(bk_array *state, void *table) {
     state[0] = bk_add(state[0], bk_take(*(const bk_array *)table, state[0], 0));
 }
@@ -175,6 +188,7 @@ int main(void) {
         ON_CONFIGS(outputs_have_a_row_for_each_trip, CONFIGS_REF | CONFIGS_DEVICES),
         ON_CONFIGS(a_long_loop_goes_on_across_launches, CONFIGS_REF | CONFIGS_NATIVE),
         ON_CONFIGS(no_index_is_checked_where_the_loop_has_stopped, CONFIGS_REF | CONFIGS_NATIVE),
+        ON_CONFIGS(state_that_the_condition_does_not_cover_goes_on, CONFIGS_REF | CONFIGS_HOST),
         ON_CONFIGS(loops_nest, CONFIGS_REF | CONFIGS_NATIVE),
         ON_REF(misuse_is_named),
     };

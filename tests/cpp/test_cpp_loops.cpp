@@ -110,7 +110,7 @@ static Array swapped(bk_context cx, int steps) {
     return x;
 }
 
-static void pointwise_loops_roll(bk_context cx) {
+static void pointwise_loops_fuse(bk_context cx) {
     const Context ref("ref");
     for (auto walk : {coupled, twice_to_one_variable, swapped}) {
         const std::uint64_t plans = stats_of(cx).plans_made;
@@ -191,10 +191,30 @@ static void assign_replaces_a_held_handle(bk_context cx) {
     assert_false(bk_is_valid(variable));
 }
 
+/* The first rows are set as the loop sets the others, which could put its marks in mid-iteration.
+ */
+static void a_sweep_with_a_prelude_is_one_kernel(bk_context cx) {
+    constexpr int rows = 300;
+    Array c = ones(cx, BK_F32, {rows, 8}), d = c * 2;
+    const bk_stats cost = cost_of(cx, [&] {
+        c = set_slice(c, slice(c, {0}) / 4, {0});
+        d = set_slice(d, slice(d, {0}) / 4, {0});
+        for (int i = 1; i < rows; i++) {
+            const Array pivot = 4 - slice(c, {i - 1});
+            c = set_slice(c, slice(c, {i}) / pivot, {i});
+            d = set_slice(d, (slice(d, {i}) + slice(d, {i - 1})) / pivot, {i});
+        }
+        bk_eval(d);
+    });
+    assert_in_range(cost.launches, 1, 25);
+    assert_true(bool(abs(slice(d, {rows - 1, 0}) - 0.7320508) < 1e-6));
+}
+
 int main() {
     const DeviceTest tests[] = {
         TEST_ON(CONFIGS_NATIVE, cg_is_three_launches_an_iteration),
-        TEST_ON(CONFIGS_NATIVE, pointwise_loops_roll),
+        TEST_ON(CONFIGS_NATIVE, pointwise_loops_fuse),
+        TEST_ON(CONFIGS_HOST, a_sweep_with_a_prelude_is_one_kernel),
         TEST_ON(CONFIGS_HOST, an_update_is_in_place),
         TEST_ON(CONFIGS_HOST, an_abandoned_loop_frees_its_memory),
         TEST_ON(CONFIGS_HOST, nested_loops_make_few_plans),

@@ -323,8 +323,8 @@ static bk_array loop_on_a_counter(bk_context cx, const void *unused) {
     (void)unused;
     bk_array addend = noise(cx, 1, BK_F64, BK_SHAPE(50));
     bk_array state[] = {bk_scalar(cx, BK_I32, 0), bk_unshard(addend)};
-    bk_while(is_small, grow, &addend, 2, state, 100);
-    return state[1];
+    int64_t trips = bk_while(is_small, grow, &addend, 2, state, 100);
+    return bk_add(bk_mul(state[1], state[0]), trips);
 }
 
 static bk_array loop_without_marks(bk_context cx, const void *unused) {

@@ -5,7 +5,8 @@
 #include "bench/poisson.h"
 #include "support/support.h"
 
-enum { WARM_UP = 5, SCALAR_BYTES = 64 };
+/* OpenCL joins the kernels of a plan only once it has run some hundreds of times. */
+enum { WARM_UP = 5, LONG_WARM_UP = 300, SCALAR_BYTES = 64 };
 
 static bk_array ones_for(bk_array matrix) {
     return bk_ones(bk_context_of(matrix), BK_F64, BK_SHAPE(bk_extent(matrix, 0)));
@@ -55,21 +56,24 @@ static void a_dense_system_gives_the_bits_of_ref(bk_context cx) {
 /* The counters at the end of the warm-up and of the last iteration. */
 typedef struct {
     bk_context cx;
+    int64_t warm_up;
     bk_stats warm, last;
 } Watch;
 
 static bool watch_counters(const bk_cg_progress *progress, void *user) {
     Watch *watch = user;
     watch->last = stats_of(watch->cx);
-    if (progress->iteration == WARM_UP)
+    if (progress->iteration == watch->warm_up)
         watch->warm = watch->last;
     return true;
 }
 
 static void check_steady_state(bk_array matrix, bk_preconditioner preconditioner,
                                int64_t iterations) {
-    Watch watch = {.cx = bk_context_of(matrix)};
-    bk_cg_options options = {0, WARM_UP + iterations, preconditioner, NULL, watch_counters, &watch};
+    Watch watch = {.cx = bk_context_of(matrix),
+                   .warm_up = iterations > 200 ? LONG_WARM_UP : WARM_UP};
+    bk_cg_options options = {
+        0, watch.warm_up + iterations, preconditioner, NULL, watch_counters, &watch};
     bk_cg_result result;
     bk_release(bk_cg(matrix, ones_for(matrix), &options, &result));
     assert_no_error(watch.cx);

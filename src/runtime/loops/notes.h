@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/text.h"
-#include "graph/loop.h"
+#include "graph/lowerings.h"
 
 enum { LOOP_NOTES = 16 };
 
@@ -10,6 +10,7 @@ typedef struct {
     uint64_t key; /* of the loop's subgraph, or the trail of a plain loop that has no node */
     const char *site;
     LoopLowering lowering;
+    int64_t trips; /* the most in one launch, or 0 if its flag decides */
     bool is_split;
     ObstacleKind obstacle;
     char culprit[32];

@@ -3,9 +3,6 @@
 
 #include "runtime/state.h"
 
-/* Iterations gather into one plan until this many nodes are pending. */
-enum { ITERATION_WEIGHT = 96 };
-
 typedef enum {
     ITERATION_PLAIN,
     ITERATION_MAY_BEGIN_LOOP, /* if it is still pending when the next ends */
@@ -16,8 +13,8 @@ typedef enum {
 void prepare_for_plain_loops(Session *session);
 
 static inline void extend_trail(Trail *trail, const Node *node) {
-    uint64_t operation =
-        node->attributes.words[0] << 8 ^ (uint64_t)node->kind ^ (uint64_t)node->count << 24;
+    uint64_t operation = node->attributes.words[0] << 8 ^ (uint64_t)node->kind ^
+                         (uint64_t)node->count << 24 ^ (uintptr_t)node->site;
     trail->current = (trail->current + operation + 1) * 0x9e3779b97f4a7c15;
 }
 

@@ -7,7 +7,6 @@
 #include "ref/ref.h"
 #include "runtime/exec/evaluate.h"
 #include "runtime/exec/interpret.h"
-#include "runtime/loops/plain.h"
 
 /* Trips between looks at the flag, for a host that runs ahead. Up to two strides are run in vain.
  */

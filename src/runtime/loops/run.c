@@ -106,8 +106,8 @@ static void settle_final(Graph *graph, Node *final, Node *value) {
         node_become_failed(graph, final, &cause);
     } else {
         node_become_wrapper(graph, final, NODE_RESHAPE, value);
-        final->spread = value->spread;
     }
+    final->spread = node_is_pending(value) ? value->spread : SPREAD_WHOLE;
 }
 
 static void settle_finals(Graph *graph, Node *loop, Node *const *values) {
@@ -166,12 +166,17 @@ static bool try_split(Run *run, Node *loop, Choice *choice) {
 static bool run_piece(Run *run, Node *piece, Node *const *finals, Choice choice, bk_error *error) {
     Session *session = run->session;
     int width = loop_width(piece);
+    choice.note.trips = loop_is_conditional(piece) ? 0 : loop_count(piece);
     if (choice.note.lowering == LOWERING_REPLAYED && try_split(run, piece, &choice))
         return true;
+    bool is_launched =
+        choice.note.lowering != LOWERING_REPLAYED && try_launch(session, width, finals);
+    if (!is_launched)
+        choice.note.lowering = LOWERING_REPLAYED;
     /* The host's own work on the count of trips is of no interest. */
     if (choice.note.key && !(run->splits > 0 && choice.note.lowering == LOWERING_INTERPRETED))
         note_loop(&session->loop_notes, &choice.note);
-    if (choice.note.lowering != LOWERING_REPLAYED && try_launch(session, width, finals))
+    if (is_launched)
         return true;
 
     Node **values = ARENA_NEW(&run->builder.arena, Node *, width);
