@@ -12,17 +12,19 @@ static int64_t clip_position(int64_t position, int64_t extent, int64_t lowest, i
     return max_i64(lowest, min_i64(position, extent + lowest));
 }
 
-/* Adds an axis to `spec` and returns the source's coordinate along it. */
-static Coordinate add_span(ViewSpec *spec, bk_range range, int64_t extent) {
+/* Adds an axis to `spec`, which runs along the source's `axis`. */
+static void add_span(ViewSpec *spec, bk_range range, int axis, int64_t extent) {
     bool ascends = range.step > 0;
     int64_t lowest = ascends ? 0 : -1;
     int64_t start = clip_position(range.start, extent, lowest, ascends ? 0 : extent - 1);
     int64_t stop = clip_position(range.stop, extent, lowest, ascends ? extent : -1);
     int64_t stride = ascends ? range.step : -max_i64(range.step, -INT64_MAX);
-    int64_t count = divide_up(max_i64(ascends ? stop - start : start - stop, 0), stride);
+    int64_t distance = max_i64(ascends ? stop - start : start - stop, 0);
+    int64_t count = stride == 1 ? distance : divide_up(distance, stride);
     spec->shape.dims[spec->shape.rank] = count;
     /* A step that is never taken could overflow a product with a stride. */
-    return linear_coordinate(spec->shape.rank++, start, count > 1 ? range.step : 1);
+    spec->coordinates[axis] = (Coordinate){COORDINATE_LINEAR, .from = (int16_t)spec->shape.rank++,
+                                           .start = start, .step = count > 1 ? range.step : 1};
 }
 
 static void add_subscript(Call *call, ViewSpec *spec, bk_range range, const Node *x, int axis) {
@@ -39,7 +41,7 @@ static void add_subscript(Call *call, ViewSpec *spec, bk_range range, const Node
     } else if (range.step == 0) {
         call_fail(call, BK_ERROR_ARGUMENT, "the step on axis %d is zero", axis);
     } else if (call_check_rank(call, spec->shape.rank + 1)) {
-        spec->coordinates[axis] = add_span(spec, range, extent);
+        add_span(spec, range, axis, extent);
     }
 }
 
@@ -47,7 +49,10 @@ static bool slice_view(Call *call, const Node *x, int count, const bk_range *ran
                        ViewSpec *spec) {
     if (!call_check_list(call, count, ranges, "subscripts"))
         return false;
-    *spec = (ViewSpec){0};
+    /* The rest is written below, or is not read. Zeroing it would double the cost of a slice. */
+    spec->shape = (bk_shape){0};
+    spec->edge = EDGE_NONE;
+    spec->fill = NULL;
     int axis = 0;
     for (int i = 0; !call_failed(call) && (i < count || axis < x->shape.rank); i++) {
         bk_range range = i < count ? ranges[i] : BK_ALL;

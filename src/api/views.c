@@ -28,19 +28,19 @@ static Node *build_empty(Call *call, bk_dtype dtype, const bk_shape *shape) {
 static Node *build_view_node(Call *call, Node *source, const ViewSpec *spec) {
     Node *inputs[MAX_VIEW_INPUTS] = {source, spec->fill};
     int input_count = spec->edge == EDGE_FILL ? 2 : 1;
-    View view = {0};
-    for (int axis = 0; axis < source->shape.rank; axis++) {
-        Coordinate *coordinate = &view.coordinates[axis];
-        *coordinate = spec->coordinates[axis];
-        if (coordinate->kind == COORDINATE_INDEXED) {
-            inputs[input_count] = spec->indices[coordinate->from];
-            coordinate->from = (int16_t)input_count++;
-        }
-    }
+    int next_index = input_count;
+    for (int axis = 0; axis < source->shape.rank; axis++)
+        if (spec->coordinates[axis].kind == COORDINATE_INDEXED)
+            inputs[input_count++] = spec->indices[spec->coordinates[axis].from];
     Node *node = build_node(call, NODE_VIEW, source->dtype, &spec->shape, input_count, inputs);
-    if (node) {
-        node->attributes.view.edge = spec->edge;
-        *node->view = view;
+    if (!node)
+        return NULL;
+    node->attributes.view.edge = spec->edge;
+    for (int axis = 0; axis < source->shape.rank; axis++) {
+        Coordinate *coordinate = &node->view->coordinates[axis];
+        *coordinate = spec->coordinates[axis];
+        if (coordinate->kind == COORDINATE_INDEXED)
+            coordinate->from = (int16_t)next_index++;
     }
     return node;
 }
@@ -81,6 +81,8 @@ bool call_check_broadcast(Call *call, const Node *x, const bk_shape *shape) {
 Node *build_broadcast(Call *call, Node *x, const bk_shape *shape) {
     if (!call_check_broadcast(call, x, shape))
         return NULL;
+    if (shape_equal(&x->shape, shape))
+        return x;
     ViewSpec spec = broadcast_view(&x->shape, shape);
     return build_view(call, x, &spec);
 }

@@ -20,7 +20,32 @@ struct NodeSlab {
     Node nodes[SLAB_NODES];
 };
 
+/* A view is large and mostly zeros, so a spare one is kept that way. */
+struct SpareView {
+    View view;
+    SpareView *next;
+};
+
+static View *take_view(Graph *graph) {
+    SpareView *spare = graph->spare_views ? graph->spare_views : calloc(1, sizeof *spare);
+    if (!spare)
+        return NULL;
+    graph->spare_views = spare->next;
+    return &spare->view;
+}
+
+static void recycle_view(Graph *graph, View *view, int source_rank) {
+    SpareView *spare = (SpareView *)view;
+    for (int axis = 0; axis < source_rank; axis++)
+        view->coordinates[axis] = (Coordinate){0};
+    view->complaint = NULL;
+    spare->next = graph->spare_views;
+    graph->spare_views = spare;
+}
+
 void graph_free(Graph *graph) {
+    while (graph->spare_views)
+        free(take_view(graph));
     while (graph->slabs) {
         NodeSlab *previous = graph->slabs->previous;
         free(graph->slabs);
@@ -73,7 +98,7 @@ Node *node_new(Graph *graph, NodeKind kind, bk_dtype dtype, const bk_shape *shap
     if (!graph->free_nodes && !add_slab(graph))
         return NULL;
     bool has_view = kind_has(kind, HAS_VIEW);
-    View *view = has_view ? calloc(1, sizeof *view) : NULL;
+    View *view = has_view ? take_view(graph) : NULL;
     Node **spilled =
         input_count > INLINE_INPUTS ? malloc((size_t)input_count * sizeof(Node *)) : NULL;
     if ((has_view && !view) || (input_count > INLINE_INPUTS && !spilled)) {
@@ -211,7 +236,7 @@ static Node *empty(Graph *graph, Node *node, Node *dead) {
     } else if (node->kind == NODE_FAILED) {
         free(node->failure);
     } else if (node_has_view(node)) {
-        free(node->view);
+        recycle_view(graph, node->view, node->inputs[0]->shape.rank);
     } else if (node->kind == NODE_KERNEL) {
         free(node->call);
     } else if (node->kind == NODE_LOOP) {

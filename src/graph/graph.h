@@ -4,11 +4,13 @@
 #include "graph/node.h"
 
 typedef struct NodeSlab NodeSlab;
+typedef struct SpareView SpareView;
 
 typedef struct {
     void (*release_buffer)(Buffer *buffer);
     NodeSlab *slabs;
     Node *free_nodes;
+    SpareView *spare_views;
     int64_t serial; /* nodes made so far */
     uint64_t visit; /* walks made so far */
     /* Bytes of data that lost its last handle while pending nodes still need it. */

@@ -1,7 +1,5 @@
 #include "transform/match.h"
 
-#include <string.h>
-
 #include "graph/view.h"
 
 /* No kernel could hold more. */
@@ -36,7 +34,8 @@ static bool is_same_view(const Node *a, const Node *b) {
 
 static bool is_same_operation(const Node *a, const Node *b) {
     return a->kind == b->kind && a->input_count == b->input_count &&
-           memcmp(a->attributes.words, b->attributes.words, sizeof a->attributes.words) == 0 &&
+           a->attributes.words[0] == b->attributes.words[0] &&
+           a->attributes.words[1] == b->attributes.words[1] &&
            (!node_has_view(a) ||
             (shape_equal(&a->inputs[0]->shape, &b->inputs[0]->shape) && is_same_view(a, b)));
 }
