@@ -56,6 +56,25 @@ static void each_shape_of_reduction_has_its_layout(bk_context cx) {
     }
 }
 
+static int fold_and_squash(bk_context cx, const void *input, bk_array results[MAX_RESULTS]) {
+    const Case *given = input;
+    bk_array sums = bk_sum(sample(cx, given, 1), (int)given->axis);
+    bk_array bias = bk_iota(cx, given->dtype, bk_shape_of(sums).dims[1]);
+    results[0] = bk_sin(bk_tanh(bk_add(sums, bias)));
+    return 1;
+}
+
+static void a_heavy_epilogue_has_vectors_across_rows(bk_context cx) {
+    const Case cases[] = {
+        {BK_F32, BK_SHAPE(7, 21, 64), 2, NULL},
+        {BK_F64, BK_SHAPE(3, 20, 301), 1, NULL},
+    };
+    for (int i = 0; i < COUNT_OF(cases); i++) {
+        assert_matches_ref(cx, fold_and_squash, &cases[i]);
+        assert_true(mentions(cx, "finish_strip"));
+    }
+}
+
 /* With a leading axis, a tile of rows spans several lines of points. */
 static int find_nearest(bk_context cx, const void *input, bk_array results[MAX_RESULTS]) {
     const Case *given = input;
@@ -203,6 +222,7 @@ static void a_slice_is_written_through_the_caches(bk_context cx) {
 int main(void) {
     const DeviceTest tests[] = {
         ON_CONFIGS(each_shape_of_reduction_has_its_layout, CONFIGS_HOST),
+        ON_CONFIGS(a_heavy_epilogue_has_vectors_across_rows, CONFIGS_HOST),
         ON_CONFIGS(the_fields_of_a_point_are_gathered_once, CONFIGS_HOST),
         ON_CONFIGS(only_a_kernel_past_the_setting_streams, CONFIGS_HOST),
         ON_CONFIGS(a_stream_may_overwrite_its_input, CONFIGS_HOST),

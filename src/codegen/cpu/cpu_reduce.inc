@@ -2,6 +2,7 @@
  * totals in the lane of its number. */
 #define fold_run OWN(fold_run)
 #define climb OWN(climb)
+#define finish_rows OWN(finish_rows)
 
 #if HAS_LEVELS
 FN Totals fold_run(Level level, Index row) {
@@ -35,6 +36,18 @@ FN void climb(PARAMETERS, State *s, Level level, Index tile, int rows, int block
 }
 #else
 #define block_count 1
+
+FN void finish_rows(PARAMETERS, State *s, Index row, int rows, Lanes *lanes) {
+    for (int done = 0, count = 1; done < rows; done += count) {
+        seek_row(ARGUMENTS, s, row + done);
+#ifdef ROW_ROOM
+        count = (int)LEAST(LEAST(ROW_ROOM, rows - done), STRIP);
+        finish_strip(ARGUMENTS, s, count, lanes, done);
+#else
+        finish_row(ARGUMENTS, s, get_lane(lanes, done));
+#endif
+    }
+}
 #endif
 
 FN void run_group(PARAMETERS, i64 group) {
@@ -63,10 +76,7 @@ FN void run_group(PARAMETERS, i64 group) {
             unannounced = 0;
         }
 #else
-        for (int i = 0; i < rows; i++) {
-            seek_row(ARGUMENTS, &state, row + i);
-            finish_row(ARGUMENTS, &state, get_lane(lanes, i));
-        }
+        finish_rows(ARGUMENTS, &state, row, rows, lanes);
 #endif
         if (++block == block_count) {
             block = 0;

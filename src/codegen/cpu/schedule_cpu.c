@@ -22,6 +22,7 @@ enum {
     NARROW_AXIS = 8,
     FAR_LINES = 8,   /* that stay in the first-level cache, even if all fall in one of its sets */
     LONG_RUN = 1024, /* of each line that a loop walks, for the processor to fetch ahead along */
+    LIGHT_EPILOGUE = 10,
     PHASE_POINTS = 1 << 13
 };
 
@@ -66,13 +67,12 @@ static int64_t strip_of_loop(const Kernel *kernel, const Target *target, int axi
     /* A strip goes on until its last point stops. Four vectors hide each other's latency. */
     if (points_stop_singly(kernel))
         return max_i64(target->vector_bytes, SHORTEST_STRIP);
-    int64_t share = divide_up(kernel->row_count, target->compute_units);
-    return body_has(&kernel->interior, IR_STORE) ? min_i64(round_up(share, LONGEST_STRIP), LONG_RUN)
-                                                 : LONGEST_STRIP;
+    return body_has(&kernel->interior, IR_STORE) ? LONG_RUN : LONGEST_STRIP;
 }
 
-/* Returns whether a strip is a single loop. */
-static bool print_strips(Printer *printer, int axis) {
+/* Each point of the epilogue's strips takes `epilogue_bytes`. Returns whether a strip is one loop.
+ */
+static bool print_strips(Printer *printer, int axis, int epilogue_bytes) {
     Kernel *kernel = printer->kernel;
     print_seeks(printer);
     print_regions(printer, axis);
@@ -80,13 +80,15 @@ static bool print_strips(Printer *printer, int axis) {
     int64_t bytes = print_span(printer, &kernel->interior, "run_interior", span);
     if (kernel->has_edges)
         bytes = max_i64(bytes, print_span(printer, &kernel->edge, "run_edge", span));
+    bool is_one_loop = bytes == 0;
+    bytes = max_i64(bytes, epilogue_bytes);
     int strip = bytes == 0 && !looks_ahead(printer) ? 1 << 16 : LONGEST_STRIP;
     while (strip > SHORTEST_STRIP && strip * bytes > STRIP_BYTES)
         strip /= 2;
     if (kernel->loop)
         strip = (int)min_i64(strip, strip_of_loop(kernel, printer->step->schedule.target, axis));
     launch_define(printer->launch, "STRIP", "%d", strip);
-    return bytes == 0;
+    return is_one_loop;
 }
 
 /* Tiles serve a transposed read, and a last axis too short for vectors. */
@@ -102,38 +104,58 @@ static bool try_tiles(Kernel *kernel, Step *step) {
     launch_define(printer.launch, "RUNS_DOWN", "%d", runs_down);
     print_tiles(&printer, tiles);
     print_carried_type(&printer, SPAN_STRIP);
-    print_strips(&printer, runs_down ? tiles.axis : last);
+    print_strips(&printer, runs_down ? tiles.axis : last, 0);
     printer_end(&printer);
     launch_template(printer.launch, cpu_tiled_map_text);
     return true;
 }
 
+static int64_t grain_of_map(const Kernel *kernel, const Target *target) {
+    if (kernel->row_length > 0)
+        return rows_of_phase(kernel) * kernel->row_length;
+    if (!kernel->loop)
+        return LONGEST_STRIP;
+    int64_t share = round_up(divide_up(kernel->row_count, target->compute_units), LONGEST_STRIP);
+    return min_i64(strip_of_loop(kernel, target, kernel->axis_count - 1), share);
+}
+
 static void schedule_map(Kernel *kernel, Step *step) {
     if (kernel->row_length == 0 && try_tiles(kernel, step))
         return;
-    int last = kernel->axis_count - 1;
-    int64_t grain = kernel->row_length > 0 ? rows_of_phase(kernel) * kernel->row_length
-                    : kernel->loop         ? strip_of_loop(kernel, step->schedule.target, last)
-                                           : LONGEST_STRIP;
-    Printer printer = begin(kernel, step, "map", kernel->row_count, grain);
+    Printer printer =
+        begin(kernel, step, "map", kernel->row_count, grain_of_map(kernel, step->schedule.target));
     step->schedule.streams = kernel_streams(kernel, step->schedule.target);
     print_carried_type(&printer, SPAN_STRIP);
-    print_strips(&printer, last);
+    print_strips(&printer, kernel->axis_count - 1, 0);
     print_cache_bypass(&printer);
     printer_end(&printer);
     launch_template(printer.launch, cpu_map_text);
 }
 
-static void print_along_rows(Printer *printer, const Tiling *tiling) {
+static void print_along_rows(Printer *printer, const Tiling *tiling, int epilogue_bytes) {
     const Kernel *kernel = printer->kernel;
     Schedule *schedule = &printer->step->schedule;
     schedule->streams =
         tiling->axis == kernel->axis_count - 1 && kernel_streams(kernel, schedule->target);
-    bool is_one_loop = print_strips(printer, tiling->axis);
+    bool is_one_loop = print_strips(printer, tiling->axis, epilogue_bytes);
     launch_define(printer->launch, "HOLDS_LANES", "%d", is_one_loop && tiling->may_hold_lanes);
     launch_define(printer->launch, "BATCH_ROWS", "%d", (int)tiling->most_rows);
     print_cache_bypass(printer);
     launch_template(printer->launch, cpu_terms_text);
+}
+
+/* A heavy epilogue has vectors across a tile's rows. Returns the bytes of stack for each. */
+static int print_finish(Printer *printer, const Tiling *tiling) {
+    Kernel *kernel = printer->kernel;
+    int axis = kernel_last_axis(kernel, false);
+    if (axis == NO_AXIS || min_i64(kernel->axes[axis].extent, tiling->most_rows) < NARROW_AXIS ||
+        block_count(kernel) > 1 || body_cost(&kernel->epilogue, ALL_AXES) <= LIGHT_EPILOGUE) {
+        print_epilogue(printer);
+        return 0;
+    }
+    printer_number(printer, "row_extent", kernel->index_type, kernel->axes[axis].extent);
+    launch_define(printer->launch, "ROW_ROOM", "(row_extent - s->i%d)", axis);
+    return print_strip_loops(printer, &kernel->epilogue, "finish_strip", axis);
 }
 
 static void schedule_reduction(Kernel *kernel, Step *step) {
@@ -150,11 +172,11 @@ static void schedule_reduction(Kernel *kernel, Step *step) {
     print_lanes(&printer, tiling.lane_room);
     if (tiling.may_hold_loads)
         hold_row_loads(&printer, tiling.axis, tiling.lane_room);
+    int epilogue_bytes = print_finish(&printer, &tiling);
     if (kernel->axes[tiling.axis].is_reduced)
-        print_along_rows(&printer, &tiling);
+        print_along_rows(&printer, &tiling, epilogue_bytes);
     else
-        print_strips(&printer, tiling.axis);
-    print_epilogue(&printer);
+        print_strips(&printer, tiling.axis, epilogue_bytes);
     printer_end(&printer);
     launch_template(printer.launch, fused_levels_text);
     launch_template(printer.launch, tiling.text);

@@ -43,6 +43,15 @@ static bool is_leading_load(const Kernel *kernel, const Body *body, const Value 
     return true;
 }
 
+/* A window that moves through a large array finds as little of itself in a cache as the whole
+ * would. What is made from it does fit there, and so is not to be stored past the caches. */
+static double elements_passed(const Kernel *kernel, const Value *access) {
+    if (body_has(&kernel->interior, IR_STORE) || !body_has(&kernel->interior, IR_START))
+        return point_count(kernel);
+    Range reach = index_range(index_of(access));
+    return (double)reach.high - (double)reach.low + 1;
+}
+
 bool kernel_streams(const Kernel *kernel, const Target *target) {
     const Body *body = &kernel->interior;
     if (target->stream_kib == 0 || kernel->loop)
@@ -51,9 +60,9 @@ bool kernel_streams(const Kernel *kernel, const Target *target) {
     for (int i = 0; i < body->values.count; i++) {
         const Value *value = body->values.items[i];
         if (value->opcode == IR_STORE || is_leading_load(kernel, body, value))
-            bytes += (double)dtype_size(value->dtype);
+            bytes += (double)dtype_size(value->dtype) * elements_passed(kernel, value);
     }
-    return bytes * point_count(kernel) >= 1024.0 * target->stream_kib;
+    return bytes >= 1024.0 * target->stream_kib;
 }
 
 bool kernel_only_reads(const Kernel *kernel) {

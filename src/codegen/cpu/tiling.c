@@ -54,6 +54,8 @@ static Tiling along_rows(const Kernel *kernel, const char *name, const char *tex
 static Tiling short_rows_in_batches(const Kernel *kernel) {
     Tiling tiling =
         along_rows(kernel, "reduce_short_rows", cpu_short_rows_text, FREE_LANES_OF_BATCH);
+    /* Setting out on a loop of unknown length costs as much as the one round of such a row. */
+    tiling.may_hold_lanes |= kernel->axes[tiling.axis].extent == tiling.lanes && !kernel->has_edges;
     tiling.lane_room = BATCH_LANE_ROOM;
     tiling.tile_rows = tiling.most_rows = BATCH_ROWS;
     return tiling;

@@ -9,8 +9,8 @@ void print_point_function(Printer *printer, Body *body, const char *name);
 void print_pack_function(Printer *printer, Body *body, const char *name, int axis, int width);
 /*
  * void NAME(PARAMETERS, const State *s, int count, Lanes *lanes, int lane): loops for a vectoriser,
- * which add the terms of `count` points to the lanes from `lane` on. Returns the bytes of stack
- * that each point takes.
+ * which add the terms of `count` points to the lanes from `lane` on, or find their totals there.
+ * Returns the bytes of stack that each point takes.
  */
 int print_strip_loops(Printer *printer, Body *body, const char *name, int axis);
 /* void finish_row(PARAMETERS, const State *s, Totals totals) */

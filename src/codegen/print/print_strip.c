@@ -52,7 +52,8 @@ static bool follows_data(const StripPrinter *strip, const Value *value) {
         return false;
     bool follows = value->opcode == IR_LOAD || value->opcode == IR_HELD ||
                    value->opcode == IR_RELOAD || value->opcode == IR_RANDOM ||
-                   value->opcode == IR_CARRIED || dtype_is_float(value->dtype);
+                   value->opcode == IR_CARRIED || value->opcode == IR_TOTAL ||
+                   dtype_is_float(value->dtype);
     for (int k = 0; k < value->operand_count; k++)
         follows |= strip->notes[value->operands[k]->id].follows_data;
     return follows;
@@ -66,6 +67,7 @@ static Place place_of(const StripPrinter *strip, const Value *value) {
     case IR_SUM:
     case IR_HELD:
     case IR_CARRIED:
+    case IR_TOTAL:
         return PLACE_AGAIN;
     case IR_LOAD:
         if (strip->notes[index_of(value)->id].follows_data && strip->loop_count < MAX_LOOPS)
@@ -190,6 +192,8 @@ static void print_loop(StripPrinter *strip, int loop) {
     text_line(out, "VECTORIZE for (int k = 0; k < count; k++) {");
     if (has_terms)
         text_line(out, "Terms terms;");
+    if (body_has(strip->body, IR_TOTAL) && !strip->printer->total)
+        text_line(out, "Totals totals = get_lane(lanes, lane + k);");
     for (int i = 0; i < strip->body->values.count; i++) {
         const Note *note = &strip->notes[i];
         if (!(loops_that_compute(note) & only(loop)))
