@@ -72,25 +72,28 @@ static bool add_slab(Graph *graph) {
 
 /* Adding up the inputs' weights counts shared nodes many times over, but no more nodes can lie
  * under this one than were made since the oldest of them. */
-static void weigh(Graph *graph, Node *node) {
-    int64_t weight = 1;
-    node->serial = node->oldest = ++graph->serial;
-    node->footprint = 0;
-    node->spread = SPREAD_WHOLE;
-    node->open_loops = 0;
+static inline void weigh(Graph *graph, Node *node) {
+    int64_t serial = ++graph->serial, oldest = serial, weight = 1, footprint = 0;
+    uint8_t open_loops = 0;
+    bool is_whole = true;
     for (int i = 0; i < node->input_count; i++) {
         const Node *input = node->inputs[i];
-        if (node_is_pending(input)) {
-            if (input->spread != SPREAD_WHOLE)
-                node->spread = SPREAD_UNDECIDED;
-            node->open_loops |= input->open_loops;
-            weight += input->weight;
-            node->oldest = min_i64(node->oldest, input->oldest);
+        if (!node_is_pending(input)) {
+            footprint = max_i64(footprint, input->count);
+            continue;
         }
-        node->footprint =
-            max_i64(node->footprint, node_is_pending(input) ? input->footprint : input->count);
+        is_whole &= input->spread == SPREAD_WHOLE;
+        open_loops |= input->open_loops;
+        weight += input->weight;
+        oldest = min_i64(oldest, input->oldest);
+        footprint = max_i64(footprint, input->footprint);
     }
-    node->weight = (int32_t)min_i64(min_i64(weight, graph->serial - node->oldest + 1), INT32_MAX);
+    node->serial = serial;
+    node->oldest = oldest;
+    node->weight = (int32_t)min_i64(min_i64(weight, serial - oldest + 1), INT32_MAX);
+    node->footprint = footprint;
+    node->spread = is_whole ? SPREAD_WHOLE : SPREAD_UNDECIDED;
+    node->open_loops = open_loops;
 }
 
 Node *node_new(Graph *graph, NodeKind kind, bk_dtype dtype, const bk_shape *shape, int input_count,
