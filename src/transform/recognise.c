@@ -36,7 +36,7 @@ static void list_numbers(Recogniser *recogniser) {
         int role = recogniser->matches.items[i].role;
         if (role == ROLE_NUMBER)
             LIST_PUSH(&recogniser->arena, recogniser->numbers,
-                      (TripNumber){i, IS_CONSTANT, node->dtype, IS_FIXED});
+                      (TripNumber){i, IS_CONSTANT, node->dtype, .column = IS_FIXED});
         if (role != ROLE_OPERATION)
             continue;
         const Node *points = node->kind == NODE_UPDATE ? node->inputs[1] : node;
@@ -45,33 +45,57 @@ static void list_numbers(Recogniser *recogniser) {
             bool is_narrow = node->count <= INT32_MAX && node->inputs[0]->count <= INT32_MAX;
             if (view_start_is_movable(node, axis))
                 LIST_PUSH(&recogniser->arena, recogniser->numbers,
-                          (TripNumber){i, axis, is_narrow ? BK_I32 : BK_I64, IS_FIXED});
+                          (TripNumber){i, axis, is_narrow ? BK_I32 : BK_I64, .column = IS_FIXED});
         }
     }
 }
 
-/* True if a number has changed for the first time. */
+static const uint64_t *row_of(const Recogniser *recogniser, int trip) {
+    return recogniser->rows.items + trip * recogniser->numbers.count;
+}
+
+static bool have_been_equal(const Recogniser *recogniser, int a, int b) {
+    bool equal = recogniser->numbers.items[a].dtype == recogniser->numbers.items[b].dtype;
+    for (int trip = recogniser->trips - 1; equal && trip >= 0; trip--)
+        equal = row_of(recogniser, trip)[a] == row_of(recogniser, trip)[b];
+    return equal;
+}
+
+/* Numbers that have always been equal share a column, so that a kernel knows them to be. */
+static void assign_column(Recogniser *recogniser, int place) {
+    TripNumber *numbers = recogniser->numbers.items, *number = &numbers[place];
+    number->leader = 0;
+    while (!have_been_equal(recogniser, number->leader, place))
+        number->leader++;
+    number->column = number->leader < place ? numbers[number->leader].column
+                                            : recogniser->tables[number->dtype].columns++;
+}
+
+/* True if a number has changed for the first time, or has left its leader. */
 static bool add_row(Recogniser *recogniser, bool is_of_earlier) {
+    for (int i = 0; i < recogniser->numbers.count; i++) {
+        const TripNumber *number = &recogniser->numbers.items[i];
+        const Match *match = &recogniser->matches.items[number->match];
+        LIST_PUSH(&recogniser->arena, recogniser->rows,
+                  value_of(is_of_earlier ? match->earlier : match->node, number->axis));
+    }
+    const uint64_t *first = row_of(recogniser, 0), *row = row_of(recogniser, recogniser->trips++);
     bool is_news = false;
     for (int i = 0; i < recogniser->numbers.count; i++) {
-        TripNumber *number = &recogniser->numbers.items[i];
-        const Match *match = &recogniser->matches.items[number->match];
-        uint64_t value = value_of(is_of_earlier ? match->earlier : match->node, number->axis);
-        LIST_PUSH(&recogniser->arena, recogniser->rows, value);
-        if (number->column == IS_FIXED && value != recogniser->rows.items[i]) {
-            number->column = recogniser->tables[number->dtype].columns++;
+        const TripNumber *number = &recogniser->numbers.items[i];
+        if (row[i] != (number->column == IS_FIXED ? first[i] : row[number->leader])) {
+            assign_column(recogniser, i);
             is_news = true;
         }
     }
-    recogniser->trips++;
     return is_news;
 }
 
 static void tabulate(const Recogniser *recogniser, int trip) {
-    const uint64_t *row = recogniser->rows.items + trip * recogniser->numbers.count;
+    const uint64_t *row = row_of(recogniser, trip);
     for (int i = 0; i < recogniser->numbers.count; i++) {
         const TripNumber *number = &recogniser->numbers.items[i];
-        if (number->column != IS_FIXED)
+        if (number->column != IS_FIXED && number->leader == i)
             copy_element(recogniser->tables[number->dtype].elements,
                          trip * recogniser->tables[number->dtype].columns + number->column, &row[i],
                          0, dtype_size(number->dtype));

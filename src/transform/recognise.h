@@ -32,6 +32,7 @@ typedef struct {
     int match, axis;
     bk_dtype dtype;
     int column; /* in the table of its type, if it changes */
+    int leader; /* the first number with that column */
 } TripNumber;
 
 typedef struct {

@@ -48,6 +48,26 @@ static void any_number_of_trips_is_one_kernel(bk_context cx) {
     assert_matches_ref(cx, coupled_walk, &(int){600});
 }
 
+/* Four numbers are equal at first. One stays, one leaves early, and two leave together later. */
+static int part_ways(bk_context cx, const void *unused, bk_array results[MAX_RESULTS]) {
+    (void)unused;
+    bk_scope scope = bk_enter(cx);
+    bk_array x = bk_iota(cx, BK_I32, COUNT);
+    for (int i = 0; i < 20; i++) {
+        int early = i < 6 ? i : 0, late = i < 13 ? i : 2 * i;
+        x = bk_sub(bk_mul(bk_add(bk_mul(bk_add(bk_mul(bk_add(x, early), 3), late), 5), i), 7),
+                   late);
+        bk_keep(scope, x);
+    }
+    results[0] = bk_leave(scope, x);
+    return 1;
+}
+
+static void equal_numbers_may_come_to_differ(bk_context cx) {
+    assert_matches_ref(cx, part_ways, NULL);
+    assert_in_range(stats_of(cx).launches, 1, 3);
+}
+
 static int gather_image(bk_context cx, const void *shape, bk_array results[MAX_RESULTS]) {
     const int64_t *dims = ((const bk_shape *)shape)->dims;
     bk_array table = vector(cx, 1), across = bk_iota(cx, BK_I32, dims[1]);
@@ -182,6 +202,7 @@ int main(void) {
         ON_CONFIGS(data_reshaped_on_each_trip_is_invariant, CONFIGS_NATIVE),
         ON_CONFIGS(a_fused_loop_works_in_place, CONFIGS_NATIVE),
         ON_CONFIGS(whatever_breaks_the_pattern_changes_no_result, CONFIGS_HOST),
+        ON_CONFIGS(equal_numbers_may_come_to_differ, CONFIGS_HOST),
         ON_CONFIGS(a_loop_that_only_its_sequel_needs_is_run, CONFIGS_HOST),
         ON_CONFIGS(the_first_state_may_return_as_an_invariant, CONFIGS_HOST),
         ON_CONFIGS(an_abandoned_loop_is_never_run, CONFIGS_HOST),
