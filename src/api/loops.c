@@ -140,8 +140,7 @@ static bool check_key(void *state, bk_error *error) {
     return key.results.items[0] != SHARED_INPUT ||
            FAIL(error, BK_ERROR_ARGUMENT,
                 "every trip of the bk_while would draw the same numbers; use bk_fold_in(key, "
-                "counter) with "
-                "a counter from the state, or draw them before the loop");
+                "counter) with a counter from the state, or draw them before the loop");
 }
 
 void call_check_key_changes(Call *call, Node *seed) {

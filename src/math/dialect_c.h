@@ -1,7 +1,7 @@
 /*
  * What src/math is written in, for C. dialect_opencl.h and dialect_cuda.h define the same names.
  * The library includes this file, and every kernel of the cpu back end starts with it.
- * docs/numerics.md lists the compiler faults that it works around.
+ * docs/internals/math.md lists the compiler faults that it works around.
  */
 #ifndef BECK_DIALECT_H
 #define BECK_DIALECT_H

@@ -8,5 +8,5 @@ typedef uint64_t Subject(bk_context cx);
 
 /* A few iterations on a small sparse system. */
 Subject small_cg;
-/* What that leaves out: formulas, sorts, scatters, gathers, dense products and a rolled loop. */
+/* What that leaves out: formulas, sorts, scatters, gathers, dense products and a fused loop. */
 Subject medley;

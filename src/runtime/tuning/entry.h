@@ -1,4 +1,4 @@
-/* The lines of a tuning journal. docs/tuning.md describes them. */
+/* The lines of a tuning journal. docs/internals/tuner.md describes them. */
 #pragma once
 
 #include "codegen/family.h"
