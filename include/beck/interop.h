@@ -40,7 +40,7 @@ BK_API bk_array bk_borrow_at(const char *site, bk_context cx, bk_dtype dtype, co
 
 /*
  * Computes `x` and lends its memory on `device`, or with NULL, wherever it lives. Work put in
- * `queue` from now on sees the elements. The loan may outlast the context, but not the queue, and
+ * `queue` from now on sees the elements. The export may outlast the context, but not the queue, and
  * any thread may release it. After an error `memory` is zeroed.
  */
 #define bk_expose(x, device, queue, memory) bk_expose_at(BK_HERE, x, device, queue, memory)
@@ -89,7 +89,7 @@ typedef enum bk_dlpack_kind {
 BK_API bk_array bk_from_dlpack_at(const char *site, bk_context cx, bk_dlpack_kind kind,
                                   void *tensor, void *queue);
 
-/* bk_expose as a read-only tensor, whose deleter ends the loan. NULL after an error. */
+/* bk_expose as a read-only tensor, whose deleter ends the export. NULL after an error. */
 #define bk_to_dlpack(x, kind, device, queue) bk_to_dlpack_at(BK_HERE, x, kind, device, queue)
 BK_API void *bk_to_dlpack_at(const char *site, bk_array x, bk_dlpack_kind kind, const char *device,
                              void *queue);

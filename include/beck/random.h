@@ -39,8 +39,6 @@ static inline bk_key bk_skip(bk_key key, uint64_t elements) {
  */
 #define bk_fold_in(key, step) bk_fold_in_at(BK_HERE, BK_ITEMS(bk_key, key), BK_OPERAND_REF(step))
 BK_API bk_key bk_fold_in_at(const char *site, const bk_key *key, const bk_operand *step);
-/* The same, for a number. */
-BK_API bk_key bk_derive_key(const bk_key *key, uint64_t step);
 
 /* Whether the key holds handles. If so, copies them out, for bk_keep, bk_leave or bk_release. */
 BK_API bool bk_key_arrays(const bk_key *key, bk_array arrays[2]);
@@ -65,9 +63,6 @@ BK_API bk_array bk_random_at(const char *site, bk_context cx, const bk_key *key,
 BK_API bk_array bk_randint_between_at(const char *site, bk_context cx, const bk_key *key,
                                       bk_dtype dtype, const bk_shape *shape, const bk_operand *low,
                                       const bk_operand *high);
-/* The same, for bounds that i64 holds. */
-BK_API bk_array bk_randint_at(const char *site, bk_context cx, const bk_key *key, bk_dtype dtype,
-                              const bk_shape *shape, int64_t low, int64_t high);
 
 /* An i64 array whose every run along the last axis, of extent n, is a permutation of 0 to n - 1. */
 #define bk_permutation(cx, key, shape) \

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "api/context.h"
-#include "api/pileup.h"
+#include "api/handle_leaks.h"
 #include "base/dtype.h"
 
 struct Allocation {
@@ -290,7 +290,7 @@ static bk_status report(Call *call) {
     }
     if (context->error.status == BK_OK) {
         if (call->error.status == BK_ERROR_MEMORY)
-            blame_pileup(context, &call->error);
+            blame_handle_leak(context, &call->error);
         say_where(call);
         context->error = call->error;
         if (context->distributor)
@@ -335,7 +335,7 @@ static inline void publish(Call *call, int count, Node *const *results, bk_array
             session_recorded(context->session, results[i], &call->error);
     while (call_failed(call) && made > 0)
         handles_release(&context->handles, arrays[--made]);
-    watch_for_pileup(context);
+    watch_for_handle_leak(context);
 }
 
 bk_status call_finish_many(Call *call, int count, Node *const *results, bk_array *arrays) {

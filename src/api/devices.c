@@ -1,8 +1,8 @@
 #include "beck/devices.h"
 
-#include "api/build.h"
 #include "api/context.h"
-#include "api/sparse.h"
+#include "api/ops/build.h"
+#include "api/sparse/sparse.h"
 #include "os/pages.h"
 #include "runtime/devices/device.h"
 #include "runtime/devices/exit_guard.h"

@@ -50,7 +50,7 @@ typedef struct {
     int depth, scope_capacity;
     uint64_t scopes_opened;
 
-    uint64_t next_review; /* in bytes; see api/pileup.h */
+    uint64_t next_review; /* in bytes; see api/handle_leaks.h */
 } Handles;
 
 bool handles_init(Handles *handles, uint64_t context_id, Graph *graph);

@@ -1,13 +1,13 @@
 #include "api/loops.h"
 
-#include "api/build.h"
 #include "api/context.h"
+#include "api/ops/build.h"
 #include "base/numbers.h"
 #include "transform/while_loop.h"
 
 #include "beck/loops.h"
 
-/* Rows for outputs are made a stretch at a time, since a loop may end long before its limit. */
+/* Rows for outputs are made a chunk at a time, since a loop may end long before its limit. */
 enum { FIRST_ROWS = 256, FIRST_RECORD_BYTES = 16 << 20 };
 
 /* Every node here that is not NULL is a reference of its own, since callbacks run in between. */
@@ -16,11 +16,13 @@ struct Trace {
     bk_context cx;
     Trace *outer; /* whose callback has called this loop, or NULL */
     int depth, count, outputs;
-    Node *parameters[BK_MAX_LOOP_STATE], *results[BK_MAX_LOOP_STATE], *verdict;
+    Node *parameters[BK_MAX_LOOP_STATE], *results[BK_MAX_LOOP_STATE], *condition;
 
     Node *state[BK_MAX_LOOP_STATE]; /* and then the rows of the outputs so far */
     Node *flag, *trips;
     int64_t issued, made, rows;
+    /* The error has been reported, and its handler may have taken it or closed the context. */
+    bool has_failed;
 };
 
 static void rejoin(Call *call, const Trace *trace) {
@@ -63,15 +65,15 @@ static void refuse_if_sharded(Call *call, const char *what) {
         call_fail(call, BK_ERROR_ARGUMENT, "a sharded context has no loop %s", what);
 }
 
-static bool take_verdict(Trace *trace, bk_array array) {
+static bool take_condition(Trace *trace, bk_array array) {
     Call call;
     rejoin(&call, trace);
-    Node *verdict = build_cast(&call, call_array(&call, array), BK_BOOL);
-    if (verdict && verdict->count == 1)
-        verdict = build_reshape(&call, verdict, &(bk_shape){0});
+    Node *condition = build_cast(&call, call_array(&call, array), BK_BOOL);
+    if (condition && condition->count == 1)
+        condition = build_reshape(&call, condition, &(bk_shape){0});
     else
         refuse_if_sharded(&call, "whose condition has several elements");
-    trace->verdict = retained(verdict);
+    trace->condition = retained(condition);
     return call_end(&call) == BK_OK;
 }
 
@@ -99,19 +101,19 @@ static bool take_results(Trace *trace, const bk_array *arrays) {
     }
     bool stops_any = false;
     for (int i = 0; !call_failed(&call) && i < trace->count; i++)
-        stops_any |= flag_covers(trace->verdict, &trace->state[i]->shape);
+        stops_any |= flag_covers(trace->condition, &trace->state[i]->shape);
     if (!call_failed(&call) && !stops_any)
         call_fail(&call, BK_ERROR_SHAPE,
                   "the condition should have one element, or broadcast to some of the state, but "
                   "its shape is %s",
-                  shape_text(&trace->verdict->shape).text);
+                  shape_text(&trace->condition->shape).text);
     return call_end(&call) == BK_OK;
 }
 
 static bool trace_callbacks(Trace *trace, bk_loop_condition condition, bk_loop_body body,
                             void *user) {
     bk_array arrays[BK_MAX_LOOP_STATE] = {0};
-    if (!hand_out_parameters(trace, arrays) || !take_verdict(trace, condition(arrays, user)) ||
+    if (!hand_out_parameters(trace, arrays) || !take_condition(trace, condition(arrays, user)) ||
         !hand_out_parameters(trace, arrays))
         return false;
     body(arrays, user);
@@ -193,7 +195,7 @@ static void take_state(const Job *job, const WhileState *now) {
                     : now->state[i]);
 }
 
-static bool make_stretch(void *state, bk_error *error) {
+static bool make_chunk(void *state, bk_error *error) {
     Job *job = state;
     Trace *trace = job->trace;
     Context *context = job->call->context;
@@ -202,7 +204,7 @@ static bool make_stretch(void *state, bk_error *error) {
                            trace->count,
                            trace->outputs,
                            trace->parameters,
-                           trace->verdict,
+                           trace->condition,
                            trace->results,
                            context->distributor != NULL};
     WhileState now = {trace->flag, trace->trips,
@@ -218,7 +220,7 @@ static bool make_stretch(void *state, bk_error *error) {
     count -= spares_test && !is_untested;
     if (!check_rows(job->call, trace, count))
         return false;
-    Node *loop = while_stretch(builder, &callbacks, &now, count, !is_untested);
+    Node *loop = while_chunk(builder, &callbacks, &now, count, !is_untested);
     trace->made = trace->issued += count;
     if (!trace->outer &&
         !(session_run_loop(context->session, loop, error) &&
@@ -239,12 +241,17 @@ static Node *rows_made(Call *call, const Trace *trace, int i) {
 
 static int64_t iterate(Trace *trace, bk_array *state, int64_t most) {
     Call call;
-    for (bool goes_on = true; goes_on;) {
+    while (!trace->has_failed && trace->condition->count > 0 && trace->made == trace->issued &&
+           trace->issued < most) {
         rejoin(&call, trace);
-        goes_on = !call_failed(&call) && trace->verdict->count > 0 &&
-                  trace->made == trace->issued && trace->issued < most &&
-                  run_job(&(Job){.trace = trace, .call = &call, .most = most}, make_stretch);
-        call_end(&call);
+        if (!call_failed(&call))
+            run_job(&(Job){.trace = trace, .call = &call, .most = most}, make_chunk);
+        trace->has_failed = call_end(&call) != BK_OK;
+    }
+    if (trace->has_failed) {
+        for (int i = 0; i < trace->count + trace->outputs; i++)
+            state[i].id = trace->cx.id; /* poison */
+        return 0;
     }
     rejoin(&call, trace);
     Node *results[BK_MAX_LOOP_STATE];
@@ -263,7 +270,7 @@ static void release_nodes(const Trace *trace, Graph *graph) {
         node_release(graph, trace->parameters[i]);
         node_release(graph, trace->results[i]);
     }
-    node_release(graph, trace->verdict);
+    node_release(graph, trace->condition);
     node_release(graph, trace->flag);
     node_release(graph, trace->trips);
 }
@@ -313,17 +320,20 @@ int64_t bk_while_recording_at(const char *site, bk_loop_condition condition, bk_
                    .depth = context->trace ? context->trace->depth + 1 : 1,
                    .count = count,
                    .outputs = outputs};
-    if (begin(&trace, &call, nodes) == BK_OK) {
-        bk_scope scope = bk_enter(trace.cx);
+    trace.has_failed = begin(&trace, &call, nodes) != BK_OK;
+    if (!trace.has_failed) {
         set_trace(context, &trace);
-        trace_callbacks(&trace, condition, body, user);
-        if (!context_find(trace.cx.id))
-            return 0; /* a callback closed the context, and its nodes went with it */
-        set_trace(context, trace.outer);
-        bk_discard(scope);
+        bk_scope scope = bk_enter(trace.cx);
+        trace.has_failed = !trace_callbacks(&trace, condition, body, user);
+        if (context_find(trace.cx.id)) {
+            set_trace(context, trace.outer);
+            bk_discard(scope);
+        }
     }
     int64_t trips = iterate(&trace, state, most);
-    release_nodes(&trace, context->graph);
+    /* If a callback or a handler has closed the context, the nodes have gone with it. */
+    if (context_find(trace.cx.id))
+        release_nodes(&trace, context->graph);
     return trips;
 }
 

@@ -22,6 +22,10 @@ typedef struct {
  */
 bool arena_run(Arena *arena, bool (*work)(void *state, bk_error *error), void *state,
                bk_error *error);
+/* Lets a second arena be drawn on in the work that `running` is in. */
+static inline void arena_join_run(Arena *arena, const Arena *running) {
+    arena->escape = running->escape;
+}
 /* Abandons the work, as running out does, for want of some other memory. */
 _Noreturn void arena_give_up(Arena *arena);
 void arena_free(Arena *arena);

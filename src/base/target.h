@@ -29,10 +29,9 @@ typedef struct {
     Variant forced_variant;     /* if it is valid, it replaces the default */
     bool has_f64;
     bool has_exact_f32; /* subnormals, and correctly rounded divide and square root */
-    bool has_atomics_64;
     bool fast_math;
     bool joins_steps;       /* into one launch, if they suit */
-    char f64_extension[31]; /* OpenCL only */
+    char f64_extension[32]; /* OpenCL only */
 } Target;
 
 /* Whether small steps gain by joining. Without `cooperative_groups` they then run in one group. */

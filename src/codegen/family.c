@@ -80,14 +80,6 @@ const char *variant_text(const Variant *variant, char text[VARIANT_TEXT_SIZE]) {
     return text;
 }
 
-/* Passes over a word and the character after it, if they are these. */
-static bool take_word(const char **at, const char *word, char after) {
-    size_t length = strlen(word);
-    bool is_there = strncmp(*at, word, length) == 0 && (*at)[length] == after;
-    *at += is_there ? length + 1 : 0;
-    return is_there;
-}
-
 static bool parse_values(const char *at, const Family *family, int16_t *values) {
     for (int i = 0; i < family->parameter_count; i++) {
         if (!take_word(&at, family->parameters[i].name, '='))

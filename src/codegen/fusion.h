@@ -28,8 +28,7 @@ typedef struct {
     LIST(Member) members;
     /* By Node.number. Stored nodes other than the members are loaded, and the rest computed. */
     const bool *is_stored;
-    /* If not NULL, each point runs this loop, and the members are its finals. As a phase of a
-     * resident kernel, the fusion is part of the loop's body instead. */
+    /* If not NULL, each point runs this loop, and the members are its finals. */
     const Node *loop;
     /* If any: the trailing axes of a row, of which each group is to take whole ones. */
     AxisSet row_axes;

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/dtype.h"
-#include "codegen/gpu/images.h"
+#include "codegen/print/images.h"
 
 Target schedule_target_for_any_size(const Schedule *schedule) {
     Target target = *schedule->target;

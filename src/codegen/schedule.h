@@ -75,9 +75,6 @@ typedef struct {
     LIST(Launch *) launches;
     LIST(size_t) scratch_bytes;
     int64_t ticket_count;
-    /* Output 0 starts as a copy of input 0, or as that very memory when nothing else needs it. The
-     * launches then must not name input 0. */
-    bool updates_first_input;
 
     /* What the tuner would call it, and how it is done: codegen/family.h. */
     Work work;

@@ -46,6 +46,5 @@ typedef struct {
 
 /* The input of which an output starts as a copy, or as the very memory if that is free; or -1. */
 static inline int step_base(const Step *step, int output) {
-    return output == 0 && step->schedule.updates_first_input ? 0
-                                                             : step->outputs.items[output].base - 1;
+    return step->outputs.items[output].base - 1;
 }

@@ -39,24 +39,23 @@ const char *work_text(const Work *work, char text[WORK_TEXT_SIZE]) {
     return text;
 }
 
-/* Passes over a field, if it is this one. */
-static bool take_field(const char **at, const char *field) {
-    size_t length = strlen(field);
-    bool is_there = strncmp(*at, field, length) == 0 && (*at)[length] == ':';
+bool take_word(const char **at, const char *word, char after) {
+    size_t length = strlen(word);
+    bool is_there = strncmp(*at, word, length) == 0 && (*at)[length] == after;
     *at += is_there ? length + 1 : 0;
     return is_there;
 }
 
 static void take_kind_and_type(const char **at, Work *work) {
     for (WorkKind kind = WORK_PRODUCT; kind < WORK_END; kind++) {
-        if (take_field(at, kind_names[kind])) {
+        if (take_word(at, kind_names[kind], ':')) {
             work->kind = kind;
             break;
         }
     }
     work->dtype = work->kind >= WORK_SPARSE ? BK_F64 : BK_F32;
     for (bk_dtype dtype = 0; (int)dtype < DTYPE_COUNT; dtype++) {
-        if (take_field(at, bk_dtype_name(dtype))) {
+        if (take_word(at, bk_dtype_name(dtype), ':')) {
             work->dtype = dtype;
             break;
         }

@@ -34,3 +34,5 @@ Work work_class(const Work *work);
 const char *work_text(const Work *work, char text[WORK_TEXT_SIZE]);
 /* All but the extents may be left out, and so may some of those: docs/tuning.md. */
 bool work_parse(const char *text, Work *work, bk_error *error);
+/* Passes over a word and the character after it, if they are these. */
+bool take_word(const char **at, const char *word, char after);

@@ -101,7 +101,7 @@ bool run_atomics(Exam *exam) {
 }
 
 void write_ordering(Exam *exam) {
-    exam_add_kernel(exam, doctor_relay_text, exam_usual_group(exam));
+    exam_add_kernel(exam, doctor_ordering_text, exam_usual_group(exam));
 }
 
 /* Launches and small uploads follow one another with no wait, each depending on all before it. */

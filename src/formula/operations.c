@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "api/mixed_types.h"
-#include "api/vetting.h"
+#include "api/ops/deferred_checks.h"
+#include "api/ops/mixed_types.h"
 #include "formula/origin.h"
 #include "formula/scalars.h"
 
@@ -79,7 +79,7 @@ static Value refuse_lost_digits(Evaluation *run, Op op, const Value *operands, V
                    : evaluation_fail(run, run->at, BK_ERROR_TYPE, "%s", complaint);
     bk_array faults = OPERATE(run, sub, value_of_integer(1), is_exact).operand.as.array;
     return value_of_array(
-        vetted_array(evaluation_lasting_site(run), result.operand.as.array, faults, complaint));
+        checked_array(evaluation_lasting_site(run), result.operand.as.array, faults, complaint));
 }
 
 Value operation_apply(Evaluation *run, Op op, const Value *arguments) {

@@ -272,7 +272,7 @@ static void bury(Graph *graph, Node *dead) {
     }
 }
 
-void node_bury(Graph *graph, Node *node) {
+void node_destroy(Graph *graph, Node *node) {
     node->next_free = NULL;
     bury(graph, node);
 }

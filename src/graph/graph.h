@@ -48,12 +48,12 @@ static inline Node *node_retain(Node *node) {
 }
 
 /* For a node that has lost its last reference. */
-void node_bury(Graph *graph, Node *node);
+void node_destroy(Graph *graph, Node *node);
 
 /* Takes NULL too. */
 static inline void node_release(Graph *graph, Node *node) {
     if (node && --node->references == 0)
-        node_bury(graph, node);
+        node_destroy(graph, node);
 }
 
 /* A handle is a reference that tells the runtime that the program can still name the value. */

@@ -15,7 +15,7 @@
  */
 #pragma once
 
-#include "graph/lowerings.h"
+#include "graph/loop_strategy.h"
 
 /* The count is an i64 scalar. The carried arrays are followed by their next values. */
 typedef enum { LOOP_TRIP, LOOP_COUNT, LOOP_CARRIED } LoopInput;

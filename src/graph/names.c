@@ -26,7 +26,9 @@ const char *node_name(const Node *node) {
         return view_name(node);
     if (node->kind == NODE_REDUCE)
         return folds[node->attributes.reduce.fold];
-    if (node->kind == NODE_SORT && node->attributes.sort.gives_indices)
-        return "argsort";
+    if (node->kind == NODE_PRIMITIVE)
+        return node->attributes.primitive == PRIMITIVE_sort && node->attributes.sort.gives_indices
+                   ? "argsort"
+                   : primitive_infos[node->attributes.primitive].name;
     return node->kind == NODE_KERNEL ? node->call->kernel->name : kind_infos[node->kind].name;
 }

@@ -9,6 +9,12 @@ const KindInfo kind_infos[] = {
 #undef NODE
 };
 
+const PrimitiveInfo primitive_infos[] = {
+#define PRIMITIVE(name, cost, updates) {#name, cost, updates},
+#include "graph/primitive_table.h"
+#undef PRIMITIVE
+};
+
 size_t node_bytes(const Node *node) {
     return (size_t)node->count * dtype_size(node->dtype);
 }
@@ -38,6 +44,8 @@ int node_cost(const Node *node) {
         return op_infos[node->attributes.elementwise.op].cost;
     if (node->kind == NODE_RANDOM)
         return random_cost(node->attributes.random.distribution);
+    if (node->kind == NODE_PRIMITIVE)
+        return primitive_infos[node->attributes.primitive].cost;
     /* A view is free, unless it combines arrays. */
     int last = node->kind == NODE_VIEW ? view_operand_count(node) - 1 : 0;
     bool combines = last > 0 && node->inputs[last]->count > 1;

@@ -1,4 +1,4 @@
-/* The graph. A node is an immutable value: data, or an operation on other nodes. */
+/* The graph. A node is a value, which never changes: data, or an operation on other nodes. */
 #pragma once
 
 #include "graph/node_kinds.h"
@@ -103,17 +103,22 @@ typedef union {
         AxisSet axes; /* of the operands' shape; the node's shape lacks them */
     } reduce;
     struct {
-        Fold fold;
-        int32_t axis;
-        bool exclusive;
-    } scan;
-    struct {
-        bool descending;
-        bool gives_indices;
-    } sort;
-    struct {
-        bool adds;
-    } scatter;
+        Primitive primitive;
+        union {
+            struct {
+                Fold fold;
+                int32_t axis;
+                bool exclusive;
+            } scan;
+            struct {
+                bool descending;
+                bool gives_indices;
+            } sort;
+            struct {
+                bool adds;
+            } scatter;
+        };
+    };
     struct {
         int64_t entries;
     } sparse_matrix;
@@ -160,16 +165,18 @@ struct Node {
     uint8_t open_loops; /* bit l: it is in the body of a loop of level l, and changes by trip */
     const char *site;   /* the program's line that made it, or NULL */
 
-    /* The runtime's. */
-    int32_t weight;        /* an upper bound on the pending nodes under this one */
-    int64_t serial;        /* its own number, in order of making */
-    int64_t oldest;        /* the serial number of the first of them */
-    int64_t footprint;     /* elements in the largest stored array under it */
-    int32_t kept_at;       /* 1 + its place among the graph's kept nodes, or 0 */
-    bool was_inlined;      /* a plan has computed it without storing it */
-    uint8_t moving_starts; /* a view's axes whose starts its plan takes as arguments */
-    uint64_t visit;        /* the last walk that reached it, */
-    int32_t number;        /* and that walk's note */
+    /* Hints for choosing where to cut the graph, which are no part of the value. */
+    int32_t weight;    /* an upper bound on the pending nodes under this one */
+    int64_t serial;    /* its own number, in order of making */
+    int64_t oldest;    /* the serial number of the first of them */
+    int64_t footprint; /* elements in the largest stored array under it */
+    int32_t kept_at;   /* 1 + its place among the graph's kept nodes, or 0 */
+    bool was_inlined;  /* a plan has computed it without storing it */
+
+    /* The notes of the last walk that reached it, which spare each pass a map from nodes. */
+    uint8_t moving_starts; /* a view's axes whose starts the walk's plan takes as arguments */
+    uint64_t visit;
+    int32_t number;
 
     Node *next_free;
     Node *inline_inputs[INLINE_INPUTS];
@@ -195,8 +202,8 @@ static inline bool node_reads_stored(const Node *node) {
     return kind_has(node->kind, READS_STORED);
 }
 
-static inline bool node_is_primitive(const Node *node) {
-    return kind_has(node->kind, IS_PRIMITIVE);
+static inline bool node_is_own_step(const Node *node) {
+    return kind_has(node->kind, IS_OWN_STEP);
 }
 
 static inline bool node_is_parameter(const Node *node) {

@@ -16,7 +16,7 @@ typedef enum {
     IS_POINTWISE = 1 << 2, /* each element follows from those of the inputs at the same point */
     HAS_VIEW = 1 << 3,     /* it owns `view` */
     READS_STORED = 1 << 4, /* its inputs must be in memory */
-    IS_PRIMITIVE = 1 << 5, /* it is a step of its own, which the fused generator does not make */
+    IS_OWN_STEP = 1 << 5,  /* nothing fuses with it */
     IS_PARAMETER = 1 << 6, /* a loop gives it a value on each trip */
     IS_OPAQUE = 1 << 7     /* the interpreter cannot compute it */
 } NodeTrait;
@@ -31,6 +31,20 @@ typedef struct {
 } KindInfo;
 
 extern const KindInfo kind_infos[];
+
+typedef enum {
+#define PRIMITIVE(name, ...) PRIMITIVE_##name,
+#include "graph/primitive_table.h"
+#undef PRIMITIVE
+} Primitive;
+
+typedef struct {
+    const char *name;
+    int cost;
+    bool updates;
+} PrimitiveInfo;
+
+extern const PrimitiveInfo primitive_infos[];
 
 /* The set folds to a constant, which recording an op tests faster than it would read a row. */
 __attribute__((always_inline)) static inline bool kind_has(NodeKind kind, NodeTrait trait) {
@@ -48,7 +62,6 @@ __attribute__((always_inline)) static inline bool kind_has(NodeKind kind, NodeTr
 #define CASE_POINTWISE case NODE_ELEMENTWISE: case NODE_CAST: case NODE_BITCAST
 #define CASE_FUSED     CASE_POINTWISE: case NODE_IOTA: case NODE_RANDOM: case NODE_RESHAPE: \
                        case NODE_VIEW: case NODE_REDUCE: case NODE_SPARSE_ROWS
-#define CASE_PRIMITIVE case NODE_SCAN: case NODE_SORT: case NODE_COMPACT: case NODE_SCATTER
 #define CASE_LOOP      case NODE_TRIP: case NODE_CARRIED: case NODE_LOOP: case NODE_FINAL
 #define CASE_OPAQUE    case NODE_KERNEL: case NODE_RESULT: case NODE_SHARD: case NODE_SPARSE_MATRIX
 /* clang-format on */

@@ -37,29 +37,23 @@ NODE(SPARSE_ROWS,   "sparse_matmul", SPARSE_ROW_COST, IS_PENDING | FUSES | READS
 /* Base; values; starts. Each value replaces the element that `view` maps it to. */
 NODE(UPDATE,        "set_slice",     1,               IS_PENDING | HAS_VIEW)
 
-/* Source, of the node's type or of an integer type that widens to it. */
-NODE(SCAN,          "scan",          4,               IS_PENDING | READS_STORED | IS_PRIMITIVE)
-/* Source, which is sorted along its last axis. */
-NODE(SORT,          "sort",          64,              IS_PENDING | READS_STORED | IS_PRIMITIVE)
-/* A bool mask, true `count` times; as many values, or else positions are kept. */
-NODE(COMPACT,       "compact",       4,               IS_PENDING | READS_STORED | IS_PRIMITIVE)
-/* Base; i32 or i64 row-major targets, -1 to drop; as many values, or one. */
-NODE(SCATTER,       "scatter",       4,               IS_PENDING | READS_STORED | IS_PRIMITIVE)
+/* See primitive_table.h. */
+NODE(PRIMITIVE,     "primitive",     1,               IS_PENDING | READS_STORED | IS_OWN_STEP)
 
 /* These four make a loop: see loop.h. An i32 constant, the number of the first trip. */
 NODE(TRIP,          "trip",          0,               IS_PENDING | IS_PARAMETER)
 /* The trip; the array's value before the first. */
 NODE(CARRIED,       "carried",       0,               IS_PENDING | IS_PARAMETER)
 /* See LoopInput. Only its finals refer to it, and it never becomes data. */
-NODE(LOOP,          "loop",          0,               IS_PENDING | READS_STORED | IS_PRIMITIVE)
+NODE(LOOP,          "loop",          0,               IS_PENDING | READS_STORED | IS_OWN_STEP)
 /* A loop, of whose carried arrays this is one, after the last trip. */
-NODE(FINAL,         "final",         1,               IS_PENDING | READS_STORED | IS_PRIMITIVE)
+NODE(FINAL,         "final",         1,               IS_PENDING | READS_STORED | IS_OWN_STEP)
 
 /* What `call` reads. It is a user's kernel, with an element for each thread. Only its results refer
  * to it, and it never becomes data. */
-NODE(KERNEL,        "kernel",        64,              IS_PENDING | READS_STORED | IS_PRIMITIVE | IS_OPAQUE)
+NODE(KERNEL,        "kernel",        64,              IS_PENDING | READS_STORED | IS_OWN_STEP | IS_OPAQUE)
 /* A user's kernel, of whose written arrays this is one. */
-NODE(RESULT,        "result",        1,               IS_PENDING | READS_STORED | IS_PRIMITIVE | IS_OPAQUE)
+NODE(RESULT,        "result",        1,               IS_PENDING | READS_STORED | IS_OWN_STEP | IS_OPAQUE)
 /* This rank's piece of a sharded array. Only src/shard looks into it. */
 NODE(SHARD,         "array",         1,               IS_PENDING | IS_OPAQUE)
 /* The data of a sparse matrix. Only the API looks into it. */

@@ -29,13 +29,13 @@ static const char *const store_reasons[] = {
     [STORED_FOR_CHECK] = "all its indices must be checked, though only some are used"};
 
 static const char *const apart_reasons[] = {
-    [APART_ALGORITHM] = "a scan, sort, scatter, set_slice, loop or user's kernel runs alone",
-    [APART_PRODUCT] = "a matrix product fuses only with elementwise work on its result",
-    [APART_SHAPE] = "it runs over another shape, or reduces it in another way",
-    [APART_TOTALS] = "it needs totals that are complete only when that ends",
-    [APART_NEIGHBOURS] = "it reads results of that at other places than its own",
-    [APART_UNRELATED] = "it has the shape of the totals there, but uses none",
-    [APART_FULL] = "that is as large as a kernel may be"};
+    [BREAK_OWN_STEP] = "a scan, sort, scatter, set_slice, loop or user's kernel runs alone",
+    [BREAK_PRODUCT] = "a matrix product fuses only with elementwise work on its result",
+    [BREAK_SHAPE] = "it runs over another shape, or reduces it in another way",
+    [BREAK_TOTALS] = "it needs totals that are complete only when that ends",
+    [BREAK_NEIGHBOURS] = "it reads results of that at other places than its own",
+    [BREAK_UNRELATED] = "it has the shape of the totals there, but uses none",
+    [BREAK_FULL] = "that is as large as a kernel may be"};
 
 typedef struct {
     Text *text;
@@ -184,11 +184,11 @@ static void write_title(const Explainer *explainer, int group, const char *line_
         text_format(text, ", for %" PRId64 " trips", loop_count(leader));
     if (schedule->launches.count > 1)
         text_format(text, ", in %d launches", schedule->launches.count);
-    Parting parting = explainer->planner->partings.items[group];
-    if (parting.reason != NOT_APART)
+    FusionBreak fusion_break = explainer->planner->breaks.items[group];
+    if (fusion_break.reason != NOT_APART)
         text_format(text, "%sapart from %s: %s", line_break,
-                    explainer->titles[shown_as(explainer, parting.group)],
-                    apart_reasons[parting.reason]);
+                    explainer->titles[shown_as(explainer, fusion_break.group)],
+                    apart_reasons[fusion_break.reason]);
 }
 
 static void write_step_as_text(const Explainer *explainer, int group) {

@@ -24,14 +24,14 @@ static void declare_arrays(const Fusion *fusion, Step *step) {
     for (int i = 0; i < fusion->members.count; i++) {
         const Member *member = &fusion->members.items[i];
         const Node *node = member->node;
-        if (node->kind == NODE_UPDATE) {
-            step->schedule.updates_first_input = true;
-            LIST_PUSH(arena, step->inputs, (StepInput){.node = node->inputs[0]->number});
-        }
         StepOutput output = {.node = node->number,
                              .may_overwrite =
                                  member->role == ROLE_BODY && node->kind != NODE_UPDATE,
                              .bytes = node_bytes(node)};
+        if (node->kind == NODE_UPDATE) {
+            LIST_PUSH(arena, step->inputs, (StepInput){.node = node->inputs[0]->number});
+            output.base = step->inputs.count;
+        }
         if (fusion->loop)
             output = output_of_loop(fusion, node, step);
         if (member->is_output)
@@ -73,19 +73,19 @@ static void record_origin(const KernelForm *form, const Fusion *fusions, Step *s
     step->form = *form;
 }
 
-bool generate_kernel(const KernelForm *form, const Fusion *fusions, Arena *scratch, Step *step) {
+bool generate_kernel(const KernelForm *form, const Fusion *fusions, const Node *resident_loop,
+                     Arena *scratch, Step *step) {
     const Target *target = step->schedule.target;
     bool is_joined = form->joining != JOIN_NONE, has_phases = form->phase_count <= MAX_PHASES;
-    PhasedKernel kernel = {.form = *form, .loop = is_joined ? fusions->loop : NULL};
+    PhasedKernel kernel = {.form = *form, .loop = resident_loop};
     Step parts[MAX_PHASES];
     for (int i = 0; has_phases && i < form->phase_count; i++) {
         Fusion fusion = fusions[i];
-        fusion.loop = is_joined ? NULL : fusion.loop;
         fusion.row_axes = form->row_axes;
         fusion.has_later_phase = form->joining == JOIN_ROWS && i < form->phase_count - 1;
         parts[i] = (Step){.schedule = {.arena = scratch, .target = target}};
         has_phases =
-            (fusion.loop || !node_is_primitive(fusion.members.items[0].node)) &&
+            (fusion.loop || !node_is_own_step(fusion.members.items[0].node)) &&
             generate_phase(&fusion, scratch, is_joined ? &parts[i] : step, &kernel.phases[i]);
     }
     if (has_phases && arrange_phases(&kernel, target))
@@ -96,29 +96,16 @@ bool generate_kernel(const KernelForm *form, const Fusion *fusions, Arena *scrat
     return true;
 }
 
-void generate_primitive(const Node *node, Step *step) {
+void generate_own_step(const Node *node, Step *step) {
     Schedule *schedule = &step->schedule;
     for (int i = 0; i < node->input_count; i++)
         LIST_PUSH(schedule->arena, step->inputs, (StepInput){.node = node->inputs[i]->number});
-    LIST_PUSH(schedule->arena, step->outputs, (StepOutput){.node = node->number});
-    switch (node->kind) {
-    case NODE_SCAN:
-        scan_schedule(schedule, node);
-        break;
-    case NODE_SORT:
-        sort_schedule(schedule, node);
-        break;
-    case NODE_COMPACT:
-        compact_schedule(schedule, node);
-        break;
-    case NODE_SCATTER:
-        scatter_schedule(schedule, node);
-        break;
-    CASE_LEAF:
-    CASE_FUSED:
-    case NODE_UPDATE:
-    CASE_LOOP:
-    CASE_OPAQUE:
-        break;
-    }
+    /* The explanation shows a loop or a user's kernel as an empty step. */
+    bool is_primitive = node->kind == NODE_PRIMITIVE;
+    LIST_PUSH(
+        schedule->arena, step->outputs,
+        (StepOutput){.node = node->number,
+                     .base = is_primitive && primitive_infos[node->attributes.primitive].updates});
+    if (is_primitive)
+        schedule_primitive(schedule, node);
 }

@@ -4,8 +4,10 @@
 
 #include "codegen/fusion.h"
 
-/* One fused kernel, with a phase for each fusion. `scratch` need not outlive the call. False if the
- * fusions cannot be joined in that form, or a loop has an obstacle. */
-bool generate_kernel(const KernelForm *form, const Fusion *fusions, Arena *scratch, Step *step);
-/* For a scan, sort, compaction or scatter. */
-void generate_primitive(const Node *node, Step *step);
+/* One fused kernel, with a phase for each fusion, and `resident_loop` around them unless it is
+ * NULL. `scratch` need not outlive the call. False if the fusions cannot be joined in that form, or
+ * one has a loop with an obstacle. */
+bool generate_kernel(const KernelForm *form, const Fusion *fusions, const Node *resident_loop,
+                     Arena *scratch, Step *step);
+/* For a node that nothing fuses with. */
+void generate_own_step(const Node *node, Step *step);

@@ -75,7 +75,7 @@ static bool find_role(const Fusion *fusion, const Node *node, const Domain *doma
 }
 
 /* A member can use another only at its own point, or in an epilogue at its own row. */
-static ApartReason bar_to_reading(const Grouping *grouping, const Node *node,
+static BreakReason bar_to_reading(const Grouping *grouping, const Node *node,
                                   const Expression *expression, const Offer *offer) {
     bool reads_any = false;
     for (int i = 0; i < expression->reads.count; i++) {
@@ -84,13 +84,13 @@ static ApartReason bar_to_reading(const Grouping *grouping, const Node *node,
         if (note->group != offer->group)
             continue;
         if (!read->is_aligned || (note->role == ROLE_BODY) == (offer->role == ROLE_EPILOGUE))
-            return note->role == ROLE_BODY || offer->role == ROLE_EPILOGUE ? APART_NEIGHBOURS
-                                                                           : APART_TOTALS;
+            return note->role == ROLE_BODY || offer->role == ROLE_EPILOGUE ? BREAK_NEIGHBOURS
+                                                                           : BREAK_TOTALS;
         reads_any = true;
     }
     /* An epilogue is a slow place for anything else, but it saves a scalar its launch. */
     return reads_any || offer->role != ROLE_EPILOGUE || node->count == 1 ? NOT_APART
-                                                                         : APART_UNRELATED;
+                                                                         : BREAK_UNRELATED;
 }
 
 static void weigh(const Grouping *grouping, const Node *node, const Expression *expression,
@@ -114,25 +114,25 @@ static void weigh(const Grouping *grouping, const Node *node, const Expression *
 }
 
 /* Fills in the offer, or says why there is none. */
-static ApartReason make_offer(const Grouping *grouping, const Node *node, const Domain *domain,
+static BreakReason make_offer(const Grouping *grouping, const Node *node, const Domain *domain,
                               const Expression *expression, Offer *offer) {
     const Tally *tally = &grouping->tallies.items[offer->group];
     const Fusion *fusion = &grouping->planner->groups.items[offer->group];
     if (tally->is_closed || !node_fuses(node))
-        return APART_ALGORITHM;
+        return BREAK_OWN_STEP;
     if (node_is_product(node))
-        return APART_PRODUCT;
+        return BREAK_PRODUCT;
     if (!find_role(fusion, node, domain, &offer->role))
-        return APART_SHAPE;
+        return BREAK_SHAPE;
     if (node_is_product(fusion->members.items[0].node) && offer->role != ROLE_EPILOGUE)
-        return APART_PRODUCT;
-    ApartReason bar = bar_to_reading(grouping, node, expression, offer);
+        return BREAK_PRODUCT;
+    BreakReason bar = bar_to_reading(grouping, node, expression, offer);
     if (bar != NOT_APART)
         return bar;
     weigh(grouping, node, expression, offer);
     bool is_full = (is_root(grouping, node) && tally->roots == MAX_ROOTS) ||
                    (offer->role == ROLE_REDUCTION && tally->reductions == MAX_REDUCTIONS);
-    return is_full || !size_fits(offer->size, grouping->planner->budget) ? APART_FULL : NOT_APART;
+    return is_full || !size_fits(offer->size, grouping->planner->budget) ? BREAK_FULL : NOT_APART;
 }
 
 static int latest_producer(const Grouping *grouping, const Expression *expression) {
@@ -195,19 +195,19 @@ static void place(Grouping *grouping, const Node *node) {
     int first =
         (int)max_i64(max_i64(latest_producer(grouping, expression), count - GROUPS_IN_SIGHT), 0);
     Offer best = {.group = NO_GROUP};
-    Parting parting = {NOT_APART, first};
+    FusionBreak fusion_break = {NOT_APART, first};
     for (int group = first; group < count; group++) {
         Offer offer = {.group = group};
-        ApartReason reason = make_offer(grouping, node, &domain, expression, &offer);
+        BreakReason reason = make_offer(grouping, node, &domain, expression, &offer);
         if (group == first)
-            parting.reason = reason;
+            fusion_break.reason = reason;
         if (reason == NOT_APART &&
             (best.group == NO_GROUP || offer.shared_bytes > best.shared_bytes))
             best = offer;
     }
     if (best.group == NO_GROUP) {
         best = start_group(grouping, node, &domain, expression);
-        LIST_PUSH(grouping->planner->arena, grouping->planner->partings, parting);
+        LIST_PUSH(grouping->planner->arena, grouping->planner->breaks, fusion_break);
     }
     join(grouping, node, &domain, expression, &best);
 }
@@ -230,29 +230,29 @@ static void find_readers(Grouping *grouping) {
 typedef struct {
     int64_t time;
     int node;
-} Turn;
+} OrderKey;
 
-static int compare_turns(const void *a, const void *b) {
-    const Turn *x = a, *y = b;
+static int compare_keys(const void *a, const void *b) {
+    const OrderKey *x = a, *y = b;
     return x->time != y->time ? (x->time > y->time) - (x->time < y->time) : x->node - y->node;
 }
 
 /* An update is in place only if all that reads its base comes first, as it did in the program. So
- * where one follows another, nodes take their turns in the order in which they were recorded. */
-static const Turn *order_nodes(const Planner *planner) {
+ * where one follows another, nodes take their order in the order in which they were recorded. */
+static const OrderKey *order_nodes(const Planner *planner) {
     int count = planner->subgraph->entries.count;
-    Turn *turns = ARENA_NEW(planner->arena, Turn, count);
+    OrderKey *order = ARENA_NEW(planner->arena, OrderKey, count);
     bool has_chain = false;
     for (int i = 0; i < count; i++) {
         const Node *node = planner_node(planner, i);
-        turns[i] = (Turn){node->serial, i};
+        order[i] = (OrderKey){node->serial, i};
         for (int k = 0; k < node->input_count; k++)
-            turns[i].time = max_i64(turns[i].time, turns[node->inputs[k]->number].time);
+            order[i].time = max_i64(order[i].time, order[node->inputs[k]->number].time);
         has_chain |= node->kind == NODE_UPDATE && node->inputs[0]->kind == NODE_UPDATE;
     }
     if (has_chain)
-        qsort(turns, (size_t)count, sizeof *turns, compare_turns);
-    return turns;
+        qsort(order, (size_t)count, sizeof *order, compare_keys);
+    return order;
 }
 
 /* An elementwise result that nothing reads could go in many groups. Such results wait until all
@@ -260,9 +260,9 @@ static const Turn *order_nodes(const Planner *planner) {
 static void place_all(Grouping *grouping) {
     Planner *planner = grouping->planner;
     LIST(const Node *) waiting = {0};
-    const Turn *turns = order_nodes(planner);
-    for (int turn = 0; turn < planner->subgraph->entries.count; turn++) {
-        int i = turns[turn].node;
+    const OrderKey *order = order_nodes(planner);
+    for (int k = 0; k < planner->subgraph->entries.count; k++) {
+        int i = order[k].node;
         const Node *node = planner_node(planner, i);
         if (!is_computed_here(planner, i))
             continue;

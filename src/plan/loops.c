@@ -32,7 +32,7 @@ const bool *find_operands(const Subgraph *subgraph, Arena *arena) {
     for (int place = 0; place < loop_width(loop); place++) {
         const Node *carried = loop_carried(loop, place);
         largest = max_i64(largest, carried->count);
-        /* So that one kernel serves a loop's first piece and its later ones. */
+        /* So that one kernel serves a loop's first chunk and its later ones. */
         is_stored[loop_initial(loop, place)->number] |=
             entries[carried->number].uses > 1 || loop_is_conditional(loop);
     }

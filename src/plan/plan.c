@@ -53,10 +53,11 @@ static bool try_budget(Job *job, Size budget) {
         Step step = {
             .schedule = {.arena = &plan->arena, .target = &plan->target, .tuning = plan->tuning}};
         taken = generate_row_passes(&planner, i, &step);
-        if (taken == 0 && node_is_primitive(fusion->members.items[0].node))
-            generate_primitive(fusion->members.items[0].node, &step);
+        if (taken == 0 && node_is_own_step(fusion->members.items[0].node))
+            generate_own_step(fusion->members.items[0].node, &step);
         else if (taken == 0)
-            generate_kernel(&(KernelForm){.phase_count = 1}, fusion, &job->step_scratch, &step);
+            generate_kernel(&(KernelForm){.phase_count = 1}, fusion, NULL, &job->step_scratch,
+                            &step);
         arena_free(&job->step_scratch);
         taken += taken == 0;
         if (!fits_device(&step.schedule))
@@ -77,7 +78,7 @@ static Size usual_budget(const Target *target) {
 
 static bool make(void *state, bk_error *error) {
     Job *job = state;
-    job->step_scratch.escape = job->scratch.escape;
+    arena_join_run(&job->step_scratch, &job->scratch);
     for (Size budget = usual_budget(&job->plan->target); budget.arguments > 0;
          budget.arguments /= 2) {
         if (try_budget(job, budget))
@@ -93,30 +94,25 @@ static bool make(void *state, bk_error *error) {
 static bool try_joined(Job *job, const Subgraph *subgraph, const Node *loop) {
     Plan *plan = job->plan;
     Target *target = &plan->target;
-    target->joins_steps = true;
+    Target usual = *target;
+    usual.joins_steps = false;
     target->group_size =
         (int32_t)min_i64(JOINED_GROUP_SIZE, power_of_two_above(target->max_group_size + 1) / 2);
     Planner planner = group_nodes(job, subgraph, usual_budget(target));
-    if (planner.groups.count > 0)
-        planner.groups.items[0].loop = loop;
     KernelForm form = {.joining = JOIN_GRID, .phase_count = planner.groups.count};
     Step step = {.schedule = {.arena = &plan->arena, .target = target}};
     if (form.phase_count == 0 ||
-        !generate_kernel(&form, planner.groups.items, &job->scratch, &step))
+        !generate_kernel(&form, planner.groups.items, loop, &job->scratch, &step)) {
+        *target = usual;
         return false;
+    }
     LIST_PUSH(&plan->arena, plan->steps, step);
     return true;
 }
 
-/* Steps that prove not to suit are made as they would have been had nobody asked. */
 static bool make_joined(void *state, bk_error *error) {
-    Plan *plan = ((Job *)state)->plan;
-    Target usual = plan->target;
-    if (try_joined(state, ((Job *)state)->subgraph, NULL))
-        return true;
-    plan->target = usual;
-    plan->target.joins_steps = false;
-    return make(state, error);
+    Job *job = state;
+    return try_joined(job, job->subgraph, NULL) || make(job, error);
 }
 
 static Obstacle try_fused_loop(Job *job) {
@@ -128,7 +124,7 @@ static Obstacle try_fused_loop(Job *job) {
                                 &job->scratch);
     Step step = {
         .schedule = {.arena = &plan->arena, .target = &plan->target, .tuning = plan->tuning}};
-    if (!generate_kernel(&(KernelForm){.phase_count = 1}, &fusion, &job->scratch, &step) ||
+    if (!generate_kernel(&(KernelForm){.phase_count = 1}, &fusion, NULL, &job->scratch, &step) ||
         !fits_device(&step.schedule))
         return (Obstacle){OBSTACLE_SIZE, NULL};
     LIST_PUSH(&plan->arena, plan->steps, step);
@@ -145,10 +141,10 @@ static bool make_for_loop(void *state, bk_error *error) {
     plan->culprit = obstacle.culprit ? obstacle.culprit->number : -1;
     Subgraph body;
     if (obstacle.kind == OBSTACLE_NONE)
-        plan->lowering = LOWERING_FUSED;
+        plan->strategy = STRATEGY_FUSED;
     else if (plan->target.joins_steps && resident_body(job->subgraph, &job->scratch, &body) &&
              try_joined(job, &body, job->subgraph->loop))
-        plan->lowering = LOWERING_RESIDENT;
+        plan->strategy = STRATEGY_RESIDENT;
     return true;
 }
 
@@ -159,7 +155,7 @@ Obstacle plan_obstacle(const Plan *plan, const Subgraph *subgraph) {
 
 bool plan_might_join(const Plan *plan, const Subgraph *subgraph) {
     const Node *loop = subgraph->loop;
-    bool has_parts = loop ? plan->lowering == LOWERING_REPLAYED && loop_is_conditional(loop) &&
+    bool has_parts = loop ? plan->strategy == STRATEGY_REPLAYED && loop_is_conditional(loop) &&
                                 !loop_stops_by_element(loop)
                           : plan->steps.count > 1 && plan->steps.count <= MAX_PHASES;
     return has_parts && target_can_join(&plan->target) && subgraph->work < SMALL_WORK;

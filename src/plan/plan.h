@@ -12,7 +12,7 @@ typedef struct {
     LIST(Step) steps;
 
     /* Of a loop. One that is replayed has no steps. */
-    LoopLowering lowering;
+    LoopStrategy strategy;
     ObstacleKind obstacle;
     int culprit;
 } Plan;

@@ -34,9 +34,9 @@ typedef struct Planner {
     Size budget;
     bool *is_stored;
     StoreReason *reasons;
-    LIST(Fusion) groups;    /* in the order they run */
-    LIST(Parting) partings; /* one for each group */
-    IntList steps;          /* likewise: the step that it became, or became a pass of */
+    LIST(Fusion) groups;      /* in the order they run */
+    LIST(FusionBreak) breaks; /* one for each group */
+    IntList steps;            /* likewise: the step that it became, or became a pass of */
 
     /* The expression walk's. */
     Expression expression;

@@ -4,8 +4,8 @@
 typedef enum {
     NOT_STORED,
     STORED_RESULT,
-    STORED_BY_KIND, /* data, a long reduction, an update or an algorithm */
-    STORED_OPERAND, /* of an algorithm or a sparse product */
+    STORED_BY_KIND, /* data, a long reduction, an update or a primitive */
+    STORED_OPERAND, /* of a primitive or a sparse product */
     STORED_FACTOR,
     STORED_BASE,
     STORED_ASIDE,
@@ -20,18 +20,18 @@ typedef enum {
 /* Why a node could not join a group. */
 typedef enum {
     NOT_APART,
-    APART_ALGORITHM,
-    APART_PRODUCT,
-    APART_SHAPE,
-    APART_TOTALS,
-    APART_NEIGHBOURS,
-    APART_UNRELATED,
-    APART_FULL
-} ApartReason;
+    BREAK_OWN_STEP,
+    BREAK_PRODUCT,
+    BREAK_SHAPE,
+    BREAK_TOTALS,
+    BREAK_NEIGHBOURS,
+    BREAK_UNRELATED,
+    BREAK_FULL
+} BreakReason;
 
 /* How a group came to start: why its first member could not join the earliest that it might have.
  */
 typedef struct {
-    ApartReason reason;
+    BreakReason reason;
     int group;
-} Parting;
+} FusionBreak;

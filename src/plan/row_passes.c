@@ -34,7 +34,7 @@ int generate_row_passes(const Planner *planner, int first, Step *step) {
         return 0;
 
     KernelForm form = {JOIN_ROWS, count, fusions->domain.reduced};
-    while (form.phase_count > 1 && !generate_kernel(&form, fusions, planner->arena, step))
+    while (form.phase_count > 1 && !generate_kernel(&form, fusions, NULL, planner->arena, step))
         form.phase_count--;
     return form.phase_count > 1 ? form.phase_count : 0;
 }

@@ -61,8 +61,7 @@ static void describe(Subgraph *subgraph, Node *node) {
     }
 }
 
-/* A loop that the host tests as a whole may end at once, and a device that it would move to
- * earns that move trip by trip. */
+/* A loop with a scalar condition is costed as one trip, since it may end at once. */
 static double likely_trips(const Node *loop) {
     if (loop_is_conditional(loop) && !loop_stops_by_element(loop))
         return 1;

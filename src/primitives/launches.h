@@ -39,7 +39,7 @@ bk_dtype counting_type(int64_t count);
 /* The most threads, a power of two up to 256, whose local memory fits the device. */
 int fitting_group_size(const Target *target, size_t bytes_per_thread, size_t fixed_bytes);
 
-/* A launch of algorithm_common.inc, to which the caller adds templates. */
+/* A launch of primitive_common.inc, to which the caller adds templates. */
 Launch *launch_groups(Schedule *schedule, const char *name, int64_t groups, int group_size,
                       int64_t work);
 /* The same, for a kernel that takes independent items with FOR_EACH_ITEM. */

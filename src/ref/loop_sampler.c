@@ -187,7 +187,7 @@ static bool make_trips(void *state, bk_error *error) {
 
 static bool make_trips_in_both_arenas(void *state, bk_error *error) {
     LoopSampler *job = state;
-    job->arena.escape = job->outer->arena->escape;
+    arena_join_run(&job->arena, job->outer->arena);
     return make_trips(job, error);
 }
 

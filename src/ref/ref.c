@@ -5,9 +5,9 @@
 #include "base/dtype.h"
 #include "base/error.h"
 #include "base/numbers.h"
-#include "ref/algorithms.h"
 #include "ref/elementwise.h"
 #include "ref/folds.h"
+#include "ref/primitives.h"
 #include "ref/random.h"
 #include "ref/strided.h"
 #include "ref/views.h"
@@ -38,6 +38,12 @@ static void compute_elementwise(const Node *node, const void *const *inputs, voi
                   result_at(node, result, first), count);
     }
 }
+
+static RefPrimitive *const primitives[] = {
+#define PRIMITIVE(name, ...) ref_##name,
+#include "graph/primitive_table.h"
+#undef PRIMITIVE
+};
 
 bool ref_compute(const Node *node, const void *const *inputs, void *result, bk_error *error) {
     if (node->count == 0)
@@ -71,16 +77,8 @@ bool ref_compute(const Node *node, const void *const *inputs, void *result, bk_e
     case NODE_SPARSE_ROWS:
         ref_sparse_rows(node, inputs, result);
         return true;
-    case NODE_SCAN:
-        ref_scan(node, inputs, result);
-        return true;
-    case NODE_SORT:
-        return ref_sort(node, inputs, result, error);
-    case NODE_COMPACT:
-        ref_compact(node, inputs, result);
-        return true;
-    case NODE_SCATTER:
-        return ref_scatter(node, inputs, result, error);
+    case NODE_PRIMITIVE:
+        return primitives[node->attributes.primitive](node, inputs, result, error);
     CASE_LEAF:
     CASE_LOOP:
     CASE_OPAQUE:

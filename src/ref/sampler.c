@@ -337,7 +337,7 @@ static Outcome try_node(const Attempt *attempt) {
         return try_pointwise(attempt);
     case NODE_FAILED:
     case NODE_UPDATE:
-    CASE_PRIMITIVE:
+    case NODE_PRIMITIVE:
     CASE_LOOP:
     CASE_OPAQUE:
         break;

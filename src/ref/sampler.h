@@ -10,6 +10,13 @@ typedef struct {
     const int64_t *items;
 } Indices;
 
+static inline Indices spaced_indices(Arena *arena, int64_t first, int64_t count, int64_t stride) {
+    int64_t *items = ARENA_NEW(arena, int64_t, count);
+    for (int64_t i = 0; i < count; i++)
+        items[i] = first + i * stride;
+    return (Indices){count, items};
+}
+
 typedef struct Demand Demand;
 
 /* The caller sets the first five members and zeroes the rest, and works inside the arena. */

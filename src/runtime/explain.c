@@ -9,6 +9,7 @@
 
 typedef struct {
     Session *session;
+    const Subgraph *subgraph;
     ExplainRequest request;
     Arena arena;
 } Job;
@@ -28,7 +29,7 @@ static bool write_plan(Planner *planner, const Plan *plan, void *state, bk_error
 
 static bool write_sentence(void *state, bk_error *error) {
     Job *job = state;
-    const Subgraph *subgraph = &job->session->subgraph;
+    const Subgraph *subgraph = job->subgraph;
     const char *sentence = "No kernels: ref computes each operation by itself.";
     if (subgraph->entries.count == 0)
         sentence = "No kernels: there is nothing left to compute.";
@@ -54,7 +55,8 @@ static bool explain(Job *job, int count, Node *const *nodes, bk_error *error) {
         return FAIL(error, BK_ERROR_ARGUMENT,
                     "a sharded context plans only once its ranks meet, so explain the work in an "
                     "ordinary one");
-    Device *device = foresee(session, count, nodes, error);
+    job->subgraph = trace_for_showing(session, count, nodes, error);
+    Device *device = job->subgraph ? predict_device(session, job->subgraph, true, error) : NULL;
     if (!device || !arena_run(&job->arena, write_remarks, job, error))
         return false;
     job->request.device = device->info.id;
@@ -64,7 +66,7 @@ static bool explain(Job *job, int count, Node *const *nodes, bk_error *error) {
         return false;
     Target target = device_target(device, &session->settings);
     const Tuning *tuning = tuning_for(&session->plans.tunings, device, &target);
-    return plan_inspect(&session->subgraph, &target, tuning, write_plan, job, error);
+    return plan_inspect(job->subgraph, &target, tuning, write_plan, job, error);
 }
 
 const char *session_explain(Session *session, int count, Node *const *nodes, bool as_graphviz,

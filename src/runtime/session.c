@@ -44,7 +44,7 @@ void session_free(Session *session) {
     session_unpin(session, 0);
     recogniser_free(&session->recogniser);
     plan_cache_clear(&session->plans);
-    subgraph_free(&session->subgraph);
+    subgraph_free(&session->traced);
     graph_free(&session->graph);
     store_free(&session->store);
     free(session->explanation);
@@ -137,7 +137,7 @@ static bool pins_too_much(const Session *session, size_t own_bytes) {
 bool session_recorded(Session *session, Node *node, bk_error *error) {
     if (!node_is_pending(node))
         return true;
-    extend_trail(&session->trail, node);
+    hash_recorded(&session->iteration, node);
     if (node_is_constant_expression(node)) {
         FpMode mode = fp_mode_enter();
         bool done = interpret_node(session, node, error);
@@ -175,7 +175,7 @@ static bool keep_all(Session *session, const Iteration *iteration, int *weight, 
 }
 
 static bool end_iteration(Session *session, const Iteration *iteration, bk_error *error) {
-    int64_t own_weight = session->graph.serial - session->trail.mark;
+    int64_t own_weight = session->graph.serial - session->iteration.mark;
     IterationFate fate;
     if (!follow_plain_loop(session, iteration, &fate, error))
         return false;
@@ -228,8 +228,8 @@ bool session_run_loop(Session *session, Node *loop, bk_error *error) {
 static bool evaluate_for_reading(Session *session, int count, Node *const *nodes, bk_error *error) {
     for (int i = 0; i < count; i++) {
         if (node_is_pending(nodes[i])) {
-            session->trail.was_read = true;
-            session->trail.read_site = nodes[i]->site;
+            session->iteration.was_read = true;
+            session->iteration.read_site = nodes[i]->site;
         }
     }
     return evaluate(session, count, nodes, true, error);

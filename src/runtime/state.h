@@ -31,14 +31,14 @@ typedef struct {
     int64_t mark;               /* the graph's serial number between the two */
     bool was_read;              /* in this iteration, */
     const char *read_site;      /* and where that array was made */
-} Trail;
+} IterationHash;
 
 struct Session {
     Graph graph;
     Settings settings;
     bk_stats stats;
     Store store;
-    Subgraph subgraph;
+    Subgraph traced; /* memory for session_trace */
     PlanCache plans;
     Device *named_device;     /* by the settings; NULL under `auto` */
     Pin *pin;                 /* the innermost, which overrides that */
@@ -46,12 +46,27 @@ struct Session {
     Placer placer;
     bool is_tracing;
     Recogniser recogniser;
-    Trail trail;
+    IterationHash iteration;
     LoopNotes loop_notes;
     DeviceSet reported_lost; /* lost, as a sync has reported */
     char *explanation;       /* the latest, from malloc */
     DeviceUse uses[MAX_DEVICES];
 };
+
+/* The subgraph of `wanted` and the kept nodes, or NULL. It lasts until the next trace. */
+static inline const Subgraph *session_trace(Session *session, int count, Node *const *wanted,
+                                            bk_error *error) {
+    return subgraph_trace(&session->traced, &session->graph, count, wanted, error)
+               ? &session->traced
+               : NULL;
+}
+
+/* The same for a loop's finals alone. */
+static inline const Subgraph *session_trace_loop(Session *session, const Node *loop,
+                                                 bk_error *error) {
+    return subgraph_trace_loop(&session->traced, &session->graph, loop, error) ? &session->traced
+                                                                               : NULL;
+}
 
 /* The device that work must go to, or NULL if the scheduler chooses. */
 static inline Device *session_fixed_device(const Session *session) {

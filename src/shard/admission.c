@@ -71,7 +71,7 @@ static const char *check(const Node *node) {
     CASE_LEAF:
     case NODE_IOTA:
     case NODE_RANDOM:
-    CASE_PRIMITIVE:
+    case NODE_PRIMITIVE:
     CASE_LOOP:
     CASE_OPAQUE:
         break;

@@ -99,7 +99,7 @@ static Node *lower_sharded(Lowering *lowering, Node *node) {
     CASE_LEAF:
     case NODE_IOTA:
     case NODE_RANDOM:
-    CASE_PRIMITIVE:
+    case NODE_PRIMITIVE:
     CASE_LOOP:
     case NODE_KERNEL:
     case NODE_RESULT:

@@ -1,4 +1,4 @@
-#include "api/keys.h"
+#include "api/ops/keys.h"
 #include "base/dtype.h"
 #include "base/numbers.h"
 #include "shard/sharding.h"

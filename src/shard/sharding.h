@@ -1,8 +1,8 @@
 /* The state of a sharded context, and where its arrays are cut. */
 #pragma once
 
-#include "api/build.h"
 #include "api/context.h"
+#include "api/ops/build.h"
 #include "runtime/distributor.h"
 #include "shard/agreement.h"
 

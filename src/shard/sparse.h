@@ -8,7 +8,7 @@
  */
 #pragma once
 
-#include "api/sparse.h"
+#include "api/sparse/sparse.h"
 
 /* The inputs of a sharded NODE_SPARSE_MATRIX, after the diagonal. */
 enum {

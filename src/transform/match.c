@@ -47,16 +47,16 @@ static bool find_role(const Matcher *matcher, Match *match) {
     if (node->dtype != earlier->dtype || !shape_equal(&node->shape, &earlier->shape) ||
         node->kind == NODE_FAILED)
         return false;
-    match->role = node->kind == NODE_CONSTANT ? ROLE_NUMBER : ROLE_INVARIANT;
+    match->role = node->kind == NODE_CONSTANT ? MATCHED_NUMBER : MATCHED_INVARIANT;
     if (node->kind == NODE_CONSTANT || is_same_array(node, earlier))
         return node->kind == earlier->kind;
     for (int place = 0; node->serial <= recogniser->mark && place < recogniser->kept_count;
          place++) {
-        match->role = ROLE_STATE + place;
+        match->role = MATCHED_STATE + place;
         if (node == recogniser->kept[place].state)
             return node->count > 0;
     }
-    match->role = ROLE_OPERATION;
+    match->role = MATCHED_OPERATION;
     if (node->kind == NODE_DATA && earlier->kind == NODE_DATA)
         return obstruct(matcher, OBSTACLE_NEW_ARRAY, NULL);
     return node_is_pending(node) && node->count > 0 && is_same_operation(node, earlier) &&
@@ -69,7 +69,7 @@ static bool is_also_counterpart(const Recogniser *recogniser, const Match *match
     if (recogniser->loop)
         return earlier == match->earlier;
     return is_same_array(match->earlier, earlier) ||
-           (match->role == ROLE_NUMBER && earlier->kind == NODE_CONSTANT &&
+           (match->role == MATCHED_NUMBER && earlier->kind == NODE_CONSTANT &&
             earlier->bits == match->earlier->bits);
 }
 
@@ -93,7 +93,7 @@ static bool match_kept(const Matcher *matcher, Node *node, Node *earlier) {
         return false;
     while (recogniser->stack.count > 0) {
         Match *top = &recogniser->stack.items[recogniser->stack.count - 1];
-        if (top->role == ROLE_OPERATION && top->next_input < top->node->input_count) {
+        if (top->role == MATCHED_OPERATION && top->next_input < top->node->input_count) {
             int input = top->next_input++;
             if (!descend(matcher, top->node->inputs[input], top->earlier->inputs[input]))
                 return false;
@@ -111,23 +111,22 @@ static bool closes_a_cycle(const Recogniser *recogniser, Node *const *kept) {
     bool reads_any = false;
     for (int i = 0; i < recogniser->matches.count; i++) {
         int role = recogniser->matches.items[i].role;
-        if (role >= ROLE_STATE && !is_carried(recogniser, kept[role - ROLE_STATE]))
+        if (role >= MATCHED_STATE && !is_carried(recogniser, kept[role - MATCHED_STATE]))
             return false;
-        reads_any |= role >= ROLE_STATE;
+        reads_any |= role >= MATCHED_STATE;
     }
     return reads_any;
 }
 
-/* Whatever else refers to a trip's values would have the loop run again, as far as that trip. So
- * the references that the two iterations have gained must be this one's own, and its kept handles.
- */
+/* False if the program still refers to a value from within a trip, which the loop would have to run
+ * again to give. The only references allowed are the iteration's own and its kept handles. */
 static bool is_unobserved(const Matcher *matcher, Node *const *kept) {
     const Recogniser *recogniser = matcher->recogniser;
     const Match *matches = recogniser->matches.items;
     int others = 0;
     for (int i = 0; i < recogniser->matches.count; i++) {
         const Node *node = matches[i].node;
-        if (matches[i].role != ROLE_OPERATION)
+        if (matches[i].role != MATCHED_OPERATION)
             continue;
         others += node->references;
         for (int k = 0; k < node->input_count; k++)

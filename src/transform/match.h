@@ -12,7 +12,7 @@ bool match_iteration(Recogniser *recogniser, Node *const *kept, Obstacle *obstac
 /* Whether a matched node is another on each trip. */
 static inline bool is_carried(const Recogniser *recogniser, const Node *node) {
     int role = recogniser->matches.items[node->number].role;
-    return role == ROLE_OPERATION || role >= ROLE_STATE;
+    return role == MATCHED_OPERATION || role >= MATCHED_STATE;
 }
 
 static inline bool is_first_of_its_node(Node *const *nodes, int place) {

@@ -34,10 +34,10 @@ static void list_numbers(Recogniser *recogniser) {
     for (int i = 0; i < recogniser->matches.count; i++) {
         const Node *node = recogniser->matches.items[i].node;
         int role = recogniser->matches.items[i].role;
-        if (role == ROLE_NUMBER)
+        if (role == MATCHED_NUMBER)
             LIST_PUSH(&recogniser->arena, recogniser->numbers,
                       (TripNumber){i, IS_CONSTANT, node->dtype, .column = IS_FIXED});
-        if (role != ROLE_OPERATION)
+        if (role != MATCHED_OPERATION)
             continue;
         const Node *points = node->kind == NODE_UPDATE ? node->inputs[1] : node;
         recogniser->trip_work += (double)points->count * node_cost(node);
@@ -156,8 +156,8 @@ static void copy_body(Offer *offer, const LoopParts *parts, Node **copies) {
     for (int i = 0, n = 0; i < recogniser->matches.count; i++) {
         const Match *match = &recogniser->matches.items[i];
         Node *starts[BK_MAX_RANK] = {0};
-        copies[i] = match->role >= ROLE_STATE
-                        ? parts->carried.items[recogniser->kept[match->role - ROLE_STATE].place]
+        copies[i] = match->role >= MATCHED_STATE
+                        ? parts->carried.items[recogniser->kept[match->role - MATCHED_STATE].place]
                         : match->node;
         for (; n < recogniser->numbers.count && recogniser->numbers.items[n].match == i; n++) {
             const TripNumber *number = &recogniser->numbers.items[n];
@@ -165,7 +165,7 @@ static void copy_body(Offer *offer, const LoopParts *parts, Node **copies) {
                 *(number->axis == IS_CONSTANT ? &copies[i] : &starts[number->axis]) =
                     table_entry(offer->builder, tables[number->dtype], parts->trip, number->column);
         }
-        if (match->role == ROLE_OPERATION)
+        if (match->role == MATCHED_OPERATION)
             copies[i] = copy_operation(offer->builder, match->node, copies, starts);
     }
 }
@@ -176,7 +176,7 @@ static Node *initial_value(Offer *offer, const Kept *kept) {
     if (recogniser->loop)
         return loop_initial(recogniser->loop, kept->place);
     if (kept->state->visit == recogniser->graph->visit &&
-        recogniser->matches.items[kept->state->number].role >= ROLE_STATE)
+        recogniser->matches.items[kept->state->number].role >= MATCHED_STATE)
         return recogniser->matches.items[kept->state->number].earlier;
     return builder_zeros(offer->builder, kept->state->dtype, &kept->state->shape);
 }
@@ -257,7 +257,7 @@ static bool take_trip(Offer *offer) {
 static bool take_trip_in_arenas(void *state, bk_error *error) {
     (void)error;
     Offer *offer = state;
-    offer->builder->arena.escape = offer->recogniser->arena.escape;
+    arena_join_run(&offer->builder->arena, &offer->recogniser->arena);
     return take_trip(offer);
 }
 

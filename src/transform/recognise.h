@@ -12,11 +12,11 @@
 enum { MAX_KEPT_IN_LOOP = 256 };
 
 typedef enum {
-    ROLE_OPERATION,
-    ROLE_NUMBER,    /* a constant, which may be another on each trip */
-    ROLE_INVARIANT, /* the same array on each trip */
-    ROLE_STATE      /* plus its place among the kept arrays */
-} NodeRole;
+    MATCHED_OPERATION,
+    MATCHED_NUMBER,    /* a constant, which may be another on each trip */
+    MATCHED_INVARIANT, /* the same array on each trip */
+    MATCHED_STATE      /* plus its place among the kept arrays */
+} MatchRole;
 
 /* A node of the latest iteration, and its counterpart in the one before. */
 typedef struct {

@@ -99,37 +99,37 @@ typedef struct {
     Builder *builder;
     LoopParts parts;
     LIST(Node **) destinations;
-} Stretch;
+} Chunk;
 
-static int carry(Stretch *stretch, Node *initial, Node **destination) {
-    builder_carry(stretch->builder, &stretch->parts, initial);
-    LIST_PUSH(&stretch->builder->arena, stretch->destinations, destination);
-    return stretch->destinations.count - 1;
+static int carry(Chunk *chunk, Node *initial, Node **destination) {
+    builder_carry(chunk->builder, &chunk->parts, initial);
+    LIST_PUSH(&chunk->builder->arena, chunk->destinations, destination);
+    return chunk->destinations.count - 1;
 }
 
-static void record_output(Stretch *stretch, Node *output, int64_t rows, Node **destination) {
-    Builder *builder = stretch->builder;
-    LoopParts *parts = &stretch->parts;
+static void record_output(Chunk *chunk, Node *output, int64_t rows, Node **destination) {
+    Builder *builder = chunk->builder;
+    LoopParts *parts = &chunk->parts;
     bk_shape shape = shape_stacked(&output->shape, rows);
     *destination = builder_zeros(builder, output->dtype, &shape);
     if (output->count == 0)
         return;
-    int place = carry(stretch, *destination, destination);
+    int place = carry(chunk, *destination, destination);
     Node *stack = parts->carried.items[place];
     Node *row = unless_stopped(builder, parts->carried.items[LOOP_FLAG], output,
                                builder_row(builder, stack, parts->trip));
     parts->next.items[place] = builder_set_row(builder, stack, parts->trip, row);
 }
 
-Node *while_stretch(Builder *builder, const Callbacks *callbacks, WhileState *now, int64_t count,
-                    bool tests) {
+Node *while_chunk(Builder *builder, const Callbacks *callbacks, WhileState *now, int64_t count,
+                  bool tests) {
     GraphFunction body = function_of(builder, callbacks, true),
                   condition = function_of(builder, callbacks, false);
     int level = (int)max_i64(level_above(&body), level_above(&condition));
-    Stretch stretch = {
+    Chunk chunk = {
         builder, builder_begin_loop(builder, level, builder_constant(builder, BK_I32, 0)), {0}};
-    LoopParts *parts = &stretch.parts;
-    carry(&stretch, now->flag, &now->flag);
+    LoopParts *parts = &chunk.parts;
+    carry(&chunk, now->flag, &now->flag);
     Node *flag = parts->carried.items[LOOP_FLAG];
     Node **arguments =
         arena_copy(&builder->arena, now->state, (size_t)callbacks->count * sizeof(Node *));
@@ -137,7 +137,7 @@ Node *while_stretch(Builder *builder, const Callbacks *callbacks, WhileState *no
     for (int i = 0; i < callbacks->count; i++) {
         if (callbacks->results[i] == callbacks->parameters[i] || now->state[i]->count == 0)
             continue;
-        places[i] = carry(&stretch, now->state[i], &now->state[i]);
+        places[i] = carry(&chunk, now->state[i], &now->state[i]);
         arguments[i] = parts->carried.items[places[i]];
     }
 
@@ -148,13 +148,13 @@ Node *while_stretch(Builder *builder, const Callbacks *callbacks, WhileState *no
             results[i] = parts->next.items[places[i]] =
                 unless_stopped(builder, flag, results[i], arguments[i]);
     for (int i = callbacks->count; i < callbacks->count + callbacks->outputs; i++)
-        record_output(&stretch, results[i], count, &now->state[i]);
+        record_output(&chunk, results[i], count, &now->state[i]);
     if (tests) {
         Node *holds = builder_apply(builder, &condition, results, &guarded)[0];
         parts->next.items[LOOP_FLAG] =
             flag->count > 1 ? builder_op(builder, OP_logical_and, (Node *[]){flag, holds}) : holds;
     }
-    int counter = carry(&stretch, now->trips, &now->trips);
+    int counter = carry(&chunk, now->trips, &now->trips);
     parts->next.items[counter] =
         builder_op(builder, OP_add,
                    (Node *[]){parts->carried.items[counter], builder_constant(builder, BK_I64, 1)});
@@ -164,6 +164,6 @@ Node *while_stretch(Builder *builder, const Callbacks *callbacks, WhileState *no
     Node *loop = builder_end_loop(
         builder, parts, builder_constant(builder, BK_I64, (uint64_t)count), true, callbacks->site);
     for (int place = 0; place < loop_width(loop); place++)
-        *stretch.destinations.items[place] = builder_final(builder, loop, place);
+        *chunk.destinations.items[place] = builder_final(builder, loop, place);
     return loop;
 }

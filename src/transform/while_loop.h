@@ -15,7 +15,7 @@ typedef struct {
 /* Where a loop has got to. */
 typedef struct {
     Node *flag, *trips;
-    Node **state; /* followed by room for the outputs' rows from the latest stretch */
+    Node **state; /* followed by room for the outputs' rows from the latest chunk */
 } WhileState;
 
 /* Sets the flag and the trips, for the state that is there. */
@@ -24,5 +24,5 @@ void while_begin(Builder *builder, const Callbacks *callbacks, WhileState *now);
 bool while_test_may_fail(Builder *builder, const Callbacks *callbacks);
 /* Moves `now` on by up to `count` trips, to the finals of the loop that it returns. Unless `tests`,
  * the flag stays as it is. */
-Node *while_stretch(Builder *builder, const Callbacks *callbacks, WhileState *now, int64_t count,
-                    bool tests);
+Node *while_chunk(Builder *builder, const Callbacks *callbacks, WhileState *now, int64_t count,
+                  bool tests);

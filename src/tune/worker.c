@@ -39,7 +39,7 @@ static bool configure_process(const Settings *settings, bk_error *error) {
            settings_configure("log", settings->log >= LOG_PLANS ? "plans" : "off", error);
 }
 
-static bool open_rig(Worker *worker, bk_error *error) {
+static bool open_device(Worker *worker, bk_error *error) {
     Greeting *greeting = &worker->greeting;
     if (!configure_process(&greeting->settings, error))
         return false;
@@ -61,7 +61,7 @@ static bool open_rig(Worker *worker, bk_error *error) {
 }
 
 static bool prepare(Worker *worker, const Work *work, Reply *reply) {
-    if (!worker->device && !open_rig(worker, &reply->error))
+    if (!worker->device && !open_device(worker, &reply->error))
         return false;
     if (worker->scope.id)
         bk_discard(worker->scope);

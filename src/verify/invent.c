@@ -5,19 +5,9 @@
 #include "base/dtype.h"
 #include "base/numbers.h"
 #include "ref/elementwise.h"
+#include "verify/primitives/checks.h"
 
 enum { SMALL_INTEGERS = 200, SPECIAL_ONE_IN = 16 };
-
-typedef struct {
-    Problem *problem;
-    DataKind kind;
-    Rng *rng;
-    int64_t index_limit;
-} Inventor;
-
-static void put_integer(void *elements, bk_dtype dtype, int64_t place, int64_t value) {
-    ref_cast(BK_I64, dtype, &value, (char *)elements + (size_t)place * dtype_size(dtype), 1);
-}
 
 /* Every bit of the fraction is random, so that any other rounding or order of sums shows. */
 static uint64_t invent_float(const Inventor *inventor, bk_dtype dtype) {
@@ -101,21 +91,11 @@ static void invent_matrix(const Inventor *inventor, const Node *product) {
     }
 }
 
-static void invent_mask(const Inventor *inventor, const Node *compact) {
-    uint8_t *mask = input_elements(inventor, compact, 0);
-    for (int64_t left = compact->inputs[0]->count, wanted = compact->count; left > 0; left--) {
-        *mask = rng_below(inventor->rng, left) < wanted;
-        wanted -= *mask++;
-    }
-}
-
-static void invent_targets(const Inventor *inventor, const Node *scatter) {
-    const Node *targets = scatter->inputs[1];
-    /* Few targets make long runs of values for each. */
-    int64_t spread = inventor->kind == DATA_SIGNED ? min_i64(scatter->count, 2) : scatter->count;
-    for (int64_t i = 0; i < targets->count; i++)
-        put_integer(input_elements(inventor, scatter, 1), targets->dtype, i,
-                    rng_below(inventor->rng, spread + 1) - 1);
+static void invent_operand(const Inventor *inventor, const Node *primitive) {
+    const PrimitiveChecks *checks = checks_of(primitive);
+    if (checks->invent)
+        checks->invent(inventor, primitive,
+                       input_elements(inventor, primitive, checks->invented_input));
 }
 
 /* No launch is made unless a trip is due. */
@@ -149,11 +129,8 @@ static void invent_for(const Inventor *inventor, Node *node) {
     case NODE_SPARSE_ROWS:
         invent_matrix(inventor, node);
         break;
-    case NODE_COMPACT:
-        invent_mask(inventor, node);
-        break;
-    case NODE_SCATTER:
-        invent_targets(inventor, node);
+    case NODE_PRIMITIVE:
+        invent_operand(inventor, node);
         break;
     case NODE_LOOP:
         raise_flag(inventor, node);
@@ -168,8 +145,6 @@ static void invent_for(const Inventor *inventor, Node *node) {
     case NODE_VIEW:
     case NODE_REDUCE:
     case NODE_UPDATE:
-    case NODE_SCAN:
-    case NODE_SORT:
     CASE_OPAQUE:
         break;
     }
@@ -191,10 +166,9 @@ void problem_invent_constants(Problem *problem, DataKind kind, Rng *rng) {
     /* A lone target or mask may be a constant, and must still suit the result's shape. */
     for (int i = 0; i < problem->nodes.count; i++) {
         const Node *node = problem->nodes.items[i];
-        if (node->kind == NODE_SCATTER && node->inputs[1]->kind == NODE_CONSTANT)
-            invent_targets(&inventor, node);
-        else if (node->kind == NODE_COMPACT && node->inputs[0]->kind == NODE_CONSTANT)
-            invent_mask(&inventor, node);
+        if (node->kind == NODE_PRIMITIVE &&
+            node->inputs[checks_of(node)->invented_input]->kind == NODE_CONSTANT)
+            invent_operand(&inventor, node);
         else if (node->kind == NODE_LOOP && loop_initial(node, LOOP_FLAG)->kind == NODE_CONSTANT)
             raise_flag(&inventor, node);
     }

@@ -10,6 +10,13 @@ typedef enum {
     DATA_KINDS
 } DataKind;
 
+typedef struct {
+    Problem *problem;
+    DataKind kind;
+    Rng *rng;
+    int64_t index_limit;
+} Inventor;
+
 /* Gives elements to all data nodes, and new values to floating-point constants. */
 void problem_invent(Problem *problem, DataKind kind, Rng *rng);
 /* Gives new values to all constants, integers and keys among them. */

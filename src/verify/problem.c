@@ -8,7 +8,7 @@
 #include "ref/loops.h"
 
 /* The interpreter's work for one element, beyond the planner's estimate. */
-enum { DATA_WORK = 4, VIEW_WORK = 12, ALGORITHM_WORK = 24, ROW_WORK = 200 };
+enum { DATA_WORK = 4, VIEW_WORK = 12, PRIMITIVE_WORK = 24, ROW_WORK = 200 };
 
 static const double COPY_WORK = 0.25;
 
@@ -133,7 +133,7 @@ static double work_per_element(const Node *node) {
         return VIEW_WORK;
     if (node->kind == NODE_CARRIED || node->kind == NODE_FINAL)
         return COPY_WORK;
-    return node_cost(node) + 1 + (node_is_primitive(node) ? ALGORITHM_WORK : 0);
+    return node_cost(node) + 1 + (node_is_own_step(node) ? PRIMITIVE_WORK : 0);
 }
 
 double problem_work(const Problem *problem) {
@@ -176,8 +176,7 @@ static void add_member(Fusion *fusion, const Problem *problem, const Node *node)
 
 static Fusion fusion_of(const Problem *problem, const IntList *members, bool *is_stored) {
     Fusion fusion = {.domain = node_domain(problem->by_number[members->items[0]]),
-                     .is_stored = is_stored,
-                     .loop = problem->loop};
+                     .is_stored = is_stored};
     for (int i = 0; i < members->count; i++) {
         is_stored[members->items[i]] = true;
         add_member(&fusion, problem, problem->by_number[members->items[i]]);
@@ -189,7 +188,7 @@ const Step *problem_generate(const Problem *problem, const Target *target) {
     Step *step = ARENA_NEW(problem->arena, Step, 1);
     step->schedule = (Schedule){.arena = problem->arena, .target = target};
     if (problem_is_primitive(problem)) {
-        generate_primitive(problem_output(problem, 0), step);
+        generate_own_step(problem_output(problem, 0), step);
         return step;
     }
 
@@ -204,7 +203,9 @@ const Step *problem_generate(const Problem *problem, const Target *target) {
         fusions[i] = problem->loop && !problem_is_resident(problem)
                          ? loop_fusion(problem->loop, is_stored, problem->arena)
                          : fusion_of(problem, &problem->members[i], is_stored);
-    return generate_kernel(&problem->form, fusions, problem->arena, step) ? step : NULL;
+    const Node *resident_loop = problem_is_resident(problem) ? problem->loop : NULL;
+    return generate_kernel(&problem->form, fusions, resident_loop, problem->arena, step) ? step
+                                                                                         : NULL;
 }
 
 const char *problem_describe(const Problem *problem, const Node *node) {

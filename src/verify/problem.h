@@ -31,7 +31,7 @@ static inline Node *problem_output(const Problem *problem, int index) {
 }
 
 static inline bool problem_is_primitive(const Problem *problem) {
-    return !problem->loop && node_is_primitive(problem_output(problem, 0));
+    return problem_output(problem, 0)->kind == NODE_PRIMITIVE;
 }
 
 /* The most, or 1 if it is no loop. */

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/dtype.h"
+#include "verify/primitives/checks.h"
 #include "verify/reproducer.h"
 #include "verify/samples.h"
 
@@ -22,7 +23,8 @@ static const char *describe_place(const Failure *failure, bool shows_data) {
     const Expectation *expectation = failure->mismatch.expectation;
     const Problem *problem = failure->trial.problem;
     const char *array = problem_describe(problem, expectation->node);
-    if (expectation->node->kind == NODE_SCATTER && !shows_data) /* its places are data */
+    const Node *node = expectation->node;
+    if (node->kind == NODE_PRIMITIVE && checks_of(node)->places_are_data && !shows_data)
         return arena_format(problem->arena, "an element of %s", array);
     return arena_format(problem->arena, "%s %" PRId64 " of %s",
                         expectation->is_of_blocks ? "block" : "element", failure->mismatch.index,

@@ -8,6 +8,7 @@
 
 #include "base/numbers.h"
 #include "graph/view.h"
+#include "verify/primitives/checks.h"
 
 enum { MAX_EXTENTS = 64, NEAR = 8, LARGEST_KEPT = 20000, TILE = 128, PACK = 4 };
 
@@ -164,11 +165,8 @@ static bool is_sound(const Node *node, const Node *original) {
         return node->count == node->inputs[0]->count;
     case NODE_REDUCE:
         return node_is_long_reduction(node) == node_is_long_reduction(original);
-    case NODE_COMPACT:
-        return node->count <= node->inputs[0]->count &&
-               node->inputs[node->input_count - 1]->count == node->inputs[0]->count;
-    case NODE_SCATTER:
-        return node->inputs[2]->count == 1 || node->inputs[2]->count == node->inputs[1]->count;
+    case NODE_PRIMITIVE:
+        return !checks_of(node)->is_sound || checks_of(node)->is_sound(node);
     CASE_LEAF:
     CASE_POINTWISE:
     case NODE_IOTA:
@@ -176,8 +174,6 @@ static bool is_sound(const Node *node, const Node *original) {
     case NODE_VIEW:
     case NODE_SPARSE_ROWS:
     case NODE_UPDATE:
-    case NODE_SCAN:
-    case NODE_SORT:
     CASE_LOOP:
     CASE_OPAQUE:
         break;

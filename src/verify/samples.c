@@ -11,6 +11,7 @@
 #include "ref/folds.h"
 #include "ref/loop_sampler.h"
 #include "ref/views.h"
+#include "verify/primitives/checks.h"
 #include "verify/rng.h"
 
 enum {
@@ -69,13 +70,6 @@ static bool gather(Sampling *sampling, const Region *region, Layout layout, Indi
     return is_read;
 }
 
-static int64_t *count_from(Arena *arena, int64_t first, int64_t count) {
-    int64_t *items = ARENA_NEW(arena, int64_t, count);
-    for (int64_t i = 0; i < count; i++)
-        items[i] = first + i;
-    return items;
-}
-
 static bool fold_published(Sampling *sampling, const Node *node, Indices rows, void *values,
                            bk_error *error) {
     Arena *arena = sampling->sampler.arena;
@@ -86,7 +80,7 @@ static bool fold_published(Sampling *sampling, const Node *node, Indices rows, v
     sampling->sampler.work += 4 * blocks * rows.count;
     void *totals = arena_allocate(arena, (size_t)blocks * dtype_size(node->dtype));
     for (int64_t i = 0; i < rows.count; i++) {
-        Indices at = {blocks, count_from(arena, rows.items[i] * blocks, blocks)};
+        Indices at = spaced_indices(arena, rows.items[i] * blocks, blocks, 1);
         if (!gather(sampling, &sampling->arrays[block_array(step)], block_layout(step, node), at,
                     totals, error))
             return false;
@@ -155,7 +149,7 @@ static bool expect_run(Sampling *sampling, int64_t count, int64_t first, int64_t
                        bk_error *error) {
     Trial *trial = sampling->trial;
     Problem *problem = trial->problem;
-    Indices at = {length, count_from(problem->arena, first, length)};
+    Indices at = spaced_indices(problem->arena, first, length, 1);
     if (problem->loop)
         return expect_points_of_loop(sampling, at, error);
     for (int i = 0; i < problem->outputs.count; i++) {
@@ -204,7 +198,7 @@ static bool expect_block(Sampling *sampling, int64_t row, int64_t block, bk_erro
         uint64_t *total = ARENA_NEW(arena, uint64_t, 1);
         if (!ref_sample_block(&sampling->sampler, node, row, block, total, error))
             return false;
-        Indices at = {1, count_from(arena, row * blocks_in_row(node) + block, 1)};
+        Indices at = spaced_indices(arena, row * blocks_in_row(node) + block, 1, 1);
         LIST_PUSH(arena, trial->expectations,
                   (Expectation){node, block_array(trial->step), block_layout(trial->step, node), at,
                                 total, true});
@@ -292,16 +286,19 @@ bool expect_before_launch(Trial *trial, const Region *arrays, bk_error *error) {
         *trial = trial_of_solved(problem, trial->step);
         return true;
     }
+    const Node *output = problem_output(problem, 0);
     if (problem_is_primitive(problem))
-        return expect_of_algorithm(trial, arrays, error);
+        return checks_of(output)->expect_before(trial, arrays, output, error);
     return expect_fused(trial, arrays, error);
 }
 
 bool expect_after_launch(Trial *trial, const Region *arrays, bk_error *error) {
     if (is_small(trial))
         return true;
+    const Node *output = problem_output(trial->problem, 0);
     if (problem_is_primitive(trial->problem))
-        return expect_of_algorithm_result(trial, arrays, error);
+        return !checks_of(output)->expect_after ||
+               checks_of(output)->expect_after(trial, arrays, output, error);
     const Node *reduction = published_reduction(trial);
     if (!reduction)
         return true;

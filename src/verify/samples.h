@@ -15,8 +15,3 @@ bool expect_after_launch(Trial *trial, const Region *arrays, bk_error *error);
 
 /* Gives the problem the elements of the launch's inputs. */
 bool read_inputs(Trial *trial, const Region *arrays, bk_error *error);
-
-/* The part of expect_before_launch for a large scan, sort, compaction or scatter. */
-bool expect_of_algorithm(Trial *trial, const Region *arrays, bk_error *error);
-/* The part of expect_after_launch for those. */
-bool expect_of_algorithm_result(Trial *trial, const Region *arrays, bk_error *error);

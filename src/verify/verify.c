@@ -33,19 +33,20 @@ typedef struct {
 
 typedef enum { OUTCOME_RIGHT, OUTCOME_WRONG, OUTCOME_ERROR } Outcome;
 
-static bool is_trusted(const Session *session, const Step *step, KernelRequest *request,
+static bool is_trusted(const Subgraph *subgraph, const Step *step, KernelRequest *request,
                        Build *build) {
     if (request->trusted != build && build->verdict == VERDICT_RIGHT) {
-        SizeClasses classes = size_classes_of(&session->subgraph, step, request->launch);
-        if (classes_were_sampled(&build->sampled, build->receipt, &classes))
+        SizeClasses classes = size_classes_of(subgraph, step, request->launch);
+        if (classes_were_sampled(&build->sampled, build->entry_id, &classes))
             request->trusted = build;
     }
     return request->trusted == build;
 }
 
 /* Users' kernels and fast math are outside the contract, so there is nothing to compare with. */
-bool step_needs_verifying(const Session *session, const Step *step, KernelRequest *requests) {
-    VerifyMode mode = session->settings.fast_math ? VERIFY_OFF : session->settings.verify;
+bool step_needs_verifying(const Settings *settings, const Subgraph *subgraph, const Step *step,
+                          KernelRequest *requests) {
+    VerifyMode mode = settings->fast_math ? VERIFY_OFF : settings->verify;
     for (int i = 0; i < step->schedule.launches.count; i++) {
         const Launch *launch = step->schedule.launches.items[i];
         if (launch->groups == 0)
@@ -54,7 +55,7 @@ bool step_needs_verifying(const Session *session, const Step *step, KernelReques
         Build *build = kernel_build(request->kernel);
         if (build->verdict == VERDICT_WRONG ||
             (mode != VERIFY_OFF && !launch->grid &&
-             (mode == VERIFY_ALL || !is_trusted(session, step, request, build))))
+             (mode == VERIFY_ALL || !is_trusted(subgraph, step, request, build))))
             return true;
     }
     return false;
@@ -102,8 +103,8 @@ static bool is_cautious(const Check *check) {
 
 static Outcome report(Check *check, const Failure *failure, const Region *arrays) {
     ReadyStep *ready = check->ready;
-    ready->session->stats.verify_failures++;
-    Scene scene = {ready->device, &ready->session->settings, is_cautious(check), arrays};
+    ready->stats->verify_failures++;
+    Scene scene = {ready->device, ready->settings, is_cautious(check), arrays};
     const char *line =
         arena_format(&check->arena, "kernel %s gives wrong bits on %s: %s%s", kernel_name(check),
                      ready->device->info.id, describe_failure(failure, &scene),
@@ -120,8 +121,8 @@ static Outcome run_small(Check *check, const SmallTrial *small, bk_error *error)
         programs[i] = check->suspects[small->launches[i]].build->program;
     Failure failure = {.trial = small->trial};
     bk_error cause;
-    if (!trial_run(&small->trial, check->ready->device, programs,
-                   check->ready->session->settings.threads, &failure.mismatch, &cause)) {
+    if (!trial_run(&small->trial, check->ready->device, programs, check->ready->settings->threads,
+                   &failure.mismatch, &cause)) {
         if (cause.status == BK_ERROR_MEMORY) /* the real launch has its memory, and is sampled */
             return OUTCOME_RIGHT;
         *error = cause;
@@ -138,7 +139,7 @@ static Outcome run_small(Check *check, const SmallTrial *small, bk_error *error)
 }
 
 static const Node *real_node(const Check *check, int number) {
-    return check->ready->session->subgraph.entries.items[number].node;
+    return check->ready->subgraph->entries.items[number].node;
 }
 
 static Region region_of(const Buffer *buffer, const Device *device) {
@@ -237,8 +238,7 @@ static bool poison_fresh_arrays(const Check *check, bk_error *error) {
 
 static bool prepare_arrays(Check *check, bk_error *error) {
     return (check->backups.count > 0 || back_up_outputs(check, error)) &&
-           (check->ready->session->settings.verify != VERIFY_ALL ||
-            poison_fresh_arrays(check, error));
+           (check->ready->settings->verify != VERIFY_ALL || poison_fresh_arrays(check, error));
 }
 
 static bool undo_launch(Check *check, bk_error *error) {
@@ -316,10 +316,10 @@ static void approve_suspects(const Check *check) {
         Build *build = suspect->build;
         if (suspect->has_passed_small || check->sampled > 0)
             kernel_approve(build);
-        SizeClasses classes = size_classes_of(&check->ready->session->subgraph, check->ready->step,
-                                              launch_at(check, i));
+        SizeClasses classes =
+            size_classes_of(check->ready->subgraph, check->ready->step, launch_at(check, i));
         if (build->verdict == VERDICT_RIGHT && !check->is_inconclusive)
-            classes_note_sampled(&build->sampled, build->receipt, &classes);
+            classes_note_sampled(&build->sampled, build->entry_id, &classes);
     }
 }
 
@@ -327,7 +327,7 @@ static bool run_check(void *state, bk_error *error) {
     Check *check = state;
     ReadyStep *ready = check->ready;
     check->suspects = ARENA_NEW(&check->arena, Suspect, launch_count(check));
-    check->problem = problem_of_step(&check->arena, &ready->session->subgraph, ready->step);
+    check->problem = problem_of_step(&check->arena, ready->subgraph, ready->step);
     find_arrays(check);
     /* Each round moves a kernel on: from its plain build to its cautious one, or to quarantine. */
     for (Outcome outcome = OUTCOME_WRONG; outcome != OUTCOME_RIGHT;) {

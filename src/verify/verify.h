@@ -1,11 +1,14 @@
 /* No kernel is trusted until it has given the interpreter's bits. See docs/diagnosing.md. */
 #pragma once
 
-#include "runtime/state.h"
+#include "os/settings.h"
+#include "runtime/cache/plans.h"
 
-/* A step of the session's subgraph that has all its memory, and is about to be launched. */
+/* A step of a subgraph that has all its memory, and is about to be launched. */
 typedef struct {
-    Session *session;
+    const Settings *settings;
+    bk_stats *stats;
+    const Subgraph *subgraph;
     Device *device;
     const Step *step;
     const KernelRequest *requests; /* of its launches that have groups */
@@ -19,7 +22,8 @@ typedef struct {
 } ReadyStep;
 
 /* Whether a step must go through verify_and_launch. */
-bool step_needs_verifying(const Session *session, const Step *step, KernelRequest *requests);
+bool step_needs_verifying(const Settings *settings, const Subgraph *subgraph, const Step *step,
+                          KernelRequest *requests);
 
 /* Launches it, and again if a cautious build has to take over. If that is wrong too, the error is
  * BK_ERROR_VERIFY. `error` is also where `launch` reports. */

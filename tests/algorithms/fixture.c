@@ -162,8 +162,9 @@ static void run_schedule(Trial *trial, const Schedule *schedule) {
         trial->input_memory[i] = memory_with(trial, trial->inputs[i], node_bytes(node->inputs[i]));
     for (int i = 0; i < schedule->scratch_bytes.count; i++)
         trial->scratch[i] = memory_with(trial, NULL, schedule->scratch_bytes.items[i]);
-    trial->output = memory_with(trial, schedule->updates_first_input ? trial->inputs[0] : NULL,
-                                node_bytes(node));
+    trial->output = memory_with(
+        trial, primitive_infos[node->attributes.primitive].updates ? trial->inputs[0] : NULL,
+        node_bytes(node));
 
     for (int i = 0; i < schedule->launches.count; i++)
         run_launch(trial, schedule->launches.items[i]);
@@ -177,15 +178,10 @@ static void run_schedule(Trial *trial, const Schedule *schedule) {
 }
 
 static bool run_trial(void *state, bk_error *error) {
-    static void (*const schedules[])(Schedule *,
-                                     const Node *) = {[NODE_SCAN] = scan_schedule,
-                                                      [NODE_SORT] = sort_schedule,
-                                                      [NODE_COMPACT] = compact_schedule,
-                                                      [NODE_SCATTER] = scatter_schedule};
     (void)error;
     Trial *trial = state;
     Schedule schedule = {.arena = &trial->arena, .target = &trial->fixture->target};
-    schedules[trial->node->kind](&schedule, trial->node);
+    schedule_primitive(&schedule, trial->node);
     assert_true(schedule.launches.count > 0);
     for (int i = 0; i < schedule.launches.count; i++)
         program_of(trial, schedule.launches.items[i]);

@@ -18,6 +18,13 @@ static Node node_of(NodeKind kind, bk_dtype dtype, bk_shape shape, int input_cou
                   .input_count = input_count};
 }
 
+static Node primitive_of(Primitive primitive, bk_dtype dtype, bk_shape shape, int input_count,
+                         Node **inputs) {
+    Node node = node_of(NODE_PRIMITIVE, dtype, shape, input_count, inputs);
+    node.attributes.primitive = primitive;
+    return node;
+}
+
 static Node data_of(bk_dtype dtype, bk_shape shape) {
     return node_of(NODE_DATA, dtype, shape, 0, NULL);
 }
@@ -42,8 +49,8 @@ typedef enum { INCLUSIVE, EXCLUSIVE } Ends;
 static void check_scan(const Fixture *fixture, Fold fold, Ends ends, bk_dtype dtype,
                        bk_shape shape) {
     Node source = data_of(dtype, shape);
-    Node scan = node_of(NODE_SCAN, fold <= FOLD_PRODUCT ? sum_type(dtype) : dtype, shape, 1,
-                        (Node *[]){&source});
+    Node scan = primitive_of(PRIMITIVE_scan, fold <= FOLD_PRODUCT ? sum_type(dtype) : dtype, shape,
+                             1, (Node *[]){&source});
     scan.attributes.scan.fold = fold;
     scan.attributes.scan.axis = 1;
     scan.attributes.scan.exclusive = ends == EXCLUSIVE;
@@ -56,8 +63,8 @@ enum { VALUES = 0, POSITIONS = 1, DESCENDING = 2 };
 static void check_sort(const Fixture *fixture, int form, bk_dtype dtype, bk_shape shape,
                        SampleKind kind) {
     Node source = data_of(dtype, shape);
-    Node sort =
-        node_of(NODE_SORT, form & POSITIONS ? BK_I64 : dtype, shape, 1, (Node *[]){&source});
+    Node sort = primitive_of(PRIMITIVE_sort, form & POSITIONS ? BK_I64 : dtype, shape, 1,
+                             (Node *[]){&source});
     sort.attributes.sort.gives_indices = form & POSITIONS;
     sort.attributes.sort.descending = form & DESCENDING;
     check_unary(fixture, &sort, kind);
@@ -74,8 +81,8 @@ static void check_compact(const Fixture *fixture, int form, bk_dtype dtype, int6
         flags[i] = i == count / 2 || dice_chance(&dice, percent);
         kept += flags[i];
     }
-    Node compact = node_of(NODE_COMPACT, dtype, BK_SHAPE(kept), form == VALUES ? 2 : 1,
-                           (Node *[]){&mask, &values});
+    Node compact = primitive_of(PRIMITIVE_compact, dtype, BK_SHAPE(kept), form == VALUES ? 2 : 1,
+                                (Node *[]){&mask, &values});
     void *data = sample_data(&values, SAMPLE_BITS);
     check_node(fixture, &compact, (const void *[]){flags, data});
     free(flags);
@@ -106,7 +113,7 @@ static void check_scatter(const Fixture *fixture, int form, bk_dtype dtype, int6
     Node targets = data_of(form & WIDE_TARGETS ? BK_I64 : BK_I32, BK_SHAPE(count));
     Node values = data_of(dtype, BK_SHAPE(form & ONE_VALUE ? 1 : count));
     Node scatter =
-        node_of(NODE_SCATTER, dtype, base.shape, 3, (Node *[]){&base, &targets, &values});
+        primitive_of(PRIMITIVE_scatter, dtype, base.shape, 3, (Node *[]){&base, &targets, &values});
     scatter.attributes.scatter.adds = form & ADDS;
     void *data[] = {sample_data(&base, SAMPLE_TIES), crowded_targets(&targets, size),
                     sample_data(&values, dtype_is_float(dtype) ? SAMPLE_MODERATE : SAMPLE_BITS)};

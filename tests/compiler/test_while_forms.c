@@ -171,6 +171,59 @@ static void draw_with_a_fixed_key(bk_array *state, void *unused) {
                                           BK_F32, BK_SHAPE(3)));
 }
 
+/* A scalar loop whose state is not on the host, with a limit that no 32-bit index holds. */
+static void a_scalar_loop_may_follow_a_reduction(bk_context cx) {
+    bk_array state[2];
+    state[0] = state[1] = bk_max(bk_iota(cx, BK_I32, 100));
+    assert_int_equal(bk_while(is_below, count_and_show, &(int){9000}, 2, state, INT64_MAX), 8901);
+    assert_elements(state[1], int32_t, 8999);
+}
+
+static void take_error(const bk_error *error, void *cx) {
+    (void)error;
+    bk_error taken;
+    bk_take_error(*(bk_context *)cx, &taken);
+}
+
+static void close_context(const bk_error *error, void *cx) {
+    (void)error;
+    bk_close(*(bk_context *)cx);
+}
+
+static bk_array give_nothing(const bk_array *state, void *unused) {
+    (void)unused;
+    return bk_slice(state[0], BK_AT(100));
+}
+
+static void change_shape(bk_array *state, void *unused) {
+    (void)unused;
+    state[0] = bk_slice(state[0], BK_RANGE(0, 1));
+}
+
+static void look_too_far(bk_array *state, void *unused) {
+    (void)unused;
+    state[0] = bk_add(bk_take(state[0], state[0], 0), 1);
+}
+
+static void a_handler_may_do_anything(bk_context cx) {
+    (void)cx;
+    const bk_loop_condition conditions[] = {give_nothing, is_below, is_below};
+    const bk_loop_body bodies[] = {look_too_far, change_shape, look_too_far};
+    for (int closes = 0; closes < 2; closes++) {
+        for (int fault = 0; fault < 3; fault++) {
+            bk_context other = open_ref();
+            bk_on_error(other, closes ? close_context : take_error, &other);
+            bk_array x = bk_iota(other, BK_I32, 3);
+            assert_int_equal(bk_while(conditions[fault], bodies[fault], &(int){50}, 1, &x, 9), 0);
+            assert_false(bk_is_valid(x));
+            if (!closes) {
+                assert_elements(bk_iota(other, BK_I32, 2), int32_t, 0, 1);
+                assert_int_equal(bk_close(other), BK_OK);
+            }
+        }
+    }
+}
+
 static void misuse_is_named(bk_context cx) {
     bk_array x = bk_iota(cx, BK_F32, 3);
     bk_while(is_below, draw_with_a_fixed_key, &(int){5}, 1, (bk_array[]){x}, 5);
@@ -190,6 +243,8 @@ int main(void) {
         ON_CONFIGS(no_index_is_checked_where_the_loop_has_stopped, CONFIGS_REF | CONFIGS_NATIVE),
         ON_CONFIGS(state_that_the_condition_does_not_cover_goes_on, CONFIGS_REF | CONFIGS_HOST),
         ON_CONFIGS(loops_nest, CONFIGS_REF | CONFIGS_NATIVE),
+        ON_CONFIGS(a_scalar_loop_may_follow_a_reduction, CONFIGS_REF | CONFIGS_DEVICES),
+        ON_REF(a_handler_may_do_anything),
         ON_REF(misuse_is_named),
     };
     return run_device_tests(tests);

@@ -245,6 +245,14 @@ static void while_loops_call_back(bk_context cx) {
                       state, is_small, [](vector<Array> &s) { s.clear(); }, 1),
                   BK_ERROR_ARGUMENT, "number of arrays");
     assert_values(state[0] + state[1], 97, 178);
+
+    state = {scalar(cx, BK_F64, 4)};
+    auto show = [](vector<Array> &s) {
+        s[0] *= 3;
+        s.push_back(-s[0]);
+    };
+    assert_int_equal(while_loop(state, is_small, show, 50, 1), 3);
+    assert_values(state[1], -12, -36, -108);
 }
 
 static void work_can_be_pinned(bk_context) {

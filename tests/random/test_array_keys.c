@@ -43,7 +43,7 @@ static void steps_convert_as_in_c(bk_context cx) {
                     bk_fold_in(root, UINT32_MAX));
     assert_same_key(cx, bk_fold_in(root, bk_full(cx, BK_U8, BK_SHAPE(1, 1), 200)),
                     bk_fold_in(root, 200));
-    assert_same_key(cx, bk_fold_in(root, 2.0), bk_derive_key(&root, 2));
+    assert_same_key(cx, bk_fold_in(root, 2.0), bk_fold_in(root, 2));
 }
 
 static void a_step_may_be_a_total(bk_context cx) {

@@ -24,7 +24,9 @@ inline std::int64_t while_loop(std::vector<Array> &state,
         std::size_t count, places;
         decltype(condition) test;
         decltype(body) step;
-    } loop = {state[0].context(), state.size(), state.size() + static_cast<std::size_t>(std::clamp(outputs, 0, +BK_MAX_LOOP_STATE)), condition, body};
+    } loop = {state[0].context(), state.size(),
+              state.size() + static_cast<std::size_t>(std::clamp(outputs, 0, +BK_MAX_LOOP_STATE)),
+              condition, body};
 
     auto test = [](const bk_array *handles, void *user) {
         const Loop &own = *static_cast<const Loop *>(user);
@@ -38,7 +40,9 @@ inline std::int64_t while_loop(std::vector<Array> &state,
             std::vector<Array> arrays = detail::hold_all(handles, own.count);
             own.step(arrays);
             if (arrays.size() != own.places)
-                throw Error(BK_ERROR_ARGUMENT, "the body changed the number of arrays of state, or did not add each output");
+                throw Error(
+                    BK_ERROR_ARGUMENT,
+                    "the body changed the number of arrays of state, or did not add each output");
             std::transform(arrays.begin(), arrays.end(), handles, detail::to_scope);
             return true;
         });

@@ -43,7 +43,8 @@ class Key {
 
 /* An independent key for each value of `step`, a number or an integer array of one element. */
 inline bk_key fold_in(const bk_key &key, std::uint64_t step) {
-    return bk_derive_key(&key, step);
+    const Operand operand = step;
+    return bk_fold_in_at(nullptr, &key, &operand);
 }
 inline Key fold_in(const Key &key, std::uint64_t step) {
     return Key::adopt(fold_in(static_cast<bk_key>(key), step));

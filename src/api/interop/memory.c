@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "api/build.h"
 #include "api/context.h"
+#include "api/ops/build.h"
 #include "base/dtype.h"
 #include "runtime/memory/external_memory.h"
 

@@ -2,8 +2,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "api/build.h"
 #include "api/context.h"
+#include "api/ops/build.h"
 #include "base/dtype.h"
 
 /* Far above any device's, and low enough that sums and products of them fit. */

@@ -37,8 +37,7 @@ static int cpu_enumerate(DeviceInfo devices[MAX_DEVICES_PER_BACKEND]) {
                    .argument_bytes = 4096,
                    .vector_bytes = compiler.processor.vector_bytes,
                    .has_f64 = true,
-                   .has_exact_f32 = true,
-                   .has_atomics_64 = true},
+                   .has_exact_f32 = true},
     };
     device_set_text(device->name, compiler.processor.name);
     device_set_text(device->vendor, compiler.processor.vendor);

@@ -59,8 +59,7 @@ static void describe(int ordinal, DeviceInfo *info) {
                    .argument_bytes = ARGUMENT_BYTES,
                    .vector_bytes = 16,
                    .has_f64 = true,
-                   .has_exact_f32 = true,
-                   .has_atomics_64 = true},
+                   .has_exact_f32 = true},
     };
     snprintf(info->id, sizeof info->id, "cuda:%d", ordinal);
     Nvrtc nvrtc;

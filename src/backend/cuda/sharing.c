@@ -39,7 +39,7 @@ static CudaResult order_streams(CudaStream earlier, CudaStream later) {
     return result;
 }
 
-/* A loan may end on another thread than it began on, where the same handle means another default
+/* An export may end on another thread than it began on, where the same handle means another default
  * stream. The legacy stream waits for those of all threads. */
 static bool cuda_order(Driver *driver, void *earlier, void *later, bk_error *error) {
     const CudaDriver *cuda = (CudaDriver *)driver;

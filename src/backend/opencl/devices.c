@@ -140,7 +140,6 @@ static void read_extensions(cl_device_id device, Target *target) {
         if (target->has_f64)
             snprintf(target->f64_extension, sizeof target->f64_extension, "%s", f64_extensions[i]);
     }
-    target->has_atomics_64 = has_word(extensions, "cl_khr_int64_base_atomics");
     if (has_word(extensions, "cl_nv_device_attribute_query"))
         target->compute_capability =
             (int32_t)(10 * device_number(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) +

@@ -76,10 +76,10 @@ static bool print_strips(Printer *printer, int axis, int epilogue_bytes) {
     Kernel *kernel = printer->kernel;
     print_seeks(printer);
     print_regions(printer, axis);
-    Span span = {SPAN_STRIP, axis, 0};
-    int64_t bytes = print_span(printer, &kernel->interior, "run_interior", span);
+    Points points = {POINT_STRIP, axis, 0};
+    int64_t bytes = print_points(printer, &kernel->interior, "run_interior", points);
     if (kernel->has_edges)
-        bytes = max_i64(bytes, print_span(printer, &kernel->edge, "run_edge", span));
+        bytes = max_i64(bytes, print_points(printer, &kernel->edge, "run_edge", points));
     bool is_one_loop = bytes == 0;
     bytes = max_i64(bytes, epilogue_bytes);
     int strip = bytes == 0 && !looks_ahead(printer) ? 1 << 16 : LONGEST_STRIP;
@@ -103,7 +103,7 @@ static bool try_tiles(Kernel *kernel, Step *step) {
     Printer printer = begin(kernel, step, "tiled_map", count_tiles(kernel, tiles), 1);
     launch_define(printer.launch, "RUNS_DOWN", "%d", runs_down);
     print_tiles(&printer, tiles);
-    print_carried_type(&printer, SPAN_STRIP);
+    print_carried_type(&printer, POINT_STRIP);
     print_strips(&printer, runs_down ? tiles.axis : last, 0);
     printer_end(&printer);
     launch_template(printer.launch, cpu_tiled_map_text);
@@ -125,7 +125,7 @@ static void schedule_map(Kernel *kernel, Step *step) {
     Printer printer =
         begin(kernel, step, "map", kernel->row_count, grain_of_map(kernel, step->schedule.target));
     step->schedule.streams = kernel_streams(kernel, step->schedule.target);
-    print_carried_type(&printer, SPAN_STRIP);
+    print_carried_type(&printer, POINT_STRIP);
     print_strips(&printer, kernel->axis_count - 1, 0);
     print_cache_bypass(&printer);
     printer_end(&printer);

@@ -78,11 +78,11 @@ static void print_copy(Printer *printer, const char *to, const char *from, bool 
     const PointLoop *loop = printer->kernel->loop;
     Text *out = &printer->functions;
     for (int i = 0; i < loop->carried_count; i++)
-        if (loop->carried[i].keeping == KEPT_BY_THREAD)
+        if (loop->carried[i].storage == STORAGE_UNIFORM)
             text_line(out, "%s->c%d = %s->c%d;", to, i, from, i);
     text_line(out, "VECTORIZE KEEP_LOOP for (int k = 0; k < count; k++) {");
     for (int i = 0; i < loop->carried_count; i++) {
-        if (loop->carried[i].keeping != KEPT_BY_POINT)
+        if (loop->carried[i].storage != STORAGE_POINT)
             continue;
         if (!spares_stopped)
             text_line(out, "%s->c%d[k] = %s->c%d[k];", to, i, from, i);

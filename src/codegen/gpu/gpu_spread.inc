@@ -39,7 +39,7 @@ FN void run_group(PARAMETERS, i64 group, LOCAL Shared *shared) {
         UNROLL_SOME
         for (int i = 0; i < count; i++)
             totals = accumulate(totals, stage[i * OWN_LANES + THREAD_ID]);
-        publish_parcel(partials, lane * BLOCK_ROOM + block, totals);
+        publish_partial(partials, lane * BLOCK_ROOM + block, totals);
         device_fence();
     }
     group_barrier_global();
@@ -55,7 +55,7 @@ FN void run_group(PARAMETERS, i64 group, LOCAL Shared *shared) {
         int slot = base + MEMBER;
         Totals totals = identity();
         if (goes_on && slot < SLOTS && slot % BLOCK_ROOM < block_count)
-            totals = collect_parcel(partials, slot);
+            totals = collect_partial(partials, slot);
         if (slot < SLOTS)
             slots[slot] = totals;
     }

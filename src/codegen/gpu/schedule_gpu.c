@@ -35,15 +35,15 @@ bool has_points_for_packs(const Kernel *kernel, const Target *target) {
 
 void print_bodies(Printer *printer, int axis, int width, Loose loose) {
     Kernel *kernel = printer->kernel;
-    Span pack = {width > 1 ? SPAN_PACK : SPAN_POINT, axis, width}, point = {SPAN_POINT, axis, 1};
+    Points pack = {width > 1 ? POINT_PACK : ONE_POINT, axis, width}, point = {ONE_POINT, axis, 1};
     launch_define(printer->launch, "WIDTH", "%d", width);
     print_seeks(printer);
     if (loose != LOOSE_NOTHING)
         print_regions(printer, axis);
-    print_span(printer, &kernel->interior, "run_pack", pack);
+    print_points(printer, &kernel->interior, "run_pack", pack);
     if (loose != LOOSE_NOTHING)
-        print_span(printer, kernel->has_edges ? &kernel->edge : &kernel->interior, "run_loose",
-                   loose == LOOSE_PACKS ? pack : point);
+        print_points(printer, kernel->has_edges ? &kernel->edge : &kernel->interior, "run_loose",
+                     loose == LOOSE_PACKS ? pack : point);
 }
 
 int phase_team(const Kernel *kernel) {

@@ -53,11 +53,11 @@ static Tiles choose_tiles(const Kernel *kernel, int width, int group, int *warp_
 /* Which packs each group takes: those of some rows, of a tile, or just the next ones. */
 static Printer lay_out_map(Kernel *kernel, Step *step, int width) {
     if (kernel->row_length > 0) {
-        int64_t span = SHORT_ROWS_GROUP / phase_team(kernel) * kernel->row_length;
+        int64_t points = SHORT_ROWS_GROUP / phase_team(kernel) * kernel->row_length;
         Printer printer =
-            begin_map(kernel, step, divide_up(kernel->row_count, span), SHORT_ROWS_GROUP);
+            begin_map(kernel, step, divide_up(kernel->row_count, points), SHORT_ROWS_GROUP);
         launch_define(printer.launch, "TAKES_ROWS", "1");
-        printer_number(&printer, "span", kernel->index_type, span);
+        printer_number(&printer, "points", kernel->index_type, points);
         return printer;
     }
     int group = step->schedule.target->group_size, warp_packs;
@@ -92,7 +92,7 @@ static bool try_packs_down(Kernel *kernel, Step *step) {
     Tiles tiles = {last - 1, DOWN_TILE_WIDTH, group / DOWN_TILE_WIDTH * width};
     Printer printer = begin_map(kernel, step, count_tiles(kernel, tiles), group);
     print_tiles(&printer, tiles);
-    print_carried_type(&printer, SPAN_PACK);
+    print_carried_type(&printer, POINT_PACK);
     print_bodies(&printer, tiles.axis, width, LOOSE_POINTS);
     printer_end(&printer);
     launch_template(printer.launch, gpu_map_down_text);
@@ -113,7 +113,7 @@ void schedule_gpu_map(Kernel *kernel, Step *step) {
     launch_define(printer.launch, "LOOSE_WIDTH", "%d",
                   loose == LOOSE_PACKS ? width : loose == LOOSE_POINTS);
     printer_number(&printer, "point_count", kernel->index_type, kernel->row_count);
-    print_carried_type(&printer, SPAN_PACK);
+    print_carried_type(&printer, POINT_PACK);
     print_bodies(&printer, kernel->axis_count - 1, width, loose);
     printer_end(&printer);
     launch_template(printer.launch, gpu_map_text);

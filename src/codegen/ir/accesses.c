@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "codegen/ir/index.h"
-#include "codegen/print/print_body.h"
 
 enum { LEAST_COLUMNS = 8, LEAST_TILED_EXTENT = 16, LEAST_TILED_POINTS = 1 << 14, NEAR_STRIDE = 8 };
 

@@ -16,7 +16,8 @@ Value *lowering_need(Lowering *lowering, const Node *node, const Position *posit
     int id = map_get(&lowering->lowered, key_of(node, position));
     if (id != MAP_ABSENT)
         return lowering->body->values.items[id];
-    LIST_PUSH(lowering->body->arena, lowering->wanted, (Element){node, *position, lowering->mover});
+    LIST_PUSH(lowering->body->arena, lowering->wanted,
+              (Element){node, *position, lowering->nearest_view});
     return NULL;
 }
 
@@ -234,7 +235,7 @@ static Value *compute(Lowering *lowering, const Node *node, const Position *posi
     CASE_LEAF:
     case NODE_LOOP:
     case NODE_FINAL:
-    CASE_PRIMITIVE:
+    case NODE_PRIMITIVE:
     CASE_OPAQUE:
         break; /* try_to_lower loads these */
     }
@@ -264,7 +265,7 @@ static Value *try_to_lower(Lowering *lowering, const Node *node, const Position 
 }
 
 Value *lower_element(Lowering *lowering, const Node *node, const Position *position) {
-    lowering->mover = NULL;
+    lowering->nearest_view = NULL;
     Value *value = lowering_need(lowering, node, position);
     while (lowering->wanted.count > 0) {
         int top = lowering->wanted.count - 1;
@@ -273,7 +274,8 @@ Value *lower_element(Lowering *lowering, const Node *node, const Position *posit
         if (map_get(&lowering->lowered, key) == MAP_ABSENT) {
             bool moves = node_is_pending(element.node) && !node_is_parameter(element.node) &&
                          !node_is_pointwise(element.node);
-            lowering->mover = moves || !element.mover ? element.node : element.mover;
+            lowering->nearest_view =
+                moves || !element.nearest_view ? element.node : element.nearest_view;
             value = try_to_lower(lowering, element.node, &element.position);
             if (!value)
                 continue;

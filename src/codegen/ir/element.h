@@ -8,7 +8,8 @@
 typedef struct {
     const Node *node;
     Position position;
-    const Node *mover; /* the nearest node above it that does not keep each element in its place */
+    const Node
+        *nearest_view; /* the nearest node above it that does not keep each element in its place */
 } Element;
 
 /* Starts zeroed but for the first five members. */
@@ -19,9 +20,9 @@ typedef struct {
     PointLoop *loop; /* or NULL */
     bool may_narrow; /* the variables, so that the body is right only in an interior */
 
-    Map lowered;          /* from an element to the id of its value */
-    LIST(Element) wanted; /* a stack, since nothing may recurse over a graph */
-    const Node *mover;    /* of what the element in hand needs */
+    Map lowered;              /* from an element to the id of its value */
+    LIST(Element) wanted;     /* a stack, since nothing may recurse over a graph */
+    const Node *nearest_view; /* of what the element in hand needs */
 } Lowering;
 
 Value *lower_element(Lowering *lowering, const Node *node, const Position *position);

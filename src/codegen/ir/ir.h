@@ -80,8 +80,14 @@ Value *ir_select(Body *body, Value *condition, Value *if_true, Value *if_false);
 Value *ir_cast(Body *body, Value *value, bk_dtype dtype);
 Value *ir_zero(Body *body, bk_dtype dtype);
 
+/* Of a load, a store, a random value or a sparse row. */
+static inline Value *index_of(const Value *value) {
+    return value->operands[value->operand_count - 1];
+}
+
 static inline bool ir_is_effect(const Value *value) {
-    return value->opcode >= IR_STORE;
+    Opcode opcode = value->opcode;
+    return opcode == IR_STORE || opcode == IR_CARRY || opcode == IR_TERM || opcode == IR_CHECK;
 }
 
 /* Drops the values that no effect needs, and moves the effects to the end. */

@@ -13,15 +13,15 @@ typedef struct {
 enum { NO_AXIS = -1, ALL_AXES = (1 << BK_MAX_RANK) - 1 };
 
 typedef enum {
-    KEPT_BY_POINT,  /* in a register of each point */
-    KEPT_BY_THREAD, /* likewise, but all points have the same, so a thread's share one */
-    KEPT_IN_MEMORY  /* in an output, where each point has a line along the axes that the loop walks
-                     */
-} Keeping;
+    STORAGE_POINT,   /* in a register of each point */
+    STORAGE_UNIFORM, /* likewise, but all points have the same, so a thread's share one */
+    STORAGE_MEMORY   /* in an output, where each point has a line along the axes that the loop walks
+                      */
+} Storage;
 
 typedef struct {
     bk_dtype dtype;
-    Keeping keeping;
+    Storage storage;
 } CarriedValue;
 
 typedef struct {
@@ -70,7 +70,7 @@ static inline bool axis_has_edges(const Axis *axis) {
 
 static inline bool points_stop_singly(const Kernel *kernel) {
     return kernel->loop && kernel->loop->is_conditional &&
-           kernel->loop->carried[LOOP_FLAG].keeping == KEPT_BY_POINT;
+           kernel->loop->carried[LOOP_FLAG].storage == STORAGE_POINT;
 }
 
 /* Prunes the bodies and makes one axis of any two that every index treats as one. */

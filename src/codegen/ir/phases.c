@@ -5,7 +5,7 @@
 enum {
     ARGUMENTS_PER_CARRIED = 5,
     /* Past these, one group would take longer over the phases than a launch for each does. */
-    MOST_TURNS = 8,
+    MAX_SERIAL_GROUPS = 8,
     MOST_POINTS_IN_TURN = 1 << 15
 };
 
@@ -16,6 +16,13 @@ Phase phase_new(const Kernel *domain, Step *part) {
     return phase;
 }
 
+static bool updates_an_input(const Step *step) {
+    for (int i = 0; i < step->outputs.count; i++)
+        if (step_base(step, i) >= 0)
+            return true;
+    return false;
+}
+
 static bool fit_one_launch(const PhasedKernel *kernel, const Target *target) {
     const KernelForm *form = &kernel->form;
     int group_size = phase_launch(kernel->phases)->group_size, group_bytes = 0;
@@ -23,7 +30,7 @@ static bool fit_one_launch(const PhasedKernel *kernel, const Target *target) {
                                  : form->joining == JOIN_GRID;
     for (int i = 0; i < form->phase_count; i++) {
         const Phase *phase = &kernel->phases[i];
-        if (phase->part->schedule.updates_first_input || phase->part->gathers.count > 0 ||
+        if (updates_an_input(phase->part) || phase->part->gathers.count > 0 ||
             phase_launch(phase)->group_size != group_size)
             return false;
         arguments += phase_launch(phase)->arguments.count + 1;
@@ -80,11 +87,11 @@ static bool arrange_in_one_group(PhasedKernel *kernel) {
     double points_in_turn = 0;
     for (int i = 0; i < kernel->form.phase_count; i++) {
         Phase *phase = &kernel->phases[i];
-        if (phase->groups > MOST_TURNS)
+        if (phase->groups > MAX_SERIAL_GROUPS)
             return false;
         phase->barrier = i > 0 ? BARRIER_GROUP : BARRIER_NONE;
         if (phase->groups > 1) {
-            phase->mapping = GROUPS_IN_TURN;
+            phase->mapping = GROUPS_SERIAL;
             points_in_turn += (double)phase->domain->row_count * (double)phase->domain->term_count;
         }
     }

@@ -10,9 +10,9 @@ typedef enum { BARRIER_NONE, BARRIER_GROUP, BARRIER_GRID } Barrier;
 
 /* How the groups that a phase has work for map to those of the launch. */
 typedef enum {
-    GROUPS_SAME,   /* one to one */
-    GROUPS_FIRST,  /* likewise, and the launch's others are idle */
-    GROUPS_IN_TURN /* the launch's only group does the work of each */
+    GROUPS_SAME,  /* one to one */
+    GROUPS_FIRST, /* likewise, and the launch's others are idle */
+    GROUPS_SERIAL /* the launch's only group does the work of each */
 } GroupMapping;
 
 typedef struct {

@@ -6,22 +6,22 @@
 enum {
     /* Nothing in a trip is stored, so a chain of stencils would take code without end. */
     MAX_VALUES = 1 << 14,
-    LIKELY_TRIPS = 16
+    ASSUMED_TRIPS = 16
 };
 
-static Keeping keeping_of(const Node *loop, int place) {
-    return loop_walks(loop, place)                 ? KEPT_IN_MEMORY
-           : loop_carried(loop, place)->count == 1 ? KEPT_BY_THREAD
-                                                   : KEPT_BY_POINT;
+static Storage storage_of(const Node *loop, int place) {
+    return loop_walks(loop, place)                 ? STORAGE_MEMORY
+           : loop_carried(loop, place)->count == 1 ? STORAGE_UNIFORM
+                                                   : STORAGE_POINT;
 }
 
 PointLoop *new_point_loop(const Node *loop, Arena *arena) {
     CarriedValue *carried = ARENA_NEW(arena, CarriedValue, loop_width(loop));
     PointLoop result = {carried, loop_width(loop), loop_is_conditional(loop),
-                        .likely_trips = LIKELY_TRIPS};
+                        .likely_trips = ASSUMED_TRIPS};
     for (int place = 0; place < loop_width(loop); place++) {
         const Node *array = loop_carried(loop, place);
-        carried[place] = (CarriedValue){array->dtype, keeping_of(loop, place)};
+        carried[place] = (CarriedValue){array->dtype, storage_of(loop, place)};
         int64_t line = min_i64(array->count / loop_product(loop, place)->count, MAX_TRIPS);
         result.likely_trips = max_i64(result.likely_trips, line);
     }
@@ -57,7 +57,7 @@ static Value *trips_made(Body *body) {
 
 static Value *carried_value(const Lowering *lowering, int place) {
     const CarriedValue *carried = &lowering->loop->carried[place];
-    Value *varies_with = carried->keeping == KEPT_BY_THREAD
+    Value *varies_with = carried->storage == STORAGE_UNIFORM
                              ? trips_made(lowering->body)
                              : point_in(lowering, &lowering->fusion->domain.shape, 0).flat;
     return ir_unary(lowering->body, IR_CARRIED, carried->dtype, place, varies_with);
@@ -96,11 +96,11 @@ static bool is_on_own_line(Lowering *lowering, int place, const Position *positi
 static Value *read_carried(Lowering *lowering, const Node *carried, const Position *position) {
     const Node *loop = lowering->fusion->loop;
     int place = loop_place(loop, carried);
-    bool is_in_memory = lowering->loop->carried[place].keeping == KEPT_IN_MEMORY;
+    bool is_in_memory = lowering->loop->carried[place].storage == STORAGE_MEMORY;
     if (!(is_in_memory
               ? is_on_own_line(lowering, place, position)
               : carried->count == 1 || position->flat == own_element(lowering, carried).flat))
-        return obstruct(lowering, OBSTACLE_NEIGHBOURS, lowering->mover, carried->dtype);
+        return obstruct(lowering, OBSTACLE_NEIGHBOURS, lowering->nearest_view, carried->dtype);
     return is_in_memory ? ir_unary(lowering->body, IR_RELOAD, carried->dtype,
                                    output_of(loop, place), position->flat)
                         : carried_value(lowering, place);
@@ -185,7 +185,7 @@ static void lower_updates(Lowering *lowering, int place) {
 void lower_loop_entry(Lowering *lowering) {
     const Node *loop = lowering->fusion->loop;
     for (int place = 0; place < loop_width(loop); place++)
-        if (lowering->loop->carried[place].keeping != KEPT_IN_MEMORY)
+        if (lowering->loop->carried[place].storage != STORAGE_MEMORY)
             carry(lowering, place, loop_initial(loop, place));
     lowering->loop->count =
         ir_leaf(lowering->body, IR_CONSTANT, BK_I64, loop->inputs[LOOP_COUNT]->number);
@@ -194,7 +194,7 @@ void lower_loop_entry(Lowering *lowering) {
 void lower_trip(Lowering *lowering) {
     const Node *loop = lowering->fusion->loop;
     for (int place = 0; place < loop_width(loop); place++) {
-        if (lowering->loop->carried[place].keeping == KEPT_IN_MEMORY)
+        if (lowering->loop->carried[place].storage == STORAGE_MEMORY)
             lower_updates(lowering, place);
         else
             carry(lowering, place, loop_next(loop, place));
@@ -205,7 +205,7 @@ void lower_loop_exit(Lowering *lowering) {
     const Node *loop = lowering->fusion->loop;
     for (int place = 0; place < loop_width(loop); place++) {
         const Node *final = loop->finals[place];
-        if (final && lowering->loop->carried[place].keeping != KEPT_IN_MEMORY)
+        if (final && lowering->loop->carried[place].storage != STORAGE_MEMORY)
             ir_binary(lowering->body, IR_STORE, final->dtype, output_of(loop, place),
                       carried_value(lowering, place), own_element(lowering, final).flat);
     }

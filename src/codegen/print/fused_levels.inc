@@ -4,8 +4,8 @@
  * up. So the order is fixed although the group is not, and no group ever waits for another.
  */
 #define Parcel OWN(Parcel)
-#define publish_parcel OWN(publish_parcel)
-#define collect_parcel OWN(collect_parcel)
+#define publish_partial OWN(publish_partial)
+#define collect_partial OWN(collect_partial)
 #define draws_last_ticket OWN(draws_last_ticket)
 #define Level OWN(Level)
 #define first_level OWN(first_level)
@@ -25,23 +25,23 @@ typedef union {
     u32 words[TOTALS_WORDS];
 } Parcel;
 
-FN void publish_parcel(GLOBAL u32 *parcels, i64 place, Totals totals) {
-    Parcel parcel;
-    parcel.totals = totals;
+FN void publish_partial(GLOBAL u32 *partials, i64 place, Totals totals) {
+    Parcel partial;
+    partial.totals = totals;
     UNROLL
     for (int i = 0; i < TOTALS_WORDS; i++)
-        publish_u32(parcels + place * TOTALS_WORDS + i, parcel.words[i]);
+        publish_u32(partials + place * TOTALS_WORDS + i, partial.words[i]);
 }
 
-FN Totals collect_parcel(GLOBAL u32 *parcels, i64 place) {
-    Parcel parcel;
+FN Totals collect_partial(GLOBAL u32 *partials, i64 place) {
+    Parcel partial;
     UNROLL
     for (int i = 0; i < TOTALS_WORDS; i++)
-        parcel.words[i] = collect_u32(parcels + place * TOTALS_WORDS + i);
-    return parcel.totals;
+        partial.words[i] = collect_u32(partials + place * TOTALS_WORDS + i);
+    return partial.totals;
 }
 
-/* Announces that `count` more parcels of `expected` are published. */
+/* Announces that `count` more partials of `expected` are published. */
 FN flag draws_last_ticket(GLOBAL u32 *ticket, int count, int expected) {
     device_fence();
     if ((int)atomic_add_u32(ticket, (u32)count) + count != expected)
@@ -83,12 +83,12 @@ FN Level level_above(PARAMETERS, Level level) {
 }
 
 FN void publish_totals(Level level, Index row, Totals totals) {
-    publish_parcel(level.partials, (i64)row * level.count + level.block, totals);
+    publish_partial(level.partials, (i64)row * level.count + level.block, totals);
 }
 
 /* The totals at a place in the run. */
 FN Totals collect_totals(Level level, Index row, int place) {
-    return collect_parcel(level.partials, (i64)row * level.count + run_start(level) + place);
+    return collect_partial(level.partials, (i64)row * level.count + run_start(level) + place);
 }
 
 /* Announces some published blocks of a run. True if they complete it. */

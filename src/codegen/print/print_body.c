@@ -49,7 +49,7 @@ void print_effect(Printer *printer, const Value *effect, const char *terms) {
         text_line(out, "%s[%s] = %s;", print_output(printer, effect), index_of(effect)->name,
                   operand);
     } else if (effect->opcode == IR_CARRY) {
-        if (!is_kept_by_thread(printer, effect))
+        if (!is_uniform_carried(printer, effect))
             text_line(out, "%s = %s;", print_value(printer, effect), operand);
     } else if (effect->opcode == IR_CHECK) {
         text_line(out, "fault = greater_word(fault, (u32)!%s * %d);", operand,
@@ -71,7 +71,7 @@ void print_function_start(Printer *printer, const Body *body, const char *name, 
 void print_function_end(Printer *printer, const Body *body) {
     for (int i = 0; i < body->values.count; i++) {
         const Value *value = body->values.items[i];
-        if (value->opcode == IR_CARRY && is_kept_by_thread(printer, value))
+        if (value->opcode == IR_CARRY && is_uniform_carried(printer, value))
             text_line(&printer->functions, "%s = %s;", print_value(printer, value),
                       value->operands[0]->name);
     }

@@ -32,8 +32,3 @@ void print_function_end(Printer *printer, const Body *body);
 static inline bool is_invariant(const Value *value, int axis) {
     return !ir_is_effect(value) && (axis == NO_AXIS || !axis_in(value->varies, axis));
 }
-
-/* Of a load, a store, a random value or a sparse row. */
-static inline Value *index_of(const Value *value) {
-    return value->operands[value->operand_count - 1];
-}

@@ -167,9 +167,9 @@ static void print_phase(EntryPrinter *entry, int number) {
     }
     text_line(out, "%s(%s, %s%s);", own_name(entry, "run_group", number),
               is_joined(entry) ? take_phase(entry, number) : "ARGUMENTS",
-              phase->mapping == GROUPS_IN_TURN ? "turn" : "GROUP_ID", storage);
+              phase->mapping == GROUPS_SERIAL ? "turn" : "GROUP_ID", storage);
 
-    if (phase->mapping == GROUPS_IN_TURN && phase->group_bytes > 0)
+    if (phase->mapping == GROUPS_SERIAL && phase->group_bytes > 0)
         print_barrier(entry, BARRIER_GROUP); /* the next turn has the same storage */
     if (phase->mapping != GROUPS_SAME)
         text_line(out, "}");

@@ -75,7 +75,7 @@ static int64_t fan_in(const Kernel *kernel) {
     return kernel->lanes == 1 ? 1 << 30 : FOLD_BLOCK;
 }
 
-void print_levels(Printer *printer, int64_t parcels, int64_t tickets) {
+void print_levels(Printer *printer, int64_t partials, int64_t tickets) {
     const Kernel *kernel = printer->kernel;
     Schedule *schedule = &printer->step->schedule;
     launch_define(printer->launch, "HAS_LEVELS", "%d", tickets > 0);
@@ -85,7 +85,7 @@ void print_levels(Printer *printer, int64_t parcels, int64_t tickets) {
     launch_define(printer->launch, "FAN_IN", "%d", (int)fan_in(kernel));
     printer_number(printer, "block_count", kernel->index_type, block_count(kernel));
     printer_words(printer, "partials", ARGUMENT_SCRATCH,
-                  schedule_scratch(schedule, (size_t)(parcels * totals_bytes(kernel))));
+                  schedule_scratch(schedule, (size_t)(partials * totals_bytes(kernel))));
     printer_words(printer, "tickets", ARGUMENT_TICKETS, 0);
 }
 
@@ -101,14 +101,14 @@ void print_lane_order(Printer *printer, int lanes, int64_t tile_count) {
 
 void print_order(Printer *printer, int lanes, int64_t tile_count) {
     const Kernel *kernel = printer->kernel;
-    int64_t parcels = 0, tickets = 0;
+    int64_t partials = 0, tickets = 0;
     for (int64_t count = block_count(kernel); count > 1;) {
-        parcels += count * kernel->row_count;
+        partials += count * kernel->row_count;
         count = divide_up(count, fan_in(kernel));
         tickets += count * tile_count;
     }
     print_lane_order(printer, lanes, tile_count);
-    print_levels(printer, parcels, tickets);
+    print_levels(printer, partials, tickets);
     if (tickets > 0)
         describe_totals(kernel, printer->step, printer->step->schedule.scratch_bytes.count - 1);
 }

@@ -28,4 +28,4 @@ void print_regions(Printer *printer, int axis);
 void print_order(Printer *printer, int lanes, int64_t tile_count);
 /* Its two halves, for a template that passes totals between groups in a way of its own. */
 void print_lane_order(Printer *printer, int lanes, int64_t tile_count);
-void print_levels(Printer *printer, int64_t parcels, int64_t tickets);
+void print_levels(Printer *printer, int64_t partials, int64_t tickets);

@@ -10,12 +10,12 @@ static const struct {
     const char *declared; /* the parameters after the State */
     const char *passed;
 } forms[] = {
-    [SPAN_POINT] = {"Terms", "1", "Terms *unused", "carried"},
-    [SPAN_PACK] = {"Terms", "WIDTH", "Terms *unused", "carried"},
-    [SPAN_STRIP] = {"Lanes", "1", "int count, Lanes *unused, int lane", "count, carried, 0"},
+    [ONE_POINT] = {"Terms", "1", "Terms *unused", "carried"},
+    [POINT_PACK] = {"Terms", "WIDTH", "Terms *unused", "carried"},
+    [POINT_STRIP] = {"Lanes", "1", "int count, Lanes *unused, int lane", "count, carried, 0"},
 };
 
-void print_carried_type(Printer *printer, SpanKind kind) {
+void print_carried_type(Printer *printer, PointsKind kind) {
     const Kernel *kernel = printer->kernel;
     printer_own(printer, forms[kind].type);
     if (!kernel->loop) {
@@ -27,29 +27,29 @@ void print_carried_type(Printer *printer, SpanKind kind) {
     text_line(&printer->types, "flag unused;");
     for (int i = 0; i < kernel->loop->carried_count; i++) {
         const CarriedValue *value = &kernel->loop->carried[i];
-        if (value->keeping != KEPT_IN_MEMORY)
+        if (value->storage != STORAGE_MEMORY)
             text_line(&printer->types, "%s c%d%s;", dtype_value_type(value->dtype), i,
-                      kind == SPAN_STRIP && value->keeping == KEPT_BY_POINT
+                      kind == POINT_STRIP && value->storage == STORAGE_POINT
                           ? "[STRIP] __attribute__((aligned(64)))"
                           : "");
     }
     text_line(&printer->types, "} %s;", forms[kind].type);
 }
 
-static int print_once(Printer *printer, Body *body, const char *name, Span span) {
-    if (span.kind == SPAN_STRIP)
-        return print_strip_loops(printer, body, name, span.axis);
-    if (span.kind == SPAN_PACK)
-        print_pack_function(printer, body, name, span.axis, span.width);
+static int print_once(Printer *printer, Body *body, const char *name, Points points) {
+    if (points.kind == POINT_STRIP)
+        return print_strip_loops(printer, body, name, points.axis);
+    if (points.kind == POINT_PACK)
+        print_pack_function(printer, body, name, points.axis, points.width);
     else
         print_point_function(printer, body, name);
     return 0;
 }
 
 /* Points that stop singly are never in packs. */
-static void print_test(Printer *printer, SpanKind kind) {
+static void print_test(Printer *printer, PointsKind kind) {
     Text *out = &printer->functions;
-    bool has_many = kind == SPAN_STRIP && points_stop_singly(printer->kernel);
+    bool has_many = kind == POINT_STRIP && points_stop_singly(printer->kernel);
     if (has_many) {
         text_line(out, "flag goes_on = 0;");
         text_line(out, "VECTORIZE KEEP_LOOP for (int k = 0; k < count; k++)");
@@ -71,32 +71,33 @@ static void print_batches(Printer *printer, const char *batch, const char *trips
     text_line(out, "        state.trip += %d;", SPECULATED_TRIPS);
 }
 
-int print_span(Printer *printer, Body *body, const char *name, Span span) {
+int print_points(Printer *printer, Body *body, const char *name, Points points) {
     Kernel *kernel = printer->kernel;
     if (!kernel->loop)
-        return print_once(printer, body, name, span);
+        return print_once(printer, body, name, points);
 
-    print_once(printer, &kernel->entry, arena_format(printer->arena, "%s_entry", name), span);
-    int bytes = print_once(printer, body, arena_format(printer->arena, "%s_trip", name), span);
-    print_once(printer, &kernel->exit, arena_format(printer->arena, "%s_exit", name), span);
+    print_once(printer, &kernel->entry, arena_format(printer->arena, "%s_entry", name), points);
+    int bytes = print_once(printer, body, arena_format(printer->arena, "%s_trip", name), points);
+    print_once(printer, &kernel->exit, arena_format(printer->arena, "%s_exit", name), points);
     const char *batch = NULL;
-    if (span.kind == SPAN_STRIP && suits_speculation(kernel, body)) {
+    if (points.kind == POINT_STRIP && suits_speculation(kernel, body)) {
         batch = arena_format(printer->arena, "%s_batch", name);
-        print_speculation(printer, body, batch, span.axis);
+        print_speculation(printer, body, batch, points.axis);
     }
 
     const char *trips = print_value(printer, kernel->loop->count),
-               *passed = forms[span.kind].passed;
+               *passed = forms[points.kind].passed;
     Text *out = &printer->functions;
     printer_own(printer, name);
-    text_line(out, "FN void %s(PARAMETERS, const State *s, %s) {", name, forms[span.kind].declared);
+    text_line(out, "FN void %s(PARAMETERS, const State *s, %s) {", name,
+              forms[points.kind].declared);
     text_line(out, "State state = *s;");
-    text_line(out, "%s carried[%s];", forms[span.kind].type, forms[span.kind].count);
+    text_line(out, "%s carried[%s];", forms[points.kind].type, forms[points.kind].count);
     text_line(out, "%s_entry(ARGUMENTS, s, %s);", name, passed);
     text_line(out, "IN_ORDER ROLLED for (state.trip = 0; state.trip < (Index)%s; state.trip++) {",
               trips);
     if (kernel->loop->is_conditional)
-        print_test(printer, span.kind);
+        print_test(printer, points.kind);
     if (batch)
         print_batches(printer, batch, trips);
     text_line(out, "%s_trip(ARGUMENTS, &state, %s);", name, passed);
@@ -104,7 +105,7 @@ int print_span(Printer *printer, Body *body, const char *name, Span span) {
     text_line(out, "%s_exit(ARGUMENTS, s, %s);", name, passed);
     text_line(out, "}\n");
     for (int i = 0; i < kernel->loop->carried_count; i++)
-        if (kernel->loop->carried[i].keeping == KEPT_BY_POINT)
+        if (kernel->loop->carried[i].storage == STORAGE_POINT)
             bytes += dtype_value_room(kernel->loop->carried[i].dtype);
     return bytes;
 }

@@ -3,15 +3,15 @@
 
 #include "codegen/print/printer.h"
 
-typedef enum { SPAN_POINT, SPAN_PACK, SPAN_STRIP } SpanKind;
+typedef enum { ONE_POINT, POINT_PACK, POINT_STRIP } PointsKind;
 
 /* The points that one call takes. print_body.h has each kind's signature. */
 typedef struct {
-    SpanKind kind;
+    PointsKind kind;
     int axis, width;
-} Span;
+} Points;
 
 /* The type of a map's last parameter, Lanes or Terms. It holds what trips carry, or is void. */
-void print_carried_type(Printer *printer, SpanKind kind);
+void print_carried_type(Printer *printer, PointsKind kind);
 /* Returns the bytes of stack that each point of a strip takes. */
-int print_span(Printer *printer, Body *body, const char *name, Span span);
+int print_points(Printer *printer, Body *body, const char *name, Points points);

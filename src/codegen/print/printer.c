@@ -7,7 +7,7 @@
 #include "base/numbers.h"
 #include "codegen/embedded.h"
 #include "codegen/fused_family.h"
-#include "codegen/gpu/images.h"
+#include "codegen/print/images.h"
 
 /* Numbers up to these sizes are part of a program's form, and are worth compiling in. Larger ones
  * follow the extents, and would make a new kernel for every size. */
@@ -355,8 +355,8 @@ const char *print_value(Printer *printer, const Value *value) {
     case IR_CARRY:
         return arena_format(
             arena, "%s%d%s",
-            is_kept_by_thread(printer, value) ? printer->before_shared : printer->before_carried,
-            (int)value->number, is_kept_by_thread(printer, value) ? "" : printer->after_carried);
+            is_uniform_carried(printer, value) ? printer->before_shared : printer->before_carried,
+            (int)value->number, is_uniform_carried(printer, value) ? "" : printer->after_carried);
     case IR_START:
         return print_start(printer, value);
     case IR_RELOAD:

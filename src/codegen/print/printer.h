@@ -28,9 +28,9 @@ typedef struct {
     const char *before_shared; /* likewise, if a thread's points share the value */
 } Printer;
 
-static inline bool is_kept_by_thread(const Printer *printer, const Value *value) {
+static inline bool is_uniform_carried(const Printer *printer, const Value *value) {
     return (value->opcode == IR_CARRIED || value->opcode == IR_CARRY) &&
-           printer->kernel->loop->carried[value->number].keeping == KEPT_BY_THREAD;
+           printer->kernel->loop->carried[value->number].storage == STORAGE_UNIFORM;
 }
 
 Printer printer_begin(Kernel *kernel, Step *step, Launch *launch);

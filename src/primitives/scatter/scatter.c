@@ -121,7 +121,6 @@ static void add_sorted(Schedule *schedule, const Node *node) {
 }
 
 void scatter_schedule(Schedule *schedule, const Node *node) {
-    schedule->updates_first_input = true;
     if (node->inputs[TARGETS]->count == 0)
         return;
     if (can_tally(schedule, node))

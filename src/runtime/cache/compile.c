@@ -51,27 +51,27 @@ static void put_entry(Hash key, Binary *binary, Label label) {
     disk_cache_put(key, &(Binary){data, binary->bytes + sizeof label});
 }
 
-void record_verdict(Receipt receipt, Verdict verdict) {
+void record_verdict(CacheEntryId entry_id, Verdict verdict) {
     Binary binary;
-    const Label *label = get_entry(receipt.key, &binary);
+    const Label *label = get_entry(entry_id.key, &binary);
     if (!label)
         return;
-    if (hash_equal(receipt.contents, hash_bytes(binary.data, binary.bytes)))
-        put_entry(receipt.key, &binary, (Label){(uint8_t)verdict, label->is_cautious});
+    if (hash_equal(entry_id.contents, hash_bytes(binary.data, binary.bytes)))
+        put_entry(entry_id.key, &binary, (Label){(uint8_t)verdict, label->is_cautious});
     free(binary.data);
 }
 
 static bool load(const Device *device, Compilation *compilation, const Binary *binary,
                  bk_error *error) {
-    compilation->receipt.contents = hash_bytes(binary->data, binary->bytes);
+    compilation->entry_id.contents = hash_bytes(binary->data, binary->bytes);
     compilation->program = device->backend->load(device->driver, &compilation->job, binary, error);
     return compilation->program != NULL;
 }
 
 static bool load_from_disk(const Device *device, Compilation *compilation) {
-    compilation->receipt.key = disk_key(device, &compilation->job);
+    compilation->entry_id.key = disk_key(device, &compilation->job);
     Binary binary;
-    const Label *label = get_entry(compilation->receipt.key, &binary);
+    const Label *label = get_entry(compilation->entry_id.key, &binary);
     if (!label)
         return false;
     bk_error ignored; /* it is compiled again */
@@ -91,7 +91,7 @@ static bool compile(const Device *device, Compilation *compilation, bk_error *er
         return false;
     compilation->was_compiled = true;
     if (load(device, compilation, &binary, error))
-        put_entry(compilation->receipt.key, &binary, (Label){VERDICT_NONE, job->is_cautious});
+        put_entry(compilation->entry_id.key, &binary, (Label){VERDICT_NONE, job->is_cautious});
     free(binary.data);
     log_line(LOG_PLANS, "compiled %s for %s in %d ms", job->entry, device->info.id,
              (int)(1000 * (clock_seconds() - start)));

@@ -9,12 +9,12 @@ typedef enum { VERDICT_NONE, VERDICT_RIGHT, VERDICT_WRONG } Verdict;
 /* Names a binary in the disk cache. */
 typedef struct {
     Hash key, contents;
-} Receipt;
+} CacheEntryId;
 
 /* The cache may answer with a cautious binary, and then sets `job.is_cautious`. */
 typedef struct {
     CompileJob job;
-    Receipt receipt;
+    CacheEntryId entry_id;
     Verdict verdict;
     Program *program; /* NULL if it failed, or was given up because another did */
     bool was_compiled;
@@ -23,4 +23,4 @@ typedef struct {
 /* Compilers run side by side. The error is that of the first to fail. */
 bool compile_all(Device *device, int count, Compilation *compilations, bk_error *error);
 /* Keeps a verdict with its binary, if the cache still has that. */
-void record_verdict(Receipt receipt, Verdict verdict);
+void record_verdict(CacheEntryId entry_id, Verdict verdict);

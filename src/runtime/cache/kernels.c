@@ -93,7 +93,7 @@ static void unload_surplus(void) {
 static void install(LoadedKernel *kernel, const Compilation *compilation) {
     Build *build = compilation->job.is_cautious ? &kernel->cautious : &kernel->plain;
     build->program = compilation->program;
-    build->receipt = compilation->receipt;
+    build->entry_id = compilation->entry_id;
     build->verdict = compilation->program ? compilation->verdict : VERDICT_WRONG;
     if (compilation->job.is_cautious)
         kernel->plain.verdict = VERDICT_WRONG;
@@ -185,11 +185,11 @@ static bool load_missing(void *state, bk_error *error) {
 bool kernels_acquire(Device *device, const Target *target, int count, KernelRequest *requests,
                      bk_stats *stats, bk_error *error) {
     Batch batch = {device, target, count, requests, stats, {0}};
-    Hash turn = count > 0 ? source_key(requests[count - 1].launch, target) : (Hash){0};
-    turn.low += (uint64_t)device->number;
-    compile_lock(turn);
+    Hash lock_key = count > 0 ? source_key(requests[count - 1].launch, target) : (Hash){0};
+    lock_key.low += (uint64_t)device->number;
+    compile_lock(lock_key);
     bool loaded = arena_run(&batch.arena, load_missing, &batch, error);
-    compile_unlock(turn);
+    compile_unlock(lock_key);
     arena_free(&batch.arena);
     return loaded;
 }
@@ -197,7 +197,7 @@ bool kernels_acquire(Device *device, const Target *target, int count, KernelRequ
 void kernel_approve(Build *build) {
     Verdict none = VERDICT_NONE;
     if (atomic_compare_exchange_strong(&build->verdict, &none, VERDICT_RIGHT))
-        record_verdict(build->receipt, VERDICT_RIGHT);
+        record_verdict(build->entry_id, VERDICT_RIGHT);
 }
 
 typedef struct {
@@ -219,10 +219,10 @@ void kernel_condemn(LoadedKernel *kernel, Build *build, const Launch *launch,
                     const Target *target) {
     if (build == &kernel->cautious) {
         build->verdict = VERDICT_WRONG;
-        record_verdict(build->receipt, VERDICT_WRONG);
+        record_verdict(build->entry_id, VERDICT_WRONG);
         return;
     }
-    record_verdict(build->receipt, VERDICT_NONE); /* in case no other takes its place */
+    record_verdict(build->entry_id, VERDICT_NONE); /* in case no other takes its place */
     Retry retry = {kernel->device, launch, target, {.job.is_cautious = true}, {0}};
     bk_error error;
     if (!arena_run(&retry.arena, compile_cautiously, &retry, &error))

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "codegen/schedule.h"
-#include "verify/size_classes.h"
+#include "runtime/cache/size_classes.h"
 
 #include "beck/context.h"
 
@@ -11,7 +11,7 @@ typedef struct LoadedKernel LoadedKernel;
 typedef struct {
     Program *program;
     _Atomic(Verdict) verdict;
-    Receipt receipt;
+    CacheEntryId entry_id;
     SampledClasses sampled;
 } Build;
 

@@ -48,7 +48,7 @@ static DeviceSet devices_to_drain(void) {
     return set;
 }
 
-static void close_gate(void) {
+static void block_new_calls(void) {
     DeviceSet open = devices_to_drain();
     if (!open)
         return;
@@ -69,7 +69,7 @@ static void close_gate(void) {
 
 /* For an exit from any thread. The newest handlers run first. */
 void runtime_watch_exit(void) {
-    (void)atexit(close_gate);
+    (void)atexit(block_new_calls);
 }
 
 static void forget_other_threads(void) {
@@ -79,6 +79,6 @@ static void forget_other_threads(void) {
 
 /* Drivers go on adding handlers as they load their compilers. */
 __attribute__((constructor)) static void watch_main_thread(void) {
-    run_when_main_exits(close_gate);
+    run_when_main_exits(block_new_calls);
     pthread_atfork(NULL, NULL, forget_other_threads);
 }

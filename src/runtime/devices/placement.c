@@ -28,6 +28,7 @@ typedef struct {
 
 typedef struct {
     Session *session;
+    const Subgraph *subgraph;
     Demand demand;
     DeviceSet excluded;
     int priority; /* of all the bidders */
@@ -35,20 +36,21 @@ typedef struct {
     Bid bids[MAX_DEVICES];
 } Auction;
 
-bool device_suits(const Device *device, const Session *session, bk_error *error) {
+bool device_suits(const Device *device, const Subgraph *subgraph, const Settings *settings,
+                  bk_error *error) {
     const Target *target = &device->info.target;
-    unsigned types = session->subgraph.types;
+    unsigned types = subgraph->types;
     const char *obstacle = device_obstacle(device);
     if (obstacle)
         return FAIL(error, BK_ERROR_DEVICE, "%s cannot be used: %s", device->info.id, obstacle);
-    if (session->subgraph.kernel && !user_kernel_suits(device, session->subgraph.kernel, error))
+    if (subgraph->kernel && !user_kernel_suits(device, subgraph->kernel, error))
         return false;
     if ((types >> BK_F64 & 1U) && !device_runs_f64(device))
         return FAIL(error, BK_ERROR_DEVICE,
                     target->has_f64 ? "the device file does not give %s FP64, so it runs no f64"
                                     : "%s has no f64 arithmetic",
                     device->info.id);
-    if ((types >> BK_F32 & 1U) && !target->has_exact_f32 && !session->settings.fast_math)
+    if ((types >> BK_F32 & 1U) && !target->has_exact_f32 && !settings->fast_math)
         return FAIL(error, BK_ERROR_DEVICE,
                     "%s has no exact f32 arithmetic; BECK_FAST_MATH=1 accepts what it has",
                     device->info.id);
@@ -86,7 +88,8 @@ static void announce_if_broken(Session *session, const Device *device) {
 static void invite(Auction *auction, Device *device) {
     bk_error unfit;
     announce_if_broken(auction->session, device);
-    if ((auction->excluded & device_bit(device)) || !device_suits(device, auction->session, &unfit))
+    if ((auction->excluded & device_bit(device)) ||
+        !device_suits(device, auction->subgraph, &auction->session->settings, &unfit))
         return;
     int priority = device_settings(device)->priority;
     if (auction->count == 0 || priority > auction->priority) {
@@ -189,22 +192,23 @@ static Refusal *refusal_for(Placer *placer, Hash key) {
 
 static DeviceSet take_refusals(Placer *placer, Hash key) {
     Refusal *refusal = refusal_for(placer, key);
-    if (refusal->key != key.high || refusal->turns_left == 0)
+    if (refusal->key != key.high || refusal->skips_left == 0)
         return 0;
-    refusal->turns_left--;
+    refusal->skips_left--;
     return refusal->devices;
 }
 
-static Device *last_resort(const Session *session, DeviceSet excluded, bk_error *error) {
-    if (session->subgraph.kernel)
-        return user_kernel_refuse(session, error);
+static Device *last_resort(const Subgraph *subgraph, const Settings *settings, DeviceSet excluded,
+                           bk_error *error) {
+    if (subgraph->kernel)
+        return user_kernel_refuse(subgraph, settings, error);
     Device *device = device_interpreter();
     if (!device_obstacle(device))
         return device;
     bk_error cause = {BK_ERROR_DEVICE, "no definition in it matches a usable device"};
     for (int i = 0; (device = device_at(i))->backend; i++)
         if (device_settings(device)->is_selected && device->info.usable &&
-            device_suits(device, session, &cause) && (excluded & device_bit(device)))
+            device_suits(device, subgraph, settings, &cause) && (excluded & device_bit(device)))
             error_set(&cause, BK_ERROR_DEVICE, "%s has failed at it", device->info.id);
     error_set(error, BK_ERROR_DEVICE,
               "no device can run this, and the device file says DisableInterpreter: %s",
@@ -212,15 +216,16 @@ static Device *last_resort(const Session *session, DeviceSet excluded, bk_error 
     return NULL;
 }
 
-static Device *hold_auction(Session *session, const Demand *demand, DeviceSet excluded,
-                            const DeviceFile *file, bk_error *error) {
+static Device *hold_auction(Session *session, const Subgraph *subgraph, const Demand *demand,
+                            DeviceSet excluded, const DeviceFile *file, bk_error *error) {
     Auction auction; /* its bids are too many to clear */
     auction.session = session;
+    auction.subgraph = subgraph;
     auction.demand = *demand;
     auction.excluded = excluded;
     const Bid *winner = find_winner(&auction, file);
     if (!winner)
-        return last_resort(session, excluded, error);
+        return last_resort(subgraph, &session->settings, excluded, error);
     settle_credits(&auction, winner);
     return winner->device;
 }
@@ -236,16 +241,18 @@ static void announce(Placer *placer, const Device *device, const DeviceFile *fil
     }
 }
 
-Device *place_subgraph(Session *session, bool for_reading, DeviceSet excluded, bk_error *error) {
+Device *place_subgraph(Session *session, const Subgraph *subgraph, bool for_reading,
+                       DeviceSet excluded, bk_error *error) {
     Placer *placer = &session->placer;
     const DeviceFile *file = devices_file();
-    Demand demand = demand_of(&session->subgraph, for_reading, session->settings.threads);
-    excluded |= placer->shunned | take_refusals(placer, session->subgraph.key);
+    Demand demand = demand_of(subgraph, for_reading, session->settings.threads);
+    excluded |= placer->shunned | take_refusals(placer, subgraph->key);
     if (placer->host && file == placer->host_file && !excluded &&
-        is_best_on_host(placer->host, &demand) && device_suits(placer->host, session, error))
+        is_best_on_host(placer->host, &demand) &&
+        device_suits(placer->host, subgraph, &session->settings, error))
         return placer->host;
 
-    Device *device = hold_auction(session, &demand, excluded, file, error);
+    Device *device = hold_auction(session, subgraph, &demand, excluded, file, error);
     if (!device)
         return NULL;
     announce(placer, device, file);
@@ -270,8 +277,8 @@ void placement_failed(Session *session, const Device *device, Hash key, const bk
     Refusal *refusal = refusal_for(placer, key);
     if (refusal->key != key.high)
         *refusal = (Refusal){.key = key.high, .patience = FIRST_PATIENCE};
-    else if (refusal->turns_left == 0)
+    else if (refusal->skips_left == 0)
         *refusal = (Refusal){.key = key.high, .patience = 2 * refusal->patience};
     refusal->devices |= device_bit(device);
-    refusal->turns_left = refusal->patience;
+    refusal->skips_left = refusal->patience;
 }

@@ -1,6 +1,7 @@
 /* Choosing the device for a subgraph under `auto`. */
 #pragma once
 
+#include "os/settings.h"
 #include "plan/subgraph.h"
 #include "runtime/devices/device.h"
 
@@ -10,7 +11,7 @@ typedef struct Session Session;
 typedef struct {
     uint64_t key;
     DeviceSet devices;
-    uint64_t turns_left, patience;
+    uint64_t skips_left, patience;
 } Refusal;
 
 enum { REFUSAL_COUNT = 32 };
@@ -28,8 +29,10 @@ typedef struct {
 } Placer;
 
 /* Fails, with the reason, if the device cannot keep the numerical contract for the subgraph. */
-bool device_suits(const Device *device, const Session *session, bk_error *error);
-/* The best device for the session's subgraph, but none of `excluded`. NULL if there is none. */
-Device *place_subgraph(Session *session, bool for_reading, DeviceSet excluded, bk_error *error);
+bool device_suits(const Device *device, const Subgraph *subgraph, const Settings *settings,
+                  bk_error *error);
+/* The best device for the subgraph, but none of `excluded`. NULL if there is none. */
+Device *place_subgraph(Session *session, const Subgraph *subgraph, bool for_reading,
+                       DeviceSet excluded, bk_error *error);
 /* Counts a fallback, tells the user, and remembers that the subgraph with this key failed there. */
 void placement_failed(Session *session, const Device *device, Hash key, const bk_error *cause);

@@ -28,8 +28,7 @@ static bool keep_again(Graph *graph, int count, Node *const *aside) {
 }
 
 /* Inputs come first, so running one call frees none that is later in the list. */
-bool run_calls(Session *session, bk_error *error) {
-    const Subgraph *subgraph = &session->subgraph;
+bool run_calls(Session *session, const Subgraph *subgraph, bk_error *error) {
     Graph *graph = &session->graph;
     size_t room = (size_t)subgraph->entries.count + (size_t)graph->kept_count;
     Node **calls = (Node **)calloc(room, sizeof(Node *));
@@ -51,6 +50,6 @@ bool run_calls(Session *session, bk_error *error) {
 }
 
 bool compute_loop(Session *session, const Node *loop, bk_error *error) {
-    return subgraph_trace_loop(&session->subgraph, &session->graph, loop, error) &&
-           run_calls(session, error);
+    const Subgraph *subgraph = session_trace_loop(session, loop, error);
+    return subgraph && run_calls(session, subgraph, error);
 }

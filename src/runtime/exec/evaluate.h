@@ -10,9 +10,11 @@ bool evaluate(Session *session, int count, Node *const *wanted, bool for_reading
 bool compute_subgraph(Session *session, int count, Node *const *wanted, bk_error *error);
 /* Computes the kept nodes that are not whole. Every rank must do so at the same point. */
 bool flush_shards(Session *session, bk_error *error);
-/* Traces what reading the nodes would compute, and gives the device that it would go to. */
-Device *foresee(Session *session, int count, Node *const *wanted, bk_error *error);
-/* The same for the subgraph that was traced last, and its plan there, which lasts until the next.
- */
-Device *foresee_device(Session *session, bool for_reading, bk_error *error);
-LoadedPlan *plan_for(Session *session, Device *device, bk_error *error);
+/* What reading the nodes would compute, or NULL after an error. */
+const Subgraph *trace_for_showing(Session *session, int count, Node *const *wanted,
+                                  bk_error *error);
+/* The device that the subgraph would go to. */
+Device *predict_device(Session *session, const Subgraph *subgraph, bool for_reading,
+                       bk_error *error);
+/* The plan lasts until the next call. */
+LoadedPlan *plan_for(Session *session, const Subgraph *subgraph, Device *device, bk_error *error);

@@ -13,6 +13,7 @@
 
 typedef struct {
     Session *session;
+    const Subgraph *subgraph;
     LoadedPlan *loaded;
     Device *device;
     DeviceUse *use;
@@ -27,7 +28,7 @@ typedef struct {
 } Run;
 
 static Node *node_at(const Run *run, int number) {
-    return run->session->subgraph.entries.items[number].node;
+    return run->subgraph->entries.items[number].node;
 }
 
 static Buffer *keep_for_step(Run *run, Buffer *buffer) {
@@ -82,7 +83,7 @@ static bool bring_inputs(Run *run) {
         if (is_data && !run->loaded->inputs[i])
             return false;
         if (is_data)
-            shed_spare_copies(&run->session->subgraph, node, run->device);
+            shed_spare_copies(run->subgraph, node, run->device);
     }
     return true;
 }
@@ -100,7 +101,7 @@ static Buffer *new_output(const Run *run, int index) {
 
 static bool allocate_outputs(Run *run) {
     Buffer **outputs = run->loaded->outputs;
-    claim_dying_inputs(run->loaded, run->step, &run->session->subgraph);
+    claim_dying_inputs(run->loaded, run->step, run->subgraph);
     for (int i = 0; i < run->step->outputs.count; i++) {
         if (!outputs[i])
             outputs[i] = new_output(run, i);
@@ -162,7 +163,7 @@ static bool hand_to_driver(const Run *run, const Launch *launch, LoadedKernel *k
         return device->backend->launch(device->driver, program, dispatch, run->error);
     Span span = span_start(device, SPAN_IN_QUEUE);
     bool started = device->backend->launch(device->driver, program, dispatch, run->error);
-    span_launched(&span, &run->session->subgraph, run->step, launch, kernel->key);
+    span_launched(&span, run->subgraph, run->step, launch, kernel->key);
     return started;
 }
 
@@ -227,9 +228,11 @@ static bool launch_step(void *state) {
 }
 
 static bool launch_if_trusted(Run *run) {
-    if (!step_needs_verifying(run->session, run->step, run->first_launch))
+    if (!step_needs_verifying(&run->session->settings, run->subgraph, run->step, run->first_launch))
         return launch_step(run);
-    ReadyStep ready = {.session = run->session,
+    ReadyStep ready = {.settings = &run->session->settings,
+                       .stats = &run->session->stats,
+                       .subgraph = run->subgraph,
                        .device = run->device,
                        .step = run->step,
                        .requests = run->first_launch,
@@ -265,7 +268,7 @@ static void commit_outputs(Run *run) {
 static bool prefetch_wanted(const Run *run) {
     for (int i = 0; i < run->step->outputs.count; i++) {
         const SubgraphEntry *entry =
-            &run->session->subgraph.entries.items[run->step->outputs.items[i].node];
+            &run->subgraph->entries.items[run->step->outputs.items[i].node];
         if (entry->is_wanted && !buffer_prefetch(entry->node->buffer, run->error))
             return false;
     }
@@ -281,14 +284,16 @@ static void release_leftovers(Run *run) {
         buffer_release(run->loaded->temporaries[--run->temporary_count]);
 }
 
-bool execute_plan(Session *session, LoadedPlan *loaded, bool for_reading, bk_error *error) {
+bool execute_plan(Session *session, const Subgraph *subgraph, LoadedPlan *loaded, bool for_reading,
+                  bk_error *error) {
     Run run = {.session = session,
+               .subgraph = subgraph,
                .loaded = loaded,
                .device = loaded->device,
                .use = &session->uses[loaded->device->number],
                .next_launch = loaded->launches.items,
                .error = error};
-    for (int i = 0; i < session->subgraph.entries.count; i++)
+    for (int i = 0; i < subgraph->entries.count; i++)
         node_at(&run, i)->was_inlined = true;
 
     for (int i = 0; i < loaded->plan.steps.count; i++) {

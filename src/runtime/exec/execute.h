@@ -4,7 +4,8 @@
 #include "runtime/state.h"
 
 /*
- * Runs a plan for the session's subgraph. With `for_reading`, each wanted node starts for the host
+ * Runs a plan for the subgraph. With `for_reading`, each wanted node starts for the host
  * as soon as it is made. After a failure, the steps before it stand and the rest are pending.
  */
-bool execute_plan(Session *session, LoadedPlan *loaded, bool for_reading, bk_error *error);
+bool execute_plan(Session *session, const Subgraph *subgraph, LoadedPlan *loaded, bool for_reading,
+                  bk_error *error);

@@ -82,12 +82,13 @@ static bool commit_final(Session *session, Node *final, const void *elements, bk
 
 typedef struct {
     Session *session;
+    const Subgraph *subgraph;
     Arena arena;
 } LoopJob;
 
 static bool interpret_loop(void *state, bk_error *error) {
     LoopJob *job = state;
-    const Subgraph *subgraph = &job->session->subgraph;
+    const Subgraph *subgraph = job->subgraph;
     int count = subgraph->entries.count, first_final = subgraph->loop->number + 1;
     Node **nodes = ARENA_NEW(&job->arena, Node *, count);
     const void **elements = ARENA_NEW(&job->arena, const void *, count);
@@ -106,16 +107,16 @@ static bool interpret_loop(void *state, bk_error *error) {
     return true;
 }
 
-bool interpret_subgraph(Session *session, bk_error *error) {
-    if (session->subgraph.loop) {
-        LoopJob job = {.session = session};
+bool interpret_subgraph(Session *session, const Subgraph *subgraph, bk_error *error) {
+    if (subgraph->loop) {
+        LoopJob job = {.session = session, .subgraph = subgraph};
         bool done = arena_run(&job.arena, interpret_loop, &job, error);
         arena_free(&job.arena);
         return done;
     }
     /* Computing a node can free only those before it. */
-    for (int i = 0; i < session->subgraph.entries.count; i++) {
-        Node *node = session->subgraph.entries.items[i].node;
+    for (int i = 0; i < subgraph->entries.count; i++) {
+        Node *node = subgraph->entries.items[i].node;
         if (node_is_pending(node) && !interpret_node(session, node, error))
             return false;
     }

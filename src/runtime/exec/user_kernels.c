@@ -26,25 +26,26 @@ bool user_kernel_suits(const Device *device, const Node *node, bk_error *error) 
     return true;
 }
 
-static Device *candidate(const Session *session, int index) {
-    return device_of_backend(backend_for(session->subgraph.kernel->call->kernel), index);
+static Device *candidate(const Subgraph *subgraph, int index) {
+    return device_of_backend(backend_for(subgraph->kernel->call->kernel), index);
 }
 
-Device *user_kernel_refuse(const Session *session, bk_error *error) {
-    const Device *first = candidate(session, 0);
-    if (device_suits(first, session, error))
+Device *user_kernel_refuse(const Subgraph *subgraph, const Settings *settings, bk_error *error) {
+    const Device *first = candidate(subgraph, 0);
+    if (device_suits(first, subgraph, settings, error))
         error_set(error, BK_ERROR_DEVICE, "%s has failed at it", first->info.id);
-    error_prefix(error, "no device can run this %s: ",
-                 user_kernel_language(session->subgraph.kernel->call->kernel));
+    error_prefix(
+        error, "no device can run this %s: ", user_kernel_language(subgraph->kernel->call->kernel));
     return NULL;
 }
 
 /* A compile error is most likely in the source, and its author needs the log. */
-bool user_kernel_may_move(const Session *session, DeviceSet excluded, const bk_error *failure) {
+bool user_kernel_may_move(const Subgraph *subgraph, const Settings *settings, DeviceSet excluded,
+                          const bk_error *failure) {
     const Device *device;
     bk_error unfit;
-    for (int i = 0; failure->status != BK_ERROR_COMPILE && (device = candidate(session, i)); i++)
-        if (!(excluded & device_bit(device)) && device_suits(device, session, &unfit))
+    for (int i = 0; failure->status != BK_ERROR_COMPILE && (device = candidate(subgraph, i)); i++)
+        if (!(excluded & device_bit(device)) && device_suits(device, subgraph, settings, &unfit))
             return true;
     return false;
 }

@@ -10,11 +10,11 @@
 
 enum { SENTENCE_BYTES = 1024 };
 
-static const char *const lowerings[] = {
-    [LOWERING_REPLAYED] = "runs trip by trip",
-    [LOWERING_FUSED] = "is one kernel, in which each point makes all its trips",
-    [LOWERING_RESIDENT] = "is one kernel, whose groups wait for each other after each trip",
-    [LOWERING_INTERPRETED] = "is interpreted"};
+static const char *const strategies[] = {
+    [STRATEGY_REPLAYED] = "runs trip by trip",
+    [STRATEGY_FUSED] = "is one kernel, in which each point makes all its trips",
+    [STRATEGY_RESIDENT] = "is one kernel, whose groups wait for each other after each trip",
+    [STRATEGY_INTERPRETED] = "is interpreted"};
 
 static const struct {
     bool follows_culprit;
@@ -29,10 +29,10 @@ static const struct {
     [OBSTACLE_NEW_ARRAY] = {false, "each trip uses another array from outside it"},
     [OBSTACLE_HELD] = {false, "the program holds on to arrays of its trips"}};
 
-LoopNote loop_note(uint64_t key, const char *site, LoopLowering lowering, Obstacle obstacle) {
+LoopNote loop_note(uint64_t key, const char *site, LoopStrategy strategy, Obstacle obstacle) {
     LoopNote note = {.key = key,
                      .site = site,
-                     .lowering = lowering,
+                     .strategy = strategy,
                      .obstacle = obstacle.kind,
                      .culprit = "array"};
     if (obstacle.culprit) {
@@ -51,32 +51,46 @@ static const char *sentence_of(const LoopNote *note, char sentence[SENTENCE_BYTE
                  words);
     else if (words)
         snprintf(cause, sizeof cause, ", since %s", words);
-    else if (note->lowering == LOWERING_FUSED && note->trips > 0)
+    else if (note->strategy == STRATEGY_FUSED && note->trips > 0)
         snprintf(cause, sizeof cause, ", up to %" PRId64 " in a launch", note->trips);
     snprintf(sentence, SENTENCE_BYTES, "%s%.300s %s%s.", note->site ? "The loop at " : "A loop",
              note->site ? note->site : "",
-             note->is_split ? "is split in two" : lowerings[note->lowering], cause);
+             note->is_split ? "is split in two" : strategies[note->strategy], cause);
     return sentence;
 }
 
+static LoopNote *set_for(LoopNotes *notes, uint64_t key) {
+    return &notes->notes[(key >> 32) % NOTE_SETS * NOTE_WAYS];
+}
+
 LoopNote *find_loop_note(LoopNotes *notes, uint64_t key) {
-    for (int i = 0; i < LOOP_NOTES; i++)
-        if (notes->notes[i].key == key && key != 0)
-            return &notes->notes[i];
+    LoopNote *set = set_for(notes, key);
+    for (LoopNote *note = set; key != 0 && note < set + NOTE_WAYS; note++) {
+        if (note->key == key) {
+            note->last_use = ++notes->uses;
+            return note;
+        }
+    }
     return NULL;
+}
+
+static LoopNote *least_recent(LoopNote *set) {
+    LoopNote *least = set;
+    for (LoopNote *note = set; note < set + NOTE_WAYS; note++)
+        least = note->last_use < least->last_use ? note : least;
+    return least;
 }
 
 void note_loop(LoopNotes *notes, const LoopNote *note) {
     LoopNote *place = find_loop_note(notes, note->key);
     LoopNote before = place ? *place : (LoopNote){0};
     char sentence[SENTENCE_BYTES];
-    if ((!place || place->lowering != note->lowering) && log_enabled(LOG_PLANS))
+    if ((!place || place->strategy != note->strategy) && log_enabled(LOG_PLANS))
         log_line(LOG_PLANS, "%s", sentence_of(note, sentence));
-    if (!place) {
-        place = &notes->notes[notes->next];
-        notes->next = (notes->next + 1) % LOOP_NOTES;
-    }
+    if (!place)
+        place = least_recent(set_for(notes, note->key));
     *place = *note;
+    place->last_use = ++notes->uses;
     place->has_lasted = before.has_lasted;
     place->trips = max_i64(note->trips, before.trips);
 }
@@ -86,21 +100,39 @@ bool loop_has_lasted(LoopNotes *notes, uint64_t key) {
     return note && note->has_lasted;
 }
 
+/* Sets `latest` to the notes that were used last, newest first, and returns how many. */
+static int find_latest(const LoopNotes *notes, const LoopNote *latest[EXPLAINED_LOOPS]) {
+    uint64_t before = UINT64_MAX;
+    for (int count = 0; count < EXPLAINED_LOOPS; count++) {
+        const LoopNote *newest = NULL;
+        for (const LoopNote *note = notes->notes; note < notes->notes + COUNT_OF(notes->notes);
+             note++)
+            if (note->key != 0 && note->last_use < before &&
+                (!newest || note->last_use > newest->last_use))
+                newest = note;
+        if (!newest)
+            return count;
+        latest[count] = newest;
+        before = newest->last_use;
+    }
+    return EXPLAINED_LOOPS;
+}
+
 /* What breaks a plain loop up says more than that its fragments are kernels. */
-static bool is_fragment(const LoopNotes *notes, const LoopNote *note) {
-    for (const LoopNote *other = notes->notes; note->site && other < notes->notes + LOOP_NOTES;
-         other++)
-        if (other != note && other->site == note->site && other->obstacle >= OBSTACLE_READ)
+static bool is_fragment(const LoopNote *note, int count, const LoopNote *const *others) {
+    for (int i = 0; note->site && i < count; i++)
+        if (others[i]->site == note->site && obstacle_may_pass(others[i]->obstacle))
             return note->obstacle == OBSTACLE_NONE;
     return false;
 }
 
 void describe_loops(Text *text, const LoopNotes *notes) {
-    for (int i = 0; i < LOOP_NOTES; i++) {
-        const LoopNote *note = &notes->notes[(notes->next + i) % LOOP_NOTES];
+    const LoopNote *latest[EXPLAINED_LOOPS];
+    int count = find_latest(notes, latest);
+    for (int i = count - 1; i >= 0; i--) {
         char sentence[SENTENCE_BYTES];
-        if (note->key != 0 && !is_fragment(notes, note) &&
-            !strstr(text->data, sentence_of(note, sentence)))
+        if (!is_fragment(latest[i], count, latest) &&
+            !strstr(text->data, sentence_of(latest[i], sentence)))
             text_format(text, "%s\n", sentence);
     }
 }

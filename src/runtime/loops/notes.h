@@ -1,36 +1,38 @@
-/* What a session remembers of its latest loops: for its own choices, and to explain them. */
+/* A cache of what a session has learnt of its loops. The latest entries also explain them. */
 #pragma once
 
 #include "base/text.h"
-#include "graph/lowerings.h"
+#include "graph/loop_strategy.h"
 
-enum { LOOP_NOTES = 16 };
+enum { NOTE_SETS = 32, NOTE_WAYS = 4, EXPLAINED_LOOPS = 16 };
 
 typedef struct {
-    uint64_t key; /* of the loop's subgraph, or the trail of a plain loop that has no node */
+    uint64_t
+        key; /* of the loop's subgraph, or the IterationHash of a plain loop that has no node */
     const char *site;
-    LoopLowering lowering;
+    LoopStrategy strategy;
     int64_t trips; /* the most in one launch, or 0 if its flag decides */
     bool is_split;
     ObstacleKind obstacle;
     char culprit[32];
     const char *culprit_site;
     bool has_lasted; /* it has made enough trips to repay kernels that only a long loop needs */
+    uint64_t last_use;
 } LoopNote;
 
 /* Starts zeroed. */
 typedef struct {
-    LoopNote notes[LOOP_NOTES]; /* a ring */
-    int next;
-    uint64_t fusible[LOOP_NOTES]; /* plain loops that the planner has accepted */
+    LoopNote notes[NOTE_SETS * NOTE_WAYS];
+    uint64_t uses;
+    uint64_t fusible[NOTE_SETS * NOTE_WAYS]; /* plain loops that the planner has accepted */
 } LoopNotes;
 
-LoopNote loop_note(uint64_t key, const char *site, LoopLowering lowering, Obstacle obstacle);
+LoopNote loop_note(uint64_t key, const char *site, LoopStrategy strategy, Obstacle obstacle);
 /* Adds a note, or replaces the one with its key. */
 void note_loop(LoopNotes *notes, const LoopNote *note);
 /* NULL if there is none. */
 LoopNote *find_loop_note(LoopNotes *notes, uint64_t key);
 bool loop_has_lasted(LoopNotes *notes, uint64_t key);
 
-/* A line for each loop, oldest first. */
+/* A line for each of the latest loops, oldest first. */
 void describe_loops(Text *text, const LoopNotes *notes);

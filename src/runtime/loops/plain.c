@@ -1,5 +1,6 @@
 #include "runtime/loops/plain.h"
 
+#include "base/numbers.h"
 #include "plan/loops.h"
 #include "runtime/exec/calls.h"
 #include "transform/split.h"
@@ -28,84 +29,83 @@ typedef struct {
     Builder builder;
     const Node *loop;
     Obstacle obstacle;
-} Inquiry;
+} ObstacleSearch;
 
-static bool find_obstacle_in_parts(Inquiry *inquiry, const Node *loop, int splits,
+static bool find_obstacle_in_parts(ObstacleSearch *search, const Node *loop, int splits,
                                    bk_error *error) {
-    Session *session = inquiry->session;
-    if (!subgraph_trace_loop(&session->subgraph, &session->graph, loop, error))
+    Session *session = search->session;
+    const Subgraph *subgraph = session_trace_loop(session, loop, error);
+    if (!subgraph)
         return false;
-    inquiry->obstacle = find_obstacle(&session->subgraph, &inquiry->builder.arena);
+    search->obstacle = find_obstacle(subgraph, &search->builder.arena);
     Split split;
-    if (splits == MAX_SPLITS ||
-        !split_loop(&inquiry->builder, loop, inquiry->obstacle.kind, &split))
+    if (splits == MAX_SPLITS || !split_loop(&search->builder, loop, search->obstacle.kind, &split))
         return true;
-    return find_obstacle_in_parts(inquiry, split.first, splits + 1, error) &&
-           (inquiry->obstacle.kind != OBSTACLE_NONE ||
-            find_obstacle_in_parts(inquiry, split.second, splits + 1, error));
+    return find_obstacle_in_parts(search, split.first, splits + 1, error) &&
+           (search->obstacle.kind != OBSTACLE_NONE ||
+            find_obstacle_in_parts(search, split.second, splits + 1, error));
 }
 
-static bool inquire(void *state, bk_error *error) {
-    Inquiry *inquiry = state;
-    return find_obstacle_in_parts(inquiry, inquiry->loop, 0, error);
+static bool search_for_obstacle(void *state, bk_error *error) {
+    ObstacleSearch *search = state;
+    return find_obstacle_in_parts(search, search->loop, 0, error);
 }
 
-/* A loop that would only be replayed is left to the program, which is recording its trips anyway.
- */
-static bool is_worth_a_node(Session *session, uint64_t trail, const char *site) {
+/* A loop that would only be replayed is left to the program, which records its trips anyway. */
+static bool is_worth_a_node(Session *session, uint64_t hash, const char *site) {
     const Recogniser *recogniser = &session->recogniser;
-    uint64_t key = trail;
+    uint64_t key = hash;
     for (int dtype = 0; dtype < DTYPE_COUNT; dtype++)
         key = key * 31 + (uint64_t)recogniser->tables[dtype].columns;
-    uint64_t *known = &session->loop_notes.fusible[(key >> 32) % LOOP_NOTES];
+    uint64_t *known =
+        &session->loop_notes.fusible[(key >> 32) % COUNT_OF(session->loop_notes.fusible)];
     if (*known == key)
         return true;
 
-    Inquiry inquiry = {session, {.graph = &session->graph}, recogniser->loop, {0}};
+    ObstacleSearch search = {session, {.graph = &session->graph}, recogniser->loop, {0}};
     bk_error ignored;
-    bool is_answered = arena_run(&inquiry.builder.arena, inquire, &inquiry, &ignored);
-    bool fuses = is_answered && inquiry.obstacle.kind == OBSTACLE_NONE;
+    bool is_answered = arena_run(&search.builder.arena, search_for_obstacle, &search, &ignored);
+    bool fuses = is_answered && search.obstacle.kind == OBSTACLE_NONE;
     if (fuses) {
         *known = key;
     } else if (is_answered) {
-        LoopNote note = loop_note(trail, site, LOWERING_REPLAYED, inquiry.obstacle);
+        LoopNote note = loop_note(hash, site, STRATEGY_REPLAYED, search.obstacle);
         note_loop(&session->loop_notes, &note);
     }
-    builder_clear(&inquiry.builder);
+    builder_clear(&search.builder);
     return fuses;
 }
 
-/* The others may pass, as when a program reads or holds an array now and then. */
-static bool is_known_not_to_fuse(Session *session, uint64_t trail) {
-    const LoopNote *note = find_loop_note(&session->loop_notes, trail);
-    return note && note->obstacle < OBSTACLE_READ;
+static bool is_known_not_to_fuse(Session *session, uint64_t hash) {
+    const LoopNote *note = find_loop_note(&session->loop_notes, hash);
+    return note && !obstacle_may_pass(note->obstacle);
 }
 
 /* Only an iteration that is like the one before shows that there is a loop to speak of. */
-static void note_obstacle(Session *session, const Trail *trail, const char *site,
+static void note_obstacle(Session *session, const IterationHash *hash, const char *site,
                           Obstacle obstacle) {
-    if (obstacle.kind == OBSTACLE_NONE && trail->was_read)
+    if (obstacle.kind == OBSTACLE_NONE && hash->was_read)
         obstacle.kind = OBSTACLE_READ;
-    const LoopNote *known = find_loop_note(&session->loop_notes, trail->current);
-    if (obstacle.kind == OBSTACLE_NONE || trail->current != trail->previous ||
+    const LoopNote *known = find_loop_note(&session->loop_notes, hash->current);
+    if (obstacle.kind == OBSTACLE_NONE || hash->current != hash->previous ||
         (known && known->obstacle == obstacle.kind))
         return;
-    LoopNote note = loop_note(trail->current, site, LOWERING_REPLAYED, obstacle);
+    LoopNote note = loop_note(hash->current, site, STRATEGY_REPLAYED, obstacle);
     if (obstacle.kind == OBSTACLE_READ)
-        note.culprit_site = trail->read_site;
+        note.culprit_site = hash->read_site;
     note_loop(&session->loop_notes, &note);
 }
 
-static bool extends_loop(Session *session, const Trail *trail, const Iteration *iteration,
+static bool extends_loop(Session *session, const IterationHash *hash, const Iteration *iteration,
                          Node **finals) {
     Recogniser *recogniser = &session->recogniser;
     Obstacle obstacle;
     if (!recogniser_offer(recogniser, iteration->count, iteration->kept, iteration->site, finals,
                           &obstacle)) {
-        note_obstacle(session, trail, iteration->site, obstacle);
+        note_obstacle(session, hash, iteration->site, obstacle);
         return false;
     }
-    if (!recogniser->has_new_body || is_worth_a_node(session, trail->current, iteration->site))
+    if (!recogniser->has_new_body || is_worth_a_node(session, hash->current, iteration->site))
         return true;
     for (int i = 0; i < iteration->count; i++)
         node_release(&session->graph, finals[i]);
@@ -136,8 +136,8 @@ static bool run_ended_loop(Session *session, Node *loop, bk_error *error) {
 
 bool follow_plain_loop(Session *session, const Iteration *iteration, IterationFate *fate,
                        bk_error *error) {
-    Trail trail = session->trail;
-    session->trail = (Trail){.previous = trail.current, .mark = session->graph.serial};
+    IterationHash hash = session->iteration;
+    session->iteration = (IterationHash){.previous = hash.current, .mark = session->graph.serial};
     *fate = ITERATION_PLAIN;
     /* The interpreter is the oracle for all this, and ranks must see the same graph. */
     if (session->distributor || session_fixed_device(session) == device_interpreter())
@@ -145,9 +145,9 @@ bool follow_plain_loop(Session *session, const Iteration *iteration, IterationFa
 
     Node *states[MAX_KEPT_IN_LOOP], *loop = session->recogniser.loop;
     if (iteration->count > MAX_KEPT_IN_LOOP ||
-        (!loop && is_known_not_to_fuse(session, trail.current)))
+        (!loop && is_known_not_to_fuse(session, hash.current)))
         return run_ended_loop(session, loop, error);
-    if (extends_loop(session, &trail, iteration, states)) {
+    if (extends_loop(session, &hash, iteration, states)) {
         go_on_with(session, iteration, states);
         *fate = recogniser_is_full(&session->recogniser) ? ITERATION_FILLED_LOOP
                                                          : ITERATION_JOINED_LOOP;
@@ -157,7 +157,7 @@ bool follow_plain_loop(Session *session, const Iteration *iteration, IterationFa
     }
     if (!run_ended_loop(session, loop, error))
         return false;
-    if (is_known_not_to_fuse(session, trail.current))
+    if (is_known_not_to_fuse(session, hash.current))
         return true;
     for (int i = 0; i < iteration->count; i++)
         states[i] = node_retain(iteration->kept[i]);

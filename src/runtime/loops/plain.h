@@ -12,10 +12,10 @@ typedef enum {
 
 void prepare_for_plain_loops(Session *session);
 
-static inline void extend_trail(Trail *trail, const Node *node) {
+static inline void hash_recorded(IterationHash *hash, const Node *node) {
     uint64_t operation = node->attributes.words[0] << 8 ^ (uint64_t)node->kind ^
                          (uint64_t)node->count << 24 ^ (uintptr_t)node->site;
-    trail->current = (trail->current + operation + 1) * 0x9e3779b97f4a7c15;
+    hash->current = (hash->current + operation + 1) * 0x9e3779b97f4a7c15;
 }
 
 /* Call at the end of each iteration. A loop that it does not continue is run. */

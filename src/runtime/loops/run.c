@@ -11,9 +11,9 @@
 #include "verify/verify.h"
 
 enum {
-    /* A loop that the host tests goes in pieces, and its lowering is chosen anew for each. */
-    FIRST_PIECE = 16,
-    LATER_PIECE = 256,
+    /* A loop that the host tests goes in chunks, and its strategy is chosen anew for each. */
+    FIRST_CHUNK = 16,
+    LATER_CHUNK = 256,
     /* A resident loop that has yet to be checked is interpreted whole, and so is kept short. */
     FEWEST_CHECKED_TRIPS = 2,
     MOST_CHECKED_TRIPS = 8,
@@ -28,21 +28,21 @@ typedef struct {
 
 typedef struct {
     Session *session;
-    Builder builder; /* for one piece */
+    Builder builder; /* for one chunk */
     int splits;      /* that have led to this loop */
     Node *loop;      /* which is gone once its finals have their values */
-    Node *rest;      /* with a reference: what remains after the pieces so far, or NULL at first */
+    Node *rest;      /* with a reference: what remains after the chunks so far, or NULL at first */
     bool is_done;
 } Run;
 
-static bool run_in_pieces(Session *session, Node *loop, int splits, bk_error *error);
+static bool run_in_chunks(Session *session, Node *loop, int splits, bk_error *error);
 
 static bool store_operands(Run *run, const Node *loop, bk_error *error) {
     Session *session = run->session;
-    Subgraph *subgraph = &session->subgraph;
     if (session->distributor)
         return true;
-    if (!subgraph_trace_loop(subgraph, &session->graph, loop, error))
+    const Subgraph *subgraph = session_trace_loop(session, loop, error);
+    if (!subgraph)
         return false;
     const bool *is_stored = find_operands(subgraph, &run->builder.arena);
     LIST(Node *) pending = {0};
@@ -52,41 +52,43 @@ static bool store_operands(Run *run, const Node *loop, bk_error *error) {
     return pending.count == 0 || compute_subgraph(session, pending.count, pending.items, error);
 }
 
-static int64_t trips_of_resident(Session *session, const LoadedPlan *loaded) {
-    if (!step_needs_verifying(session, loaded->plan.steps.items, loaded->launches.items))
-        return LATER_PIECE;
-    int64_t affordable = (int64_t)(CHECKED_WORK / (session->subgraph.trip_work + 1));
+static int64_t trips_of_resident(const Settings *settings, const Subgraph *subgraph,
+                                 const LoadedPlan *loaded) {
+    if (!step_needs_verifying(settings, subgraph, loaded->plan.steps.items, loaded->launches.items))
+        return LATER_CHUNK;
+    int64_t affordable = (int64_t)(CHECKED_WORK / (subgraph->trip_work + 1));
     return max_i64(min_i64(affordable, MOST_CHECKED_TRIPS), FEWEST_CHECKED_TRIPS);
 }
 
 /* What fails here is left for the launch, or for a trip, to meet again and report. */
 static Choice choose(Session *session, const Node *loop) {
-    const Subgraph *subgraph = &session->subgraph;
     bk_error ignored;
-    Choice choice = {.most_trips = INT64_MAX};
-    if (session->distributor ||
-        !subgraph_trace_loop(&session->subgraph, &session->graph, loop, &ignored) ||
-        subgraph->has_trivial)
+    Choice choice = {.note.strategy = STRATEGY_REPLAYED, .most_trips = INT64_MAX};
+    const Subgraph *subgraph =
+        session->distributor ? NULL : session_trace_loop(session, loop, &ignored);
+    if (!subgraph || subgraph->has_trivial)
         return choice;
-    Device *device = foresee_device(session, subgraph->is_scalar, &ignored);
+    Device *device = predict_device(session, subgraph, false, &ignored);
     if (!device)
         return choice;
-    const LoadedPlan *loaded = device->backend ? plan_for(session, device, &ignored) : NULL;
-    LoopLowering lowering = loaded            ? loaded->plan.lowering
-                            : device->backend ? LOWERING_FUSED
-                                              : LOWERING_INTERPRETED;
+    const LoadedPlan *loaded =
+        device->backend ? plan_for(session, subgraph, device, &ignored) : NULL;
+    /* If planning has failed, the launch may yet succeed on another device. */
+    LoopStrategy strategy = loaded            ? loaded->plan.strategy
+                            : device->backend ? STRATEGY_FUSED
+                                              : STRATEGY_INTERPRETED;
     Obstacle obstacle = loaded ? plan_obstacle(&loaded->plan, subgraph) : (Obstacle){0};
-    choice.note = loop_note(subgraph->key.low, loop->site, lowering, obstacle);
+    choice.note = loop_note(subgraph->key.low, loop->site, strategy, obstacle);
 
     bool is_tested = loop_is_conditional(loop) && !loop_stops_by_element(loop);
-    if (lowering == LOWERING_RESIDENT) {
-        choice.most_trips = trips_of_resident(session, loaded);
-    } else if (lowering == LOWERING_REPLAYED && is_tested) {
+    if (strategy == STRATEGY_RESIDENT) {
+        choice.most_trips = trips_of_resident(&session->settings, subgraph, loaded);
+    } else if (strategy == STRATEGY_REPLAYED && is_tested) {
         bool has_lasted = loop_has_lasted(&session->loop_notes, choice.note.key);
-        choice.most_trips = has_lasted ? LATER_PIECE : FIRST_PIECE;
+        choice.most_trips = has_lasted ? LATER_CHUNK : FIRST_CHUNK;
         choice.may_run_ahead = has_lasted && loaded->plan.target.shape == SHAPE_GPU &&
                                subgraph->trip_work < SMALL_WORK;
-    } else if (lowering != LOWERING_INTERPRETED) {
+    } else {
         choice.most_trips = MAX_TRIPS;
     }
     return choice;
@@ -134,8 +136,7 @@ static bool all_are_computed(int count, Node *const *finals) {
     return true;
 }
 
-/* A bad index is no fault of the kernel's, and only the trip that meets it can say what it spoils.
- */
+/* After a bad index the loop is replayed, without a warning, to find which arrays it spoils. */
 static bool try_launch(Session *session, int count, Node *const *finals) {
     bk_error error;
     bool done = compute_subgraph(session, count, finals, &error);
@@ -156,34 +157,34 @@ static bool try_split(Run *run, Node *loop, Choice *choice) {
         return false;
     choice->note.is_split = true;
     note_loop(&run->session->loop_notes, &choice->note);
-    if (!run_in_pieces(run->session, split.first, run->splits + 1, &ignored) ||
-        !run_in_pieces(run->session, split.second, run->splits + 1, &ignored))
+    if (!run_in_chunks(run->session, split.first, run->splits + 1, &ignored) ||
+        !run_in_chunks(run->session, split.second, run->splits + 1, &ignored))
         return false;
     settle_finals(&run->session->graph, loop, split.finals);
     return true;
 }
 
-static bool run_piece(Run *run, Node *piece, Node *const *finals, Choice choice, bk_error *error) {
+static bool run_chunk(Run *run, Node *chunk, Node *const *finals, Choice choice, bk_error *error) {
     Session *session = run->session;
-    int width = loop_width(piece);
-    choice.note.trips = loop_is_conditional(piece) ? 0 : loop_count(piece);
-    if (choice.note.lowering == LOWERING_REPLAYED && try_split(run, piece, &choice))
+    int width = loop_width(chunk);
+    choice.note.trips = loop_is_conditional(chunk) ? 0 : loop_count(chunk);
+    if (choice.note.strategy == STRATEGY_REPLAYED && try_split(run, chunk, &choice))
         return true;
     bool is_launched =
-        choice.note.lowering != LOWERING_REPLAYED && try_launch(session, width, finals);
+        choice.note.strategy != STRATEGY_REPLAYED && try_launch(session, width, finals);
     if (!is_launched)
-        choice.note.lowering = LOWERING_REPLAYED;
-    /* The host's own work on the count of trips is of no interest. */
-    if (choice.note.key && !(run->splits > 0 && choice.note.lowering == LOWERING_INTERPRETED))
+        choice.note.strategy = STRATEGY_REPLAYED;
+    /* The scalar loop that a split leaves to the host is not worth a note. */
+    if (choice.note.key && !(run->splits > 0 && choice.note.strategy == STRATEGY_INTERPRETED))
         note_loop(&session->loop_notes, &choice.note);
     if (is_launched)
         return true;
 
     Node **values = ARENA_NEW(&run->builder.arena, Node *, width);
     Replayed outcome =
-        replay_loop(session, &run->builder, piece, choice.may_run_ahead, values, error);
+        replay_loop(session, &run->builder, chunk, choice.may_run_ahead, values, error);
     if (outcome != REPLAY_FAILED)
-        settle_finals(&session->graph, piece, values);
+        settle_finals(&session->graph, chunk, values);
     return outcome == REPLAY_DONE;
 }
 
@@ -215,7 +216,7 @@ static void finish(Run *run, Node *const *values) {
 static bool advance(void *state, bk_error *error) {
     Run *run = state;
     Builder *builder = &run->builder;
-    Node *rest = run->rest ? run->rest : run->loop, *piece = rest;
+    Node *rest = run->rest ? run->rest : run->loop, *chunk = rest;
     Node **finals = hold_finals(builder, rest, run->rest != NULL);
     int64_t count;
     bool goes_on;
@@ -230,13 +231,13 @@ static bool advance(void *state, bk_error *error) {
     }
 
     if (rest->inputs[LOOP_COUNT]->kind != NODE_CONSTANT)
-        finals = hold_finals(builder, piece = builder_recount(builder, rest, count), true);
-    Choice choice = choose(run->session, piece);
+        finals = hold_finals(builder, chunk = builder_recount(builder, rest, count), true);
+    Choice choice = choose(run->session, chunk);
     int64_t trips = min_i64(count, choice.most_trips);
     if (trips < count)
-        finals = hold_finals(builder, piece = builder_recount(builder, rest, trips), true);
-    bool is_all = piece == run->loop;
-    if (!run_piece(run, piece, finals, choice, error))
+        finals = hold_finals(builder, chunk = builder_recount(builder, rest, trips), true);
+    bool is_all = chunk == run->loop;
+    if (!run_chunk(run, chunk, finals, choice, error))
         return false;
     if (trips == count) {
         finish(run, is_all ? NULL : finals);
@@ -259,7 +260,7 @@ static bool advance(void *state, bk_error *error) {
     return true;
 }
 
-static bool run_in_pieces(Session *session, Node *loop, int splits, bk_error *error) {
+static bool run_in_chunks(Session *session, Node *loop, int splits, bk_error *error) {
     Run run = {session, {.graph = &session->graph}, splits, loop, NULL, false};
     bool is_sound = true;
     while (is_sound && !run.is_done) {
@@ -271,5 +272,5 @@ static bool run_in_pieces(Session *session, Node *loop, int splits, bk_error *er
 }
 
 bool run_loop(Session *session, Node *loop, bk_error *error) {
-    return run_in_pieces(session, loop, 0, error);
+    return run_in_chunks(session, loop, 0, error);
 }
