@@ -47,6 +47,13 @@ const bool *find_operands(const Subgraph *subgraph, Arena *arena) {
     return is_stored;
 }
 
+const bool *find_computed(const Subgraph *subgraph, Arena *arena) {
+    bool *is_stored = ARENA_NEW(arena, bool, subgraph->entries.count);
+    for (int n = 0; n < subgraph->entries.count; n++)
+        is_stored[n] = !node_is_pending(subgraph->entries.items[n].node);
+    return is_stored;
+}
+
 Fusion loop_fusion(const Node *loop, const bool *is_stored, Arena *arena) {
     bk_shape points = shape_squeezed(&loop_points(loop)->shape);
     Fusion fusion = {.domain.shape = points, .is_stored = is_stored, .loop = loop};
@@ -112,14 +119,14 @@ static Obstacle find_unsuited_operation(const Subgraph *subgraph, Arena *arena) 
     return found;
 }
 
-Obstacle find_obstacle(const Subgraph *subgraph, Arena *arena) {
+Obstacle find_obstacle(const Subgraph *subgraph, const bool *is_stored, Arena *arena) {
     const Node *loop = subgraph->loop;
     Obstacle unsuited = find_unsuited_operation(subgraph, arena);
     if (unsuited.kind != OBSTACLE_NONE)
         return unsuited;
     if (!shapes_fit(loop))
         return (Obstacle){OBSTACLE_SHAPES, NULL};
-    Fusion fusion = loop_fusion(loop, find_operands(subgraph, arena), arena);
+    Fusion fusion = loop_fusion(loop, is_stored, arena);
     const Kernel *kernel = lower_fusion(&fusion, arena);
     if (kernel->loop->obstacle.kind == OBSTACLE_NONE && is_too_large(kernel))
         return (Obstacle){OBSTACLE_SIZE, NULL};

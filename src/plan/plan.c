@@ -117,11 +117,11 @@ static bool make_joined(void *state, bk_error *error) {
 
 static Obstacle try_fused_loop(Job *job) {
     Plan *plan = job->plan;
-    Obstacle obstacle = find_obstacle(job->subgraph, &job->scratch);
+    const bool *is_stored = find_computed(job->subgraph, &job->scratch);
+    Obstacle obstacle = find_obstacle(job->subgraph, is_stored, &job->scratch);
     if (obstacle.kind != OBSTACLE_NONE)
         return obstacle;
-    Fusion fusion = loop_fusion(job->subgraph->loop, find_operands(job->subgraph, &job->scratch),
-                                &job->scratch);
+    Fusion fusion = loop_fusion(job->subgraph->loop, is_stored, &job->scratch);
     Step step = {
         .schedule = {.arena = &plan->arena, .target = &plan->target, .tuning = plan->tuning}};
     if (!generate_kernel(&(KernelForm){.phase_count = 1}, &fusion, NULL, &job->scratch, &step) ||

@@ -89,9 +89,12 @@ static void take_finals(const Splitter *splitter, const Half *half, Node *loop, 
 static bool split_off_uncovered(const Splitter *splitter) {
     Builder *builder = splitter->builder;
     const Node *loop = splitter->loop, *flag = loop_carried(loop, LOOP_FLAG);
-    for (int place = 0; place < splitter->width; place++)
+    bool is_any_needed = false;
+    for (int place = 0; place < splitter->width; place++) {
         splitter->is_apart[place] = !loop_flag_covers(loop, place);
-    if (!close_apart(splitter))
+        is_any_needed |= splitter->is_apart[place] && loop->finals[place];
+    }
+    if (!is_any_needed || !close_apart(splitter))
         return false;
     for (int place = 0; place < splitter->width; place++)
         if (splitter->is_apart[place] && (loop_walks(loop, place) || loop_flag_covers(loop, place)))

@@ -194,6 +194,24 @@ static void an_abandoned_loop_is_never_run(bk_context cx) {
     assert_int_equal(stats_of(cx).launches, 0);
 }
 
+/* Once the draw is in memory, its cast no longer looks cheaper to compute than to load. */
+static int add_a_fixed_draw(bk_context cx, const void *unused, bk_array results[MAX_RESULTS]) {
+    (void)unused;
+    bk_scope scope = bk_enter(cx);
+    bk_array x = bk_iota(cx, BK_U64, 500);
+    for (int trip = 0; trip < 20; trip++) {
+        bk_array draw = bk_random_bits(cx, bk_seed(1), BK_U32, BK_SHAPE(500));
+        x = bk_add(bk_mul(x, 3), bk_cast(draw, BK_U64));
+        bk_keep(scope, x);
+    }
+    results[0] = bk_leave(scope, x);
+    return 1;
+}
+
+static void an_invariant_may_be_stored_in_part(bk_context cx) {
+    assert_matches_ref(cx, add_a_fixed_draw, NULL);
+}
+
 int main(void) {
     const DeviceTest tests[] = {
         ON_EACH_KIND(small_loops_give_the_bits_of_ref),
@@ -205,6 +223,7 @@ int main(void) {
         ON_CONFIGS(equal_numbers_may_come_to_differ, CONFIGS_HOST),
         ON_CONFIGS(a_loop_that_only_its_sequel_needs_is_run, CONFIGS_HOST),
         ON_CONFIGS(the_first_state_may_return_as_an_invariant, CONFIGS_HOST),
+        ON_CONFIGS(an_invariant_may_be_stored_in_part, CONFIGS_HOST),
         ON_CONFIGS(an_abandoned_loop_is_never_run, CONFIGS_HOST),
     };
     return run_device_tests(tests);

@@ -70,7 +70,7 @@ static bool is_whole_plan(const Subgraph *subgraph) {
         const Node *node = subgraph->entries.items[i].node;
         if (node_is_pending(node) && !node->open_loops && node != subgraph->loop &&
             (node->kind != NODE_FINAL || node->inputs[0] != subgraph->loop) &&
-            subgraph->entries.items[i].is_root)
+            (subgraph->entries.items[i].is_root || !node_fuses(node) || !node_suits_a_trip(node)))
             return false;
     }
     return count > 0;

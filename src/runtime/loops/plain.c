@@ -37,7 +37,8 @@ static bool find_obstacle_in_parts(ObstacleSearch *search, const Node *loop, int
     const Subgraph *subgraph = session_trace_loop(session, loop, error);
     if (!subgraph)
         return false;
-    search->obstacle = find_obstacle(subgraph, &search->builder.arena);
+    Arena *arena = &search->builder.arena;
+    search->obstacle = find_obstacle(subgraph, find_operands(subgraph, arena), arena);
     Split split;
     if (splits == MAX_SPLITS || !split_loop(&search->builder, loop, search->obstacle.kind, &split))
         return true;

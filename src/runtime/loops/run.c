@@ -260,8 +260,11 @@ static bool advance(void *state, bk_error *error) {
     return true;
 }
 
+/* A part of a split loop may have no final that anything needs. */
 static bool run_in_chunks(Session *session, Node *loop, int splits, bk_error *error) {
-    Run run = {session, {.graph = &session->graph}, splits, loop, NULL, false};
+    Run run = {session, {.graph = &session->graph},
+               splits,  loop,
+               NULL,    .is_done = all_are_computed(loop_width(loop), loop->finals)};
     bool is_sound = true;
     while (is_sound && !run.is_done) {
         is_sound = arena_run(&run.builder.arena, advance, &run, error);
