@@ -134,6 +134,16 @@ static void an_input_that_cannot_be_saved_is_not_overwritten(bk_context cx) {
     assert_true(bk_value(bk_slice(y, BK_AT(-1))) == 1);
 }
 
+/* The array that a result starts as a copy of serves as its backup, and is not freed with that. */
+static void a_large_base_outlives_the_check(bk_context cx) {
+    enum { COUNT = 5 << 20 };
+    assert_int_equal(bk_set(cx, "verify", "all"), BK_OK);
+    bk_array x = bk_iota(cx, BK_I32, COUNT);
+    bk_eval(x);
+    assert_elements(bk_slice(bk_set_slice(x, -1, BK_AT(1)), BK_RANGE(0, 3)), int32_t, 0, -1, 2);
+    assert_elements(bk_slice(x, BK_RANGE(0, 3)), int32_t, 0, 1, 2);
+}
+
 int main(void) {
     const DeviceTest tests[] = {
         ON_CONFIGS(a_forgetful_loop_gets_one_warning, CONFIGS_HOST),
@@ -142,6 +152,7 @@ int main(void) {
         ON_CONFIGS(the_error_names_the_loop, CONFIGS_REF | CONFIGS_HOST),
         ON_REF(one_vast_array_blames_no_loop),
         ON_CONFIGS(an_input_that_cannot_be_saved_is_not_overwritten, CONFIGS_HOST),
+        ON_CONFIGS(a_large_base_outlives_the_check, CONFIGS_NATIVE),
     };
     return run_device_tests(tests);
 }

@@ -210,13 +210,19 @@ static bool is_last_owner(Block *block) {
     return true;
 }
 
-void pool_return(Block *block) {
+/* Gives up one owner's share. True if that leaves the block to the pool. */
+static bool relinquish(Block *block) {
     if (!is_last_owner(block))
+        return false;
+    if (!block->give_back)
+        return true;
+    block->give_back(block);
+    return false;
+}
+
+void pool_return(Block *block) {
+    if (!relinquish(block))
         return;
-    if (block->give_back) {
-        block->give_back(block);
-        return;
-    }
     size_t bytes = pool_block_bytes(block);
     if (pool_observer)
         pool_observer(block, bytes);
@@ -230,6 +236,8 @@ void pool_return(Block *block) {
 }
 
 void pool_discard(Block *block) {
+    if (!relinquish(block))
+        return;
     take_lock();
     pool_of(block->device)->used_bytes -= pool_block_bytes(block);
     drop_lock();

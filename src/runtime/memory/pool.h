@@ -23,7 +23,7 @@ Block *pool_take(Device *device, size_t bytes, bk_error *error);
 /* Adds an owner, who must return it too. */
 Block *pool_share(Block *block);
 void pool_return(Block *block);
-/* For a block with one owner, whose size is unlikely to be wanted again: frees its memory. */
+/* As pool_return, for a size that is unlikely to be wanted again: the last owner frees it. */
 void pool_discard(Block *block);
 /* The size of one of the pool's own blocks, which may be more than was asked for. */
 size_t pool_block_bytes(const Block *block);
