@@ -16,8 +16,8 @@ typedef struct {
     /* These two tell one statement from another. */
     uintptr_t variable;
     const char *last_call;
-    /* A hash of all calls since the assignment before. In a first iteration it covers the set-up.
-     */
+    /* A hash of all calls since the assignment before. In a first iteration it covers
+     * the set-up. */
     uint64_t calls;
     bk_array value;
     uint32_t handles; /* that were live at the first call after it */

@@ -6,8 +6,8 @@
 #include "runtime/memory/buffer.h"
 
 enum {
-    /* The newest lines are counted, and a loop's are among them. Memory is too short to grow a map.
-     */
+    /* The newest lines are counted, and a loop's are among them. Memory is too short to grow
+     * a map. */
     MAX_LINES = 64,
     /* An error blames a line with so many handles, if such lines have this part of the memory. */
     BLAMED_HANDLES = 3,
@@ -62,7 +62,7 @@ static void count_handle(Census *census, const Slot *slot) {
 
 /* The largest of the lines that have `least` handles or more, with the bytes of them all. Handles
  * that are held, or listed in a bk_keep, are there on purpose. */
-static Line find_pileup(const Handles *handles, int64_t least, bool counts_devices) {
+static Line find_leaking_line(const Handles *handles, int64_t least, bool counts_devices) {
     Census census = {.counts_devices = counts_devices};
     for (int depth = handles->depth; depth >= 0; depth--)
         for (uint32_t at = handles->scopes[depth].first_slot; at; at = handles->slots[at].next)
@@ -88,7 +88,7 @@ static void describe(const Line *line, bk_error *error) {
 }
 
 void blame_handle_leak(const Context *context, bk_error *error) {
-    Line line = find_pileup(&context->handles, BLAMED_HANDLES, true);
+    Line line = find_leaking_line(&context->handles, BLAMED_HANDLES, true);
     if (line.bytes >= BLAMED_BYTES &&
         line.bytes >= session_live_bytes(context->session) / BLAMED_PART)
         describe(&line, error);
@@ -99,7 +99,7 @@ void review_handle_leak(Context *context, uint64_t bytes) {
     uint64_t headroom = bytes > REVIEW_BYTES ? host_headroom() : UINT64_MAX;
     if (bytes / WARNED_FACTOR < headroom)
         return;
-    Line line = find_pileup(&context->handles, WARNED_HANDLES, false);
+    Line line = find_leaking_line(&context->handles, WARNED_HANDLES, false);
     if (line.handles == 0 || line.bytes / WARNED_FACTOR < headroom)
         return;
     bk_error warning;

@@ -1,5 +1,5 @@
-/* A schedule is the launches that compute one step of a plan. All kernels reach a device this way.
- */
+/* A schedule is the launches that compute one step of a plan. All kernels reach a device
+ * this way. */
 #pragma once
 
 #include "base/grid.h"

@@ -41,8 +41,8 @@ void exam_end(Exam *exam);
 uint64_t exam_random(Exam *exam);
 uint32_t *exam_random_words(Exam *exam, size_t count);
 
-/* Adds a kernel with doctor_common.inc's parameters, and returns its source for more definitions.
- */
+/* Adds a kernel with doctor_common.inc's parameters, and returns its source for
+ * more definitions. */
 Launch *exam_add_kernel(Exam *exam, const char *template, int group_size);
 /* Makes the kernels' jobs, once their sources are complete. */
 void exam_seal_kernels(Exam *exam);

@@ -46,8 +46,8 @@ static bool may_exceed_f64(const Value *integer) {
     return dtype == BK_I64 || dtype == BK_U64;
 }
 
-/* Whether NumPy's function of this name gives back one of these integers, which f64 may not hold.
- */
+/* Whether NumPy's function of this name gives back one of these integers, which f64 may
+ * not hold. */
 static bool may_lose_digits(Op op, const Value *operands) {
     if (op != OP_fmax && op != OP_fmin && op != OP_round && op != OP_floor && op != OP_ceil &&
         op != OP_trunc)

@@ -137,8 +137,8 @@ static const Node *leader_of(const Explainer *explainer, int group) {
     return explainer->planner->groups.items[group].members.items[0].node;
 }
 
-/* The results of a user's kernel or a loop are groups of their own only here, and are shown as its.
- */
+/* The results of a user's kernel or a loop are groups of their own only here, and are shown
+ * as its. */
 static bool is_step(const Explainer *explainer, int group) {
     NodeKind kind = leader_of(explainer, group)->kind;
     return kind != NODE_RESULT && kind != NODE_FINAL;

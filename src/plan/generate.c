@@ -7,8 +7,8 @@
 #include "primitives/matmul/schedule.h"
 #include "primitives/primitives.h"
 
-/* An array that a loop walks starts as its initial value. One that points share is never in place.
- */
+/* An array that a loop walks starts as its initial value. One that points share is never
+ * in place. */
 static StepOutput output_of_loop(const Fusion *fusion, const Node *final, Step *step) {
     int place = final->attributes.final.place;
     if (!loop_walks(fusion->loop, place))

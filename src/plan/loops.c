@@ -6,8 +6,8 @@
 #include "plan/planner.h"
 
 enum {
-    /* An invariant this many times larger than all that the loop carries is computed on each trip.
-     */
+    /* An invariant this many times larger than all that the loop carries is computed on
+     * each trip. */
     INVARIANT_GROWTH = 8,
     /* So is one this cheap, if it is larger than all that it is made from. */
     CHEAP_COST = 2,

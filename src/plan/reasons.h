@@ -29,8 +29,8 @@ typedef enum {
     BREAK_FULL
 } BreakReason;
 
-/* How a group came to start: why its first member could not join the earliest that it might have.
- */
+/* How a group came to start: why its first member could not join the earliest that it
+ * might have. */
 typedef struct {
     BreakReason reason;
     int group;

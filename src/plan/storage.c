@@ -30,8 +30,8 @@ static void store(Planner *planner, const Node *node, StoreReason reason) {
     planner->reasons[node->number] = reason;
 }
 
-/* Whether a node takes each element from a place in its source that is linear in its coordinates.
- */
+/* Whether a node takes each element from a place in its source that is linear in
+ * its coordinates. */
 static bool is_strided(const Node *node) {
     if (node->kind == NODE_VIEW)
         return node->attributes.view.edge == EDGE_NONE && node->input_count == 1 &&

@@ -6,8 +6,8 @@
 #include "graph/view.h"
 
 enum {
-    /* A temporary this light is cheaper to compute again than to store, if no array is behind it.
-     */
+    /* A temporary this light is cheaper to compute again than to store, if no array is
+     * behind it. */
     LIGHT_WEIGHT = 8,
     /* An expansion this heavy is probably the state of a loop, which would grow without end. */
     HEAVY_WEIGHT = 64,

@@ -259,8 +259,8 @@ static const int32_t *ask_columns(const Attempt *attempt, Indices rows, const Sl
     return ask(attempt->sampler, attempt->node->inputs[SPARSE_COLUMNS], places_of(entries, items));
 }
 
-/* Asks for each row's values and their factors, one row after another, and notes where each ends.
- */
+/* Asks for each row's values and their factors, one row after another, and notes where
+ * each ends. */
 static bool ask_entries(const Attempt *attempt, const void **operands, int64_t *ends) {
     Indices at = attempt->at.indices;
     int64_t breadth = attempt->node->count / attempt->node->shape.dims[0];

@@ -43,8 +43,8 @@ Node *session_new_data(Session *session, bk_dtype dtype, const bk_shape *shape, 
     return session_data_of(session, dtype, shape, buffer, error);
 }
 
-/* NULL if the host is the better place, or the device has trouble that its next step will report.
- */
+/* NULL if the host is the better place, or the device has trouble that its next step
+ * will report. */
 static Buffer *upload_directly(Session *session, const void *elements, size_t bytes) {
     Device *device = session_fixed_device(session);
     if (bytes < DIRECT_BYTES || !device || device_is_host(device) || device_obstacle(device))

@@ -136,8 +136,8 @@ static Partials fold_by_block(Lowering *lowering, Node *node, Shares owned) {
                          : fold_blocks(lowering, node, blocks),
                      blocks};
     while (length_of(lowering, list.shares) > FOLD_BLOCK) {
-        /* A rank that sends nothing would otherwise start on its blocks once the others are done.
-         */
+        /* A rank that sends nothing would otherwise start on its blocks once the others
+         * are done. */
         add_read(lowering, list.rows);
         blocks = blocks_of(lowering, list.shares, 1);
         Node *terms = redistribute(lowering, list.rows, list.shares,

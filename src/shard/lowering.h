@@ -74,8 +74,8 @@ char *add_read(Lowering *lowering, Node *node);
 void add_message(Lowering *lowering, bk_message_kind kind, int peer, void *data, int64_t bytes);
 Node *add_arrival(Lowering *lowering, bk_dtype dtype, const bk_shape *shape, char **elements);
 void end_exchange(Lowering *lowering);
-/* This rank's `wanted` rows of an array of which it has `rows`. `owned` tiles the array in order.
- */
+/* This rank's `wanted` rows of an array of which it has `rows`. `owned` tiles the array
+ * in order. */
 Node *redistribute(Lowering *lowering, Node *rows, Shares owned, Shares wanted);
 
 /* windows.c */

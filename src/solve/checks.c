@@ -195,8 +195,8 @@ static bool check_sparse(bk_array matrix) {
     return sound;
 }
 
-/* No rank has both an entry of a sharded matrix and its mirror, so that is checked by its action.
- */
+/* No rank has both an entry of a sharded matrix and its mirror, so that is checked by
+ * its action. */
 
 static bool check_rows_finite(bk_array matrix, bk_array zeros) {
     bk_context cx = bk_context_of(matrix);
@@ -205,8 +205,8 @@ static bool check_rows_finite(bk_array matrix, bk_array zeros) {
                    : refuse_element(cx, "the matrix", "a NaN or an infinity", row, -1);
 }
 
-/* Scaled to a unit diagonal, each pair of entries adds a random multiple of its gap to u'Av - v'Au.
- */
+/* Scaled to a unit diagonal, each pair of entries adds a random multiple of its gap to u'Av
+ * - v'Au. */
 static bool check_symmetric_action(bk_array matrix, bk_array diagonal) {
     bk_context cx = bk_context_of(matrix);
     bk_dtype dtype = bk_dtype_of(matrix);

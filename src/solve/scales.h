@@ -18,8 +18,8 @@ Scales scales_of(const bk_operator *matrix, bk_array b);
 /* Whether the inner products of the system as it stands could overflow or vanish. */
 bool scales_are_extreme(const Scales *scales);
 
-/* What is left to solve, class by class. Arrays and lengths are those of the equilibrated system.
- */
+/* What is left to solve, class by class. Arrays and lengths are those of the
+ * equilibrated system. */
 typedef struct {
     double error;     /* the greatest backward error that is too large, or 0 */
     double reference; /* the length that the tolerance should be a share of */

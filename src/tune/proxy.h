@@ -1,5 +1,5 @@
-/* The tuner's end of the worker. It starts a subprocess when it has none, and drops a failed one.
- */
+/* The tuner's end of the worker. It starts a subprocess when it has none, and drops a
+ * failed one. */
 #pragma once
 
 #include "os/subprocess.h"

@@ -29,7 +29,7 @@ static inline bool candidate_is_untried(const Candidate *candidate) {
     return !candidate->nanoseconds && !candidate->is_rejected && !candidate->is_missing;
 }
 
-/* These list up to `most` candidates, best first, and return how many. Neither lists the default.
- */
+/* These list up to `most` candidates, best first, and return how many. Neither lists
+ * the default. */
 int space_promising(const SearchSpace *space, int most, Candidate **found);
 int space_fastest(const SearchSpace *space, int most, Candidate **found);

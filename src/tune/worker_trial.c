@@ -10,8 +10,8 @@
 static const double sample_seconds = 1e-3;
 /* Pulses are rarer than this, since waking the other process disturbs a CPU's timings. */
 static const double pulse_seconds = 0.25;
-/* Under fast math, without Paranoid. Operands are below 1, and a lost term typically weighs more.
- */
+/* Under fast math, without Paranoid. Operands are below 1, and a lost term typically
+ * weighs more. */
 static const double usual_tolerance = 1e-3;
 
 static void start_step(Worker *worker) {

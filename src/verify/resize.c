@@ -126,8 +126,8 @@ static bool resize_matrix(const Node *product) {
            set_shape(product->inputs[SPARSE_VALUES], entries);
 }
 
-/* A start near either end of its axis, or near an extent, stays so. Others keep their proportion.
- */
+/* A start near either end of its axis, or near an extent, stays so. Others keep
+ * their proportion. */
 static int64_t move_start(const Extents *extents, int64_t start, int64_t extent) {
     int64_t size = llabs(start), moved = size;
     int place = place_of(extents, size - NEAR);

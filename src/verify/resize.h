@@ -1,5 +1,5 @@
-/* The same problem with other extents. Whether it yields the same kernel is for the caller to see.
- */
+/* The same problem with other extents. Whether it yields the same kernel is for the caller
+ * to see. */
 #pragma once
 
 #include "verify/problem.h"

@@ -26,8 +26,8 @@ typedef struct {
     Problem *problem;
     const Step *step;
     LIST(Expectation) expectations;
-    /* By array, the one whose memory it has: an input, if it overwrites that. NULL for their own.
-     */
+    /* By array, the one whose memory it has: an input, if it overwrites that. NULL for
+     * their own. */
     const int *homes;
 } Trial;
 

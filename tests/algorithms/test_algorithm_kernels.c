@@ -184,8 +184,8 @@ static void type_cases(const Fixture *fixture, bk_dtype dtype) {
     }
 }
 
-/* One of each kernel text's other branches: 64 bits, bytes, free order, values rather than places.
- */
+/* One of each kernel text's other branches: 64 bits, bytes, free order, values rather
+ * than places. */
 static void variant_cases(const Fixture *fixture) {
     check_scan(fixture, FOLD_PRODUCT, INCLUSIVE, BK_F64, BK_SHAPE(3, 200, 1));
     check_scan(fixture, FOLD_MAX, EXCLUSIVE, BK_I32, BK_SHAPE(3, 200, 10));

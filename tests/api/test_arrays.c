@@ -1,5 +1,5 @@
-/* The corners that the comparison with NumPy cannot reach: scalars, extremes and Beck's own rules.
- */
+/* The corners that the comparison with NumPy cannot reach: scalars, extremes and Beck's
+ * own rules. */
 #include <fenv.h>
 #include <math.h>
 

@@ -1,5 +1,5 @@
-/* Gathers through images. The mock CUDA driver runs no kernel, so it shows only what is launched.
- */
+/* Gathers through images. The mock CUDA driver runs no kernel, so it shows only what
+ * is launched. */
 #include <string.h>
 
 #include "backend/images.h"

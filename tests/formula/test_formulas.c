@@ -1,5 +1,5 @@
-/* Formulas from C: binding, precedence, numbers and the cache. test_eval.py covers the functions.
- */
+/* Formulas from C: binding, precedence, numbers and the cache. test_eval.py covers
+ * the functions. */
 #include <fenv.h>
 #include <locale.h>
 #include <math.h>

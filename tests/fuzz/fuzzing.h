@@ -16,6 +16,6 @@ bk_context open_quietly(void);
 /* A private folder that lasts until the process ends. */
 const TestPath *scratch_folder(void);
 
-/* Loads the bytes as a file. What loads must survive saving under `saved_name` and loading again.
- */
+/* Loads the bytes as a file. What loads must survive saving under `saved_name` and
+ * loading again. */
 void check_array_file(const uint8_t *data, size_t size, const char *saved_name);

@@ -1,5 +1,5 @@
-/* The calls that sharing makes to CUDA, against the mock driver. test_with_torch.py has a real one.
- */
+/* The calls that sharing makes to CUDA, against the mock driver. test_with_torch.py has a
+ * real one. */
 #include <pthread.h>
 
 #include "api/interop/dlpack.h"

@@ -181,15 +181,15 @@ static void casts_between_all_types(bk_context cx) {
 
 int main(void) {
     const DeviceTest tests[] = {
-        ON_COMPILED_CONFIGS(casts_between_all_types),
-        ON_COMPILED_CONFIGS(ops_on_bool),
-        ON_COMPILED_CONFIGS(ops_on_u8),
-        ON_COMPILED_CONFIGS(ops_on_i32),
-        ON_COMPILED_CONFIGS(ops_on_u32),
-        ON_COMPILED_CONFIGS(ops_on_i64),
-        ON_COMPILED_CONFIGS(ops_on_u64),
-        ON_COMPILED_CONFIGS(ops_on_f32),
-        ON_COMPILED_CONFIGS(ops_on_f64),
+        ON_EACH_KIND(casts_between_all_types),
+        ON_EACH_KIND(ops_on_bool),
+        ON_EACH_KIND(ops_on_u8),
+        ON_EACH_KIND(ops_on_i32),
+        ON_EACH_KIND(ops_on_u32),
+        ON_EACH_KIND(ops_on_i64),
+        ON_EACH_KIND(ops_on_u64),
+        ON_EACH_KIND(ops_on_f32),
+        ON_EACH_KIND(ops_on_f64),
     };
     return run_device_tests(tests);
 }

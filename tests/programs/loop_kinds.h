@@ -1,5 +1,5 @@
-/* What a program's loops can have in them, as KIND(name, description). The includer defines KIND.
- */
+/* What a program's loops can have in them, as KIND(name, description). The includer
+ * defines KIND. */
 /* clang-format off */
 KIND(KEEP,            "plain, with bk_keep")
 KIND(ASSIGN,          "plain, with bk_assign")

@@ -1,5 +1,5 @@
-/* Variants of reductions and sparse products equal the interpreter: a few, or all in a large run.
- */
+/* Variants of reductions and sparse products equal the interpreter: a few, or all in a
+ * large run. */
 #include "api/context.h"
 #include "base/numbers.h"
 #include "matmul/trials.h"
@@ -67,8 +67,8 @@ static void variants_match_ref(bk_context cx) {
                 assert_true(check_kind(cx, &(Work){.kind = kind, .dtype = dtype}, every) > 0);
 }
 
-/* Rows shorter than their staged group, which only a tuned variant gives. Few enough for Oclgrind.
- */
+/* Rows shorter than their staged group, which only a tuned variant gives. Few enough
+ * for Oclgrind. */
 static void small_staged_rows_match_ref(bk_context cx) {
     if (target_of(cx).shape != SHAPE_GPU)
         skip_because("only GPU-shaped kernels are staged");

@@ -1,5 +1,5 @@
-/* What a program is told as memory runs out. The linker lets it pretend to be on a small machine.
- */
+/* What a program is told as memory runs out. The linker lets it pretend to be on a
+ * small machine. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

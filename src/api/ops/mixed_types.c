@@ -154,8 +154,8 @@ static Node *build_magnitude(Call *call, Node *x) {
     return build_cast(call, APPLY(call, abs, x), BK_U64);
 }
 
-/* Of integers they are floats too, but rounding the operands first would change all their digits.
- */
+/* Of integers they are floats too, but rounding the operands first would change all
+ * their digits. */
 static Node *build_remainder(Call *call, Op op, const Term *terms) {
     bk_dtype type = common_type(2, terms);
     if (dtype_is_float(type) || dtype_digits(type) < dtype_digits(BK_F64) ||

@@ -6,8 +6,8 @@
 #include "base/dtype.h"
 #include "base/numbers.h"
 
-/* Row i has the entries of `csr` from begin[i] up to end[i]. One that is too long counts as empty.
- */
+/* Row i has the entries of `csr` from begin[i] up to end[i]. One that is too long counts
+ * as empty. */
 typedef struct {
     const Csr *csr;
     int64_t count;

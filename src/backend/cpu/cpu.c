@@ -1,5 +1,5 @@
-/* The cpu back end: kernels are shared objects from the system's C compiler, run by a thread pool.
- */
+/* The cpu back end: kernels are shared objects from the system's C compiler, run by a
+ * thread pool. */
 #include <stdio.h>
 #include <stdlib.h>
 

@@ -42,8 +42,8 @@ FN void clear_lanes(Lanes *lanes, int count) {
         set_lane(lanes, lane, identity());
 }
 
-/* Combines each of the first `count` lanes of `into` with a lane of `from`, counting from `first`.
- */
+/* Combines each of the first `count` lanes of `into` with a lane of `from`, counting
+ * from `first`. */
 FN void merge_lanes(Lanes *into, const Lanes *from, int first, int count) {
     VECTORIZE
     KEEP_LOOP

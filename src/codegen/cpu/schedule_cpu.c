@@ -1,5 +1,5 @@
-/* CPU-shaped kernels: each group is one thread, which runs vector loops over a chunk of the work.
- */
+/* CPU-shaped kernels: each group is one thread, which runs vector loops over a chunk of
+ * the work. */
 #include "base/numbers.h"
 #include "codegen/cpu/held_loads.h"
 #include "codegen/cpu/streams.h"
@@ -70,8 +70,8 @@ static int64_t strip_of_loop(const Kernel *kernel, const Target *target, int axi
     return body_has(&kernel->interior, IR_STORE) ? LONG_RUN : LONGEST_STRIP;
 }
 
-/* Each point of the epilogue's strips takes `epilogue_bytes`. Returns whether a strip is one loop.
- */
+/* Each point of the epilogue's strips takes `epilogue_bytes`. Returns whether a strip is
+ * one loop. */
 static bool print_strips(Printer *printer, int axis, int epilogue_bytes) {
     Kernel *kernel = printer->kernel;
     print_seeks(printer);

@@ -5,8 +5,8 @@
  */
 #define OWN_LANES (LANES * GROUP_SIZE / BLOCK)
 #define PARTS (LANES / OWN_LANES)
-/* Lane l of block b has slot l * BLOCK_ROOM + b, so halving the slots folds lanes and then blocks.
- */
+/* Lane l of block b has slot l * BLOCK_ROOM + b, so halving the slots folds lanes and
+ * then blocks. */
 #define SLOTS (LANES * BLOCK_ROOM)
 
 typedef struct {

@@ -17,8 +17,8 @@ typedef enum { LOOSE_NOTHING, LOOSE_POINTS, LOOSE_PACKS } Loose;
 /* The most points that a thread can fetch or draw at once, or 1 if nothing would come of it. */
 int pack_width(const Kernel *kernel, int axis);
 bool has_points_for_packs(const Kernel *kernel, const Target *target);
-/* The threads that a phase gives each row. Long rows get more, so that fewer are in cache at once.
- */
+/* The threads that a phase gives each row. Long rows get more, so that fewer are in cache
+ * at once. */
 int phase_team(const Kernel *kernel);
 /* Prints run_pack, and run_loose if anything is loose. */
 void print_bodies(Printer *printer, int axis, int width, Loose loose);

@@ -15,8 +15,8 @@ enum { NO_AXIS = -1, ALL_AXES = (1 << BK_MAX_RANK) - 1 };
 typedef enum {
     STORAGE_POINT,   /* in a register of each point */
     STORAGE_UNIFORM, /* likewise, but all points have the same, so a thread's share one */
-    STORAGE_MEMORY   /* in an output, where each point has a line along the axes that the loop walks
-                      */
+    STORAGE_MEMORY   /* in an output, where each point has a line along the axes that the
+                      * loop walks */
 } Storage;
 
 typedef struct {
@@ -47,8 +47,8 @@ typedef struct {
     Body edge;     /* right at any point */
     Body epilogue; /* for each row of a reduction */
 
-    /* If each point runs a loop, the interior and the edge are one trip, and these come around it.
-     */
+    /* If each point runs a loop, the interior and the edge are one trip, and these come
+     * around it. */
     Body entry, exit;
     PointLoop *loop; /* or NULL */
 

@@ -1,5 +1,5 @@
-/* The IR above the bodies: a fused kernel is phases with barriers between them, perhaps in a loop.
- */
+/* The IR above the bodies: a fused kernel is phases with barriers between them, perhaps in
+ * a loop. */
 #pragma once
 
 #include "codegen/ir/kernel.h"
@@ -40,6 +40,6 @@ static inline Launch *phase_launch(const Phase *phase) {
 
 /* For a domain that a fused schedule has laid out in `part`. */
 Phase phase_new(const Kernel *domain, Step *part);
-/* Settles the barriers and the groups. False if the phases cannot be joined in the kernel's form.
- */
+/* Settles the barriers and the groups. False if the phases cannot be joined in the
+ * kernel's form. */
 bool arrange_phases(PhasedKernel *kernel, const Target *target);

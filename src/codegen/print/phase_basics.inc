@@ -1,5 +1,5 @@
-/* What a kernel of several phases needs. An Address is a pointer to whatever a phase takes it for.
- */
+/* What a kernel of several phases needs. An Address is a pointer to whatever a phase takes
+ * it for. */
 #define PASTE_NUMBER(name, number) name##_##number
 #define NUMBERED(name, number) PASTE_NUMBER(name, number)
 

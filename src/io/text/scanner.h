@@ -22,6 +22,6 @@ Word scanner_peek_line(Scanner *scanner);
 /* Moves to the end of this line. */
 void scanner_skip_line(Scanner *scanner);
 
-/* Takes the next word of this line. It is empty if none is left, and lasts until the scanner moves.
- */
+/* Takes the next word of this line. It is empty if none is left, and lasts until the
+ * scanner moves. */
 Word scanner_word(Scanner *scanner);

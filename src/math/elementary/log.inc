@@ -1,5 +1,5 @@
-/* Logarithms. Each writes its operand as 2^exponent (1 + f), with 1 + f from sqrt(1/2) to sqrt(2).
- */
+/* Logarithms. Each writes its operand as 2^exponent (1 + f), with 1 + f from sqrt(1/2)
+ * to sqrt(2). */
 
 typedef struct {
     T exponent, f;

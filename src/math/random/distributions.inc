@@ -18,8 +18,8 @@ FN void PAIR(bits, WORD)(WORD first, WORD second, WORD *out) {
 /* As many of the top bits as convert exactly, so that 1 is never reached. */
 FN T M(unit_interval)(WORD word) {
 #if WIDTH == 32
-    /* 24 bits are a multiple of the least subnormal as they stand, and cost this hardware no more.
-     */
+    /* 24 bits are a multiple of the least subnormal as they stand, and cost this hardware
+     * no more. */
     if (HW_HAS_ESTIMATES)
         return M(mul)(HW(from_bits)(word >> 8), K(0x1p125));
 #endif

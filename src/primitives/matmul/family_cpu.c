@@ -134,8 +134,8 @@ static void print(Printer *printer, const Tiling *tiling) {
         launch_define(launch, "OPENCL_VECTOR", "%s%d",
                       dtype_infos[dtype_wrapping_type(shape->dtype)].opencl, lanes);
 
-    /* Each group has a packed block, the tile's totals and, if it takes several runs, their sums.
-     */
+    /* Each group has a packed block, the tile's totals and, if it takes several runs,
+     * their sums. */
     int64_t size = (int64_t)dtype_size(shape->dtype);
     int64_t depth = min_i64(shape->depth, values[BLOCK_DEPTH]);
     int64_t rows = depth + tiling->tile_rows * (tiling->runs > 1 ? 2 : 1);

@@ -39,8 +39,8 @@ static int axis_before(const Kernel *kernel, int axis) {
     return axis;
 }
 
-/* Columns are whatever is innermost in the result, so with one column the operands change places.
- */
+/* Columns are whatever is innermost in the result, so with one column the operands
+ * change places. */
 bool product_find(const Kernel *kernel, Product *product) {
     int columns = kernel_last_axis(kernel, false);
     if (kernel->reductions.count != 1 || !node_is_product(kernel->reductions.items[0]) ||

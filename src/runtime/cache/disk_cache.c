@@ -73,8 +73,8 @@ static void name_entry(Hash key, char name[FOLDER_NAME_SIZE]) {
     snprintf(name, FOLDER_NAME_SIZE, "%016" PRIx64 "%016" PRIx64 "%s", key.high, key.low, suffix);
 }
 
-/* This takes in the drafts that killed processes leave. The folder may hold the user's files too.
- */
+/* This takes in the drafts that killed processes leave. The folder may hold the user's
+ * files too. */
 static bool is_entry(const char *name) {
     return strspn(name, "0123456789abcdef") == KEY_DIGITS &&
            strncmp(name + KEY_DIGITS, suffix, strlen(suffix)) == 0;

@@ -15,8 +15,8 @@ static const double CORES_THAT_FILL_MEMORY = 8;
 
 static const double BUS_LATENCY = 5e-6, BUS_BYTES = 16e9;
 static const double START_SECONDS = 0.3;
-/* Work that would hold one core this long is seldom alone, and a driver is started for it at once.
- */
+/* Work that would hold one core this long is seldom alone, and a driver is started for it
+ * at once. */
 static const double LARGE_SECONDS = 0.02;
 /* A gather or a slice reads little of a large array. */
 static const double MOST_BYTES_PER_ADDITION = 24;

@@ -23,8 +23,8 @@ static Device devices[MAX_DEVICES] = {{.info = {.id = "ref",
 static atomic_int device_counts[COUNT_OF(backends)];
 static _Atomic(DeviceSet) lost;
 
-/* A device file and what it makes of each device. None is freed: other threads may be reading it.
- */
+/* A device file and what it makes of each device. None is freed: other threads may be
+ * reading it. */
 typedef struct Policy Policy;
 
 struct Policy {

@@ -8,8 +8,8 @@
 #include "runtime/devices/device.h"
 #include "runtime/profiling/spans.h"
 
-/* Neither wait is for ever: a call may hang, and an exit handler may be waiting for a held thread.
- */
+/* Neither wait is for ever: a call may hang, and an exit handler may be waiting for a
+ * held thread. */
 static const double DRAIN_SECONDS = 10, HOLD_SECONDS = 2, NAP_SECONDS = 1e-3;
 
 static atomic_int inside;

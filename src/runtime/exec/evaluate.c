@@ -123,8 +123,8 @@ static bool is_fault_of(Device *device, const bk_error *error) {
            (error->status == BK_ERROR_MEMORY && !device_is_host(device));
 }
 
-/* One attempt at the subgraph. If it fails, `excluded` has the devices that are not to try again.
- */
+/* One attempt at the subgraph. If it fails, `excluded` has the devices that are not to
+ * try again. */
 static bool attempt(Session *session, const Subgraph *subgraph, bool for_reading,
                     DeviceSet *excluded, bool *may_retry, bk_error *error) {
     Device *fixed = session_fixed_device(session), *device = fixed;

@@ -8,8 +8,8 @@
 #include "runtime/exec/evaluate.h"
 #include "runtime/exec/interpret.h"
 
-/* Trips between looks at the flag, for a host that runs ahead. Up to two strides are run in vain.
- */
+/* Trips between looks at the flag, for a host that runs ahead. Up to two strides are run
+ * in vain. */
 enum { LEAST_STRIDE = 3, LONGEST_STRIDE = 16, STRIDE_SHARE = 16 };
 
 typedef struct {
@@ -38,8 +38,8 @@ bool read_flag(Session *session, Node *flag, bool *holds, bk_error *error) {
     return submit(session, flag, true, error) && read_bool(flag, holds, error);
 }
 
-/* A view whose starts are now known has them written in. One number of a table becomes a constant.
- */
+/* A view whose starts are now known has them written in. One number of a table becomes
+ * a constant. */
 static Node *copy_view(Session *session, const Node *node, Node **inputs) {
     Node model = *node;
     View view = *node->view;

@@ -111,8 +111,8 @@ typedef struct {
     void *queue;
 } Lent;
 
-/* The borrower's queue may still be reading. If that cannot be awaited, the block is never reused.
- */
+/* The borrower's queue may still be reading. If that cannot be awaited, the block is
+ * never reused. */
 static void take_back(void *owner) {
     Lent *lent = owner;
     FpMode mode = runtime_enter();

@@ -1,5 +1,5 @@
-/* A short sorted row follows from a part of the input, and a window of a long one must be in order.
- */
+/* A short sorted row follows from a part of the input, and a window of a long one must be
+ * in order. */
 #include "base/dtype.h"
 #include "base/numbers.h"
 #include "ref/ref.h"
