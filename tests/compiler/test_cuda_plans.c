@@ -126,7 +126,7 @@ static void a_small_loop_is_one_kernel(bk_context cx) {
                       &state};
     Subgraph subgraph = {0};
     assert_true(subgraph_trace_loop(&subgraph, builder.graph,
-                                    while_stretch(&builder, &callbacks, &now, 9, true),
+                                    while_chunk(&builder, &callbacks, &now, 9, true),
                                     &(bk_error){0}));
     check_subgraph(&subgraph, true, "resident ");
     builder_clear(&builder);
