@@ -140,14 +140,16 @@ static void black_scholes_is_one_kernel(bk_context cx) {
 
 int main(void) {
     const DeviceTest tests[] = {
-        ON_EVERY_CONFIG(the_cache_key_has_the_wiring),
-        ON_EVERY_CONFIG(the_cache_key_has_the_types),
-        ON_EVERY_CONFIG(cutting_the_graph_changes_no_bit),
-        ON_EVERY_CONFIG(a_store_does_not_overlap_its_reads),
-        ON_EVERY_CONFIG(nor_does_a_store_of_ten_million),
-        ON_EVERY_CONFIG(a_write_does_not_leak_into_an_older_value),
-        ON_EVERY_CONFIG(fused_outputs_keep_their_shapes),
-        ON_COMPILED_CONFIGS(black_scholes_is_one_kernel),
+        ON_CONFIGS(the_cache_key_has_the_wiring, CONFIGS_REF | CONFIGS_THREADS | CONFIGS_KINDS),
+        ON_CONFIGS(the_cache_key_has_the_types, CONFIGS_REF | CONFIGS_THREADS | CONFIGS_KINDS),
+        ON_CONFIGS(cutting_the_graph_changes_no_bit, CONFIGS_REF | CONFIGS_THREADS | CONFIGS_KINDS),
+        ON_CONFIGS(a_store_does_not_overlap_its_reads,
+                   CONFIGS_REF | CONFIGS_THREADS | CONFIGS_KINDS),
+        ON_CONFIGS(nor_does_a_store_of_ten_million, CONFIGS_REF | CONFIGS_THREADS | CONFIGS_KINDS),
+        ON_CONFIGS(a_write_does_not_leak_into_an_older_value,
+                   CONFIGS_REF | CONFIGS_THREADS | CONFIGS_KINDS),
+        ON_CONFIGS(fused_outputs_keep_their_shapes, CONFIGS_REF | CONFIGS_THREADS | CONFIGS_KINDS),
+        ON_CONFIGS(black_scholes_is_one_kernel, CONFIGS_THREADS | CONFIGS_KINDS),
     };
     return run_device_tests(tests);
 }

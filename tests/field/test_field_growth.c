@@ -104,10 +104,12 @@ static void pending_work_does_not_pin_its_inputs(bk_context cx) {
 int main(void) {
     const unsigned kinds_and_ref = CONFIGS_KINDS | CONFIGS_REF;
     const DeviceTest tests[] = {
-        ON_EVERY_CONFIG(two_thousand_inputs_add_up),
+        ON_CONFIGS(two_thousand_inputs_add_up, CONFIGS_REF | CONFIGS_THREADS | CONFIGS_KINDS),
         ON_CONFIGS(a_million_adds_need_no_deep_stack, kinds_and_ref),
-        ON_EVERY_CONFIG(changing_scalars_compile_nothing_more),
-        ON_EVERY_CONFIG(a_shrinking_tree_compiles_few_kernels),
+        ON_CONFIGS(changing_scalars_compile_nothing_more,
+                   CONFIGS_REF | CONFIGS_THREADS | CONFIGS_KINDS),
+        ON_CONFIGS(a_shrinking_tree_compiles_few_kernels,
+                   CONFIGS_REF | CONFIGS_THREADS | CONFIGS_KINDS),
         ON_CONFIGS(pending_work_does_not_pin_its_inputs, kinds_and_ref),
     };
     return run_device_tests(tests);

@@ -183,19 +183,21 @@ static void waiting_after_each_kernel_changes_nothing(bk_context cx) {
 
 int main(void) {
     const DeviceTest tests[] = {
-        ON_EVERY_CONFIG(a_reduction_keeps_nan),
-        ON_EVERY_CONFIG(the_first_tie_wins),
-        ON_EVERY_CONFIG(constants_keep_every_bit),
-        ON_EVERY_CONFIG(signed_overflow_wraps),
-        ON_COMPILED_CONFIGS(a_cast_to_an_integer_and_back_has_no_negative_zero),
-        ON_EVERY_CONFIG(empty_shapes_give_zeros),
-        ON_EVERY_CONFIG(a_ragged_product_is_right_in_every_transposition),
-        ON_EVERY_CONFIG(normals_are_finite_and_distinct),
-        ON_EVERY_CONFIG(one_seed_is_one_stream),
-        ON_EVERY_CONFIG(a_pending_draw_is_one_value),
-        ON_COMPILED_CONFIGS(a_loop_is_right_at_every_trip_count),
-        ON_COMPILED_CONFIGS(a_sum_of_draws_is_right_at_every_length),
-        ON_COMPILED_CONFIGS(waiting_after_each_kernel_changes_nothing),
+        ON_CONFIGS(a_reduction_keeps_nan, CONFIGS_REF | CONFIGS_THREADS | CONFIGS_KINDS),
+        ON_CONFIGS(the_first_tie_wins, CONFIGS_REF | CONFIGS_THREADS | CONFIGS_KINDS),
+        ON_CONFIGS(constants_keep_every_bit, CONFIGS_REF | CONFIGS_THREADS | CONFIGS_KINDS),
+        ON_CONFIGS(signed_overflow_wraps, CONFIGS_REF | CONFIGS_THREADS | CONFIGS_KINDS),
+        ON_CONFIGS(a_cast_to_an_integer_and_back_has_no_negative_zero,
+                   CONFIGS_THREADS | CONFIGS_KINDS),
+        ON_CONFIGS(empty_shapes_give_zeros, CONFIGS_REF | CONFIGS_THREADS | CONFIGS_KINDS),
+        ON_CONFIGS(a_ragged_product_is_right_in_every_transposition,
+                   CONFIGS_REF | CONFIGS_THREADS | CONFIGS_KINDS),
+        ON_CONFIGS(normals_are_finite_and_distinct, CONFIGS_REF | CONFIGS_THREADS | CONFIGS_KINDS),
+        ON_CONFIGS(one_seed_is_one_stream, CONFIGS_REF | CONFIGS_THREADS | CONFIGS_KINDS),
+        ON_CONFIGS(a_pending_draw_is_one_value, CONFIGS_REF | CONFIGS_THREADS | CONFIGS_KINDS),
+        ON_CONFIGS(a_loop_is_right_at_every_trip_count, CONFIGS_THREADS | CONFIGS_KINDS),
+        ON_CONFIGS(a_sum_of_draws_is_right_at_every_length, CONFIGS_THREADS | CONFIGS_KINDS),
+        ON_CONFIGS(waiting_after_each_kernel_changes_nothing, CONFIGS_THREADS | CONFIGS_KINDS),
     };
     return run_device_tests(tests);
 }

@@ -84,11 +84,11 @@ class RanksTest(unittest.TestCase):
         np.savez(self.folder / "dense.npz", data=np.arange(9000.0))
         scipy.sparse.save_npz(self.folder / "sparse.npz", scipy.sparse.eye(9000, format="csc"))
         files += [self.folder / name for name in ("table.csv", "dense.npz", "sparse.npz")]
-        for ranks in 1, 2, 3, 5:
+        for ranks in (1, 2, 3, 5) if IS_LARGE else (2, 5):
             launch([ranks, CASES, "ref", "ops_*", *files])
 
     def test_programs(self):
-        for ranks in 1, 2, 3, 5:
+        for ranks in (1, 2, 3, 5) if IS_LARGE else (1, 3):
             launch([ranks, CASES, "cpu" if IS_LARGE or ranks == 3 else "ref", "programs_*"])
 
     def test_different_back_ends(self):

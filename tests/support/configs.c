@@ -32,9 +32,9 @@ static void add_device(const bk_device_info *device) {
     if (strcmp(device->backend, "ref") == 0) {
         add(device, NULL, NULL, CONFIGS_REF);
     } else if (strcmp(device->backend, "cpu") == 0) {
-        add(device, "threads", "1", CONFIGS_COMPILED);
-        add(device, "threads", "2", native | CONFIGS_HOST);
-        add(device, "threads", "7", CONFIGS_COMPILED);
+        add(device, "threads", "1", CONFIGS_COMPILED | CONFIGS_THREADS);
+        add(device, "threads", "2", native | CONFIGS_HOST | CONFIGS_THREADS);
+        add(device, "threads", "7", CONFIGS_COMPILED | CONFIGS_THREADS);
     } else if (strcmp(device->backend, "opencl") == 0) {
         /* Its templates are those that cpu runs, so the costly tests take it only on request. */
         add(device, "opencl_shape", "cpu",

@@ -8,12 +8,13 @@ enum { MAX_CONFIGS = 64 };
 /* The lists that a configuration can be on. They combine with `|`. */
 typedef enum {
     CONFIGS_REF = 1,
-    CONFIGS_COMPILED = 2, /* all but ref */
-    CONFIGS_KINDS = 4,    /* one for each kind of generated code, for costly tests */
-    CONFIGS_NATIVE = 8,   /* cpu, and each GPU in GPU shape, for huge arrays */
-    CONFIGS_DEVICES = 16, /* one for each device but ref, where kernel shapes play no part */
-    CONFIGS_HOST = 32,    /* cpu alone, for what every device has in common */
-    CONFIGS_DRIVERS = 64, /* one for each OpenCL and CUDA device */
+    CONFIGS_COMPILED = 2,  /* all but ref */
+    CONFIGS_KINDS = 4,     /* one for each kind of generated code, for costly tests */
+    CONFIGS_NATIVE = 8,    /* cpu, and each GPU in GPU shape, for huge arrays */
+    CONFIGS_DEVICES = 16,  /* one for each device but ref, where kernel shapes play no part */
+    CONFIGS_HOST = 32,     /* cpu alone, for what every device has in common */
+    CONFIGS_DRIVERS = 64,  /* one for each OpenCL and CUDA device */
+    CONFIGS_THREADS = 128, /* cpu, with each number of threads */
     CONFIGS_ALL = CONFIGS_REF | CONFIGS_COMPILED
 } ConfigList;
 

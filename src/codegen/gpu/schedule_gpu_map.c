@@ -53,11 +53,11 @@ static Tiles choose_tiles(const Kernel *kernel, int width, int group, int *warp_
 /* Which packs each group takes: those of some rows, of a tile, or just the next ones. */
 static Printer lay_out_map(Kernel *kernel, Step *step, int width) {
     if (kernel->row_length > 0) {
-        int64_t points = SHORT_ROWS_GROUP / phase_team(kernel) * kernel->row_length;
+        int64_t span = SHORT_ROWS_GROUP / phase_team(kernel) * kernel->row_length;
         Printer printer =
-            begin_map(kernel, step, divide_up(kernel->row_count, points), SHORT_ROWS_GROUP);
+            begin_map(kernel, step, divide_up(kernel->row_count, span), SHORT_ROWS_GROUP);
         launch_define(printer.launch, "TAKES_ROWS", "1");
-        printer_number(&printer, "points", kernel->index_type, points);
+        printer_number(&printer, "span", kernel->index_type, span);
         return printer;
     }
     int group = step->schedule.target->group_size, warp_packs;
