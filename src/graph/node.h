@@ -162,21 +162,21 @@ struct Node {
     int32_t references; /* from other nodes, handles and C code */
     int32_t handles;
     Spread spread;
-    uint8_t open_loops; /* bit l: it is in the body of a loop of level l, and changes by trip */
     const char *site;   /* the program's line that made it, or NULL */
+    uint8_t open_loops; /* bit l: it is in the body of a loop of level l, and changes by trip */
 
     /* Hints for choosing where to cut the graph, which are no part of the value. */
+    bool was_inlined;  /* a plan has computed it without storing it */
     int32_t weight;    /* an upper bound on the pending nodes under this one */
     int64_t serial;    /* its own number, in order of making */
     int64_t oldest;    /* the serial number of the first of them */
     int64_t footprint; /* elements in the largest stored array under it */
     int32_t kept_at;   /* 1 + its place among the graph's kept nodes, or 0 */
-    bool was_inlined;  /* a plan has computed it without storing it */
 
     /* The notes of the last walk that reached it, which spare each pass a map from nodes. */
-    uint8_t moving_starts; /* a view's axes whose starts the walk's plan takes as arguments */
-    uint64_t visit;
     int32_t number;
+    uint64_t visit;
+    uint8_t moving_starts; /* a view's axes whose starts the walk's plan takes as arguments */
 
     Node *next_free;
     Node *inline_inputs[INLINE_INPUTS];

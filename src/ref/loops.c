@@ -37,10 +37,12 @@ static IntList list_body(const Interpreter *interpreter, const Node *loop) {
             if (job->nodes[n]->inputs[k]->open_loops & loop_bit(loop))
                 is_needed[job->nodes[n]->inputs[k]->number] = true;
     IntList body = {0};
-    for (int n = 0; n < loop->number; n++)
-        if (is_needed[n] && !(job->nodes[n]->open_loops & (loop_bit(loop) - 1)) &&
-            !node_is_parameter(job->nodes[n]))
+    for (int n = 0; n < loop->number; n++) {
+        const Node *node = job->nodes[n];
+        if (node && is_needed[n] && !(node->open_loops & (loop_bit(loop) - 1)) &&
+            !node_is_parameter(node))
             LIST_PUSH(job->arena, body, n);
+    }
     return body;
 }
 

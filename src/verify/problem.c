@@ -212,8 +212,9 @@ const char *problem_describe(const Problem *problem, const Node *node) {
     const char *loop = problem->loop
                            ? arena_format(problem->arena, " after %d trips", problem_trips(problem))
                            : "";
-    const Node *named =
-        node->kind == NODE_FINAL ? loop_next(problem->loop, node->attributes.final.place) : node;
+    const Node *named = problem->loop && node->kind == NODE_FINAL
+                            ? loop_next(problem->loop, node->attributes.final.place)
+                            : node;
     return arena_format(problem->arena, "%s %s %s%s", node_name(named),
                         dtype_memory_type(node->dtype), shape_text(&node->shape).text, loop);
 }

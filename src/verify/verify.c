@@ -125,6 +125,12 @@ static Outcome run_small(Check *check, const SmallTrial *small, bk_error *error)
                    &failure.mismatch, &cause)) {
         if (cause.status == BK_ERROR_MEMORY) /* the real launch has its memory, and is sampled */
             return OUTCOME_RIGHT;
+        /* The executor has another plan for a device that refuses the real launch too. */
+        if (cause.status == BK_ERROR_DEVICE &&
+            small->trial.step->schedule.launches.items[0]->is_cooperative) {
+            check->small_count = 0;
+            return OUTCOME_RIGHT;
+        }
         *error = cause;
         return OUTCOME_ERROR;
     }

@@ -111,7 +111,7 @@ static void a_refused_loop_runs_without_cooperation(void) {
     assert_int_equal(run(cx, while_loop), 1);
     assert_int_equal(stats_of(cx).fallbacks, 0);
     assert_int_equal(run(cx, recurring_plan), 0);
-    assert_int_equal(attempts, 1);
+    assert_int_equal(attempts, is_mock ? 1 : 2); /* on a card, the verifier tries first */
 }
 
 int main(void) {

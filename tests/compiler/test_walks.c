@@ -220,6 +220,26 @@ static void updates_of_two_arrays_stay_in_place(bk_context cx) {
     assert_in_range(stats_of(cx).peak_bytes, 2 * 200000, 3 * 200000 - 1);
 }
 
+/* Whether a trip reads what it has just written depends on a start that is clamped to that line. */
+static int write_near_the_last_line(bk_context cx, const void *unused,
+                                    bk_array results[MAX_RESULTS]) {
+    (void)unused;
+    bk_scope scope = bk_enter(cx);
+    bk_array x = sample_array(cx, BK_F32, BK_SHAPE(431, 10), SAMPLE_MODERATE, 1);
+    for (int i = 0; i < 5; i++) {
+        x = bk_set_slice(x, bk_add(bk_slice(x, BK_ALL, BK_AT(8)), 1), BK_ALL, BK_AT(1 + 2 * i));
+        x = bk_set_slice(x, bk_mul(bk_slice(x, BK_ALL, BK_AT(9)), 3), BK_ALL, BK_AT(2 * i));
+        bk_keep(scope, x);
+    }
+    results[0] = bk_leave(scope, x);
+    return 1;
+}
+
+static void a_moving_write_may_reach_a_fixed_read(bk_context cx) {
+    assert_matches_ref(cx, write_near_the_last_line, NULL);
+    assert_int_equal(stats_of(cx).verify_failures, 0);
+}
+
 int main(void) {
     const DeviceTest tests[] = {
         ON_CONFIGS(each_sweep_of_the_thomas_algorithm_is_one_kernel, CONFIGS_DEVICES),
@@ -232,6 +252,7 @@ int main(void) {
         ON_CONFIGS(an_index_is_checked_even_if_its_element_is_not_used, CONFIGS_HOST),
         ON_CONFIGS(updates_of_two_arrays_stay_in_place, CONFIGS_HOST),
         ON_CONFIGS(a_bad_index_spoils_only_what_depends_on_it, CONFIGS_NATIVE),
+        ON_CONFIGS(a_moving_write_may_reach_a_fixed_read, CONFIGS_NATIVE),
     };
     return run_device_tests(tests);
 }

@@ -89,9 +89,11 @@ Confined confine_integer(Body *body, Edge edge, Value *integer, int64_t extent) 
     return confine(body, edge, integer, range, extent);
 }
 
+/* In the other order ptxas makes one instruction of both, and of a comparison with the bound too,
+ * which it then gets wrong. */
 Value *clamp_to_index(Body *body, Value *integer, Range range) {
-    Value *at_most = with_number(body, OP_minimum, integer, range.high);
-    return index_between(body, with_number(body, OP_maximum, at_most, range.low), range);
+    Value *at_least = with_number(body, OP_maximum, integer, range.low);
+    return index_between(body, with_number(body, OP_minimum, at_least, range.high), range);
 }
 
 /* The values of `variable` for which start + step * variable lies in `target`. */
