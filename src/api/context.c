@@ -35,6 +35,8 @@ static void context_free(Context *context) {
         atomic_store(&context_place(context->id)->context, NULL);
     }
     handles_free(&context->handles);
+    if (context->running_loops > 0)
+        graph_abandon_nodes(context->graph);
     if (context->session)
         session_free(context->session);
     environment_free(context->formulas);

@@ -18,6 +18,7 @@ typedef struct Context {
     Handles handles;
     Assignments assignments;
     Trace *trace;                 /* the innermost bk_while whose callbacks are running, or NULL */
+    int running_loops;            /* calls of bk_while that have not returned */
     struct Environment *formulas; /* NULL until the first */
     Catalogue kernels;
 

@@ -320,6 +320,7 @@ int64_t bk_while_recording_at(const char *site, bk_loop_condition condition, bk_
                    .depth = context->trace ? context->trace->depth + 1 : 1,
                    .count = count,
                    .outputs = outputs};
+    context->running_loops++;
     trace.has_failed = begin(&trace, &call, nodes) != BK_OK;
     if (!trace.has_failed) {
         set_trace(context, &trace);
@@ -332,8 +333,10 @@ int64_t bk_while_recording_at(const char *site, bk_loop_condition condition, bk_
     }
     int64_t trips = iterate(&trace, state, most);
     /* If a callback or a handler has closed the context, the nodes have gone with it. */
-    if (context_find(trace.cx.id))
+    if (context_find(trace.cx.id)) {
         release_nodes(&trace, context->graph);
+        context->running_loops--;
+    }
     return trips;
 }
 

@@ -65,8 +65,10 @@ static bool add_slab(Graph *graph) {
         return false;
     slab->previous = graph->slabs;
     graph->slabs = slab;
-    for (int i = SLAB_NODES - 1; i >= 0; i--)
+    for (int i = SLAB_NODES - 1; i >= 0; i--) {
+        slab->nodes[i].references = 0;
         recycle(graph, &slab->nodes[i]);
+    }
     return true;
 }
 
@@ -290,6 +292,14 @@ static void become(Graph *graph, Node *node, NodeKind kind) {
     bury(graph, empty(graph, node, NULL));
     node->kind = kind;
     node->open_loops = 0;
+}
+
+/* A node that this leaves unreferenced is destroyed, and so is passed over. */
+void graph_abandon_nodes(Graph *graph) {
+    for (NodeSlab *slab = graph->slabs; slab; slab = slab->previous)
+        for (Node *node = slab->nodes; node < slab->nodes + SLAB_NODES; node++)
+            if (node->references > 0 && node->kind != NODE_CONSTANT)
+                become(graph, node, NODE_CONSTANT);
 }
 
 void node_become_data(Graph *graph, Node *node, Buffer *buffer) {

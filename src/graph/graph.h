@@ -20,6 +20,8 @@ typedef struct {
     int kept_count, kept_capacity;
 } Graph;
 
+/* Empties every node, for when a call that holds references will never release them. */
+void graph_abandon_nodes(Graph *graph);
 /* Frees the graph's own memory, once every node is released. */
 void graph_free(Graph *graph);
 

@@ -94,11 +94,12 @@ Node **builder_apply(Builder *builder, const GraphFunction *function, Node *cons
                      const Copier *copier) {
     int count = function->results.count;
     Node **results = ARENA_NEW(&builder->arena, Node *, count);
-    Node **owned = builder_make_room(builder, count);
+    int first = builder->owned.count; /* the copier may make nodes too, and so move the list */
+    builder_make_room(builder, count);
     if (!graph_function_apply(function, builder->graph, arguments, copier, results))
         arena_give_up(&builder->arena);
     for (int i = 0; i < count; i++)
-        owned[i] = results[i];
+        builder->owned.items[first + i] = results[i];
     return results;
 }
 
