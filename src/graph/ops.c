@@ -14,14 +14,12 @@ const OpInfo op_infos[OP_COUNT] = {
 enum { SLOT_BITS = 12 };
 _Static_assert(OP_COUNT <= UINT8_MAX + 1, "an op must fit a slot");
 
-/* The op last found for each hash. A guess is checked before use, so threads may race freely. */
+/* The op last found for each address of a name, which is nearly always a literal. A guess is
+ * checked before use, so threads may race freely. */
 static _Atomic uint8_t guesses[1 << SLOT_BITS];
 
 static uint32_t slot_of(const char *name) {
-    uint32_t hash = 0;
-    for (; *name; name++)
-        hash = hash * 33 + (uint8_t)*name;
-    return hash * 0x9e3779b1U >> (32 - SLOT_BITS);
+    return (uint32_t)(uintptr_t)name * 0x9e3779b1U >> (32 - SLOT_BITS);
 }
 
 /* Names are shorter than it takes to call strcmp. */

@@ -1,6 +1,7 @@
 /* The ops of the table: their operands' promotion and broadcasting. */
 #include "beck/elementwise.h"
 
+#include "api/context.h"
 #include "api/ops/build.h"
 #include "base/dtype.h"
 #include "graph/promotion.h"
@@ -88,9 +89,14 @@ Node *build_apply(Call *call, Op op, const Term *terms) {
         }
     }
 
-    Node *node = build_node(call, NODE_ELEMENTWISE, op_result_type(op, type), shape,
-                            op_infos[op].arity, inputs);
+    /* An operand's own shape needs no check. */
+    if (shape == &joint && !call_check_shape(call, shape))
+        return NULL;
+    Node *node =
+        call_own(call, node_new(call->context->graph, NODE_ELEMENTWISE, op_result_type(op, type),
+                                shape, op_infos[op].arity, inputs));
     if (node) {
+        node->site = call->site;
         node->attributes.elementwise.op = op;
         node->attributes.elementwise.type = type;
     }
