@@ -40,10 +40,24 @@ static void replace(const Call *call, Node **slot, Node *node) {
     node_release(call->context->graph, old);
 }
 
+/* An array that is filled with one number is left for the loop's kernel, which may not need it in
+ * memory. */
+static void submit_state(Call *call, int count, Node *const *state) {
+    Node *wanted[BK_MAX_LOOP_STATE];
+    int wanted_count = 0;
+    for (int i = 0; i < count; i++) {
+        bool is_filled = state[i]->kind == NODE_VIEW && state[i]->input_count == 1 &&
+                         state[i]->inputs[0]->kind == NODE_CONSTANT;
+        if (!is_filled || call->context->distributor)
+            wanted[wanted_count++] = state[i];
+    }
+    session_submit(call->context->session, wanted_count, wanted, &call->error);
+}
+
 /* A parameter is a node of its own even if two states are one array. */
 static bk_status begin(Trace *trace, Call *call, Node *const *state) {
     if (!trace->outer)
-        session_submit(call->context->session, trace->count, state, &call->error);
+        submit_state(call, trace->count, state);
     for (int i = 0; i < trace->count && !call_failed(call); i++) {
         trace->state[i] = node_retain(state[i]);
         trace->parameters[i] = retained(

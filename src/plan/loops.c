@@ -23,6 +23,13 @@ static bool is_left_inline(const Node *invariant, int64_t largest_carried) {
                      invariant->count / INVARIANT_GROWTH > largest_carried);
 }
 
+/* Mostly so that one kernel serves a loop's first chunk and its later ones. Where elements stop one
+ * by one there is seldom a second. */
+static bool starts_in_memory(const Node *loop, int place, int uses) {
+    return loop_stops_by_element(loop) ? loop_walks(loop, place)
+                                       : uses > 1 || loop_is_conditional(loop);
+}
+
 const bool *find_operands(const Subgraph *subgraph, Arena *arena) {
     const Node *loop = subgraph->loop;
     const SubgraphEntry *entries = subgraph->entries.items;
@@ -32,9 +39,8 @@ const bool *find_operands(const Subgraph *subgraph, Arena *arena) {
     for (int place = 0; place < loop_width(loop); place++) {
         const Node *carried = loop_carried(loop, place);
         largest = max_i64(largest, carried->count);
-        /* So that one kernel serves a loop's first chunk and its later ones. */
         is_stored[loop_initial(loop, place)->number] |=
-            entries[carried->number].uses > 1 || loop_is_conditional(loop);
+            starts_in_memory(loop, place, entries[carried->number].uses);
     }
     is_stored[loop->inputs[LOOP_COUNT]->number] = is_needed[loop->number] = true;
     for (int n = loop->number; n >= 0; n--) {

@@ -1,7 +1,8 @@
 #include "codegen/print/print_trips.h"
 
 #include "base/dtype.h"
-#include "codegen/cpu/speculation.h"
+#include "codegen/ir/speculation.h"
+#include "codegen/print/print_batch.h"
 #include "codegen/print/print_body.h"
 
 static const struct {
@@ -61,12 +62,26 @@ static void print_test(Printer *printer, PointsKind kind) {
     text_line(out, "    break;");
 }
 
+/* Returns a call of it, or NULL. */
+static const char *print_batch(Printer *printer, const Body *trip, const char *name,
+                               Points points) {
+    if (!suits_speculation(printer->kernel, trip))
+        return NULL;
+    const char *batch = arena_format(printer->arena, "%s_batch", name);
+    if (points.kind == POINT_STRIP) {
+        print_strip_batch(printer, trip, batch, points.axis);
+        return arena_format(printer->arena, "%s(ARGUMENTS, &state, count, carried)", batch);
+    }
+    print_point_batch(printer, trip, batch);
+    return arena_format(printer->arena, "%s(ARGUMENTS, &state, carried)", batch);
+}
+
 /* Many points stop early, so the first trips are made singly. A last one is always left. */
 static void print_batches(Printer *printer, const char *batch, const char *trips) {
     Text *out = &printer->functions;
     text_line(out, "if (state.trip > 0 && state.trip %% %d == 0)", SPECULATED_TRIPS);
     text_line(out,
-              "    while (state.trip + %d < (Index)%s && %s(ARGUMENTS, &state, count, carried))",
+              "    ROLLED while (state.trip + %d < (Index)%s && %s)",
               SPECULATED_TRIPS, trips, batch);
     text_line(out, "        state.trip += %d;", SPECULATED_TRIPS);
 }
@@ -79,11 +94,7 @@ int print_points(Printer *printer, Body *body, const char *name, Points points) 
     print_once(printer, &kernel->entry, arena_format(printer->arena, "%s_entry", name), points);
     int bytes = print_once(printer, body, arena_format(printer->arena, "%s_trip", name), points);
     print_once(printer, &kernel->exit, arena_format(printer->arena, "%s_exit", name), points);
-    const char *batch = NULL;
-    if (points.kind == POINT_STRIP && suits_speculation(kernel, body)) {
-        batch = arena_format(printer->arena, "%s_batch", name);
-        print_speculation(printer, body, batch, points.axis);
-    }
+    const char *batch = print_batch(printer, body, name, points);
 
     const char *trips = print_value(printer, kernel->loop->count),
                *passed = forms[points.kind].passed;
