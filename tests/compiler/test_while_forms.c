@@ -55,7 +55,7 @@ static void count_down_and_sum_clock(bk_array *state, void *unused) {
     state[CLOCK] = bk_add(state[CLOCK], 2);
 }
 
-/* A CPU makes light trips in batches. Neighbours here stop far apart, and some at the limit. */
+/* Light trips are made in batches. Neighbours here stop far apart, and some at the limit. */
 static void elements_stop_at_any_trip_of_a_batch(bk_context cx) {
     enum { COUNT = 2003, MOST = 450 };
     bk_array i = bk_iota(cx, BK_I32, COUNT), state[STATE_COUNT];
@@ -111,6 +111,49 @@ static void state_that_the_condition_does_not_cover_goes_on(bk_context cx) {
     bk_array state[] = {bk_iota(cx, BK_I32, 1000), bk_zeros(cx, BK_I32, BK_SHAPE(1000, 4))};
     assert_int_equal(bk_while(is_below, count_in_a_column, &(int){20}, 2, state, 100), 20);
     assert_int_equal(bk_integer(bk_sum(state[1])), 20 * 1000);
+}
+
+static void add_increments(bk_array *state, void *increments) {
+    state[0] = bk_add(state[0], *(const bk_array *)increments);
+    state[1] = bk_add(state[1], state[2]);
+}
+
+static void add_rolled_increments(bk_array *state, void *increments) {
+    add_increments(state, increments);
+    state[2] = bk_roll(state[2], 1, 0);
+}
+
+static bk_array is_below_10000(const bk_array *state, void *unused) {
+    (void)unused;
+    return bk_lt(state[0], 10000);
+}
+
+static void a_filled_state_needs_no_kernel_of_its_own(bk_context cx) {
+    enum { COUNT = 3000 };
+    bk_array increments = bk_add(bk_iota(cx, BK_I32, COUNT), 2);
+    bk_array all_trips = bk_formula("(9997 + d - 1) // d", increments);
+    bk_array three = bk_full(cx, BK_I32, BK_SHAPE(COUNT), 3);
+    assert_int_equal(bk_integer(bk_max(all_trips)), 4999);
+    const struct {
+        bk_loop_body body;
+        int most, trips, launches;
+    } cases[] = {{add_increments, 0, 0, 0},
+                 {add_increments, 100, 100, 2},
+                 {add_increments, 9000, 4999, 6},
+                 {add_rolled_increments, 5, 5, INT32_MAX}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        bk_eval(increments);
+        uint64_t before = stats_of(cx).launches;
+        bk_array state[] = {three, three, three};
+        assert_int_equal(
+            bk_while(is_below_10000, cases[i].body, &increments, 3, state, cases[i].most),
+            cases[i].trips);
+        assert_in_range(stats_of(cx).launches - before, 0, cases[i].launches);
+        bk_array trips = bk_minimum(all_trips, cases[i].most);
+        assert_same_array(state[0], bk_add(bk_mul(trips, increments), 3));
+        assert_same_array(state[1], bk_add(bk_mul(trips, 3), 3));
+        three = bk_full(cx, BK_I32, BK_SHAPE(COUNT), 3);
+    }
 }
 
 static void step_through(bk_array *state, void *table) {
@@ -242,6 +285,7 @@ int main(void) {
         ON_CONFIGS(a_long_loop_goes_on_across_launches, CONFIGS_REF | CONFIGS_NATIVE),
         ON_CONFIGS(no_index_is_checked_where_the_loop_has_stopped, CONFIGS_REF | CONFIGS_NATIVE),
         ON_CONFIGS(state_that_the_condition_does_not_cover_goes_on, CONFIGS_REF | CONFIGS_HOST),
+        ON_CONFIGS(a_filled_state_needs_no_kernel_of_its_own, CONFIGS_NATIVE),
         ON_CONFIGS(loops_nest, CONFIGS_REF | CONFIGS_NATIVE),
         ON_CONFIGS(a_scalar_loop_may_follow_a_reduction, CONFIGS_REF | CONFIGS_DEVICES),
         ON_REF(a_handler_may_do_anything),

@@ -93,6 +93,7 @@ Value draw_scalar(Run *run, bk_dtype dtype);
 Value draw_sample(Run *run, bk_dtype dtype, bk_shape shape, SampleKind kind);
 /* A sample of any kind. */
 Value draw_data(Run *run, bk_dtype dtype, bk_shape shape);
+Value draw_filled(Run *run, bk_dtype dtype, bk_shape shape);
 /* The first operand: an earlier value, most often the latest. */
 Value draw_subject(Run *run);
 /* An array of this type and shape: an earlier value, cast or rearranged, or else fresh data. */

@@ -96,6 +96,8 @@ static Value draw_first_value(Nest *nest, Dice *dice, int index) {
     const Variable *variable = &nest->variables[index];
     if (dice_chance(dice, 10) && index < MAX_OPERANDS)
         return draw_operand(run, index, variable->dtype, variable->shape);
+    if (dice_chance(dice, 15))
+        return draw_filled(run, variable->dtype, variable->shape);
     return draw_sample(run, variable->dtype, variable->shape, SAMPLE_MODERATE);
 }
 

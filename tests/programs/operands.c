@@ -73,6 +73,13 @@ Value draw_data(Run *run, bk_dtype dtype, bk_shape shape) {
     return draw_sample(run, dtype, shape, (SampleKind)kind);
 }
 
+Value draw_filled(Run *run, bk_dtype dtype, bk_shape shape) {
+    Value value = draw_scalar(run, dtype);
+    return value_of(bk_full(run->cx, dtype, shape, value.operand),
+                    code("bk_full(cx, %s, %s, %s)", code_of_dtype(dtype).text,
+                         code_of_shape(&shape).text, value.code.text));
+}
+
 int64_t run_limit(const Run *run) {
     return 2 * run->program->budget + 32;
 }

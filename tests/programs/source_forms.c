@@ -12,11 +12,9 @@ static bk_array data(Run *run, const Value *x) {
 
 static bk_array full(Run *run, const Value *x) {
     (void)x;
-    const Step *step = run->step;
-    Value value = draw_scalar(run, step->dtype);
-    SAY_CALL(run, "bk_full(cx, %s, %s, %s)", code_of_dtype(step->dtype).text,
-             code_of_shape(&step->shape).text, value.code.text);
-    return bk_full(run->cx, step->dtype, step->shape, value.operand);
+    Value made = draw_filled(run, run->step->dtype, run->step->shape);
+    SAY_CALL(run, "%s", made.code.text);
+    return made.array;
 }
 
 static bk_array iota(Run *run, const Value *x) {

@@ -80,9 +80,8 @@ static const char *print_batch(Printer *printer, const Body *trip, const char *n
 static void print_batches(Printer *printer, const char *batch, const char *trips) {
     Text *out = &printer->functions;
     text_line(out, "if (state.trip > 0 && state.trip %% %d == 0)", SPECULATED_TRIPS);
-    text_line(out,
-              "    ROLLED while (state.trip + %d < (Index)%s && %s)",
-              SPECULATED_TRIPS, trips, batch);
+    text_line(out, "    ROLLED while (state.trip + %d < (Index)%s && %s)", SPECULATED_TRIPS, trips,
+              batch);
     text_line(out, "        state.trip += %d;", SPECULATED_TRIPS);
 }
 
