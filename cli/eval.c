@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/decimal.h"
+#include "base/dtype.h"
 #include "json.h"
 #include "overwrite.h"
 #include "report.h"
@@ -31,30 +32,16 @@ static void print_double(double value) {
 }
 
 static void print_element(bk_dtype dtype, const void *data, int64_t index) {
-    switch (dtype) {
-    case BK_BOOL:
-    case BK_U8:
-        printf("%d", ((const uint8_t *)data)[index]);
-        break;
-    case BK_I32:
-        printf("%" PRId32, ((const int32_t *)data)[index]);
-        break;
-    case BK_U32:
-        printf("%" PRIu32, ((const uint32_t *)data)[index]);
-        break;
-    case BK_I64:
-        printf("%" PRId64, ((const int64_t *)data)[index]);
-        break;
-    case BK_U64:
-        printf("%" PRIu64, ((const uint64_t *)data)[index]);
-        break;
-    case BK_F32:
+    uint64_t bits = 0;
+    copy_element(&bits, 0, data, index, dtype_size(dtype));
+    if (dtype == BK_F32)
         print_float(((const float *)data)[index]);
-        break;
-    case BK_F64:
+    else if (dtype_is_float(dtype))
         print_double(((const double *)data)[index]);
-        break;
-    }
+    else if (dtype_is_signed(dtype))
+        printf("%" PRId64, dtype_signed_value(dtype, bits));
+    else
+        printf("%" PRIu64, bits);
 }
 
 /* A vector as a column, a matrix by rows, and a blank line between matrices. */

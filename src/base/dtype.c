@@ -1,8 +1,8 @@
 #include "base/dtype.h"
 
 const DtypeInfo dtype_infos[DTYPE_COUNT] = {
-#define DTYPE(id, type_class, size, digits, bits, name, value, memory, ...) \
-    [id] = {CLASS_##type_class, size, digits, bits, name, #value, #memory, __VA_ARGS__},
+#define DTYPE(id, type_class, size, digits, bits, name, numpy, value, memory, ...) \
+    [id] = {CLASS_##type_class, size, digits, bits, name, numpy, #value, #memory, __VA_ARGS__},
 #include "base/dtype_table.h"
 #undef DTYPE
 };

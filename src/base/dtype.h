@@ -19,7 +19,7 @@ typedef struct {
     int size;
     int digits;    /* binary ones: of an integer's greatest value, or of a float's significand */
     bk_dtype bits; /* the unsigned type of the same size */
-    const char *name;
+    const char *name, *numpy;   /* its own, and NumPy's */
     const char *value, *memory; /* see dtype_value_type and dtype_memory_type */
     const char *c, *opencl;     /* its names in those languages, as in a user's kernel */
     char npy_kind;

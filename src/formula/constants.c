@@ -19,14 +19,9 @@ static const struct {
     {"true",  TRUTH(1)},       {"True",    TRUTH(1)},
     {"false", TRUTH(0)},       {"False",   TRUTH(0)},
     {"None",  NONE},           {"newaxis", NONE},
-    {"bool",  TYPE(BK_BOOL)},
-    {"u8",    TYPE(BK_U8)},    {"uint8",   TYPE(BK_U8)},
-    {"i32",   TYPE(BK_I32)},   {"int32",   TYPE(BK_I32)},
-    {"u32",   TYPE(BK_U32)},   {"uint32",  TYPE(BK_U32)},
-    {"i64",   TYPE(BK_I64)},   {"int64",   TYPE(BK_I64)},
-    {"u64",   TYPE(BK_U64)},   {"uint64",  TYPE(BK_U64)},
-    {"f32",   TYPE(BK_F32)},   {"float32", TYPE(BK_F32)},
-    {"f64",   TYPE(BK_F64)},   {"float64", TYPE(BK_F64)},
+#define DTYPE(id, type_class, size, digits, bits, name, numpy, ...) {name, TYPE(id)}, {numpy, TYPE(id)},
+#include "base/dtype_table.h"
+#undef DTYPE
 };
 /* clang-format on */
 

@@ -22,9 +22,9 @@ static const struct {
     {"product", "prod"},        {"variance", "var"},       {"amin", "min"},
     {"amax", "max"},            {"flatten", "ravel"},      {"permute", "transpose"},
     {"concat", "concatenate"},  {"asarray", "array"},
-    {"uint8", "u8"},            {"int32", "i32"},          {"uint32", "u32"},
-    {"int64", "i64"},           {"uint64", "u64"},         {"float32", "f32"},
-    {"float64", "f64"},
+#define DTYPE(id, type_class, size, digits, bits, name, numpy, ...) {numpy, name},
+#include "base/dtype_table.h"
+#undef DTYPE
 };
 /* clang-format on */
 

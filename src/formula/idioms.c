@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/dtype.h"
 #include "base/numbers.h"
 #include "formula/arguments.h"
 #include "formula/operations.h"
@@ -229,8 +230,6 @@ static const struct {
     {"shape", as_size},            {"size", as_size},               {"len", as_size},
     {"sum", as_sum},               {"cumsum", as_total},            {"bincount", as_bincount},
     {"min", as_extreme},           {"max", as_extreme},             {"norm", as_norm},
-    {"u8", as_integers},           {"i32", as_integers},            {"u32", as_integers},
-    {"i64", as_integers},          {"u64", as_integers},
 };
 /* clang-format on */
 
@@ -238,5 +237,8 @@ Caller *idiom_for(const char *name) {
     for (int i = 0; i < COUNT_OF(idioms); i++)
         if (strcmp(name, idioms[i].name) == 0)
             return idioms[i].caller;
+    for (bk_dtype dtype = 0; (int)dtype < DTYPE_COUNT; dtype++)
+        if (dtype_is_integer(dtype) && strcmp(name, bk_dtype_name(dtype)) == 0)
+            return as_integers;
     return arguments_apply;
 }

@@ -309,14 +309,11 @@ static Datum call_outer(Invocation call, const Datum *a) {
 #define SHIFTED     P(OPERAND, "x1", DISCRETE), P(OPERAND, "x2", DISCRETE)
 
 const ArrayFunction array_functions[] = {
-    {"bool",            call_cast,        BK_BOOL,       KIND_ARRAY, 1, {X_DISCRETE}},
-    {"u8",              call_cast,        BK_U8,         KIND_ARRAY, 1, {X_DISCRETE}},
-    {"i32",             call_cast,        BK_I32,        KIND_ARRAY, 1, {X_DISCRETE}},
-    {"u32",             call_cast,        BK_U32,        KIND_ARRAY, 1, {X_DISCRETE}},
-    {"i64",             call_cast,        BK_I64,        KIND_ARRAY, 1, {X_DISCRETE}},
-    {"u64",             call_cast,        BK_U64,        KIND_ARRAY, 1, {X_DISCRETE}},
-    {"f32",             call_cast,        BK_F32,        KIND_ARRAY, 1, {X}},
-    {"f64",             call_cast,        BK_F64,        KIND_ARRAY, 1, {X}},
+#define DTYPE(id, type_class, size, digits, bits, name, ...) \
+    {name,              call_cast,        id,            KIND_ARRAY, 1, \
+        {P(ARRAY, "x", .is_discrete = CLASS_##type_class != CLASS_FLOAT)}},
+#include "base/dtype_table.h"
+#undef DTYPE
     {"array",           call_array,       0,             KIND_ARRAY, 1,
         {X_DISCRETE, TYPE(DEFAULT_NONE)}},
     {"astype",          call_array,       0,             KIND_ARRAY, 2,

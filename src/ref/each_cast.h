@@ -1,5 +1,5 @@
 /* Expands CAST(to) for every pair of value types, of which T is the other, and then forgets it. */
-#define DTYPE(id, type_class, size, digits, bits, name, value, ...) CAST(value)
+#define DTYPE(id, type_class, size, digits, bits, name, numpy, value, ...) CAST(value)
 
 #define T flag
 #include "base/dtype_table.h"

@@ -8,8 +8,8 @@
 /* From the name of a value type to its type in memory, and to its bk_dtype. */
 #define STORED(type) PASTE(Stored_, type)
 #define DTYPE_OF(type) PASTE(DTYPE_OF_, type)
-#define DTYPE(id, type_class, size, digits, bits, name, value, memory, ...) \
-    typedef memory Stored_##value;                                          \
+#define DTYPE(id, type_class, size, digits, bits, name, numpy, value, memory, ...) \
+    typedef memory Stored_##value;                                                 \
     enum { DTYPE_OF_##value = (id) };
 #include "base/dtype_table.h"
 #undef DTYPE

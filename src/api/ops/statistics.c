@@ -5,7 +5,6 @@
  */
 #include "api/ops/statistics.h"
 
-#include <float.h>
 #include <math.h>
 
 #include "base/dtype.h"
@@ -17,8 +16,8 @@ typedef struct {
 } Format;
 
 static Format format_of(const Node *x) {
-    return x->dtype == BK_F32 ? (Format){FLT_EPSILON, FLT_MIN, FLT_MAX_EXP, FLT_MANT_DIG}
-                              : (Format){DBL_EPSILON, DBL_MIN, DBL_MAX_EXP, DBL_MANT_DIG};
+    int precision = dtype_digits(x->dtype), max_exponent = dtype_max_exponent(x->dtype);
+    return (Format){ldexp(1, 1 - precision), ldexp(1, 2 - max_exponent), max_exponent, precision};
 }
 
 /* Whether a reduction of `x` has floats to combine. Integers are far inside f64's range. */

@@ -1,5 +1,5 @@
 /* Sorts move each ELEMENT as plain bits, and order them by an unsigned KEY made from those. */
-#define SIGN_BIT ((KEY)1 << (8 * sizeof(KEY) - 1))
+#define SIGN_BIT ((KEY)1 << (8 * sizeof(ELEMENT) - 1))
 #define LAST_KEY (~(KEY)0)
 #define INFINITE_BITS ((KEY)(sizeof(KEY) == 4 ? 0x7f800000UL : 0x7ff0000000000000UL))
 
