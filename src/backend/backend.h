@@ -86,9 +86,10 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    /* Its memory is the host's, and a launch has ended when it returns. It has no functions for
-     * memory, copies or waiting. */
+    /* Its memory is the host's, and a launch has ended when it returns. Of the functions for
+     * memory, copies and waiting it has only the next. */
     bool runs_on_host;
+    void (*copy_on_host)(Driver *driver, Memory *to, Memory *from, size_t bytes, int threads);
 
     /* Lists at least one entry: with no driver or no device, an unusable one that says why. */
     int (*enumerate)(DeviceInfo devices[MAX_DEVICES_PER_BACKEND]);

@@ -50,12 +50,27 @@ static void memory_passes_only_to_an_array_of_the_same_type(bk_context cx) {
     assert_elements(bk_slice(other, BK_AT(-1)), float, SOME - 1);
 }
 
+/* Its size is one that threads cannot share evenly. */
+static void an_array_that_is_still_held_is_copied_whole(bk_context cx) {
+    enum { SOME = 2000003 };
+    uint8_t *data = must_allocate(SOME, 1);
+    for (int i = 0; i < SOME; i++)
+        data[i] = (uint8_t)(1 + i % 251);
+    bk_array x = bk_from(cx, BK_U8, BK_SHAPE(SOME), data), updated = bk_set_slice(x, 0, BK_AT(5));
+    data[5] = 0;
+    bk_array expected = bk_from(cx, BK_U8, BK_SHAPE(SOME), data);
+    free(data);
+    assert_same_array(updated, expected);
+    assert_elements(bk_slice(x, BK_AT(5)), uint8_t, 6);
+}
+
 int main(void) {
     const DeviceTest tests[] = {
         ON_CONFIGS(a_gibibyte_is_updated_in_place,
                    wants_large_tests() ? CONFIGS_KINDS : CONFIGS_NATIVE),
         ON_CONFIGS(only_a_dying_input_loses_its_host_copy, CONFIGS_DRIVERS),
         ON_CONFIGS(memory_passes_only_to_an_array_of_the_same_type, CONFIGS_DEVICES),
+        ON_CONFIGS(an_array_that_is_still_held_is_copied_whole, CONFIGS_THREADS | CONFIGS_DRIVERS),
     };
     return run_device_tests(tests);
 }

@@ -2,12 +2,16 @@
  * thread pool. */
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "backend/common.h"
 #include "backend/cpu/compiler.h"
 #include "backend/cpu/pool.h"
+#include "base/numbers.h"
 #include "os/pages.h"
 #include "os/shared_library.h"
+
+enum { COPY_BYTES_PER_THREAD = 256 << 10 };
 
 typedef struct {
     Compiler compiler;
@@ -111,9 +115,23 @@ static bool cpu_launch(Driver *driver, Program *program, const Dispatch *dispatc
     return true;
 }
 
+static void copy_part(const Word *arguments, int64_t part, int64_t parts) {
+    int64_t bytes = (int64_t)arguments[2].bits, share = divide_up(bytes, parts);
+    int64_t first = part * share;
+    memcpy((char *)arguments[0].memory + first, (char *)arguments[1].memory + first,
+           (size_t)min_i64(share, bytes - first));
+}
+
+static void cpu_copy(Driver *driver, Memory *to, Memory *from, size_t bytes, int threads) {
+    int64_t parts = min_i64(threads, 1 + (int64_t)(bytes / COPY_BYTES_PER_THREAD));
+    thread_pool_run(((CpuDriver *)driver)->pool, copy_part,
+                    (Word[]){{.memory = to}, {.memory = from}, {.bits = bytes}}, parts, threads);
+}
+
 const Backend cpu_backend = {
     .name = "cpu",
     .runs_on_host = true,
+    .copy_on_host = cpu_copy,
     .enumerate = cpu_enumerate,
     .open = cpu_open,
     .close = cpu_close,

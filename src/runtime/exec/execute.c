@@ -95,7 +95,8 @@ static Buffer *new_output(const Run *run, int index) {
                           node_bytes(node_at(run, step->outputs.items[index].node)), run->device,
                           run->error);
     const Node *base = node_at(run, step->inputs.items[step_base(step, index)].node);
-    return base->kind == NODE_DATA ? buffer_duplicate(base->buffer, run->device, run->error)
+    return base->kind == NODE_DATA ? buffer_duplicate(base->buffer, run->device,
+                                                      run->session->settings.threads, run->error)
                                    : buffer_of_constant(run, base);
 }
 

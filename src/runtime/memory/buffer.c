@@ -326,22 +326,23 @@ Buffer *buffer_from(Store *store, const void *data, size_t bytes, Device *device
     return buffer;
 }
 
-static bool copy_within(Device *device, Memory *to, Memory *from, size_t bytes, bk_error *error) {
+static bool copy_within(Device *device, Memory *to, Memory *from, size_t bytes, int threads,
+                        bk_error *error) {
+    if (device_is_host(device)) {
+        device->backend->copy_on_host(device->driver, to, from, bytes, threads);
+        return true;
+    }
     Span span = span_begin(device, SPAN_IN_QUEUE);
     bool started = device->backend->copy(device->driver, to, from, bytes, error);
     span_copied(&span, "on the device", bytes);
     return started;
 }
 
-Buffer *buffer_duplicate(Buffer *buffer, Device *device, bk_error *error) {
+Buffer *buffer_duplicate(Buffer *buffer, Device *device, int threads, bk_error *error) {
     Memory *source = buffer_bring(buffer, device, error);
-    if (!source)
-        return NULL;
-    if (device_is_host(device))
-        return buffer_from(buffer->store, source, buffer->bytes, device, error);
-    Buffer *copy = buffer_new(buffer->store, buffer->bytes, device, error);
+    Buffer *copy = source ? buffer_new(buffer->store, buffer->bytes, device, error) : NULL;
     if (copy && copy->bytes &&
-        !copy_within(device, buffer_on(copy, device), source, copy->bytes, error)) {
+        !copy_within(device, buffer_on(copy, device), source, copy->bytes, threads, error)) {
         buffer_release(copy);
         return NULL;
     }

@@ -48,8 +48,9 @@ void store_free(Store *store);
 Buffer *buffer_new(Store *store, size_t bytes, Device *device, bk_error *error);
 /* The same with the contents of `block`, which it takes over whatever the outcome. */
 Buffer *buffer_of_block(Store *store, Block *block, size_t bytes, bk_error *error);
-/* A new buffer on `device` with the same contents. */
-Buffer *buffer_duplicate(Buffer *buffer, Device *device, bk_error *error);
+/* A new buffer with the same contents, on a device with an open back end. A CPU may use `threads`.
+ */
+Buffer *buffer_duplicate(Buffer *buffer, Device *device, int threads, bk_error *error);
 /* A new buffer on `device` with these contents. */
 Buffer *buffer_from(Store *store, const void *data, size_t bytes, Device *device, bk_error *error);
 /* A new buffer of another store with the very same memory, which neither then overwrites. */
