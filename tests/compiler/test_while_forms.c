@@ -113,6 +113,23 @@ static void state_that_the_condition_does_not_cover_goes_on(bk_context cx) {
     assert_int_equal(bk_integer(bk_sum(state[1])), 20 * 1000);
 }
 
+static void count_and_roll(bk_array *state, void *unused) {
+    (void)unused;
+    state[0] = bk_roll(bk_add(state[0], 1), 1, 0);
+    state[1] = bk_add(state[1], 1);
+}
+
+static void no_trip_is_made_if_all_have_stopped_at_the_start(bk_context cx) {
+    const bk_loop_body bodies[] = {count_in_a_column, count_and_roll};
+    for (int i = 0; i < 2; i++) {
+        bk_array start = bk_iota(cx, BK_I32, 1000);
+        bk_array state[] = {start, bk_zeros(cx, BK_I32, BK_SHAPE(1000, 4))};
+        assert_int_equal(bk_while(is_below, bodies[i], &(int){0}, 2, state, 100), 0);
+        assert_same_array(state[0], start);
+        assert_false(bk_true(bk_any(state[1])));
+    }
+}
+
 static void add_increments(bk_array *state, void *increments) {
     state[0] = bk_add(state[0], *(const bk_array *)increments);
     state[1] = bk_add(state[1], state[2]);
@@ -286,6 +303,7 @@ int main(void) {
         ON_CONFIGS(no_index_is_checked_where_the_loop_has_stopped, CONFIGS_REF | CONFIGS_NATIVE),
         ON_CONFIGS(state_that_the_condition_does_not_cover_goes_on, CONFIGS_REF | CONFIGS_HOST),
         ON_CONFIGS(a_filled_state_needs_no_kernel_of_its_own, CONFIGS_NATIVE),
+        ON_CONFIGS(no_trip_is_made_if_all_have_stopped_at_the_start, CONFIGS_REF | CONFIGS_NATIVE),
         ON_CONFIGS(loops_nest, CONFIGS_REF | CONFIGS_NATIVE),
         ON_CONFIGS(a_scalar_loop_may_follow_a_reduction, CONFIGS_REF | CONFIGS_DEVICES),
         ON_REF(a_handler_may_do_anything),

@@ -498,6 +498,8 @@ Value record_condition(Nest *nest, Loop *loop) {
     Value scaled = APPLY(&s, OP_mul, draw_leaf(&s), real(2.375));
     Value share = APPLY(&s, OP_abs, fraction_of(&s, &scaled));
     Value bound = APPLY(&s, OP_mul, share, whole(loop->trips * dice_between(&s.dice, 1, 4)));
+    if (dice_chance(&s.dice, 25)) /* so that some elements, or all, make no trip */
+        bound = APPLY(&s, OP_sub, bound, whole(loop->trips * dice_between(&s.values, 1, 4)));
     Value holds = APPLY(&s, OP_le, value_cast(&counter, BK_F32), bound);
     if (loop->is_per_point) {
         if (holds.count != 1)

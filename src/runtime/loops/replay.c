@@ -134,6 +134,10 @@ static bool replay_counted(Replay *replay, bk_error *error) {
 
 static bool replay_tested(Replay *replay, bk_error *error) {
     bool goes_on = true;
+    if (loop_stops_by_element(replay->loop) &&
+        !read_flag(replay->session, builder_max(&replay->trip, replay->state[LOOP_FLAG]), &goes_on,
+                   error))
+        return false;
     for (int64_t trip = 0, next_look = 0; goes_on && trip < loop_count(replay->loop); trip++) {
         record_trip(replay, trip);
         Node *flag = node_retain(builder_max(&replay->trip, replay->state[LOOP_FLAG]));

@@ -11,8 +11,8 @@ typedef enum {
 
 /*
  * Sets `values`, which the builder owns, to the carried arrays after the last trip. The loop has a
- * constant count, and a trip is due. If the host may run ahead, it looks at the flag only now and
- * then, and late: a trip past the end then keeps the state as it was.
+ * constant count. If its flag is a scalar, a trip is due. If the host may run ahead, it looks at
+ * the flag only now and then, and late: a trip past the end then keeps the state as it was.
  */
 Replayed replay_loop(Session *session, Builder *builder, const Node *loop, bool may_run_ahead,
                      Node **values, bk_error *error);

@@ -199,8 +199,8 @@ static bool read_any(Run *run, Node *flag, bool *goes_on, bk_error *error) {
     return read_flag(run->session, builder_max(&run->builder, flag), goes_on, error);
 }
 
-/* A kernel takes it that a trip is due. Where elements stop one by one, a vain launch is cheaper
- * than a look before it. */
+/* Only elements that stop one by one test their flags before a first trip. For them a vain launch
+ * is cheaper than a look before it. */
 static bool is_due(Run *run, const Node *loop, int64_t count, bool *goes_on, bk_error *error) {
     *goes_on = count > 0;
     return !*goes_on || run->rest || !loop_is_conditional(loop) || loop_stops_by_element(loop) ||
