@@ -8,6 +8,12 @@ add_library(beck_test_support STATIC ${support_sources})
 target_include_directories(beck_test_support PUBLIC . ${CMOCKA_INCLUDE_DIR})
 target_link_libraries(beck_test_support PUBLIC beck_internal ${CMOCKA_LIBRARY})
 
+# These are left to ./dev slow, so that ./dev test takes under ten minutes on two cores.
+set(slow_tests
+    elementary_fast_math random_programs_drivers test_algorithm_kernels test_cg_devices test_doctor
+    test_failing_calls test_field_growth test_launch_variants test_miscompiles test_op_matrix
+    test_packages test_ranks test_tune_command test_vector_code)
+
 # beck_add_test(NAME COMMAND...) runs a command from the repository's root, with its kernel caches
 # in the build folder. Status 77 is a skip.
 function(beck_add_test name)
@@ -26,6 +32,9 @@ function(beck_add_test name)
   endif()
   add_test(NAME ${name} COMMAND ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77)
+  if(name IN_LIST slow_tests)
+    set_property(TEST ${name} PROPERTY LABELS slow)
+  endif()
   if(TARGET ${ARGV1} AND NOT ARGN MATCHES "[/$]")
     list(JOIN ARGN " " command)
     set_property(GLOBAL APPEND_STRING PROPERTY BECK_PORTABLE_TESTS "${name} ${command}\n")
