@@ -3,7 +3,7 @@
 
 #include "beck/beck.h"
 
-enum { MAX_ARRAYS = 4 };
+enum { MAX_ARRAYS = 19 };
 
 typedef enum { SIZE_TINY, SIZE_CPU, SIZE_GPU, SIZE_CLASSES } SizeClass;
 

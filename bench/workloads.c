@@ -5,7 +5,8 @@
 extern const Workload cg_dense_small, cg_dense_loop, cg_dense_large, cg_sparse_small,
     cg_sparse_large, pi, option, black_scholes, kirchhoff, heat, nbody, triad, sgemm, dgemm,
     sgemm_1000, sgemm_4097, sgemm_deep, sgemm_batched, sgemv, sort, scan, record, tiny_plan, copy,
-    fma_f32, fma_f64, heat_3d, kmeans, softmax, adi, minibatch, mandelbrot;
+    fma_f32, fma_f64, heat_3d, kmeans, softmax, adi, minibatch, mandelbrot, lbm_2d, lbm_2d_stacked,
+    lbm_2d_slices, lbm_3d, wave_3d, multigrid, multigrid_rb, shock_tube, american;
 
 const Workload *const workloads[] = {
     &copy,
@@ -29,6 +30,17 @@ const Workload *const workloads[] = {
     &heat_3d,
     &kmeans,
     &softmax,
+    &lbm_2d,
+    &lbm_2d_stacked,
+    &lbm_2d_slices,
+#ifdef BENCH_CXX
+    &lbm_3d,
+#endif
+    &wave_3d,
+    &multigrid,
+    &multigrid_rb,
+    &shock_tube,
+    &american,
     &adi,
     &minibatch,
     &mandelbrot,

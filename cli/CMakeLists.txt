@@ -1,10 +1,9 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c ${PROJECT_SOURCE_DIR}/bench/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
 
 add_executable(beck_cli ${sources})
 set_target_properties(beck_cli PROPERTIES OUTPUT_NAME beck RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-target_include_directories(beck_cli PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_options(beck_cli PRIVATE ${BECK_SOURCE_WARNINGS})
-target_link_libraries(beck_cli PRIVATE beck_internal)
+target_link_libraries(beck_cli PRIVATE beck_bench beck_internal)
 
 # --mpi loads libbeck-mpi from beside the tool, or from the installation's libraries.
 include(GNUInstallDirs)
