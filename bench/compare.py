@@ -17,7 +17,7 @@ from pathlib import Path
 from comparison import tables
 from comparison.chart import chart
 from comparison.contest import CPU_PEERS, GPU_PEERS, Contest, bench_command, say
-from comparison.figures import Record, complete, faults
+from comparison.figures import Record, complete, copy_target, faults
 
 ROOT = Path(__file__).resolve().parents[1]
 
@@ -98,7 +98,10 @@ def measure(options: argparse.Namespace) -> list[Record]:
     # Devices that get the same jobs share one run of the peers.
     groups: dict[str, list[str]] = {}
     for device in dict.fromkeys(options.device or [default]):
-        jobs = ask([*bench_command(options, device), "--list", *options.workloads])
+        command = [*bench_command(options, device), "--list", *options.workloads]
+        jobs = ask(command)
+        if options.workloads and any(map(copy_target, jobs)):
+            jobs = ask([*command, "copy"])
         groups.setdefault(json.dumps(jobs), []).append(device)
     comparisons: list[Record] = []
 

@@ -102,6 +102,13 @@ static bool pause_at(Pace pace) {
     return pace.pause && pace.pause();
 }
 
+/* Loading the compiler is no part of a first run, here or for JAX. */
+static void start_compiler(bk_context cx) {
+    bk_scope scope = bk_enter(cx);
+    bk_integer(bk_sum(bk_iota(cx, BK_I32, 2)));
+    bk_discard(scope);
+}
+
 bool measure_workload(bk_context cx, const Workload *workload, Size size, Pace pace,
                       Measurement *measurement) {
     Problem problem = {.cx = cx, .size = size};
@@ -110,6 +117,7 @@ bool measure_workload(bk_context cx, const Workload *workload, Size size, Pace p
         workload->prepare(&problem);
         finish(cx, scope, workload->inputs, problem.in);
     }
+    start_compiler(cx);
     bk_array out[MAX_ARRAYS];
     pause_at(pace);
     measurement->first_seconds = time_run(workload, &problem, out);

@@ -10,7 +10,7 @@ from argparse import Namespace
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from .figures import Record, duration
+from .figures import Record, canonical, duration
 from .turns import Contestant, run_heat
 
 CPU_PEERS, GPU_PEERS = ["numpy", "jax", "torch", "c"], ["jax", "torch", "cupy"]
@@ -109,6 +109,11 @@ class Contest:
             yield self.beck("beck", device, job, caches)
         if self.options.fast_math:
             yield self.beck("fast_math", self.devices[0], job, caches)
+        workload = canonical(job["workload"])
+        if job is next(each for each in self.jobs if canonical(each["workload"]) == workload):
+            yield from self.peers(job | {"workload": workload})
+
+    def peers(self, job: Record) -> Iterator[Contestant]:
         for peer in self.results["peers"]:
             name, seconds = peer["name"], str(self.options.seconds)
             python = self.options.python.get(name, sys.executable)

@@ -5,6 +5,9 @@ from typing import Any
 
 Record = dict[str, Any]
 
+# Other spellings of a workload. They share its targets, and its run of the peers.
+SPELLINGS = {"lbm-2d-stacked": "lbm-2d", "lbm-2d-slices": "lbm-2d"}
+
 # The least ratio that each workload aims for.
 GPU_TARGETS = {
     "cg-dense-small": 1.2,
@@ -16,18 +19,44 @@ GPU_TARGETS = {
     "option": 2.5,
     "black-scholes": 1.1,
     "kirchhoff": 1.2,
-    "heat": 1.1,
     "nbody": 0.8,
     "sgemm": 0.85,
     "dgemm": 0.7,
     "sort": 0.7,
     "scan": 0.7,
+    "heat": 3.0,
+    "heat-3d": 1.7,
+    "lbm-3d": 1.0,
+    "wave-3d": 2.7,
+    "multigrid": 1.5,
+    "multigrid-rb": 1.5,
+    "shock-tube": 2.0,
     "adi": 20.0,
-    "minibatch": 1.5,
     "mandelbrot": 0.7,
+    "softmax": 1.0,
+    "american": 1.8,
+    "minibatch": 1.5,
 }
-CPU_TARGETS = dict.fromkeys([*GPU_TARGETS, "triad"], 0.85)
-CPU_TARGETS |= {"adi": 3.0, "minibatch": 1.5, "mandelbrot": 0.7}
+CPU_TARGETS = {
+    **{name: 0.85 for name in GPU_TARGETS if name.startswith("cg-")},
+    **dict.fromkeys(["pi", "option", "black-scholes", "kirchhoff", "nbody", "triad"], 0.85),
+    **dict.fromkeys(["sgemm", "dgemm", "sort", "scan"], 0.85),
+    "lbm-2d": 3.0,
+    "lbm-3d": 3.0,
+    "wave-3d": 3.0,
+    "multigrid": 2.0,
+    "multigrid-rb": 2.0,
+    "shock-tube": 1.5,
+    "adi": 3.0,
+    "mandelbrot": 0.7,
+    "american": 3.0,
+    "minibatch": 1.5,
+}
+# The least share of the copy's bandwidth, for a read and a write of the state on each step.
+GPU_COPY_TARGETS = {"lbm-2d": 0.8}
+CPU_COPY_TARGETS = {"heat": 1.8, "heat-3d": 1.0}
+# The least speed on OpenCL over that on CUDA.
+OPENCL_TARGETS = {"cg-dense-small": 0.5, "cg-dense-loop": 0.5}
 CPU_MEAN_TARGET = 2.0
 
 # For each unit of work, the workloads whose best rate, by anyone, is taken for the ceiling.
@@ -47,8 +76,18 @@ def duration(seconds: float | None) -> str:
     return f"{seconds * scale:.3g} {unit}"
 
 
+def canonical(workload: str) -> str:
+    return SPELLINGS.get(workload, workload)
+
+
+def copy_target(job: Record) -> float | None:
+    targets = GPU_COPY_TARGETS if job["on_gpu"] else CPU_COPY_TARGETS
+    return targets.get(canonical(job["workload"]))
+
+
 def forms_of(peer: Record, workload: str) -> list[Record]:
-    return [r | {"peer": peer["name"]} for r in peer["results"] if r["workload"] == workload]
+    name = canonical(workload)
+    return [r | {"peer": peer["name"]} for r in peer["results"] if r["workload"] == name]
 
 
 def fastest(records: list[Record]) -> Record:
@@ -61,7 +100,8 @@ def complete(results: Record) -> None:
     for record in results["beck"]:
         name, unit = record["workload"], record["work_unit"]
         rival = fastest([form for peer in results["peers"] for form in forms_of(peer, name)])
-        record["target"] = (GPU_TARGETS if record["on_gpu"] else CPU_TARGETS).get(name)
+        record["target"] = (GPU_TARGETS if record["on_gpu"] else CPU_TARGETS).get(canonical(name))
+        record["copy_target"] = copy_target(record)
         if rival:
             record["fastest_peer"] = rival
         if rival and "seconds" in record:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from .figures import (
     CPU_MEAN_TARGET,
+    OPENCL_TARGETS,
     PROBES,
     Record,
     duration,
@@ -32,25 +33,49 @@ def first_run(records: list[Record]) -> str:
     return ("" if records[0]["first_run_alone"] else "~") + duration(records[0]["first_seconds"])
 
 
-def verdict(record: Record) -> str:
-    if not record["target"]:
+def first_run_verdict(record: Record, jax: list[Record]) -> str:
+    """The target is JAX's first form, which is the plainest."""
+    if not jax or "first_seconds" not in jax[0] or "first_seconds" not in record:
         return "-"
-    missed = "ratio" in record and record["ratio"] < record["target"]
-    return f"{record['target']:g}{' missed' if missed else ''}"
+    ratio = jax[0]["first_seconds"] / record["first_seconds"]
+    mark = "" if record["first_run_alone"] and jax[0]["first_run_alone"] else "~"
+    return f"{mark}{ratio:.2f}{outcome(ratio, 1)}"
+
+
+def outcome(figure: float | None, least: float) -> str:
+    return "" if figure is None else " met" if figure >= least else " missed"
+
+
+def of_ceiling(record: Record, ceilings: dict[str, float]) -> float | None:
+    unit = record["work_unit"]
+    if unit not in ceilings or "seconds" not in record:
+        return None
+    return float(record["work"] / record["seconds"] / ceilings[unit])
+
+
+def verdict(record: Record, ceilings: dict[str, float]) -> str:
+    if least := record["copy_target"]:
+        return f"{least:.0%} of copy{outcome(of_ceiling(record, ceilings), least)}"
+    if least := record["target"]:
+        return f"{least:g}{outcome(record.get('ratio'), least)}"
+    return "-"
 
 
 def share(record: Record, ceilings: dict[str, float]) -> str:
-    unit = record["work_unit"]
-    if unit not in ceilings or "seconds" not in record:
+    found, unit = of_ceiling(record, ceilings), record["work_unit"]
+    if found is None:
         return "-"
-    kind = "memory" if unit == "bytes" else unit.split()[0]
-    return f"{record['work'] / record['seconds'] / ceilings[unit]:.0%} {kind}"
+    return f"{found:.0%} {'memory' if unit == 'bytes' else unit.split()[0]}"
 
 
-def beside(records: list[Record], seconds: float | None) -> str:
+def beside(records: list[Record], seconds: float | None, least: float | None = None) -> str:
     """Their time, and `seconds` over it."""
     best = fastest(records)
-    return time_of(records) + (f" ({seconds / best['seconds']:.2f})" if best and seconds else "")
+    if not best or not seconds:
+        return time_of(records)
+    ratio = seconds / best["seconds"]
+    target = f", {least:g}{outcome(ratio, least)}" if least else ""
+    return f"{time_of(records)} ({ratio:.2f}{target})"
 
 
 def speed_row(record: Record, results: Record) -> Row:
@@ -60,7 +85,7 @@ def speed_row(record: Record, results: Record) -> Row:
         "Beck": time_of([record]),
         "fastest peer": duration(rival.get("seconds")),
         "ratio": f"{record['ratio']:.2f}" if "ratio" in record else "-",
-        "target": verdict(record),
+        "target": verdict(record, results["ceilings"]),
         "of ceiling": share(record, results["ceilings"]),
     }
     if results["fast_math"]:
@@ -69,7 +94,9 @@ def speed_row(record: Record, results: Record) -> Row:
     first, *others = (device["id"] for device in results["devices"])
     for device in others:
         same = [r for r in results["beck"] if (r["workload"], r["device"]) == (name, device)]
-        row[f"{device} (speed over {first})"] = beside(same, record.get("seconds"))
+        has_target = first.startswith("cuda") and device.startswith("opencl")
+        least = OPENCL_TARGETS.get(name) if has_target else None
+        row[f"{device} (speed over {first})"] = beside(same, record.get("seconds"), least)
     return row
 
 
@@ -82,6 +109,7 @@ def detail_row(record: Record, results: Record) -> Row:
         "fastest form": f"{rival['peer']}: {rival['form']}" if rival else "-",
         "first run": first_run([record]),
         "JAX's first": first_run(forms.get("jax", [])),
+        "first ratio": first_run_verdict(record, forms.get("jax", [])),
         "peak MiB": f"{record['peak_bytes'] / 2**20:.0f}" if "peak_bytes" in record else "-",
         "hash": record.get("hash", "-"),
     }

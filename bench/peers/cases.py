@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from . import references, stepping
 from .formulas import BATCH, LEARNING_RATE, RATE, SLOWNESS, SOFTENING, VOLATILITY, Array
 
 Run = Callable[[], Sequence[Array]]
@@ -104,6 +105,74 @@ def heat(rank: int, kept: float, n: int, steps: int) -> Case:
     at = np.unravel_index(sample(n**rank, 100000), (n,) * rank)
     exact = (kept + (1 - kept) * math.cos(k)) ** steps * np.prod([wave[i] for i in at], 0)
     return Case(n, steps, [wave.astype(np.float32)], lambda u: abs(u[at] - exact).max(), 1e-5)
+
+
+def lbm(rank: int, n: int, steps: int) -> Case:
+    """The check steps a periodic box around a corner, of which each step spoils one more layer."""
+    weights, shape = stepping.WEIGHTS[rank], (n,) * rank
+    f = [uniform(seed, shape, 0.9 * weight, 1.1 * weight) for seed, weight in enumerate(weights)]
+    wall = np.isin(np.arange(n), (0, n - 1) if rank == 2 else ())[:, None]
+    radius = steps + (64 if rank == 2 else 2)
+    is_cut = 2 * radius < n
+    line = np.arange(-radius, radius) if is_cut else np.arange(n)
+    box, sound = np.ix_(*[line] * rank), (slice(steps, -steps) if is_cut else slice(None),) * rank
+    start = np.stack([x[box] for x in f]).astype(np.float64)
+    exact = references.lattice_boltzmann(start, wall[line], steps)
+
+    def error(*found: Array) -> Any:
+        triples = zip(found, exact, weights, strict=True)
+        return np.max([abs(x[box] - y)[sound].max() / weight for x, y, weight in triples])
+
+    return Case(n, steps, [wall, *f], error, 5e-5)
+
+
+def wave_3d(n: int, steps: int) -> Case:
+    """The check steps a cube around the source. As in wave.c, its cut sides reach only so far."""
+    u, courant_squared = uniform(1, (n, n, n), -1, 1), uniform(2, (n, n, n), 0.05, 0.1)
+    layer = np.maximum(abs(np.linspace(-1, 1, n, dtype=np.float32)) - 0.8, 0) ** 2
+    fields = [u, courant_squared, layer[:, None, None] + (layer[:, None] + layer)]
+    square = (0.25 * (np.arange(steps) - 6)) ** 2
+    wavelet = ((1 - 2 * square) * np.exp(-square)).astype(np.float32)
+    reach = steps // 3 + 12
+    side = min(2 * (reach + 8), n)
+    across = slice(n // 2 - side // 2, n // 2 - side // 2 + side)
+    spoiled = reach if side < n else 0
+    box, middle = (slice(side), across, across), slice(spoiled, side - spoiled)
+    start, speeds, damping = (x[box].astype(np.float64) for x in fields)
+    last, traces = references.waves(start, speeds, damping, wavelet)
+
+    def error(found: Array, heard: Array) -> Any:
+        inside = abs(found[box] - last)[: side - spoiled, middle, middle]
+        return inside.max() + abs(heard[:, across] - traces)[:, middle].max()
+
+    return Case(n, steps, [*fields, wavelet], error, 1e-4)
+
+
+def multigrid(colours: int, n: int, steps: int) -> Case:
+    """The coarse levels amplify rounding in proportion to n."""
+    wave = np.cos(math.pi * (np.arange(n) + 0.5) / n).astype(np.float32)
+    exact = np.zeros((n, n), np.float32)
+    f = -references.residual(np.outer(wave, wave) + uniform(1, (n, n), -1, 1), exact)
+    for _ in range(steps):
+        references.v_cycle(exact, f, colours)
+    return Case(n, steps, [f], lambda u: abs(u - exact).max() / n, 2e-6)
+
+
+def shock_tube(n: int, steps: int) -> Case:
+    sides = np.array([[1, 0.125], [0, 0], [1, 0.1]]) / [[1], [1], [stepping.GAMMA - 1]]
+    start = sides.repeat([n // 2, n - n // 2], 1)
+    exact = references.shock_tube(start, steps)
+
+    def error(*found: Array) -> Any:
+        return (abs(np.stack(found) - exact).sum(1) / abs(exact).sum(1)).max()
+
+    return Case(n, steps, [field.astype(np.float32) for field in start], error, 1e-3)
+
+
+def american(n: int, steps: int) -> Case:
+    """In standard deviations, beyond what a parabola's rule forgoes."""
+    exact = references.tree_price(steps)
+    return Case(n, steps, [], lambda price: (abs(price - exact) - 4e-4) * n**0.5 / 0.08, 5)
 
 
 def kmeans(n: int, steps: int) -> Case:
@@ -229,6 +298,13 @@ WORKLOADS: dict[str, tuple[str, Callable[[int, int], Case]]] = {
     "kirchhoff": ("kirchhoff", kirchhoff),
     "heat": ("heat", partial(heat, 2, 0)),
     "heat-3d": ("heat_3d", partial(heat, 3, 0.25)),
+    "lbm-2d": ("lbm", partial(lbm, 2)),
+    "lbm-3d": ("lbm", partial(lbm, 3)),
+    "wave-3d": ("wave_3d", wave_3d),
+    "multigrid": ("multigrid", partial(multigrid, 1)),
+    "multigrid-rb": ("multigrid_rb", partial(multigrid, 2)),
+    "shock-tube": ("shock_tube", shock_tube),
+    "american": ("american", american),
     "kmeans": ("kmeans", kmeans),
     "softmax": ("softmax", softmax),
     "adi": ("adi", adi),

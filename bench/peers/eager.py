@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from . import formulas
+from . import formulas, stepping
 from .cases import Case, Forms
 from .formulas import Array
+from .stepping import RADIUS, RECEIVER_DEPTH, SOURCE_DEPTH, Fields
 
 ESCAPE_COUNTS = """
 extern "C" __global__ void escape_counts(const float *real, const float *imaginary, int n, int most,
@@ -34,6 +35,30 @@ def csr_arrays(columns: Array, values: Array) -> tuple[Array, Array, Array]:
     stored = values.T != 0
     starts = np.concatenate([[0], np.cumsum(stored.sum(1))]).astype(np.int32)
     return values.T[stored], columns.T[stored], starts
+
+
+def pad_edges(x: Array) -> Array:
+    """np.pad takes longer to read its arguments than to pad a small array."""
+    if x.ndim == 1:
+        return np.concatenate([x[:1], x, x[-1:]])
+    p = np.empty((len(x) + 2, len(x) + 2), x.dtype)
+    p[1:-1, 1:-1], p[0, 1:-1], p[-1, 1:-1] = x, x[0], x[-1]
+    p[:, 0], p[:, -1] = p[:, 1], p[:, -2]
+    return p
+
+
+class StridedMultigrid(stepping.Multigrid):
+    def red_black(self, u: Array, f: Array) -> Array:
+        """In place."""
+        n = len(u)
+        for colour in (0, 1):
+            p = self.pad(u)
+            for i, j in ((0, colour), (1, 1 - colour)):
+                rows, columns = slice(i + 1, n + 1, 2), slice(j + 1, n + 1, 2)
+                vertical = p[i:n:2, columns] + p[i + 2 :: 2, columns]
+                horizontal = p[rows, j:n:2] + p[rows, j + 2 :: 2]
+                u[i::2, j::2] = 0.25 * (vertical + horizontal + f[i::2, j::2])
+        return u
 
 
 class EagerPeer:
@@ -171,6 +196,51 @@ class NumpyPeer(EagerPeer, HostPeer):
         super().__init__(np)
         self.sparse = scipy.sparse
         self.version = f"NumPy {np.__version__}, SciPy {scipy.__version__}"
+
+    def lbm(self, case: Case, wall: Array, *start: Array) -> Forms:
+        def step(f: Fields) -> Fields:
+            return stepping.stream(np, stepping.collide(np, wall, f))
+
+        yield "loop", partial(stepping.iterate, step, start, case.steps)
+
+    def wave_3d(self, case: Case, start: Array, *inputs: Array) -> Forms:
+        *medium, wavelet = inputs
+
+        def run() -> list[Array]:
+            u, previous, middle, traces = start, start, case.n // 2, []
+            for amplitude in wavelet:
+                u, previous = stepping.wave_step(u, np.pad(u, RADIUS), previous, *medium), u
+                u[SOURCE_DEPTH, middle, middle] += amplitude
+                traces.append(u[RECEIVER_DEPTH, middle].copy())
+            return [u, np.stack(traces)]
+
+        yield "loop", run
+
+    def multigrid(self, case: Case, f: Array, colours: int = 1) -> Forms:
+        yield (
+            "loop",
+            partial(StridedMultigrid(np, pad_edges, np.arange, colours).solve, f, case.steps),
+        )
+
+    def multigrid_rb(self, case: Case, f: Array) -> Forms:
+        return self.multigrid(case, f, 2)
+
+    def shock_tube(self, case: Case, *start: Array) -> Forms:
+        step = partial(stepping.runge_kutta_step, np, pad_edges)
+        yield "loop", partial(stepping.iterate, step, start, case.steps)
+
+    def american(self, case: Case) -> Forms:
+        mean, deviation = formulas.log_return(case.steps)
+
+        def run() -> list[Array]:
+            logs = self.random.standard_normal((case.steps, case.n), dtype=np.float32)
+            logs *= deviation
+            logs += mean
+            for date in range(1, case.steps):
+                logs[date] += logs[date - 1]
+            return formulas.put_price(np, partial(formulas.exercise, np), logs)
+
+        yield "loop", run
 
     def mandelbrot(self, case: Case, real: Array, imaginary: Array) -> Forms:
         def run() -> list[Array]:

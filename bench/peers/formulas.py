@@ -16,6 +16,7 @@ SLOWNESS = 1.25
 SOFTENING = 0.01
 BATCH = 256
 LEARNING_RATE = 0.5
+PUT_SPOT, PUT_RATE, PUT_VOLATILITY = 0.9, 0.06, 0.2
 
 
 def dense_matrix(i: Array) -> Array:
@@ -44,6 +45,40 @@ def option_price(xp: Any, walk: Array, steps: int) -> Array:
     drift, shock = RATE - VOLATILITY**2 / 2, VOLATILITY / math.sqrt(steps) * walk
     up, down = xp.exp(drift + shock) - 1, xp.exp(drift - shock) - 1
     return math.exp(-RATE) / 2 * (xp.clip(up, 0, None) + xp.clip(down, 0, None)).mean()
+
+
+def log_return(dates: int) -> tuple[float, float]:
+    """The mean and the standard deviation, from one date of the put to the next."""
+    return (PUT_RATE - PUT_VOLATILITY**2 / 2) / dates, PUT_VOLATILITY / math.sqrt(dates)
+
+
+def put_payoff(xp: Any, log_growth: Array) -> Array:
+    return xp.clip(1 - PUT_SPOT * xp.exp(log_growth), 0, None)
+
+
+def determinant(a: Lines, b: Lines, c: Lines) -> Array:
+    return sum([a[i] * (b[i - 2] * c[i - 1] - b[i - 1] * c[i - 2]) for i in range(3)])
+
+
+def exercise(xp: Any, discount: float, value: Array, log_growth: Array) -> Array:
+    """The paths' values one date earlier. Unlike a call of LAPACK, Cramer's rule can be fused."""
+    x, later = put_payoff(xp, log_growth), discount * value
+    powers = [xp.sign(x), x, x * x]
+    m = [power.mean() for power in (*powers, powers[2] * x, powers[2] * powers[2])]
+    b = [(power * later).mean() for power in powers]
+    first, second, third = m[:3], m[1:4], m[2:]
+    whole = determinant(first, second, third)
+    constant = determinant(b, second, third) / whole
+    linear, quadratic = determinant(first, b, third) / whole, determinant(first, second, b) / whole
+    return xp.where((x > 0) & (x > constant + x * (linear + x * quadratic)), x, later)
+
+
+def put_price(xp: Any, step: Callable[[float, Array, Array], Array], logs: Array) -> list[Array]:
+    """`logs` has a row of log growths for each date, and `step` is `exercise`."""
+    discount, value = math.exp(-PUT_RATE / len(logs)), put_payoff(xp, logs[-1])
+    for date in range(len(logs) - 2, -1, -1):
+        value = step(discount, value, logs[date])
+    return [discount * value.mean()]
 
 
 def normal_cdf(xp: Any, d: Array) -> Array:

@@ -1,5 +1,6 @@
 """JAX, with each workload in one jitted function and its loops on the device."""
 
+import math
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -8,9 +9,10 @@ import jax.numpy as jnp
 import numpy as np
 from jax import lax
 
-from . import formulas
+from . import formulas, stepping
 from .cases import Case, Forms, Run
 from .formulas import BATCH, Array, CgState, Lines
+from .stepping import RADIUS, RECEIVER_DEPTH, SOURCE_DEPTH, Fields
 
 
 def jitted(function: Callable[..., Sequence[Array]], *inputs: Array) -> Run:
@@ -38,6 +40,24 @@ def sweeps(sweep: Callable[[Array], Array], start: Array, steps: int) -> Forms:
     # Two sweeps a trip spare the copy that carrying one buffer needs.
     for unroll in (1, 2):
         yield f"fori_loop by {unroll}", jitted(partial(run, unroll=unroll), start)
+
+
+def apart(state: Fields, unroll: int) -> Fields:
+    """XLA would fuse unrolled steps, and compute the earlier anew for each neighbour."""
+    fields: Fields = lax.optimization_barrier(list(state)) if unroll > 1 else list(state)
+    return fields
+
+
+def iterate(step: Callable[[Fields], Fields], start: Fields, steps: int, unroll: int = 1) -> Fields:
+    def body(_: Array, state: Fields) -> Fields:
+        return apart(step(state), unroll)
+
+    last: Fields = lax.fori_loop(0, steps, body, list(start), unroll=unroll)
+    return last
+
+
+def pad_edges(x: Array) -> Array:
+    return jnp.pad(x, 1, "edge")
 
 
 def scan_states(
@@ -134,6 +154,69 @@ class JaxPeer:
     def heat_3d(self, case: Case, wave: Array) -> Forms:
         start = formulas.cube(wave)
         return sweeps(lambda u: formulas.sweep_3d(u, jnp.pad(u, 1)), start, case.steps)
+
+    def lbm(self, case: Case, *inputs: Array) -> Forms:
+        collide, stream = partial(stepping.collide, jnp), partial(stepping.stream, jnp)
+
+        def pushing(wall: Array, *f: Array) -> Fields:
+            return iterate(lambda f: stream(collide(wall, f)), f, case.steps)
+
+        def pulling(wall: Array, *f: Array) -> Fields:
+            """The same steps, cut where a trip can be one kernel."""
+            first = apart(collide(wall, f), 2)
+            return stream(iterate(lambda f: collide(wall, stream(f)), first, case.steps - 1, 2))
+
+        yield "fori_loop", jitted(pushing, *inputs)
+        yield "fori_loop by 2, pulling", jitted(pulling, *inputs)
+
+    def wave_3d(self, case: Case, *inputs: Array) -> Forms:
+        def run(unroll: int, start: Array, speeds: Array, damping: Array, wavelet: Array) -> Fields:
+            def step(state: Fields, amplitude: Array) -> tuple[Fields, Array]:
+                (u, previous), middle = state, case.n // 2
+                new = stepping.wave_step(u, jnp.pad(u, RADIUS), previous, speeds, damping)
+                (new,) = apart([new.at[SOURCE_DEPTH, middle, middle].add(amplitude)], unroll)
+                return [new, u], new[RECEIVER_DEPTH, middle]
+
+            (last, _), traces = lax.scan(step, [start, start], wavelet, unroll=unroll)
+            return [last, traces]
+
+        for unroll in (1, 2):
+            yield f"scan by {unroll}", jitted(partial(run, unroll), *inputs)
+
+    def multigrid(self, case: Case, right: Array, colours: int = 1) -> Forms:
+        grids = stepping.Multigrid(jnp, pad_edges, jnp.arange, colours)
+
+        def run(f: Array) -> Fields:
+            return iterate(lambda u: [grids.cycle(u[0], f)], [jnp.zeros_like(f)], case.steps)
+
+        yield "fori_loop", jitted(run, right)
+
+    def multigrid_rb(self, case: Case, f: Array) -> Forms:
+        return self.multigrid(case, f, 2)
+
+    def shock_tube(self, case: Case, *start: Array) -> Forms:
+        step = partial(stepping.runge_kutta_step, jnp, pad_edges)
+        for unroll in (1, 8):
+            run = partial(iterate, step, steps=case.steps, unroll=unroll)
+            yield f"fori_loop by {unroll}", jitted(run, start)
+
+    def american(self, case: Case) -> Forms:
+        mean, deviation = formulas.log_return(case.steps)
+        discount = math.exp(-formulas.PUT_RATE / case.steps)
+
+        def step(value: Array, row: Array) -> tuple[Array, None]:
+            return formulas.exercise(jnp, discount, value, row), None
+
+        def by_scan(x: Array) -> Array:
+            return scan_states(1, lambda sums, rows: [sums[0] + rows[0]], [0 * x[0]], [x], False)[0]
+
+        def run(accumulate: Callable[[Array], Array], key: Array) -> list[Array]:
+            logs = accumulate(mean + deviation * jax.random.normal(key, (case.steps, case.n)))
+            value, _ = lax.scan(step, formulas.put_payoff(jnp, logs[-1]), logs[:-1], reverse=True)
+            return [discount * value.mean()]
+
+        yield "cumsum, scan", jitted(partial(run, partial(jnp.cumsum, axis=0)), jax.random.key(1))
+        yield "two scans", jitted(partial(run, by_scan), jax.random.key(1))
 
     def kmeans(self, case: Case, *inputs: Array) -> Forms:
         def run(nearest: Callable[..., Array], points: Array, start: Array) -> list[Array]:

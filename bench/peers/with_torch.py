@@ -6,15 +6,16 @@ from typing import Any
 
 import torch
 
-from . import formulas
+from . import formulas, stepping
 from .cases import CAPTURED, Case, Forms, Run
 from .formulas import Array, CgState, Lines
+from .stepping import RADIUS, RECEIVER_DEPTH, SOURCE_DEPTH
 
 TRACES_AT_ONCE = 128
 
 
-def compiled(function: Callable[..., Any]) -> Any:
-    return torch.compile(function, dynamic=False, fullgraph=True)
+def compiled(function: Callable[..., Any], dynamic: bool | None = False) -> Any:
+    return torch.compile(function, dynamic=dynamic, fullgraph=True)
 
 
 def repeated(function: Callable[[Array], Array], start: Array, steps: int) -> Run:
@@ -29,8 +30,28 @@ def repeated(function: Callable[[Array], Array], start: Array, steps: int) -> Ru
     return run
 
 
-def padded(u: Array) -> Array:
-    return torch.nn.functional.pad(u, (1, 1) * u.dim())
+def padded(u: Array, width: int = 1) -> Array:
+    return torch.nn.functional.pad(u, (width, width) * u.dim())
+
+
+def pad_edges(u: Array) -> Array:
+    return torch.nn.functional.pad(u[None], (1, 1) * u.dim(), mode="replicate")[0]
+
+
+class CompiledMultigrid(stepping.Multigrid):
+    """A whole cycle takes minutes to compile. So the finest level, with three quarters of the
+    work, is compiled for its size, and the others share kernels."""
+
+    def __init__(self, n: int, colours: int, device: str) -> None:
+        super().__init__(
+            torch, pad_edges, lambda count: torch.arange(count, device=device), colours
+        )
+        self.n, self.finest = n, (compiled(self.descend), compiled(self.ascend))
+        # With None a size becomes an argument once it has changed, and constants never do.
+        self.others = compiled(self.descend, dynamic=None), compiled(self.ascend, dynamic=None)
+
+    def halves(self, n: int) -> tuple[Callable[..., Any], Callable[..., Any]]:
+        return self.finest if n == self.n else self.others
 
 
 def replayed(run: Run) -> Run:
@@ -80,24 +101,24 @@ class TorchPeer:
         if self.on_gpu:
             torch.cuda.empty_cache()
 
-    def forms(self, run: Run, capturable: Run | None = None) -> Forms:
+    def forms(self, run: Run) -> Forms:
         yield "compile", run
         if self.on_gpu:
-            yield f"compile, {CAPTURED}", replayed(capturable or run)
+            yield f"compile, {CAPTURED}", replayed(run)
 
     def cg(self, multiply: Callable[[Array], Array], b: Array, steps: int) -> Forms:
-        """A graph cannot branch, so that form is spared the test of the residual."""
+        """A graph cannot branch, so it could not test the residual."""
         step = compiled(lambda state: formulas.cg_step(multiply, formulas.fusible_dot, state))
 
-        def run(tests_residual: bool) -> list[Array]:
+        def run() -> list[Array]:
             state: CgState = torch.zeros_like(b), b.clone(), b.clone(), b @ b
             for _ in range(steps):
-                if tests_residual and not state[3].item() > 0:
+                if not state[3].item() > 0:
                     break
                 state = step(state)
             return [state[0]]
 
-        return self.forms(partial(run, True), partial(run, False))
+        yield "compile", run
 
     def cg_dense(self, case: Case, i: Array, b: Array) -> Forms:
         matrix = formulas.dense_matrix(i)
@@ -155,6 +176,57 @@ class TorchPeer:
     def heat_3d(self, case: Case, wave: Array) -> Forms:
         start = formulas.cube(wave)
         return self.forms(repeated(lambda u: formulas.sweep_3d(u, padded(u)), start, case.steps))
+
+    def lbm(self, case: Case, wall: Array, *start: Array) -> Forms:
+        """The steps are cut between collision and streaming, where a trip can be one kernel."""
+        first = compiled(lambda f: stepping.collide(torch, wall, f))
+        step = compiled(lambda f: stepping.collide(torch, wall, stepping.stream(torch, f)))
+        last = compiled(lambda f: stepping.stream(torch, f))
+        return self.forms(lambda: last(stepping.iterate(step, first(list(start)), case.steps - 1)))
+
+    def wave_3d(
+        self, case: Case, start: Array, speeds: Array, damping: Array, wavelet: Array
+    ) -> Forms:
+        middle, before = case.n // 2, start.clone()  # One tensor twice would be compiled apart.
+
+        def advance(u: Array, previous: Array, amplitude: Array) -> tuple[Array, Array]:
+            new = stepping.wave_step(u, padded(u, RADIUS), previous, speeds, damping)
+            i = torch.arange(len(u), device=u.device)
+            is_source = (i == SOURCE_DEPTH)[:, None, None] & (i == middle)[:, None] & (i == middle)
+            new = torch.where(is_source, new + amplitude, new)
+            return new, new[RECEIVER_DEPTH, middle].clone()
+
+        step, amplitudes = compiled(advance), [amplitude.clone() for amplitude in wavelet]
+
+        def run() -> list[Array]:
+            u, previous, traces = start, before, []
+            for amplitude in amplitudes:
+                (u, trace), previous = step(u, previous, amplitude), u
+                traces.append(trace)
+            return [u, torch.stack(traces)]
+
+        return self.forms(run)
+
+    def multigrid(self, case: Case, f: Array, colours: int = 1) -> Forms:
+        grids = CompiledMultigrid(case.n, colours, self.device)
+        return self.forms(partial(grids.solve, f, case.steps))
+
+    def multigrid_rb(self, case: Case, f: Array) -> Forms:
+        return self.multigrid(case, f, 2)
+
+    def shock_tube(self, case: Case, *start: Array) -> Forms:
+        step = compiled(lambda q: stepping.runge_kutta_step(torch, pad_edges, q))
+        return self.forms(partial(stepping.iterate, step, list(start), case.steps))
+
+    def american(self, case: Case) -> Forms:
+        step = compiled(lambda discount, value, row: formulas.exercise(torch, discount, value, row))
+
+        def run() -> list[Array]:
+            returns = torch.empty(case.steps, case.n, device=self.device)
+            returns.normal_(*formulas.log_return(case.steps))
+            return formulas.put_price(torch, step, returns.cumsum(0))
+
+        return self.forms(run)
 
     def kmeans(self, case: Case, points: Array, start: Array) -> Forms:
         def stepper(nearest: Callable[..., Array]) -> Callable[[Array], Array]:

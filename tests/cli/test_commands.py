@@ -352,10 +352,10 @@ class Measurements(CommandTest):
         return self.run_program([sys.executable, COMPARE, "--beck", BECK, *options.split()], status)
 
     def test_compare_publishes_a_loss_and_notices_other_bits(self):
-        self.compare("heat --device ref,cpu --size tiny --peers none --seconds 0 --json all.json")
+        self.compare("scan --device ref,cpu --size tiny --peers none --seconds 0 --json all.json")
         (results,) = json.loads((self.folder / "all.json").read_text())
         first, second = results["beck"]
-        rival = {"workload": "heat", "form": "<a|b>", "seconds": first["seconds"] / 4}
+        rival = {"workload": "scan", "form": "<a|b>", "seconds": first["seconds"] / 4}
         results["peers"] = [{"name": "jax", "version": "1", "results": [rival]}]
         second["hash"] = "0"
         (self.folder / "all.json").write_text(json.dumps([results]))
@@ -364,7 +364,7 @@ class Measurements(CommandTest):
         page.write_text(f"top\n{GPU_RESULTS}{stale}foot\n")
 
         done = self.compare("--read all.json --publish .", 1)
-        self.assertIn("heat returned other bits on cpu", done.stderr)
+        self.assertIn("scan returned other bits on cpu", done.stderr)
         self.assertRegex(page.read_text(), r"(?s)^top\n.*\| 0.25 \| 0.85 missed \|.*\nfoot\n$")
         self.assertIn(r"jax: \<a\|b\>", page.read_text())
         self.assertNotIn("stale", page.read_text())
@@ -373,6 +373,33 @@ class Measurements(CommandTest):
         for text in (">0.25x<", ">cuda:0: Card &lt;1&gt;<", ">3.25x<", ">failed<"):
             self.assertIn(text, chart)
         self.assertNotIn(">copy<", chart)
+
+    def test_compare_judges_shares_of_copy_and_first_runs(self):
+        self.compare("heat heat-3d --device ref --peers none --seconds 0 --json all.json")
+        (results,) = json.loads((self.folder / "all.json").read_text())
+        self.assertEqual([r["workload"] for r in results["beck"]], ["copy", "heat", "heat-3d"])
+        jax = []
+        for record, share, first in zip(results["beck"], (1, 1.5, 1.5), (1, 2, 0.5), strict=True):
+            record.update(seconds=record["work"] / share, first_seconds=1)
+            jax.append(record | {"form": "jit", "first_seconds": first})
+        results["peers"] = [{"name": "jax", "version": "1", "results": jax}]
+        (self.folder / "all.json").write_text(json.dumps([results]))
+        shown = self.compare("--read all.json").stdout
+        self.assertRegex(shown, r"heat/step .* 180% of copy missed +150% memory")
+        self.assertRegex(shown, r"heat-3d/step .* 100% of copy met +150% memory")
+        self.assertRegex(shown, r"heat .* 1 s +2 s +2.00 met")
+        self.assertRegex(shown, r"heat-3d .* 1 s +500 ms +0.50 missed")
+
+    def test_compare_runs_the_peers_once_for_all_spellings(self):
+        self.compare("lbm-2d-stacked lbm-2d-slices --device ref --peers numpy --seconds 0 --json a")
+        (results,) = json.loads((self.folder / "a").read_text())
+        (peer,) = results["peers"]
+        if "missing" in peer:
+            self.skipTest("needs NumPy and SciPy")
+        (rival,) = peer["results"]
+        self.assertEqual(len(results["beck"]), 2)
+        for record in results["beck"]:
+            self.assertEqual(record["ratio"], rival["seconds"] / record["seconds"])
 
     def test_compare_runs_a_peer_only_where_it_has_a_form(self):
         self.compare("pi mandelbrot --device ref --peers c --seconds 0 --json all.json")
