@@ -41,6 +41,15 @@ target_include_directories(beck_internal PUBLIC ${PROJECT_SOURCE_DIR}/include . 
                            PRIVATE ${XXHASH_INCLUDE_DIR} ${OPENCL_INCLUDE_DIR} ${LIBARCHIVE_INCLUDE_DIR})
 target_compile_definitions(beck_internal PRIVATE BECK_VERSION="${PROJECT_VERSION}")
 target_compile_options(beck_internal PRIVATE ${BECK_SOURCE_WARNINGS})
+# fastest_loops asks the processor before any of this file runs.
+set(vector_options -O3 -fno-strict-aliasing)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  list(APPEND vector_options -mavx2 -mfma)
+endif()
+if(CMAKE_C_COMPILER_ID MATCHES Clang)
+  list(APPEND vector_options -Wno-pass-failed)
+endif()
+set_source_files_properties(ref/vector_loops.c PROPERTIES COMPILE_OPTIONS "${vector_options}")
 set(system_libraries Threads::Threads ZLIB::ZLIB ${CMAKE_DL_LIBS} m)
 target_link_libraries(beck_internal PUBLIC ${system_libraries})
 

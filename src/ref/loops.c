@@ -4,12 +4,14 @@
 
 #include "base/dtype.h"
 #include "graph/loop.h"
+#include "ref/blocks/blocks.h"
 #include "ref/ref.h"
 
 typedef struct {
     Interpretation *job;
     void **rooms, **spares; /* a carried array takes its next value in the spare, and they swap */
     IntList *bodies;        /* by loop: what each of its trips computes, in order */
+    Blocks *blocks;         /* or NULL */
 } Interpreter;
 
 static void *room_for(const Interpreter *interpreter, void **rooms, const Node *node) {
@@ -104,18 +106,21 @@ static bool compute(const Interpreter *interpreter, const Node *node, bk_error *
         return run_loop(interpreter, node, error);
     if (node->kind == NODE_FINAL)
         return true;
+    void *room = room_for(interpreter, interpreter->rooms, node);
+    interpreter->job->elements[node->number] = room;
+    if (interpreter->blocks)
+        return blocks_compute(interpreter->blocks, node, error);
     const void *inputs[MAX_VIEW_INPUTS] = {0};
     for (int k = 0; k < node->input_count && !node_is_opaque(node); k++)
         inputs[k] = elements_of(interpreter, node->inputs[k]);
-    void *room = room_for(interpreter, interpreter->rooms, node);
-    interpreter->job->elements[node->number] = room;
     return ref_compute(node, inputs, room, error);
 }
 
 bool ref_interpret(Interpretation *job, bk_error *error) {
-    Interpreter interpreter = {job, ARENA_NEW(job->arena, void *, job->count),
-                               ARENA_NEW(job->arena, void *, job->count),
-                               ARENA_NEW(job->arena, IntList, job->count)};
+    Blocks blocks = blocks_new(job->arena, job->count, job->nodes, job->elements);
+    Interpreter interpreter = {
+        job, ARENA_NEW(job->arena, void *, job->count), ARENA_NEW(job->arena, void *, job->count),
+        ARENA_NEW(job->arena, IntList, job->count), job->is_by_blocks ? &blocks : NULL};
     for (int n = 0; n < job->count; n++) {
         const Node *node = job->nodes[n];
         if (node && node_is_pending(node) && !node->open_loops &&

@@ -10,7 +10,8 @@ typedef struct {
     /* The caller gives those of data and constants. The others are put in the arena. */
     const void **elements;
     int count;
-    int64_t trips; /* that the last loop made */
+    int64_t trips;     /* that the last loop made */
+    bool is_by_blocks; /* rather than by ref_compute */
 } Interpretation;
 
 /* Computes every pending node that no loop's body holds. A body's are left as on the last trip. */

@@ -4,6 +4,7 @@
 
 #include "base/dtype.h"
 #include "math/random.h"
+#include "ref/each_draw.h"
 
 enum { GROUP_BYTES = 16 };
 
@@ -16,17 +17,6 @@ typedef union {
 } Group;
 
 typedef void Draw(u64 seed, u64 stream, u64 number, Group *group);
-
-/* clang-format off */
-#define DRAWS_OF(X, generator, GENERATOR) \
-    X(generator##_bits_u32,    u32, [GENERATOR][BK_BITS][BK_U32]) \
-    X(generator##_bits_u64,    u64, [GENERATOR][BK_BITS][BK_U64]) \
-    X(generator##_uniform_f32, f32, [GENERATOR][BK_UNIFORM][BK_F32]) \
-    X(generator##_uniform_f64, f64, [GENERATOR][BK_UNIFORM][BK_F64]) \
-    X(generator##_normal_f32,  f32, [GENERATOR][BK_NORMAL][BK_F32]) \
-    X(generator##_normal_f64,  f64, [GENERATOR][BK_NORMAL][BK_F64])
-#define DRAWS(X) DRAWS_OF(X, philox, BK_PHILOX) DRAWS_OF(X, threefry, BK_THREEFRY)
-/* clang-format on */
 
 #define DEFINE_DRAW(name, type, place)                                        \
     static void draw_##name(u64 seed, u64 stream, u64 number, Group *group) { \

@@ -75,7 +75,7 @@ bool ref_compute(const Node *node, const void *const *inputs, void *result, bk_e
     case NODE_REDUCE:
         return ref_reduce(node, inputs, result, error);
     case NODE_SPARSE_ROWS:
-        ref_sparse_rows(node, inputs, result);
+        plain_loops.sparse_rows[node->dtype](node, inputs, result);
         return true;
     case NODE_PRIMITIVE:
         return primitives[node->attributes.primitive](node, inputs, result, error);

@@ -3,6 +3,35 @@
 #include "base/dtype.h"
 #include "base/numbers.h"
 
+/* Shorter runs do not repay a call of memcpy. */
+enum { LONG_RUN = 16 };
+
+/* It is inlined for each size. */
+static inline void copy_each(void *to, int64_t to_step, const void *from, int64_t from_step,
+                             int64_t count, size_t size) {
+    for (int64_t i = 0; i < count; i++)
+        copy_element(to, i * to_step, from, i * from_step, size);
+}
+
+void copy_run(void *to, int64_t to_step, const void *from, int64_t from_step, int64_t count,
+              size_t size) {
+    bool is_long = to_step == 1 && count > LONG_RUN;
+    if (is_long && from_step == 1) {
+        memcpy(to, from, (size_t)count * size);
+        return;
+    }
+    /* Repeats of one element are doubled. */
+    int64_t done = is_long && from_step == 0 ? LONG_RUN : count;
+    if (size == 4)
+        copy_each(to, to_step, from, from_step, done, 4);
+    else if (size == 8)
+        copy_each(to, to_step, from, from_step, done, 8);
+    else
+        copy_each(to, to_step, from, from_step, done, size);
+    for (; done < count; done *= 2)
+        memcpy(element_in(to, done, size), to, (size_t)min_i64(done, count - done) * size);
+}
+
 Strided strided_broadcast(const Node *node, const void *elements, const bk_shape *shape) {
     Strided operand = {elements, dtype_size(node->dtype), *shape, {0}};
     int64_t strides[BK_MAX_RANK];
@@ -45,9 +74,9 @@ const void *strided_read(const Strided *operand, int64_t first, int64_t count, v
         int64_t index = strided_index(operand, position);
         int64_t run = min_i64(count - done, shape->dims[last] - position[last]);
         if (run == count && step == 1)
-            return (const char *)operand->elements + (size_t)index * operand->size;
-        for (int64_t i = 0; i < run; i++)
-            copy_element(buffer, done + i, operand->elements, index + i * step, operand->size);
+            return element_in(operand->elements, index, operand->size);
+        copy_run(element_in(buffer, done, operand->size), 1,
+                 element_in(operand->elements, index, operand->size), step, run, operand->size);
         done += run;
         position[last] += run - 1;
         advance_position(shape, position);

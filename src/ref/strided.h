@@ -10,6 +10,14 @@ typedef struct {
     int64_t strides[BK_MAX_RANK]; /* in elements, and 0 along an axis that repeats */
 } Strided;
 
+static inline void *element_in(const void *elements, int64_t index, size_t size) {
+    return (char *)elements + index * (int64_t)size;
+}
+
+/* to[i * to_step] = from[i * from_step], for `count` elements of a size. */
+void copy_run(void *to, int64_t to_step, const void *from, int64_t from_step, int64_t count,
+              size_t size);
+
 Strided strided_broadcast(const Node *node, const void *elements, const bk_shape *shape);
 /* Moves these axes to the end, keeping their order. */
 Strided strided_move_last(const Strided *operand, AxisSet axes);

@@ -14,10 +14,7 @@ static int64_t modulo(int64_t value, int64_t period) {
     return rest < 0 ? rest + period : rest;
 }
 
-/* Where a coordinate lands on an axis, or OUTSIDE. */
-static int64_t apply_edge(Edge edge, int64_t coordinate, int64_t extent) {
-    if (coordinate >= 0 && coordinate < extent)
-        return coordinate;
+int64_t bring_inside(Edge edge, int64_t coordinate, int64_t extent) {
     if (edge == EDGE_CLAMP)
         return coordinate < 0 ? 0 : extent - 1;
     if (edge == EDGE_WRAP)
@@ -34,13 +31,10 @@ static int64_t read_index(const Strided *indices, bk_dtype dtype, const int64_t 
     size_t offset = (size_t)strided_index(indices, position) * indices->size;
     int64_t index;
     ref_cast(dtype, BK_I64, (const char *)indices->elements + offset, &index, 1);
-    /* For a u64 beyond i64, a smaller number that is also past the end and wraps alike. */
-    if (dtype == BK_U64 && index < 0)
-        return extent + (int64_t)((uint64_t)index % (uint64_t)extent);
-    return index;
+    return index_as_coordinate(dtype, index, extent);
 }
 
-static int64_t read_start(const Node *node, int axis, const Strided *operands) {
+int64_t read_start(const Node *node, int axis, const Strided *operands) {
     int input = node->view->coordinates[axis].start_input;
     int64_t start;
     ref_cast(node->inputs[input]->dtype, BK_I64, operands[input].elements, &start, 1);

@@ -140,7 +140,7 @@ bool session_recorded(Session *session, Node *node, bk_error *error) {
     hash_recorded(&session->iteration, node);
     if (node_is_constant_expression(node)) {
         FpMode mode = fp_mode_enter();
-        bool done = interpret_node(session, node, error);
+        bool done = interpret_scalar(session, node, error);
         fp_mode_leave(mode);
         return done;
     }

@@ -149,7 +149,7 @@ double problem_work(const Problem *problem) {
 
 bool problem_solve(Problem *problem, bk_error *error) {
     Interpretation job = {problem->arena, problem->by_number, (const void **)problem->elements,
-                          problem->number_count, 0};
+                          problem->number_count, .is_by_blocks = false};
     bool is_solved = ref_interpret(&job, error);
     problem->solved_trips = (int)job.trips;
     return is_solved;

@@ -105,7 +105,7 @@ static bool load_and_execute(Session *session, const Subgraph *subgraph, Device 
 static bool run_on(Session *session, const Subgraph *subgraph, Device *device, bool for_reading,
                    bool *may_retry, bk_error *error) {
     if (!device->backend)
-        return interpret_subgraph(session, subgraph, error);
+        return interpret_subgraph(session, subgraph, NULL, error);
     device->occupants++;
     bool done = load_and_execute(session, subgraph, device, for_reading, may_retry, error);
     device->occupants--;

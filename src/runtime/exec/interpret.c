@@ -1,10 +1,19 @@
 #include "runtime/exec/interpret.h"
 
+#include <math.h>
 #include <string.h>
 
+#include "base/numbers.h"
+#include "ref/blocks/blocks.h"
 #include "ref/loops.h"
 #include "ref/ref.h"
 #include "runtime/profiling/spans.h"
+
+/* A temporary that the program can still name is kept if it is no larger. */
+enum { SPARE_BYTES = 1 << 20 };
+
+/* Memory that kernels would not need is dear, and not only in time. */
+static const double SECONDS_PER_STORED_BYTE = 0.1e-9, SECONDS_PER_EXTRA_BYTE = 1e-9;
 
 const void *host_elements(Node *node, bk_error *error) {
     if (node->kind == NODE_CONSTANT)
@@ -34,91 +43,238 @@ static void count_launch(Session *session) {
     session->stats.launches++;
 }
 
-bool interpret_node(Session *session, Node *node, bk_error *error) {
-    const void *inputs[MAX_VIEW_INPUTS];
+static bool is_scalar_operation(const Node *node) {
+    return node->shape.rank == 0 && node_is_pointwise(node);
+}
+
+bool interpret_scalar(Session *session, Node *node, bk_error *error) {
+    const void *inputs[MAX_ARITY];
     for (int i = 0; i < node->input_count; i++) {
         inputs[i] = host_elements(node->inputs[i], error);
         if (!inputs[i])
             return false;
     }
-
-    if (node->shape.rank == 0 && node_is_pointwise(node)) {
-        uint64_t bits = 0;
-        if (!ref_compute(node, inputs, &bits, error))
-            return false;
-        node_become_constant(&session->graph, node, bits);
-        return true;
-    }
-
-    Buffer *buffer = buffer_new(&session->store, node_bytes(node), device_interpreter(), error);
-    if (!buffer)
+    uint64_t bits = 0;
+    if (!ref_compute(node, inputs, &bits, error))
         return false;
-    Span span = span_begin(device_interpreter(), SPAN_ON_HOST);
-    bool is_computed = ref_compute(node, inputs, buffer->host->memory, error);
-    if (span.device)
-        span_interpreted(&span, node);
-    if (!is_computed) {
-        buffer_release(buffer);
-        return error->status == BK_ERROR_INDEX && fail_gather(session, node, error);
-    }
-    node_become_data(&session->graph, node, buffer);
-    count_launch(session);
+    node_become_constant(&session->graph, node, bits);
     return true;
-}
-
-static bool commit_final(Session *session, Node *final, const void *elements, bk_error *error) {
-    if (final->shape.rank == 0) {
-        uint64_t bits = 0;
-        memcpy(&bits, elements, node_bytes(final));
-        node_become_constant(&session->graph, final, bits);
-        return true;
-    }
-    Buffer *buffer =
-        buffer_from(&session->store, elements, node_bytes(final), device_interpreter(), error);
-    if (buffer)
-        node_become_data(&session->graph, final, buffer);
-    return buffer != NULL;
 }
 
 typedef struct {
     Session *session;
     const Subgraph *subgraph;
+    const Plan *plan; /* or NULL */
     Arena arena;
-} LoopJob;
+    Node **nodes;
+    const void **elements;
+    bool *is_stored;
+    Buffer **buffers; /* of the pass in hand */
+    double seconds;
+} Job;
+
+static void list_nodes(Job *job) {
+    int count = job->subgraph->entries.count;
+    job->nodes = ARENA_NEW(&job->arena, Node *, count);
+    job->elements = ARENA_NEW(&job->arena, const void *, count);
+    for (int n = 0; n < count; n++)
+        job->nodes[n] = job->subgraph->entries.items[n].node;
+}
+
+/* A kernel leaves its scalars in memory, and later plans depend on that. */
+static bool makes_constants(const Job *job) {
+    return !job->plan;
+}
+
+static void become_constant(const Job *job, Node *node) {
+    uint64_t bits = 0;
+    memcpy(&bits, job->elements[node->number], node_bytes(node));
+    node_become_constant(&job->session->graph, node, bits);
+}
+
+static bool commit_final(const Job *job, Node *final, bk_error *error) {
+    if (final->shape.rank == 0 && makes_constants(job)) {
+        become_constant(job, final);
+        return true;
+    }
+    Buffer *buffer = buffer_from(&job->session->store, job->elements[final->number],
+                                 node_bytes(final), device_interpreter(), error);
+    if (buffer)
+        node_become_data(&job->session->graph, final, buffer);
+    return buffer != NULL;
+}
 
 static bool interpret_loop(void *state, bk_error *error) {
-    LoopJob *job = state;
+    Job *job = state;
     const Subgraph *subgraph = job->subgraph;
     int count = subgraph->entries.count, first_final = subgraph->loop->number + 1;
-    Node **nodes = ARENA_NEW(&job->arena, Node *, count);
-    const void **elements = ARENA_NEW(&job->arena, const void *, count);
-    for (int n = 0; n < count; n++) {
-        nodes[n] = subgraph->entries.items[n].node;
-        if (!node_is_pending(nodes[n]) && !(elements[n] = host_elements(nodes[n], error)))
+    list_nodes(job);
+    for (int n = 0; n < count; n++)
+        if (!node_is_pending(job->nodes[n]) &&
+            !(job->elements[n] = host_elements(job->nodes[n], error)))
             return false;
-    }
-    if (!ref_interpret(&(Interpretation){&job->arena, nodes, elements, count, 0}, error))
+    if (!ref_interpret(&(Interpretation){&job->arena, job->nodes, job->elements, count,
+                                         .is_by_blocks = !subgraph->is_scalar},
+                       error))
         return false;
     if (!subgraph->is_scalar)
         count_launch(job->session);
     for (int n = first_final; n < count; n++)
-        if (!commit_final(job->session, nodes[n], elements[n], error))
+        if (!commit_final(job, job->nodes[n], error))
             return false;
     return true;
 }
 
-bool interpret_subgraph(Session *session, const Subgraph *subgraph, bk_error *error) {
-    if (subgraph->loop) {
-        LoopJob job = {.session = session, .subgraph = subgraph};
-        bool done = arena_run(&job.arena, interpret_loop, &job, error);
-        arena_free(&job.arena);
-        return done;
+static void choose_results(Job *job) {
+    job->is_stored = ARENA_NEW(&job->arena, bool, job->subgraph->entries.count);
+    for (int s = 0; job->plan && s < job->plan->steps.count; s++)
+        for (int i = 0; i < job->plan->steps.items[s].outputs.count; i++)
+            job->is_stored[job->plan->steps.items[s].outputs.items[i].node] = true;
+    for (int n = 0; n < job->subgraph->entries.count; n++) {
+        const SubgraphEntry *entry = &job->subgraph->entries.items[n];
+        job->is_stored[n] |=
+            entry->is_root ||
+            (!job->plan && entry->outlives &&
+             (node_bytes(entry->node) <= SPARE_BYTES || node_checks_indices(entry->node)));
     }
-    /* Computing a node can free only those before it. */
+}
+
+static Blocks divide(Job *job) {
+    list_nodes(job);
+    choose_results(job);
+    Blocks blocks =
+        blocks_new(&job->arena, job->subgraph->entries.count, job->nodes, job->elements);
+    blocks_divide(&blocks, job->is_stored);
+    return blocks;
+}
+
+static bool find_memory(Job *job, const Node *node, bk_error *error) {
+    for (int k = 0; k < node->input_count; k++) {
+        Node *input = node->inputs[k];
+        if (!node_is_pending(input) &&
+            !(job->elements[input->number] = host_elements(input, error)))
+            return false;
+    }
+    int n = node->number;
+    if (!job->is_stored[n])
+        return true;
+    if (is_scalar_operation(node) && makes_constants(job)) {
+        job->elements[n] = ARENA_NEW(&job->arena, uint64_t, 1);
+        return true;
+    }
+    job->buffers[n] =
+        buffer_new(&job->session->store, node_bytes(node), device_interpreter(), error);
+    if (job->buffers[n])
+        job->elements[n] = job->buffers[n]->host->memory;
+    return job->buffers[n] != NULL;
+}
+
+/* This can free only nodes before it. */
+static void commit(Job *job, int n) {
+    Node *node = job->nodes[n];
+    node->was_inlined = true;
+    if (!is_scalar_operation(node))
+        count_launch(job->session);
+    if (job->buffers[n])
+        node_become_data(&job->session->graph, node, job->buffers[n]);
+    else if (job->is_stored[n])
+        become_constant(job, node);
+    job->buffers[n] = NULL;
+}
+
+static bool run_pass(Job *job, Blocks *blocks, const Pass *pass, bk_error *error) {
+    const IntList *members = &pass->members;
+    for (int i = 0; i < members->count; i++)
+        if (!find_memory(job, job->nodes[members->items[i]], error))
+            return false;
+    const Node *last = job->nodes[members->items[members->count - 1]];
+    Span span =
+        is_scalar_operation(last) ? (Span){0} : span_begin(device_interpreter(), SPAN_ON_HOST);
+    bool is_computed = blocks_run(blocks, pass, error);
+    if (span.device)
+        span_interpreted(&span, last);
+    if (!is_computed)
+        return blocks->culprit &&
+               fail_gather(job->session, job->nodes[blocks->culprit->number], error);
+    for (int i = 0; i < members->count; i++)
+        commit(job, members->items[i]);
+    return true;
+}
+
+static bool interpret_passes(void *state, bk_error *error) {
+    Job *job = state;
+    job->buffers = ARENA_NEW(&job->arena, Buffer *, job->subgraph->entries.count);
+    Blocks blocks = divide(job);
+    for (int i = 0; i < blocks.passes.count; i++)
+        if (!run_pass(job, &blocks, &blocks.passes.items[i], error))
+            return false;
+    return true;
+}
+
+/* Computing a node can free only those before it. */
+static bool interpret_scalars(Session *session, const Subgraph *subgraph, bk_error *error) {
     for (int i = 0; i < subgraph->entries.count; i++) {
         Node *node = subgraph->entries.items[i].node;
-        if (node_is_pending(node) && !interpret_node(session, node, error))
+        if (node_is_pending(node) && !interpret_scalar(session, node, error))
             return false;
     }
     return true;
+}
+
+bool interpret_subgraph(Session *session, const Subgraph *subgraph, const Plan *plan,
+                        bk_error *error) {
+    if (subgraph->is_scalar && !subgraph->loop && !plan)
+        return interpret_scalars(session, subgraph, error);
+    Job job = {.session = session, .subgraph = subgraph, .plan = plan};
+    bool done =
+        arena_run(&job.arena, subgraph->loop ? interpret_loop : interpret_passes, &job, error);
+    for (int n = 0; !done && job.buffers && n < subgraph->entries.count; n++)
+        buffer_release(job.buffers[n]);
+    arena_free(&job.arena);
+    return done;
+}
+
+/* A loop is costed for all the trips that it may make. Each of its nodes is stored. */
+static double loop_seconds(const Subgraph *subgraph) {
+    double trips[LOOP_LEVELS] = {0}, seconds = 0;
+    for (int n = subgraph->entries.count - 1; n >= 0; n--) {
+        const Node *node = subgraph->entries.items[n].node;
+        if (node->kind == NODE_LOOP) {
+            bool is_known = node->inputs[LOOP_COUNT]->kind == NODE_CONSTANT;
+            trips[node->attributes.loop.level] =
+                (double)(is_known ? min_i64(loop_count(node), MAX_TRIPS) : MAX_TRIPS);
+        } else if (node_is_pending(node)) {
+            double times = 1, bytes = (double)node_bytes(node);
+            for (int level = 0; level < LOOP_LEVELS; level++)
+                times *= node->open_loops >> level & 1 ? trips[level] : 1;
+            seconds += times * (blocks_seconds(node) + bytes * SECONDS_PER_STORED_BYTE) +
+                       bytes * SECONDS_PER_EXTRA_BYTE;
+        }
+    }
+    return seconds;
+}
+
+static bool cost_passes(void *state, bk_error *error) {
+    (void)error;
+    Job *job = state;
+    divide(job);
+    for (int n = 0; n < job->subgraph->entries.count; n++) {
+        const Node *node = job->nodes[n];
+        if (!node_is_pending(node))
+            continue;
+        bool is_extra = node_is_expansion(node) && !job->subgraph->entries.items[n].is_root;
+        double per_byte = is_extra ? SECONDS_PER_EXTRA_BYTE : SECONDS_PER_STORED_BYTE;
+        job->seconds +=
+            blocks_seconds(node) + (job->is_stored[n] ? per_byte * (double)node_bytes(node) : 0);
+    }
+    return true;
+}
+
+double interpreter_seconds(const Subgraph *subgraph, const Plan *plan) {
+    if (subgraph->loop)
+        return loop_seconds(subgraph);
+    Job job = {.subgraph = subgraph, .plan = plan};
+    bool is_known = arena_run(&job.arena, cost_passes, &job, &(bk_error){0});
+    arena_free(&job.arena);
+    return is_known ? job.seconds : HUGE_VAL;
 }

@@ -5,10 +5,14 @@
 
 /* The elements of a node that is not pending, brought to the host. */
 const void *host_elements(Node *node, bk_error *error);
-/* Computes a node whose inputs are not pending. A scalar becomes a constant. */
-bool interpret_node(Session *session, Node *node, bk_error *error);
-/* Computes every pending node of the subgraph, counting a launch for each array. */
-bool interpret_subgraph(Session *session, const Subgraph *subgraph, bk_error *error);
+/* Makes a constant of a pointwise operation on scalars that are not pending. */
+bool interpret_scalar(Session *session, Node *node, bk_error *error);
+/* Computes the subgraph, counting a launch for each operation on arrays. With a plan it stores what
+ * that would, so that the subgraphs which follow are the same either way. */
+bool interpret_subgraph(Session *session, const Subgraph *subgraph, const Plan *plan,
+                        bk_error *error);
+/* Roughly what that takes. */
+double interpreter_seconds(const Subgraph *subgraph, const Plan *plan);
 /* Fails a gather for good, since it would meet the same index again, and reports why. One in a
  * loop's body is left as it is. */
 bool fail_gather(Session *session, Node *gather, bk_error *error);

@@ -76,7 +76,7 @@ static Node *copy_node(void *state, const Node *node, int place, Node **inputs) 
         return copy_view(session, node, inputs);
     Node *copy = node_clone(&session->graph, node, inputs);
     if (copy && node_is_constant_expression(copy))
-        interpret_node(session, copy, &(bk_error){0});
+        interpret_scalar(session, copy, &(bk_error){0});
     return copy;
 }
 
