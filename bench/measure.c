@@ -124,6 +124,7 @@ bool measure_workload(bk_context cx, const Workload *workload, Size size, Pace p
     pause_at(pace);
     pause_at(pace);
     measurement->runs = 0;
+    bk_set(cx, "compile", "wait"); /* no run is warm until its best kernels have come */
     do
         time_warm_runs(workload, &problem, pace.seconds, out, measurement);
     while (pause_at(pace));

@@ -10,6 +10,7 @@
 #include "base/fp_mode.h"
 #include "base/numbers.h"
 #include "os/clock.h"
+#include "os/environment.h"
 #include "os/process.h"
 #include "os/threads.h"
 
@@ -174,13 +175,15 @@ static Server *choose(const DriverCompiler *compiler, Hash key, double waited_se
     return count < compiler->most_servers && free_slot ? free_slot : oldest;
 }
 
-/* Its subprocess, if it has one, is alive and set up. */
+/* Its subprocess, if it has one, is alive and set up. NULL if the thread is cancelled. */
 static Server *acquire(const DriverCompiler *compiler, Hash key) {
     Server *server;
     take_lock();
     for (double start = clock_seconds();
          !(server = choose(compiler, key, clock_seconds() - start));) {
         drop_lock();
+        if (thread_is_cancelled())
+            return NULL;
         thread_nap(NAP_SECONDS);
         take_lock();
     }
@@ -248,7 +251,9 @@ static Served start_if_needed(Server *server, const void *setup, bk_error *error
     if (subprocess->process)
         return server->is_useless ? SERVED_NOT : SERVED_WELL;
     if (!subprocess_start(subprocess, compiler->role, STDERR_TRANSCRIBED, error))
-        return error->status == BK_ERROR_MEMORY ? SERVED_ERROR : do_without(compiler, error);
+        return error->status == BK_ERROR_MEMORY || thread_is_cancelled()
+                   ? SERVED_ERROR
+                   : do_without(compiler, error);
     log_line(LOG_PLANS, "started process %d for %s", subprocess->process, compiler->name);
     Reply head;
     ChannelState state = channel_send(subprocess, setup, compiler->setup_bytes, STARTING_SECONDS);
@@ -310,9 +315,11 @@ Served compile_on_server(const DriverCompiler *compiler, const void *setup, cons
     (void)stat(".", &folder);
     const uint64_t place[] = {folder.st_dev, folder.st_ino};
     Hash key = hash_extend(hash_bytes(setup, compiler->setup_bytes), place, sizeof place);
-    if (environ)
-        key = hash_extend_strings(key, (const char *const *)environ);
-    Server *server = acquire(compiler, key);
+    Server *server = acquire(compiler, hash_extend_strings(key, environment_variables()));
+    if (!server) {
+        error_set(error, BK_ERROR_COMPILE, "the compile was cancelled");
+        return SERVED_ERROR;
+    }
     Served served = start_if_needed(server, setup, error);
     if (served == SERVED_WELL)
         served = ask(server, job, binary, error);

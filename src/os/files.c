@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "base/numbers.h"
+#include "os/environment.h"
 
 bool path_format(char path[PATH_SIZE], const char *format, ...) {
     va_list arguments;
@@ -136,7 +137,7 @@ Hash files_identity(Hash hash, const char *folder, const char *pattern) {
 }
 
 bool scratch_folder_make(char path[PATH_SIZE], bk_error *error) {
-    const char *places[] = {secure_getenv("TMPDIR"), "/tmp", "/var/tmp", "/dev/shm"};
+    const char *places[] = {environment_value("TMPDIR"), "/tmp", "/var/tmp", "/dev/shm"};
     for (int i = 0; i < COUNT_OF(places); i++)
         if (places[i] && places[i][0] == '/' && path_format(path, "%s/beck-XXXXXX", places[i]) &&
             mkdtemp(path))
@@ -146,12 +147,16 @@ bool scratch_folder_make(char path[PATH_SIZE], bk_error *error) {
                 strerror(errno));
 }
 
+/* A process that has just been killed may still be making one last file. */
 void scratch_folder_remove(const char *path) {
-    DIR *folder = opendir(path);
-    if (!folder)
-        return;
-    for (const struct dirent *entry; (entry = readdir(folder));)
-        unlinkat(dirfd(folder), entry->d_name, 0);
-    closedir(folder);
-    rmdir(path);
+    for (int attempts = 0; attempts < 3; attempts++) {
+        DIR *folder = opendir(path);
+        if (!folder)
+            return;
+        for (const struct dirent *entry; (entry = readdir(folder));)
+            unlinkat(dirfd(folder), entry->d_name, 0);
+        closedir(folder);
+        if (rmdir(path) == 0)
+            return;
+    }
 }

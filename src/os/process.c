@@ -14,6 +14,8 @@
 
 #include "base/numbers.h"
 #include "os/clock.h"
+#include "os/environment.h"
+#include "os/threads.h"
 
 #define SYSTEM_FOLDERS "/usr/bin:/bin"
 
@@ -42,7 +44,7 @@ static bool make_absolute(const char *name, char path[PATH_SIZE]) {
 bool program_find(const char *name, const char *other_than, char path[PATH_SIZE]) {
     if (strchr(name, '/'))
         return make_absolute(name, path) && is_executable(path);
-    const char *folders = secure_getenv("PATH");
+    const char *folders = environment_value("PATH");
     for (const char *folder = folders ? folders : SYSTEM_FOLDERS; *folder;) {
         size_t length = strcspn(folder, ":");
         if (folder[0] == '/' && path_format(path, "%.*s/%s", (int)length, folder, name) &&
@@ -55,7 +57,7 @@ bool program_find(const char *name, const char *other_than, char path[PATH_SIZE]
 }
 
 char *tool_path_assignment(void) {
-    const char *folders = secure_getenv("PATH");
+    const char *folders = environment_value("PATH");
     bool has_folders = folders && *folders;
     char *assignment;
     return asprintf(&assignment, "PATH=%s%s" SYSTEM_FOLDERS, has_folders ? folders : "",
@@ -80,16 +82,16 @@ static bool is_assigned(const char *variable, const char *const *assignments, si
 
 /* The array is from malloc; its strings are borrowed. */
 static const char **child_environment(const char *const *assignments) {
-    size_t inherited = count_strings((const char *const *)environ),
-           assigned = count_strings(assignments);
+    const char *const *own = environment_variables();
+    size_t inherited = count_strings(own), assigned = count_strings(assignments);
     const char **variables = (const char **)calloc(inherited + assigned + 2, sizeof *variables);
     if (!variables)
         return NULL;
     memcpy((void *)variables, (const void *)assignments, assigned * sizeof *variables);
     variables[assigned++] = "LC_ALL=C";
     for (size_t i = 0, kept = assigned; i < inherited; i++)
-        if (!is_assigned(environ[i], variables, assigned))
-            variables[kept++] = environ[i];
+        if (!is_assigned(own[i], variables, assigned))
+            variables[kept++] = own[i];
     return variables;
 }
 
@@ -185,7 +187,8 @@ static ProcessResult await_child(pid_t child, int watchdog_seconds) {
         if (ended > 0)
             return WIFEXITED(status) ? (ProcessResult){PROCESS_EXITED, WEXITSTATUS(status)}
                                      : (ProcessResult){PROCESS_SIGNALLED, WTERMSIG(status)};
-        if (!killed && watchdog_seconds > 0 && clock_seconds() > deadline) {
+        if (!killed &&
+            (thread_is_cancelled() || (watchdog_seconds > 0 && clock_seconds() > deadline))) {
             kill(-child, SIGKILL);
             killed = true;
         }

@@ -25,8 +25,8 @@ typedef enum {
     PROCESS_NOT_STARTED, /* the code is an errno */
     PROCESS_EXITED,      /* the code is its status */
     PROCESS_SIGNALLED,   /* the code is the signal */
-    PROCESS_TIMED_OUT,
-    PROCESS_VANISHED /* it ended, but the host program ignores SIGCHLD or took the status */
+    PROCESS_TIMED_OUT,   /* or its thread was cancelled */
+    PROCESS_VANISHED     /* it ended, but the host program ignores SIGCHLD or took the status */
 } ProcessEnd;
 
 typedef struct {

@@ -8,6 +8,7 @@
 #include "base/ascii.h"
 #include "base/decimal.h"
 #include "base/numbers.h"
+#include "os/environment.h"
 #include "os/host.h"
 
 typedef enum {
@@ -37,6 +38,7 @@ static const Setting table[] = {
     {"opencl_shape", "BECK_OPENCL_SHAPE", FIELD(opencl_shape), FOR_CONTEXT, KIND_CHOICE,
      "auto, cpu, gpu"},
     {"verify", "BECK_VERIFY", FIELD(verify), FOR_CONTEXT, KIND_CHOICE, "first, all, off"},
+    {"compile", "BECK_COMPILE", FIELD(compile), FOR_CONTEXT, KIND_CHOICE, "background, wait"},
     {"report_data", "BECK_REPORT_DATA", FIELD(report_data), FOR_CONTEXT, KIND_FLAG, NULL},
     {"sync", "BECK_SYNC", FIELD(sync), FOR_CONTEXT, KIND_FLAG, NULL},
     {"fast_math", "BECK_FAST_MATH", FIELD(fast_math), FOR_CONTEXT, KIND_FLAG, NULL},
@@ -57,7 +59,7 @@ static const int greatest_counts[] = {
 static const char flag_words[] = "0, 1, off, on, no, yes, false, true";
 
 _Static_assert(sizeof(ShapeChoice) == sizeof(int) && sizeof(VerifyMode) == sizeof(int) &&
-                   sizeof(LogLevel) == sizeof(int),
+                   sizeof(CompileMode) == sizeof(int) && sizeof(LogLevel) == sizeof(int),
                "choices are stored as int");
 
 static pthread_once_t started = PTHREAD_ONCE_INIT;
@@ -160,7 +162,7 @@ bool settings_get(Settings *settings, bk_error *error) {
     *settings = defaults;
     lock();
     for (int i = 0; i < SETTING_COUNT; i++) {
-        const char *value = secure_getenv(table[i].variable);
+        const char *value = environment_value(table[i].variable);
         if (is_configured[i])
             copy_field(&table[i], settings, &configured);
         else if (value && *value)

@@ -8,6 +8,7 @@ enum { SETTING_PATH_SIZE = 1024, DEVICE_ID_SIZE = 32, MAX_THREADS = 1024 };
 enum { MAX_CACHE_MIB = 1 << 20, MAX_KIB = 1 << 30 };
 
 typedef enum { VERIFY_FIRST, VERIFY_ALL, VERIFY_OFF } VerifyMode;
+typedef enum { COMPILE_IN_BACKGROUND, COMPILE_AND_WAIT } CompileMode;
 typedef enum { SHAPE_CHOICE_AUTO, SHAPE_CHOICE_CPU, SHAPE_CHOICE_GPU } ShapeChoice;
 
 typedef struct {
@@ -17,6 +18,7 @@ typedef struct {
     int stream_kib; /* see Target; by default twice the size of the last-level caches */
     ShapeChoice opencl_shape;
     VerifyMode verify;
+    CompileMode compile;
     bool report_data; /* reports of wrong kernels may hold the program's */
     bool sync;
     bool fast_math;

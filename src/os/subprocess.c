@@ -30,7 +30,12 @@
 enum { CHANNEL = 3, LIBRARY = 4, DESCRIPTOR_COUNT };
 _Static_assert(DESCRIPTOR_COUNT <= (int)MAX_HANDED_DOWN, "none is in the way of another");
 
-enum { DYING_SECONDS = 5, POLL_MILLISECONDS = 100, MAX_TRANSCRIPT_BYTES = 1 << 20 };
+enum {
+    DYING_SECONDS = 5,
+    POLL_MILLISECONDS = 100,
+    BRIEF_POLL_MILLISECONDS = 2,
+    MAX_TRANSCRIPT_BYTES = 1 << 20
+};
 
 /* Its first message. The library's file may have been upgraded since the program loaded it. */
 static const char hello[32] = "Beck " BECK_VERSION;
@@ -228,10 +233,11 @@ static ChannelState transfer(const Subprocess *peer, short direction, char *data
         }
         if (moved == 0 || errno != EAGAIN || has_ended)
             return CHANNEL_CLOSED;
-        if (patience_seconds <= 0)
+        if (patience_seconds <= 0 || thread_is_cancelled())
             return CHANNEL_SILENT;
         double start = clock_seconds();
-        poll(&(struct pollfd){peer->channel, direction, 0}, 1, POLL_MILLISECONDS);
+        poll(&(struct pollfd){peer->channel, direction, 0}, 1,
+             thread_may_be_cancelled() ? BRIEF_POLL_MILLISECONDS : POLL_MILLISECONDS);
         patience_seconds -= fmin(clock_seconds() - start, POLL_MILLISECONDS / 1000.0);
     }
     return CHANNEL_DONE;

@@ -53,6 +53,20 @@ void thread_nap(double seconds) {
     nanosleep(&(struct timespec){whole, (long)((seconds - (double)whole) * 1e9)}, NULL);
 }
 
+static _Thread_local const atomic_bool *cancellation;
+
+void thread_heed(const atomic_bool *is_cancelled) {
+    cancellation = is_cancelled;
+}
+
+bool thread_may_be_cancelled(void) {
+    return cancellation != NULL;
+}
+
+bool thread_is_cancelled(void) {
+    return cancellation && *cancellation;
+}
+
 /* glibc's hook for the destructors of C++'s thread-local objects, which `exit` runs first. */
 extern int add_thread_destructor(void (*destructor)(void *), void *object,
                                  void *library) __asm__("__cxa_thread_atexit_impl")

@@ -12,6 +12,10 @@ bool thread_start(pthread_t *thread, void *(*run)(void *), void *argument);
 void threads_run(int count, void *(*run)(void *), void *argument);
 void thread_yield(void);
 void thread_nap(double seconds);
+/* From now on, this thread's waits for other processes give up once the flag is set. */
+void thread_heed(const atomic_bool *is_cancelled);
+bool thread_may_be_cancelled(void);
+bool thread_is_cancelled(void);
 /* Runs ahead of every atexit handler, if this is the main thread and it is the one to exit. There
  * is room for one handler. */
 void run_when_main_exits(void (*handler)(void));

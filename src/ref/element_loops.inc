@@ -14,22 +14,27 @@
 #undef DTYPE
 
 #define LOOP_OF(function) PASTE(loop_, function)
-#define OPERAND(number, type) ((const STORED(type) *)operands[number])[i]
-#define DEFINE_LOOP(function, type, ...)                                                      \
+#define OPERAND(number, type) ((const STORED(type) *)own[number])[i]
+/* The pointers are copied so that no store can be thought to change them. */
+/* clang-format off */
+#define DEFINE_LOOP(function, arity, type, ...)                                               \
     static void LOOP_OF(function)(const void *const *operands, void *result, int64_t count) { \
-        EACH_ELEMENT for (int64_t i = 0; i < count; i++)((STORED(type) *)result)[i] =         \
-            (STORED(type))function(__VA_ARGS__);                                              \
+        const void *const own[] = {operands[0], operands[(arity) / 2], operands[(arity) - 1]}; \
+        EACH_ELEMENT                                                                          \
+        for (int64_t i = 0; i < count; i++)                                                   \
+            ((STORED(type) *)result)[i] = (STORED(type))function(__VA_ARGS__);                \
     }
+/* clang-format on */
 
 #define OPERANDS_1(signature) OPERAND(0, FIRST_TYPE(signature))
 #define OPERANDS_2(signature) OPERANDS_1(signature), OPERAND(1, SECOND_TYPE(signature))
 #define OPERANDS_3(signature) OPERANDS_2(signature), OPERAND(2, T)
 #define TYPED_OP(name, arity, signature, expression) \
-    DEFINE_LOOP(OP_FUNCTION(name), RESULT_TYPE(signature), OPERANDS_##arity(signature))
+    DEFINE_LOOP(OP_FUNCTION(name), arity, RESULT_TYPE(signature), OPERANDS_##arity(signature))
 #include "graph/typed_ops.h"
 
 #define CAST_FUNCTION(to) PASTE(PASTE(cast_, T), _##to)
-#define CAST(to) DEFINE_LOOP(CAST_FUNCTION(to), to, OPERAND(0, T))
+#define CAST(to) DEFINE_LOOP(CAST_FUNCTION(to), 1, to, OPERAND(0, T))
 #include "ref/each_cast.h"
 
 #define DEFINE_DRAW(name, type, place)                                                        \

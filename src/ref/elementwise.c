@@ -22,8 +22,8 @@ void ref_cast(bk_dtype from, bk_dtype to, const void *source, void *result, int6
     plain_loops.casts[from][to](&source, result, count);
 }
 
-DEFINE_LOOP(bitcast_f32_u32, u32, OPERAND(0, f32))
-DEFINE_LOOP(bitcast_f64_u64, u64, OPERAND(0, f64))
+DEFINE_LOOP(bitcast_f32_u32, 1, u32, OPERAND(0, f32))
+DEFINE_LOOP(bitcast_f64_u64, 1, u64, OPERAND(0, f64))
 
 void ref_bitcast(bk_dtype from, bk_dtype to, const void *source, void *result, int64_t count) {
     if (from == BK_F32 && to != from)

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "runtime/cache/background.h"
 #include "runtime/devices/exit_guard.h"
 #include "runtime/exec/calls.h"
 #include "runtime/exec/evaluate.h"
@@ -24,6 +25,8 @@ enum {
     PINNED_FACTOR = 3
 };
 
+static atomic_int session_count;
+
 Session *session_new(void) {
     Session *session = calloc(1, sizeof *session);
     if (!session)
@@ -31,6 +34,7 @@ Session *session_new(void) {
     session->graph.release_buffer = buffer_release;
     session->store.stats = &session->stats;
     prepare_for_plain_loops(session);
+    session_count++;
     return session;
 }
 
@@ -49,6 +53,8 @@ void session_free(Session *session) {
     store_free(&session->store);
     free(session->explanation);
     free(session);
+    if (--session_count == 0)
+        background_cancel();
     spans_flush();
     pool_trim();
     runtime_leave(mode);

@@ -68,6 +68,11 @@ static inline const Subgraph *session_trace_loop(Session *session, const Node *l
                                                                                : NULL;
 }
 
+static inline LoadedPlan *session_plan(Session *session, const Subgraph *subgraph,
+                                       const PlanRequest *request, bk_error *error) {
+    return plan_cache_get(&session->plans, subgraph, request, &session->stats, error);
+}
+
 /* The device that work must go to, or NULL if the scheduler chooses. */
 static inline Device *session_fixed_device(const Session *session) {
     return session->pin ? session->pin->device : session->named_device;

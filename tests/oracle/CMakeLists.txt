@@ -1,3 +1,5 @@
+beck_test(test_blocks)
+
 # Python cannot load a library built with a sanitizer.
 if(NOT BECK_SANITIZE)
   find_package(Python3 REQUIRED COMPONENTS Interpreter)

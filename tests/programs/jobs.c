@@ -82,7 +82,7 @@ static bool fails_in_child(void (*work)(Job *job), Job *job) {
 
 static int usable_configs(unsigned lists, const char *filter,
                           const TestConfig *configs[MAX_CONFIGS]) {
-    int selected = configs_select(lists, filter, configs), count = 0;
+    int selected = configs_select(lists | CONFIGS_AUTO, filter, configs), count = 0;
     for (int i = 0; i < selected; i++)
         if (!configs[i]->absence)
             configs[count++] = configs[i];

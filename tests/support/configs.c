@@ -66,9 +66,12 @@ static Match match(const char *name, const char *filter) {
 
 int configs_select(unsigned lists, const char *filter, const TestConfig *found[MAX_CONFIGS]) {
     bk_device_info device;
-    if (config_count == 0)
+    if (config_count == 0) {
         for (int i = 0; bk_device_at(i, &device); i++)
             add_device(&device);
+        add(&(bk_device_info){.id = "auto", .backend = "", .enabled = true, .has_f64 = true},
+            "compile", "background", CONFIGS_AUTO);
+    }
 
     int count = 0;
     for (int i = 0; i < config_count; i++) {

@@ -15,6 +15,7 @@ typedef enum {
     CONFIGS_HOST = 32,     /* cpu alone, for what every device has in common */
     CONFIGS_DRIVERS = 64,  /* one for each OpenCL and CUDA device */
     CONFIGS_THREADS = 128, /* cpu, with each number of threads */
+    CONFIGS_AUTO = 256,    /* `auto`, where the interpreter stands in for kernels */
     CONFIGS_ALL = CONFIGS_REF | CONFIGS_COMPILED
 } ConfigList;
 

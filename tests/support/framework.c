@@ -3,6 +3,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+/* Counters must not depend on how fast a compiler is. The tests of that ask for the default. */
+__attribute__((constructor)) static void wait_for_compilers(void) {
+    setenv("BECK_COMPILE", "wait", 0);
+}
+
 void fail_at(const char *file, int line, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);

@@ -7,6 +7,8 @@
 #include "ref/elementwise.h"
 #include "ref/ref.h"
 
+enum { CACHE_LINE = 64 };
+
 /* The elements of a pass that are in hand. */
 typedef struct {
     Blocks *blocks;
@@ -28,8 +30,10 @@ static void *buffer_at(Blocks *blocks, int place) {
     while (blocks->buffers.count <= place)
         LIST_PUSH(blocks->arena, blocks->buffers, NULL);
     void **buffer = &blocks->buffers.items[place];
-    if (!*buffer)
-        *buffer = ARENA_NEW(blocks->arena, uint64_t, BLOCK_ELEMENTS);
+    if (!*buffer) {
+        char *room = arena_allocate(blocks->arena, BLOCK_ELEMENTS * sizeof(uint64_t) + CACHE_LINE);
+        *buffer = room + -(uintptr_t)room % CACHE_LINE;
+    }
     return *buffer;
 }
 

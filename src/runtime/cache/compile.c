@@ -69,7 +69,6 @@ static bool load(const Device *device, Compilation *compilation, const Binary *b
 }
 
 static bool load_from_disk(const Device *device, Compilation *compilation) {
-    compilation->entry_id.key = disk_key(device, &compilation->job);
     Binary binary;
     const Label *label = get_entry(compilation->entry_id.key, &binary);
     if (!label)
@@ -83,19 +82,54 @@ static bool load_from_disk(const Device *device, Compilation *compilation) {
     return compilation->program != NULL;
 }
 
-static bool compile(const Device *device, Compilation *compilation, bk_error *error) {
-    CompileJob *job = &compilation->job;
+static bool load_existing(const Device *device, Compilation *compilation) {
+    compilation->entry_id.key = disk_key(device, &compilation->job);
+    if (!compilation->made.data)
+        return load_from_disk(device, compilation);
+    bk_error ignored; /* it is compiled again */
+    compilation->was_compiled = load(device, compilation, &compilation->made, &ignored);
+    free(compilation->made.data);
+    compilation->made.data = NULL;
+    return compilation->was_compiled;
+}
+
+static void complete_job(const Device *device, CompileJob *job) {
+    static const BinaryCache cache = {disk_cache_get, disk_cache_put};
+    job->watchdog_seconds = device_settings(device)->watchdog_seconds;
+    job->cache = &cache;
+}
+
+static bool run_compiler(Device *device, const CompileJob *job, Binary *binary, bk_error *error) {
     double start = clock_seconds();
+    Span span = span_begin(device, SPAN_ON_HOST);
+    bool is_made = device->backend->compile(device->driver, job, binary, error);
+    span_compiled(&span, job->entry);
+    if (is_made)
+        log_line(LOG_PLANS, "compiled %s for %s in %d ms%s", job->entry, device->info.id,
+                 (int)(1000 * (clock_seconds() - start)),
+                 thread_may_be_cancelled() ? ", in the background" : "");
+    return is_made;
+}
+
+static bool compile(Device *device, Compilation *compilation, bk_error *error) {
     Binary binary;
-    if (!device->backend->compile(device->driver, job, &binary, error))
+    if (!run_compiler(device, &compilation->job, &binary, error))
         return false;
     compilation->was_compiled = true;
     if (load(device, compilation, &binary, error))
-        put_entry(compilation->entry_id.key, &binary, (Label){VERDICT_NONE, job->is_cautious});
+        put_entry(compilation->entry_id.key, &binary,
+                  (Label){VERDICT_NONE, compilation->job.is_cautious});
     free(binary.data);
-    log_line(LOG_PLANS, "compiled %s for %s in %d ms", job->entry, device->info.id,
-             (int)(1000 * (clock_seconds() - start)));
     return compilation->program != NULL;
+}
+
+bool compile_into_cache(Device *device, const CompileJob *job, Binary *binary, bk_error *error) {
+    CompileJob whole = *job;
+    complete_job(device, &whole);
+    if (!run_compiler(device, &whole, binary, error))
+        return false;
+    put_entry(disk_key(device, job), binary, (Label){VERDICT_NONE, job->is_cautious});
+    return true;
 }
 
 static void *serve(void *argument) {
@@ -104,40 +138,39 @@ static void *serve(void *argument) {
     for (int i; !queue->has_failed && (i = queue->next++) < queue->count;) {
         bk_error error;
         Compilation *compilation = &queue->compilations[i];
-        if (compilation->program)
+        if (compilation->program || compilation->is_only_sought)
             continue;
-        Span span = span_begin(queue->device, SPAN_ON_HOST);
         if (!compile(queue->device, compilation, &error) &&
             !atomic_exchange(&queue->has_failed, true))
             *queue->error = error;
-        span_compiled(&span, compilation->job.entry);
     }
     fp_mode_leave(mode);
     return NULL;
 }
 
-static void *load_all_from_disk(void *argument) {
+static void *load_all_existing(void *argument) {
     Queue *queue = argument;
     FpMode mode = fp_mode_enter();
-    for (int i = 0; i < queue->count; i++)
-        queue->missing += !load_from_disk(queue->device, &queue->compilations[i]);
+    for (int i = 0; i < queue->count; i++) {
+        Compilation *compilation = &queue->compilations[i];
+        queue->missing +=
+            !load_existing(queue->device, compilation) && !compilation->is_only_sought;
+    }
     fp_mode_leave(mode);
     return NULL;
 }
 
 bool compile_all(Device *device, int count, Compilation *compilations, bk_error *error) {
-    static const BinaryCache cache = {disk_cache_get, disk_cache_put};
     for (int i = 0; i < count; i++) {
         log_line(LOG_SOURCE, "source for %s:\n%s", device->info.id, compilations[i].job.source);
-        compilations[i].job.watchdog_seconds = device_settings(device)->watchdog_seconds;
-        compilations[i].job.cache = &cache;
+        complete_job(device, &compilations[i].job);
     }
     /* A driver that loads a kernel may need more stack than the caller has. */
     Queue queue = {.device = device, .count = count, .compilations = compilations, .error = error};
     if (count > 0 && !device_is_host(device))
-        threads_run(1, load_all_from_disk, &queue);
+        threads_run(1, load_all_existing, &queue);
     else
-        load_all_from_disk(&queue);
+        load_all_existing(&queue);
     if (queue.missing > 0)
         threads_run((int)min_i64(queue.missing, host_processors()), serve, &queue);
     return !queue.has_failed;

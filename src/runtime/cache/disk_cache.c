@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "os/environment.h"
 #include "os/private_folder.h"
 
 /* Entries with the same first digit share a sixteenth of the limit, so that a new one costs a look
@@ -26,7 +27,7 @@ typedef struct {
 } Cache;
 
 static bool find_folder(const Settings *settings, char path[PATH_SIZE]) {
-    const char *xdg = secure_getenv("XDG_CACHE_HOME"), *home = secure_getenv("HOME");
+    const char *xdg = environment_value("XDG_CACHE_HOME"), *home = environment_value("HOME");
     if (settings->cache_dir[0])
         return path_format(path, "%s", settings->cache_dir);
     if (xdg && xdg[0] == '/')

@@ -5,6 +5,7 @@
 #include "base/map.h"
 #include "codegen/source.h"
 #include "os/threads.h"
+#include "runtime/cache/background.h"
 #include "runtime/cache/compile_locks.h"
 
 enum {
@@ -124,10 +125,11 @@ typedef struct {
     int count;
     KernelRequest *requests;
     bk_stats *stats;
+    bool waits;
     Arena arena;
 } Batch;
 
-static CompileJob job_for(Arena *arena, const Launch *launch, const Target *target) {
+CompileJob kernel_job(Arena *arena, const Launch *launch, const Target *target) {
     return (CompileJob){.source = source_text(arena, launch, target),
                         .entry = source_entry(arena, launch),
                         .fast_math = target->fast_math,
@@ -146,51 +148,115 @@ static void count_loaded(const Batch *batch, const Compilation *compilation) {
                                                    : "runs with less optimisation");
 }
 
+static bool is_in_memory(const Batch *batch, KernelRequest *request) {
+    if (!request->kernel)
+        request->kernel = acquire(batch->device, request->key);
+    return request->kernel != NULL;
+}
+
+/* Whether it has to be left to the background for now. */
+static bool is_left_out(const Batch *batch, Hash key) {
+    if (batch->waits)
+        background_withdraw(key);
+    KernelProgress progress = background_outlook(key).progress;
+    return progress != KERNEL_UNKNOWN && progress != KERNEL_FINISHED;
+}
+
+/* Each request has its compilation. */
+static bool compile_and_publish(const Batch *batch, int count, KernelRequest *const *requests,
+                                Compilation *compilations, bk_error *error) {
+    int sound = 0;
+    for (; sound < count &&
+           background_collect(requests[sound]->key, &compilations[sound].made, error);
+         sound++)
+        compilations[sound].is_only_sought = !batch->waits && !compilations[sound].made.data;
+    bool loaded = compile_all(batch->device, sound, compilations, error) && sound == count;
+    for (int i = 0; i < sound; i++) {
+        if (compilations[i].program) {
+            count_loaded(batch, &compilations[i]);
+            requests[i]->kernel = publish(batch->device, requests[i]->key, &compilations[i]);
+            loaded = loaded && (requests[i]->kernel || FAIL_NO_MEMORY(error));
+        } else if (compilations[i].is_only_sought) {
+            background_note(requests[i]->key, &compilations[i]);
+        }
+    }
+    unload_surplus();
+    return loaded;
+}
+
 static bool load_missing(void *state, bk_error *error) {
     Batch *batch = state;
-    Hash *keys = ARENA_NEW(&batch->arena, Hash, batch->count);
-    int *owners = ARENA_NEW(&batch->arena, int, batch->count);
+    LIST(KernelRequest *) owners = {0};
     LIST(Compilation) jobs = {0};
     Map wanted = {0};
     for (int i = 0; i < batch->count; i++) {
         KernelRequest *request = &batch->requests[i];
-        keys[i] = source_key(request->launch, batch->target);
-        request->kernel = acquire(batch->device, keys[i]);
-        if (request->kernel || map_get(&wanted, keys[i]) != MAP_ABSENT)
+        request->is_awaited =
+            !is_in_memory(batch, request) && map_get(&wanted, request->key) == MAP_ABSENT;
+        if (!request->is_awaited)
             continue;
-        map_put(&batch->arena, &wanted, keys[i], i);
-        owners[jobs.count] = i;
-        CompileJob job = job_for(&batch->arena, request->launch, batch->target);
+        map_put(&batch->arena, &wanted, request->key, i);
+        if (is_left_out(batch, request->key))
+            continue;
+        CompileJob job = kernel_job(&batch->arena, request->launch, batch->target);
+        LIST_PUSH(&batch->arena, owners, request);
         LIST_PUSH(&batch->arena, jobs, (Compilation){.job = job});
     }
-
-    bool loaded = compile_all(batch->device, jobs.count, jobs.items, error);
-    for (int j = 0; j < jobs.count; j++) {
-        if (!jobs.items[j].program)
-            continue;
-        count_loaded(batch, &jobs.items[j]);
-        batch->requests[owners[j]].kernel = publish(batch->device, keys[owners[j]], &jobs.items[j]);
-    }
-    for (int i = 0; loaded && i < batch->count; i++) {
-        KernelRequest *request = &batch->requests[i];
-        if (!request->kernel)
-            request->kernel = acquire(batch->device, keys[i]);
-        loaded = request->kernel || FAIL_NO_MEMORY(error);
-    }
-    if (jobs.count > 0)
-        unload_surplus();
+    if (jobs.count == 0)
+        return true;
+    bool loaded = compile_and_publish(batch, jobs.count, owners.items, jobs.items, error);
+    for (int i = 0; loaded && i < batch->count; i++)
+        batch->requests[i].is_awaited &= !is_in_memory(batch, &batch->requests[i]);
     return loaded;
+}
+
+static bool run_batch(Batch batch, bk_error *error) {
+    bool loaded = arena_run(&batch.arena, load_missing, &batch, error);
+    arena_free(&batch.arena);
+    return loaded;
+}
+
+static void name_kernels(const Batch *batch) {
+    for (KernelRequest *request = batch->requests; request < batch->requests + batch->count;
+         request++) {
+        if (hash_equal(request->key, (Hash){0})) {
+            request->key = source_key(request->launch, batch->target);
+            request->key.low += (uint64_t)batch->device->number;
+        }
+    }
+}
+
+bool kernels_seek(Device *device, const Target *target, int count, KernelRequest *requests,
+                  bk_stats *stats, bk_error *error) {
+    Batch batch = {device, target, count, requests, stats, .waits = false};
+    name_kernels(&batch);
+    return run_batch(batch, error);
+}
+
+/* True if one was missing. */
+static bool await_background(const Batch *batch) {
+    bool has_missing = false;
+    for (int i = 0; i < batch->count; i++) {
+        if (!batch->requests[i].kernel) {
+            has_missing = true;
+            background_await(batch->requests[i].key);
+        }
+    }
+    return has_missing;
 }
 
 bool kernels_acquire(Device *device, const Target *target, int count, KernelRequest *requests,
                      bk_stats *stats, bk_error *error) {
-    Batch batch = {device, target, count, requests, stats, {0}};
-    Hash lock_key = count > 0 ? source_key(requests[count - 1].launch, target) : (Hash){0};
-    lock_key.low += (uint64_t)device->number;
-    compile_lock(lock_key);
-    bool loaded = arena_run(&batch.arena, load_missing, &batch, error);
-    compile_unlock(lock_key);
-    arena_free(&batch.arena);
+    if (count == 0)
+        return true;
+    Batch batch = {device, target, count, requests, stats, .waits = true};
+    name_kernels(&batch);
+    compile_lock(requests[count - 1].key);
+    bool loaded;
+    do
+        loaded = run_batch(batch, error);
+    while (loaded && await_background(&batch));
+    compile_unlock(requests[count - 1].key);
     return loaded;
 }
 
@@ -210,7 +276,7 @@ typedef struct {
 
 static bool compile_cautiously(void *state, bk_error *error) {
     Retry *retry = state;
-    retry->compilation.job = job_for(&retry->arena, retry->launch, retry->target);
+    retry->compilation.job = kernel_job(&retry->arena, retry->launch, retry->target);
     retry->compilation.job.is_cautious = true;
     return compile_all(retry->device, 1, &retry->compilation, error);
 }

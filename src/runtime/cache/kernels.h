@@ -34,14 +34,22 @@ typedef struct {
     const Launch *launch;
     LoadedKernel *kernel;
     const Build *trusted; /* one that needs no check at this launch's sizes, or NULL */
+    Hash key;             /* of the kernel on its device, once it has been sought */
+    bool is_awaited;      /* it is missing, and no earlier request is for the same */
 } KernelRequest;
 
 /*
  * Finds each request's kernel in memory or on disk, or compiles it, several at once. The device is
- * open. Whatever the outcome, each kernel that is not NULL must be released.
+ * open. Whatever the outcome, each kernel that is not NULL must be released, and is not sought
+ * again.
  */
 bool kernels_acquire(Device *device, const Target *target, int count, KernelRequest *requests,
                      bk_stats *stats, bk_error *error);
+/* The same, but waits for no compiler: those that need one stay NULL, and are noted for the
+ * background. The error may be that of a compile there. */
+bool kernels_seek(Device *device, const Target *target, int count, KernelRequest *requests,
+                  bk_stats *stats, bk_error *error);
+CompileJob kernel_job(Arena *arena, const Launch *launch, const Target *target);
 void kernel_release(LoadedKernel *kernel);
 
 /* The verifier's verdicts, which go to the disk cache too. A plain build that is condemned gives

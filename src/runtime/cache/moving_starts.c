@@ -41,6 +41,13 @@ Hash key_with_exact_starts(const Subgraph *subgraph, Hash form) {
     return key_with_starts(subgraph, form);
 }
 
+bool has_moving_starts(const Subgraph *subgraph) {
+    for (int i = 0; i < subgraph->starts.count; i++)
+        if (subgraph->starts.items[i].view->moving_starts)
+            return true;
+    return false;
+}
+
 static SeenStarts *recall(const Sighting *sighting) {
     StartHistory *history = sighting->history;
     int place = map_get(&history->known, sighting->form), count = sighting->subgraph->starts.count;

@@ -19,6 +19,7 @@ typedef struct {
 
 /* `form` is a plan's key but for the starts. None of them is to move. */
 Hash key_with_exact_starts(const Subgraph *subgraph, Hash form);
+bool has_moving_starts(const Subgraph *subgraph);
 /* For a subgraph that has no plan under that key. It may mark starts as moving, and
  * change `key`. */
 bool let_starts_move(StartHistory *history, const Subgraph *subgraph, Hash form, Hash *key,

@@ -15,8 +15,10 @@ typedef struct {
     PlanCache *cache;
     LoadedPlan *loaded;
     Hash key;
-    int node_count;
-    const Tuning *tuning;
+    const Subgraph *subgraph;
+    const PlanRequest *request;
+    Target target; /* the request's, less what the device has turned out to refuse */
+    bk_stats *stats;
 } Entry;
 
 static void discard(LoadedPlan *loaded) {
@@ -74,7 +76,7 @@ static bool prepare(void *state, bk_error *error) {
     loaded->temporaries = ARENA_NEW(arena, Buffer *, arrays);
     loaded->arguments = ARENA_NEW(arena, Word, arguments);
     loaded->sizes = ARENA_NEW(arena, uint8_t, arguments);
-    loaded->dying = ARENA_NEW(arena, Node *, entry->node_count);
+    loaded->dying = ARENA_NEW(arena, Node *, entry->subgraph->entries.count);
     return true;
 }
 
@@ -91,19 +93,19 @@ static bool remember(void *state, bk_error *error) {
     return true;
 }
 
-static bool load(Entry *entry, const Subgraph *subgraph, Device *device, const Target *target,
-                 bk_stats *stats, bk_error *error) {
+static bool make(Entry *entry, bk_error *error) {
     LoadedPlan *loaded = entry->loaded = calloc(1, sizeof *loaded);
     if (!loaded)
         return FAIL_NO_MEMORY(error);
-    loaded->device = device;
-    loaded->plan.tuning = entry->tuning;
-    stats->plans_made++;
-    log_line(LOG_PLANS, "plan for %d nodes on %s", entry->node_count, device->info.id);
-    if (plan_make(&loaded->plan, subgraph, target, error) &&
-        arena_run(&loaded->plan.arena, prepare, entry, error) &&
-        kernels_acquire(device, target, loaded->launches.count, loaded->launches.items, stats,
-                        error))
+    Device *device = loaded->device = entry->request->device;
+    loaded->request = *entry->request;
+    loaded->request.waits = loaded->request.keeps_starts_exact = false;
+    loaded->might_keep_starts_exact = has_moving_starts(entry->subgraph);
+    loaded->plan.tuning = tuning_for(&entry->cache->tunings, device, &entry->request->target);
+    entry->stats->plans_made++;
+    log_line(LOG_PLANS, "plan for %d nodes on %s", entry->subgraph->entries.count, device->info.id);
+    if (plan_make(&loaded->plan, entry->subgraph, &entry->target, error) &&
+        arena_run(&loaded->plan.arena, prepare, entry, error))
         return true;
     discard(loaded);
     return false;
@@ -129,38 +131,67 @@ static bool narrow_groups(const LoadedPlan *loaded, Target *target) {
     return true;
 }
 
-LoadedPlan *plan_cache_get(PlanCache *cache, const Subgraph *subgraph, Device *device,
-                           const Target *target, bk_stats *stats, bk_error *error) {
-    Target allowed = *target;
-    if (uncooperative & device_bit(device))
-        allowed.cooperative_groups = 0;
-    Hash form = hash_extend(subgraph->key, &allowed, sizeof allowed);
-    form.low += (uint64_t)device->number;
-    Hash key = key_with_exact_starts(subgraph, form);
-    int place = map_get(&cache->known, key);
+static bool has_all_kernels(const LoadedPlan *loaded) {
+    for (int i = 0; i < loaded->launches.count; i++)
+        if (!loaded->launches.items[i].kernel)
+            return false;
+    return true;
+}
+
+/* It may put another plan in the place. */
+static bool find_kernels(Entry *entry, LoadedPlan **place, bk_error *error) {
+    for (;;) {
+        LoadedPlan *loaded = *place;
+        if (!(entry->request->waits ? kernels_acquire : kernels_seek)(
+                loaded->device, &loaded->plan.target, loaded->launches.count,
+                loaded->launches.items, entry->stats, error))
+            return false;
+        if (!has_all_kernels(loaded))
+            return true;
+        loaded->is_ready = !narrow_groups(loaded, &entry->target);
+        if (loaded->is_ready)
+            return true;
+        if (!make(entry, error))
+            return false;
+        entry->cache->interpreted = NULL;
+        discard(loaded);
+        *place = entry->loaded;
+    }
+}
+
+static LoadedPlan *add(Entry *entry, bk_error *error) {
+    if (!make(entry, error))
+        return NULL;
+    LoadedPlan *loaded = entry->loaded;
+    if (find_kernels(entry, &loaded, error) &&
+        (loaded->is_ready || !entry->request->keeps_starts_exact) &&
+        arena_run(&entry->cache->arena, remember, entry, error))
+        return loaded;
+    discard(loaded);
+    return NULL;
+}
+
+LoadedPlan *plan_cache_get(PlanCache *cache, const Subgraph *subgraph, const PlanRequest *request,
+                           bk_stats *stats, bk_error *error) {
+    Entry entry = {cache, .subgraph = subgraph, .request = request, .target = request->target,
+                   .stats = stats};
+    if (uncooperative & device_bit(request->device))
+        entry.target.cooperative_groups = 0;
+    Hash form = hash_extend(subgraph->key, &entry.target, sizeof entry.target);
+    form.low += (uint64_t)request->device->number;
+    entry.key = key_with_exact_starts(subgraph, form);
+    int place = map_get(&cache->known, entry.key);
     if (place == MAP_ABSENT && cache->bytes + cache->starts.arena.bytes > CACHE_BYTES)
         plan_cache_clear(cache);
-    if (place == MAP_ABSENT && subgraph->starts.count > 0) {
-        if (!let_starts_move(&cache->starts, subgraph, form, &key, error))
+    if (place == MAP_ABSENT && subgraph->starts.count > 0 && !request->keeps_starts_exact) {
+        if (!let_starts_move(&cache->starts, subgraph, form, &entry.key, error))
             return NULL;
-        place = map_get(&cache->known, key);
+        place = map_get(&cache->known, entry.key);
     }
-    if (place != MAP_ABSENT)
-        return cache->plans.items[place];
-
-    Entry entry = {cache, NULL, key, subgraph->entries.count,
-                   tuning_for(&cache->tunings, device, target)};
-    for (;;) {
-        if (!load(&entry, subgraph, device, &allowed, stats, error))
-            return NULL;
-        if (!narrow_groups(entry.loaded, &allowed))
-            break;
-        discard(entry.loaded);
-    }
-    if (arena_run(&cache->arena, remember, &entry, error))
-        return entry.loaded;
-    discard(entry.loaded);
-    return NULL;
+    if (place == MAP_ABSENT)
+        return add(&entry, error);
+    LoadedPlan **loaded = &cache->plans.items[place];
+    return (*loaded)->is_ready || find_kernels(&entry, loaded, error) ? *loaded : NULL;
 }
 
 /* A cooperative launch is its plan's only one, and changes nothing if it is refused. */

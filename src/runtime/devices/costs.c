@@ -14,7 +14,6 @@ static const double TYPICAL_GPU_UNITS = 64;
 static const double CORES_THAT_FILL_MEMORY = 8;
 
 static const double BUS_LATENCY = 5e-6, BUS_BYTES = 16e9;
-static const double START_SECONDS = 0.3;
 /* Work that would hold one core this long is seldom alone, and a driver is started for it
  * at once. */
 static const double LARGE_SECONDS = 0.02;
@@ -76,6 +75,16 @@ static double transfer_seconds(const Buffer *buffer, const Device *device) {
         return 0;
     int crossings = !buffer->host + !(device && device_is_host(device));
     return crossings * (BUS_LATENCY + (double)buffer->bytes / BUS_BYTES);
+}
+
+double fetch_seconds(const Subgraph *subgraph) {
+    double seconds = 0;
+    for (int i = 0; i < subgraph->entries.count; i++) {
+        const Node *node = subgraph->entries.items[i].node;
+        if (node->kind == NODE_DATA && !node->buffer->host)
+            seconds += transfer_seconds(node->buffer, device_interpreter());
+    }
+    return seconds;
 }
 
 Cost cost_on(const Device *device, const Demand *demand) {

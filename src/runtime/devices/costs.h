@@ -5,6 +5,9 @@
 #include "plan/subgraph.h"
 #include "runtime/devices/device.h"
 
+/* Of a GPU's driver. */
+static const double START_SECONDS = 0.3;
+
 typedef struct {
     const Subgraph *subgraph;
     double work;       /* in additions */
@@ -23,5 +26,7 @@ typedef struct {
 Demand demand_of(const Subgraph *subgraph, bool for_reading, int threads);
 /* A NULL device stands for a typical GPU whose driver has not been loaded. */
 Cost cost_on(const Device *device, const Demand *demand);
+/* Of bringing its arrays to the host. */
+double fetch_seconds(const Subgraph *subgraph);
 /* Whether the cpu device is done before any other could have begun. */
 bool is_best_on_host(const Device *cpu, const Demand *demand);

@@ -5,6 +5,7 @@
 
 #include "os/clock.h"
 #include "os/threads.h"
+#include "runtime/cache/background.h"
 #include "runtime/devices/device.h"
 #include "runtime/profiling/spans.h"
 
@@ -49,6 +50,7 @@ static DeviceSet devices_to_drain(void) {
 }
 
 static void block_new_calls(void) {
+    background_close();
     DeviceSet open = devices_to_drain();
     if (!open)
         return;

@@ -24,8 +24,10 @@ typedef struct {
     /* The seconds that each device would have saved lately, had it been open and held the data. */
     double credits[MAX_DEVICES];
     Refusal refusals[REFUSAL_COUNT];
-    DeviceSet shunned;   /* they could not be opened */
-    DeviceSet announced; /* the user has heard that work is not going there */
+    DeviceSet shunned;         /* they could not be opened */
+    DeviceSet announced;       /* the user has heard that work is not going there */
+    double driverless_seconds; /* interpreted so as not to start a driver */
+    bool interpreter_lacked_memory;
 } Placer;
 
 /* Fails, with the reason, if the device cannot keep the numerical contract for the subgraph. */

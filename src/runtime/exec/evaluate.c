@@ -1,14 +1,20 @@
 #include "runtime/exec/evaluate.h"
 
+#include "runtime/cache/deferral.h"
 #include "runtime/devices/placement.h"
 #include "runtime/exec/calls.h"
 #include "runtime/exec/execute.h"
 #include "runtime/exec/interpret.h"
+#include "runtime/exec/stand_ins.h"
 #include "runtime/exec/user_kernels.h"
 #include "runtime/loops/notes.h"
 
 /* A joined kernel serves one plan alone, so only a plan that recurs repays compiling it. */
 enum { RUNS_BEFORE_JOINING = 2, RUNS_BEFORE_JOINING_LATE = 256 };
+
+/* What is lost for want of a better plan: for each step that is not joined, for each chunk of a
+ * loop that is replayed, and for each node that is planned again. */
+static const double STEP_SECONDS = 5e-6, CHUNK_SECONDS = 5e-3, PLANNING_SECONDS = 5e-6;
 
 static const Node *failed_input(const Node *node) {
     for (int i = 0; i < node->input_count; i++)
@@ -82,33 +88,123 @@ static bool repays_joining(Session *session, const Subgraph *subgraph, LoadedPla
     return ++plan->runs > (is_early ? RUNS_BEFORE_JOINING : RUNS_BEFORE_JOINING_LATE);
 }
 
+/* While the kernels that take starts as arguments compile, those for exact ones may serve. */
+static LoadedPlan *keep_starts_exact(Session *session, const Subgraph *subgraph,
+                                     const LoadedPlan *moving, bk_error *error) {
+    PlanRequest request = moving->request;
+    if (plan_defer(moving, PLANNING_SECONDS * subgraph->entries.count)) {
+        PlanRequest exact = request;
+        exact.keeps_starts_exact = true;
+        LoadedPlan *plan = session_plan(session, subgraph, &exact, &(bk_error){0});
+        if (plan && plan->is_ready)
+            return plan;
+    }
+    LoadedPlan *plan = session_plan(session, subgraph, &request, error);
+    if (plan)
+        plan->might_keep_starts_exact = false;
+    return plan;
+}
+
+/* A plan that the work needs. It is ready, unless something may stand in for it. */
+static LoadedPlan *needed_plan(Session *session, const Subgraph *subgraph, PlanRequest *request,
+                               bk_error *error) {
+    LoadedPlan *plan = session_plan(session, subgraph, request, error);
+    if (plan && !plan->is_ready && plan->might_keep_starts_exact)
+        plan = keep_starts_exact(session, subgraph, plan, error);
+    if (!plan || plan->is_ready || allows_stand_ins(session, subgraph))
+        return plan;
+    PlanRequest waiting = *request;
+    waiting.waits = true;
+    return session_plan(session, subgraph, &waiting, error);
+}
+
+/* The joined plan once it is ready, and until then the one that runs already. */
+static LoadedPlan *join_in_background(Session *session, const Subgraph *subgraph,
+                                      const LoadedPlan *plain, PlanRequest *request,
+                                      bk_error *error) {
+    PlanRequest existing = plain->request;
+    double loss = subgraph->loop ? CHUNK_SECONDS : STEP_SECONDS * (plain->plan.steps.count - 1);
+    bk_error cause;
+    LoadedPlan *plan = session_plan(session, subgraph, request, &cause);
+    request->waits = true;
+    if (plan && !plan->is_ready && !plan_defer(plan, loss))
+        plan = session_plan(session, subgraph, request, &cause);
+    if (plan && plan->is_ready)
+        return plan;
+    bool has_failed = !plan;
+    if (has_failed)
+        log_line(session->stats.fallbacks++ ? LOG_PLANS : LOG_WARNINGS,
+                 "kernels on %s stay separate, and so run slower: %s", existing.device->info.id,
+                 cause.message);
+    existing.waits = true;
+    plan = session_plan(session, subgraph, &existing, error);
+    if (plan)
+        plan->joining = has_failed ? JOINING_FAILED : JOINING_AWAITED;
+    return plan;
+}
+
 LoadedPlan *plan_for(Session *session, const Subgraph *subgraph, Device *device, bk_error *error) {
     if (!device_open(device, error))
         return NULL;
-    Target target = device_target(device, &session->settings);
-    LoadedPlan *plan =
-        plan_cache_get(&session->plans, subgraph, device, &target, &session->stats, error);
-    if (!plan || !repays_joining(session, subgraph, plan))
+    PlanRequest request = {device, device_target(device, &session->settings),
+                           .waits = session->settings.compile == COMPILE_AND_WAIT};
+    LoadedPlan *plan = needed_plan(session, subgraph, &request, error);
+    if (!plan || !plan->is_ready || plan->joining == JOINING_FAILED ||
+        !repays_joining(session, subgraph, plan))
         return plan;
-    target.joins_steps = true;
-    return plan_cache_get(&session->plans, subgraph, device, &target, &session->stats, error);
+    request.target.joins_steps = true;
+    plan->joining = JOINING_UNTRIED;
+    /* A loop that is resident from its first trip has no kernels for going on without that. */
+    if (request.waits || (subgraph->loop && target_joins_early(&request.target)))
+        return needed_plan(session, subgraph, &request, error);
+    return join_in_background(session, subgraph, plan, &request, error);
 }
 
-static bool load_and_execute(Session *session, const Subgraph *subgraph, Device *device,
-                             bool for_reading, bool *may_retry, bk_error *error) {
-    LoadedPlan *plan = plan_for(session, subgraph, device, error);
-    bool done = plan && execute_plan(session, subgraph, plan, for_reading, error);
-    *may_retry = plan && !done && plan_gives_way(plan, error);
+/* One attempt at a subgraph. */
+typedef struct {
+    const Subgraph *subgraph;
+    bool for_reading;
+    DeviceSet excluded; /* from it and from the next */
+    bool may_retry;     /* after a failure */
+} Attempt;
+
+/* Kernels may need less memory. */
+static bool interpret_instead(Session *session, Attempt *attempt, const Plan *plan,
+                              bk_error *error) {
+    if (interpret_subgraph(session, attempt->subgraph, plan, error))
+        return true;
+    attempt->may_retry = error->status == BK_ERROR_MEMORY;
+    session->placer.interpreter_lacked_memory |= attempt->may_retry;
+    return false;
+}
+
+/* `device` becomes any that stands in. */
+static bool load_and_execute(Session *session, Attempt *attempt, Device **device, bk_error *error) {
+    const Subgraph *subgraph = attempt->subgraph;
+    if (spares_driver(session, subgraph, *device)) {
+        *device = device_interpreter();
+        return interpret_instead(session, attempt, NULL, error);
+    }
+    LoadedPlan *plan = plan_for(session, subgraph, *device, error);
+    if (plan && !plan->is_ready)
+        plan = stand_in_or_wait(session, subgraph, plan, attempt->excluded, device, error);
+    if (!plan)
+        return false;
+    session->plans.interpreted = (*device)->backend ? NULL : plan;
+    if (!(*device)->backend)
+        return interpret_instead(session, attempt, &plan->plan, error);
+    bool done = execute_plan(session, subgraph, plan, attempt->for_reading, error);
+    attempt->may_retry = !done && plan_gives_way(plan, error);
     return done;
 }
 
-static bool run_on(Session *session, const Subgraph *subgraph, Device *device, bool for_reading,
-                   bool *may_retry, bk_error *error) {
-    if (!device->backend)
-        return interpret_subgraph(session, subgraph, NULL, error);
-    device->occupants++;
-    bool done = load_and_execute(session, subgraph, device, for_reading, may_retry, error);
-    device->occupants--;
+static bool run_on(Session *session, Attempt *attempt, Device **device, bk_error *error) {
+    Device *chosen = *device;
+    if (!chosen->backend)
+        return interpret_subgraph(session, attempt->subgraph, NULL, error);
+    chosen->occupants++;
+    bool done = load_and_execute(session, attempt, device, error);
+    chosen->occupants--;
     return done;
 }
 
@@ -123,47 +219,46 @@ static bool is_fault_of(Device *device, const bk_error *error) {
            (error->status == BK_ERROR_MEMORY && !device_is_host(device));
 }
 
-/* One attempt at the subgraph. If it fails, `excluded` has the devices that are not to
- * try again. */
-static bool attempt(Session *session, const Subgraph *subgraph, bool for_reading,
-                    DeviceSet *excluded, bool *may_retry, bk_error *error) {
+static bool make_attempt(Session *session, Attempt *attempt, bk_error *error) {
+    const Subgraph *subgraph = attempt->subgraph;
     Device *fixed = session_fixed_device(session), *device = fixed;
-    if (is_host_work(subgraph, for_reading))
+    if (is_host_work(subgraph, attempt->for_reading))
         device = fixed = device_interpreter();
     else if (!fixed)
-        device = place_subgraph(session, subgraph, for_reading, *excluded, error);
+        device = place_subgraph(session, subgraph, attempt->for_reading, attempt->excluded, error);
     else if (!device_suits(device, subgraph, &session->settings, error))
         return false;
     if (!device)
         return false;
 
     DeviceSet sound = session->store.devices & ~devices_lost() & ~device_bit(device);
-    if (run_on(session, subgraph, device, for_reading, may_retry, error))
+    if (run_on(session, attempt, &device, error))
         return true;
-    if (*may_retry)
+    if (attempt->may_retry)
         return false;
     if (sound & devices_lost()) {
-        *may_retry = true; /* an input was lost elsewhere, which the next trace finds */
+        attempt->may_retry = true; /* an input was lost elsewhere, which the next trace finds */
     } else if (is_fault_of(device, error) && !fixed &&
-               (!subgraph->kernel || user_kernel_may_move(subgraph, &session->settings,
-                                                          *excluded | device_bit(device), error))) {
+               (!subgraph->kernel ||
+                user_kernel_may_move(subgraph, &session->settings,
+                                     attempt->excluded | device_bit(device), error))) {
         placement_failed(session, device, subgraph->key, error);
-        *excluded |= device_bit(device);
-        *may_retry = true;
+        attempt->excluded |= device_bit(device);
+        attempt->may_retry = true;
     }
     return false;
 }
 
 static bool compute_traced(Session *session, const Subgraph *subgraph, int count,
                            Node *const *wanted, bool for_reading, bk_error *error) {
-    DeviceSet excluded = 0;
-    while (subgraph && (subgraph = settle(session, subgraph, count, wanted, error))) {
-        bool may_retry = false;
-        if (attempt(session, subgraph, for_reading, &excluded, &may_retry, error)) {
+    Attempt attempt = {.for_reading = for_reading};
+    while (subgraph && (attempt.subgraph = settle(session, subgraph, count, wanted, error))) {
+        attempt.may_retry = false;
+        if (make_attempt(session, &attempt, error)) {
             error->status = BK_OK;
             return true;
         }
-        subgraph = may_retry ? session_trace(session, count, wanted, error) : NULL;
+        subgraph = attempt.may_retry ? session_trace(session, count, wanted, error) : NULL;
     }
     return false;
 }

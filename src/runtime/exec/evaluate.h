@@ -16,5 +16,5 @@ const Subgraph *trace_for_showing(Session *session, int count, Node *const *want
 /* The device that the subgraph would go to. */
 Device *predict_device(Session *session, const Subgraph *subgraph, bool for_reading,
                        bk_error *error);
-/* The plan lasts until the next call. */
+/* The plan lasts until the next call. Under `auto` it may not be ready. */
 LoadedPlan *plan_for(Session *session, const Subgraph *subgraph, Device *device, bk_error *error);

@@ -239,6 +239,8 @@ static double loop_seconds(const Subgraph *subgraph) {
     double trips[LOOP_LEVELS] = {0}, seconds = 0;
     for (int n = subgraph->entries.count - 1; n >= 0; n--) {
         const Node *node = subgraph->entries.items[n].node;
+        if (node_is_opaque(node))
+            return HUGE_VAL;
         if (node->kind == NODE_LOOP) {
             bool is_known = node->inputs[LOOP_COUNT]->kind == NODE_CONSTANT;
             trips[node->attributes.loop.level] =

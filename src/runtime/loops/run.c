@@ -6,6 +6,7 @@
 #include "plan/loops.h"
 #include "runtime/exec/evaluate.h"
 #include "runtime/exec/interpret.h"
+#include "runtime/exec/stand_ins.h"
 #include "runtime/loops/replay.h"
 #include "transform/split.h"
 #include "verify/verify.h"
@@ -54,7 +55,8 @@ static bool store_operands(Run *run, const Node *loop, bk_error *error) {
 
 static int64_t trips_of_resident(const Settings *settings, const Subgraph *subgraph,
                                  const LoadedPlan *loaded) {
-    if (!step_needs_verifying(settings, subgraph, loaded->plan.steps.items, loaded->launches.items))
+    if (loaded->is_ready &&
+        !step_needs_verifying(settings, subgraph, loaded->plan.steps.items, loaded->launches.items))
         return LATER_CHUNK;
     int64_t affordable = (int64_t)(CHECKED_WORK / (subgraph->trip_work + 1));
     return max_i64(min_i64(affordable, MOST_CHECKED_TRIPS), FEWEST_CHECKED_TRIPS);
@@ -87,6 +89,7 @@ static Choice choose(Session *session, const Node *loop) {
         bool has_lasted = loop_has_lasted(&session->loop_notes, choice.note.key);
         choice.most_trips = has_lasted ? LATER_CHUNK : FIRST_CHUNK;
         choice.may_run_ahead = has_lasted && loaded->plan.target.shape == SHAPE_GPU &&
+                               loaded->joining != JOINING_AWAITED &&
                                subgraph->trip_work < SMALL_WORK;
     } else {
         choice.most_trips = MAX_TRIPS;
@@ -177,7 +180,7 @@ static bool run_chunk(Run *run, Node *chunk, Node *const *finals, Choice choice,
     /* The scalar loop that a split leaves to the host is not worth a note. */
     if (choice.note.key && !(run->splits > 0 && choice.note.strategy == STRATEGY_INTERPRETED))
         note_loop(&session->loop_notes, &choice.note);
-    if (is_launched)
+    if (is_launched || (run->rest && stand_in_for_trips(session, chunk)))
         return true;
 
     Node **values = ARENA_NEW(&run->builder.arena, Node *, width);
