@@ -214,13 +214,8 @@ static bool make_chunk(void *state, bk_error *error) {
     Trace *trace = job->trace;
     Context *context = job->call->context;
     Builder *builder = &job->builder;
-    Callbacks callbacks = {trace->site,
-                           trace->count,
-                           trace->outputs,
-                           trace->parameters,
-                           trace->condition,
-                           trace->results,
-                           context->distributor != NULL};
+    Callbacks callbacks = {trace->site,       trace->count,     trace->outputs,
+                           trace->parameters, trace->condition, trace->results};
     WhileState now = {trace->flag, trace->trips,
                       arena_copy(&builder->arena, trace->state, sizeof trace->state)};
     if (!now.flag)

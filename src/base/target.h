@@ -22,7 +22,7 @@ typedef struct {
     int32_t argument_bytes;     /* of one kernel's arguments, counting 8 for each */
     int32_t vector_bytes;       /* of a CPU's widest register; 16 on a GPU */
     int32_t compute_capability; /* 90 for NVIDIA's 9.0; 0 for other makers */
-    int32_t cooperative_groups; /* the most that can wait for each other; CUDA only */
+    int32_t cooperative_groups; /* the most that can wait for each other; NVIDIA only */
     int32_t stream_kib;         /* a kernel that moves this much streams; 0 for never */
     int32_t least_image_words;  /* a gather goes through an image only if it spans this many, */
     int32_t most_image_words;   /* and reaches no further than this; 0 for no images */
@@ -34,7 +34,8 @@ typedef struct {
     char f64_extension[32]; /* OpenCL only */
 } Target;
 
-/* Whether small steps gain by joining. Without `cooperative_groups` they then run in one group. */
+/* Whether small steps gain by joining outside a loop. Without `cooperative_groups` they then run in
+ * one group. */
 static inline bool target_can_join(const Target *target) {
     return target->shape == SHAPE_GPU;
 }

@@ -3,14 +3,17 @@
 
 #include "graph/node.h"
 
-enum { MAX_PHASES = 6 };
+/* A loop makes so many trips that it repays a larger kernel. */
+enum { MAX_PHASES = 6, MAX_PHASES_IN_LOOP = 48 };
 
 typedef enum {
     JOIN_NONE, /* there is one phase */
-    /* A group takes its rows through all the phases, and finds them in cache after the first. */
+    /* A group takes its rows through all the phases. After the first it finds them in its own
+     * memory, or else in cache. */
     JOIN_ROWS,
-    /* Each phase ends before the next starts. It is for work so small that a launch for each would
-     * outlast it, and for a target with `joins_steps`. A loop around such phases is resident. */
+    /* Each phase ends before any that needs it. It is for work so small that a launch for each
+     * would outlast it, and for a target with `joins_steps`. A loop around such phases is resident.
+     */
     JOIN_GRID
 } Joining;
 

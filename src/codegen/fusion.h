@@ -22,6 +22,8 @@ typedef struct {
 
 enum { ANY_LANES = 0 };
 
+typedef LIST(const Node *) NodeList;
+
 typedef struct {
     Domain domain;
     int lanes; /* of its reductions' order, or ANY_LANES */
@@ -33,6 +35,10 @@ typedef struct {
     /* If any: the trailing axes of a row, of which each group is to take whole ones. */
     AxisSet row_axes;
     bool has_later_phase; /* which will look for its results in cache */
+    /* Nodes with an element for each point, which it leaves in its group's memory for that phase.
+     */
+    NodeList kept;
+    const bool *is_in_group; /* by Node.number, or NULL: which other stored nodes lie there */
 } Fusion;
 
 /* The points over which a node is computed. Those of a NODE_UPDATE are its new values. */

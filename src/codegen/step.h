@@ -15,6 +15,7 @@ typedef struct {
     int node;
     /* It may take the memory of an input of its size that is read in place. */
     bool may_overwrite;
+    bool is_in_group; /* of a phase: it lies in the group's memory */
     size_t bytes;
     int base; /* 1 + the input that it starts as, or 0; see step_base */
 } StepOutput;
@@ -42,7 +43,15 @@ typedef struct {
     const IntList *members;
     IntList written; /* the members that have elements in memory */
     BlockTotals block_totals;
+
+    /* Of a phase. */
+    const bool *is_in_group; /* as its Fusion has it */
+    int64_t points_of_group; /* if each takes whole rows */
 } Step;
+
+static inline bool step_finds_in_group(const Step *step, int node) {
+    return step->is_in_group && step->is_in_group[node];
+}
 
 /* The input of which an output starts as a copy, or as the very memory if that is free; or -1. */
 static inline int step_base(const Step *step, int output) {

@@ -30,6 +30,6 @@ typedef struct {
 typedef enum {
     STRATEGY_REPLAYED, /* the body is planned as ordinary work, once for each trip */
     STRATEGY_FUSED,    /* one kernel, in which each point makes all its trips */
-    STRATEGY_RESIDENT, /* one kernel, whose groups wait for each other after each trip */
+    STRATEGY_RESIDENT, /* one kernel, in which all points finish a trip before the next */
     STRATEGY_INTERPRETED
 } LoopStrategy;

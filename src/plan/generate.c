@@ -4,8 +4,12 @@
 #include "codegen/ir/lower.h"
 #include "codegen/print/print_phases.h"
 #include "codegen/print/print_schedule.h"
+#include "plan/kept_rows.h"
 #include "primitives/matmul/schedule.h"
 #include "primitives/primitives.h"
+
+/* A resident loop makes a product of matrices as it does any reduction, up to these sizes. */
+enum { SMALL_PRODUCT = 1 << 20, SHORT_CHAIN = 256 };
 
 /* An array that a loop walks starts as its initial value. One that points share is never
  * in place. */
@@ -21,12 +25,14 @@ static StepOutput output_of_loop(const Fusion *fusion, const Node *final, Step *
 
 static void declare_arrays(const Fusion *fusion, Step *step) {
     Arena *arena = step->schedule.arena;
+    step->is_in_group = fusion->is_in_group;
     for (int i = 0; i < fusion->members.count; i++) {
         const Member *member = &fusion->members.items[i];
         const Node *node = member->node;
         StepOutput output = {.node = node->number,
                              .may_overwrite =
                                  member->role == ROLE_BODY && node->kind != NODE_UPDATE,
+                             .is_in_group = step_finds_in_group(step, node->number),
                              .bytes = node_bytes(node)};
         if (node->kind == NODE_UPDATE) {
             LIST_PUSH(arena, step->inputs, (StepInput){.node = node->inputs[0]->number});
@@ -37,24 +43,38 @@ static void declare_arrays(const Fusion *fusion, Step *step) {
         if (member->is_output)
             LIST_PUSH(arena, step->outputs, output);
     }
+    for (int i = 0; i < fusion->kept.count; i++)
+        LIST_PUSH(arena, step->outputs,
+                  (StepOutput){.node = fusion->kept.items[i]->number,
+                               .may_overwrite = true,
+                               .is_in_group = true});
+}
+
+static bool is_small_product(const Kernel *domain) {
+    return domain->term_count <= SHORT_CHAIN &&
+           domain->row_count <= SMALL_PRODUCT / domain->term_count;
 }
 
 /* False if it makes no phase: it is empty, a loop with an obstacle, or a product whose own launches
  * are now in `part`. */
-static bool generate_phase(const Fusion *fusion, Arena *scratch, Step *part, Phase *phase) {
+static bool generate_phase(PhasedKernel *kernel, const Fusion *fusion, Step *part) {
     declare_arrays(fusion, part);
     if (shape_count(&fusion->domain.shape) == 0)
         return false;
-    Kernel *domain = lower_fusion(fusion, scratch);
+    Kernel *domain = lower_fusion(fusion, kernel->arena);
     if ((domain->loop && domain->loop->obstacle.kind != OBSTACLE_NONE) ||
-        schedule_product(domain, part))
+        (!(kernel->loop && is_small_product(domain)) && schedule_product(domain, part)))
         return false;
     kernel_choose_variant(domain, &part->schedule);
     if (part->schedule.target->shape == SHAPE_CPU)
         schedule_for_cpu(domain, part);
     else
         schedule_for_gpu(domain, part);
-    *phase = phase_new(domain, part);
+    Phase phase = phase_new(domain, part);
+    const Node *first = fusion->loop ? fusion->loop : fusion->members.items[0].node;
+    phase.update = first->kind == NODE_UPDATE ? first : NULL;
+    phase.kept = fusion->kept;
+    LIST_PUSH(kernel->arena, kernel->phases, phase);
     return true;
 }
 
@@ -73,25 +93,68 @@ static void record_origin(const KernelForm *form, const Fusion *fusions, Step *s
     step->form = *form;
 }
 
+/* Starts the kernel afresh. A lone phase is generated straight into `step`. */
+static bool generate_phases(PhasedKernel *kernel, const Fusion *fusions, Step *step) {
+    const Target *target = step->schedule.target;
+    const KernelForm form = kernel->form;
+    *kernel = (PhasedKernel){.arena = kernel->arena, .form = form, .loop = kernel->loop};
+    for (int i = 0; i < form.phase_count; i++) {
+        Fusion fusion = fusions[i];
+        fusion.row_axes = form.row_axes;
+        fusion.has_later_phase = form.joining == JOIN_ROWS && i < form.phase_count - 1;
+        Step *part = form.joining == JOIN_NONE ? step : ARENA_NEW(kernel->arena, Step, 1);
+        if (part != step)
+            part->schedule = (Schedule){.arena = kernel->arena, .target = target};
+        if ((!fusion.loop && node_is_own_step(fusion.members.items[0].node)) ||
+            !generate_phase(kernel, &fusion, part))
+            return false;
+    }
+    return arrange_phases(kernel, target);
+}
+
+static Fusion *copy_fusions(const PhasedKernel *kernel, const Fusion *fusions) {
+    return arena_copy(kernel->arena, fusions, (size_t)kernel->form.phase_count * sizeof *fusions);
+}
+
+/* A CPU finds its rows in cache, and so does a GPU if they are too long to keep. */
+static bool generate_rows(PhasedKernel *kernel, const Fusion *fusions, Step *step) {
+    Fusion *keeping = copy_fusions(kernel, fusions);
+    return (step->schedule.target->shape == SHAPE_GPU &&
+            keep_rows(keeping, kernel->form.phase_count, kernel->arena) &&
+            generate_phases(kernel, keeping, step)) ||
+           generate_phases(kernel, fusions, step);
+}
+
+/* Only the phases' schedules show where the arrays can lie, and their text then has to say. */
+static bool generate_trip(PhasedKernel *kernel, const Fusion *fusions, Step *step) {
+    if (!generate_phases(kernel, fusions, step))
+        return false;
+    if (!kernel->is_pool_in_group)
+        return true;
+    bool *is_in_group = ARENA_NEW(kernel->arena, bool, kernel->loop->number);
+    for (int n = 0; n < kernel->loop->number; n++)
+        is_in_group[n] =
+            kernel->home_of[n] != NO_HOME && !kernel->homes.items[kernel->home_of[n]].is_output;
+    Fusion *housed = copy_fusions(kernel, fusions);
+    for (int i = 0; i < kernel->form.phase_count; i++)
+        housed[i].is_in_group = is_in_group;
+    return generate_phases(kernel, housed, step);
+}
+
 bool generate_kernel(const KernelForm *form, const Fusion *fusions, const Node *resident_loop,
                      Arena *scratch, Step *step) {
-    const Target *target = step->schedule.target;
-    bool is_joined = form->joining != JOIN_NONE, has_phases = form->phase_count <= MAX_PHASES;
-    PhasedKernel kernel = {.form = *form, .loop = resident_loop};
-    Step parts[MAX_PHASES];
-    for (int i = 0; has_phases && i < form->phase_count; i++) {
-        Fusion fusion = fusions[i];
-        fusion.row_axes = form->row_axes;
-        fusion.has_later_phase = form->joining == JOIN_ROWS && i < form->phase_count - 1;
-        parts[i] = (Step){.schedule = {.arena = scratch, .target = target}};
-        has_phases =
-            (fusion.loop || !node_is_own_step(fusion.members.items[0].node)) &&
-            generate_phase(&fusion, scratch, is_joined ? &parts[i] : step, &kernel.phases[i]);
-    }
-    if (has_phases && arrange_phases(&kernel, target))
-        print_phases(&kernel, step);
-    else if (is_joined || fusions->loop)
+    if (form->phase_count > (resident_loop ? MAX_PHASES_IN_LOOP : MAX_PHASES))
         return false;
+    PhasedKernel kernel = {.arena = scratch, .form = *form, .loop = resident_loop};
+    const Step empty = *step;
+    bool has_phases = resident_loop                ? generate_trip(&kernel, fusions, step)
+                      : form->joining == JOIN_ROWS ? generate_rows(&kernel, fusions, step)
+                                                   : generate_phases(&kernel, fusions, step);
+    if (!(has_phases && print_phases(&kernel, step)) &&
+        (form->joining != JOIN_NONE || fusions->loop)) {
+        *step = empty;
+        return false;
+    }
     record_origin(form, fusions, step);
     return true;
 }

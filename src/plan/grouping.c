@@ -214,7 +214,8 @@ static void place(Grouping *grouping, const Node *node) {
 
 static bool is_computed_here(const Planner *planner, int number) {
     const Node *node = planner_node(planner, number);
-    return planner->is_stored[number] && node_is_pending(node) && !node_is_parameter(node);
+    return planner->is_stored[number] && node_is_pending(node) && !node_is_parameter(node) &&
+           !(planner->is_given && planner->is_given[number]);
 }
 
 static void find_readers(Grouping *grouping) {

@@ -1,5 +1,7 @@
 #include "plan/loops.h"
 
+#include <string.h>
+
 #include "base/numbers.h"
 #include "codegen/ir/lower.h"
 #include "graph/view.h"
@@ -139,24 +141,28 @@ Obstacle find_obstacle(const Subgraph *subgraph, const bool *is_stored, Arena *a
     return kernel->loop->obstacle;
 }
 
-/* Each next value must be an array that the trip makes for it alone. */
-bool resident_body(const Subgraph *subgraph, Arena *arena, Subgraph *body) {
+const bool *resident_body(const Subgraph *subgraph, const bool *is_operand, Arena *arena,
+                          Subgraph *body) {
     const Node *loop = subgraph->loop;
     *body = *subgraph;
     body->entries.count = loop->number;
     body->entries.items =
         arena_copy(arena, subgraph->entries.items, (size_t)loop->number * sizeof(SubgraphEntry));
+    bool *is_given = memset(ARENA_NEW(arena, bool, loop->number), true, (size_t)loop->number);
     for (int place = 0; place < loop_width(loop); place++) {
         const Node *next = loop_next(loop, place);
-        SubgraphEntry *entry = &body->entries.items[next->number];
-        if (!next->open_loops || node_is_parameter(next) || entry->is_root)
-            return false;
-        entry->is_root = true;
+        if (next->kind == NODE_TRIP)
+            return NULL;
+        body->entries.items[next->number].is_root = true;
+        is_given[next->number] = is_operand[next->number];
     }
-    for (int n = 0; n < loop->number; n++)
-        if (body->entries.items[n].node->kind == NODE_LOOP ||
-            node_is_opaque(body->entries.items[n].node))
-            return false;
-    /* It has no counter of its own. */
-    return subgraph->entries.items[loop->inputs[LOOP_TRIP]->number].uses == loop_width(loop) + 1;
+    for (int n = loop->number - 1; n >= 0; n--) {
+        const Node *node = body->entries.items[n].node;
+        is_given[n] |= node_is_parameter(node);
+        if (!is_given[n] && node_is_own_step(node))
+            return NULL;
+        for (int k = 0; !is_given[n] && k < node->input_count; k++)
+            is_given[node->inputs[k]->number] = is_operand[node->inputs[k]->number];
+    }
+    return is_given;
 }

@@ -29,15 +29,17 @@ static bool fits_device(const Schedule *schedule) {
     return true;
 }
 
-static Planner group_nodes(Job *job, const Subgraph *subgraph, Size budget) {
+static Planner group_nodes(Job *job, const Subgraph *subgraph, const bool *is_given, Size budget) {
     int count = subgraph->entries.count;
     Planner planner = {.arena = &job->scratch,
                        .subgraph = subgraph,
-                       .plans_body = subgraph != job->subgraph,
+                       .is_given = is_given,
                        .budget = budget,
                        .is_stored = ARENA_NEW(&job->scratch, bool, count),
                        .reasons = ARENA_NEW(&job->scratch, StoreReason, count),
                        .marks = ARENA_NEW(&job->scratch, int, count)};
+    for (int n = 0; is_given && n < count; n++)
+        planner.is_stored[n] = is_given[n];
     choose_stored(&planner);
     form_groups(&planner);
     return planner;
@@ -46,7 +48,7 @@ static Planner group_nodes(Job *job, const Subgraph *subgraph, Size budget) {
 /* False if a kernel comes out too large. */
 static bool try_budget(Job *job, Size budget) {
     Plan *plan = job->plan;
-    Planner planner = group_nodes(job, job->subgraph, budget);
+    Planner planner = group_nodes(job, job->subgraph, NULL, budget);
     plan->steps.count = 0;
     for (int i = 0, taken; i < planner.groups.count; i += taken) {
         const Fusion *fusion = &planner.groups.items[i];
@@ -90,19 +92,19 @@ static bool make(void *state, bk_error *error) {
                 argument_limit(&job->plan->target));
 }
 
-/* Makes all of a subgraph one kernel, which is resident if that is the body of `loop`. */
-static bool try_joined(Job *job, const Subgraph *subgraph, const Node *loop) {
+/* Makes all of a subgraph one kernel, which is resident if that is a loop's body. */
+static bool try_joined(Job *job, const Subgraph *subgraph, const bool *is_given) {
     Plan *plan = job->plan;
     Target *target = &plan->target;
     Target usual = *target;
     usual.joins_steps = false;
     target->group_size =
         (int32_t)min_i64(JOINED_GROUP_SIZE, power_of_two_above(target->max_group_size + 1) / 2);
-    Planner planner = group_nodes(job, subgraph, usual_budget(target));
+    Planner planner = group_nodes(job, subgraph, is_given, usual_budget(target));
     KernelForm form = {.joining = JOIN_GRID, .phase_count = planner.groups.count};
     Step step = {.schedule = {.arena = &plan->arena, .target = target}};
     if (form.phase_count == 0 ||
-        !generate_kernel(&form, planner.groups.items, loop, &job->scratch, &step)) {
+        !generate_kernel(&form, planner.groups.items, subgraph->loop, &job->scratch, &step)) {
         *target = usual;
         return false;
     }
@@ -131,6 +133,12 @@ static Obstacle try_fused_loop(Job *job) {
     return obstacle;
 }
 
+static bool try_resident(Job *job, const bool *is_operand) {
+    Subgraph body;
+    const bool *is_given = resident_body(job->subgraph, is_operand, &job->scratch, &body);
+    return is_given && try_joined(job, &body, is_given);
+}
+
 /* A loop that is to be replayed gets no steps. */
 static bool make_for_loop(void *state, bk_error *error) {
     (void)error;
@@ -139,11 +147,10 @@ static bool make_for_loop(void *state, bk_error *error) {
     Obstacle obstacle = try_fused_loop(job);
     plan->obstacle = obstacle.kind;
     plan->culprit = obstacle.culprit ? obstacle.culprit->number : -1;
-    Subgraph body;
     if (obstacle.kind == OBSTACLE_NONE)
         plan->strategy = STRATEGY_FUSED;
-    else if (plan->target.joins_steps && resident_body(job->subgraph, &job->scratch, &body) &&
-             try_joined(job, &body, job->subgraph->loop))
+    else if (plan->target.joins_steps &&
+             try_resident(job, find_computed(job->subgraph, &job->scratch)))
         plan->strategy = STRATEGY_RESIDENT;
     return true;
 }
@@ -153,12 +160,33 @@ Obstacle plan_obstacle(const Plan *plan, const Subgraph *subgraph) {
                       plan->culprit < 0 ? NULL : subgraph->entries.items[plan->culprit].node};
 }
 
+static bool is_small_loop(const Subgraph *subgraph) {
+    return !loop_stops_by_element(subgraph->loop) && subgraph->trip_work < SMALL_WORK;
+}
+
 bool plan_might_join(const Plan *plan, const Subgraph *subgraph) {
-    const Node *loop = subgraph->loop;
-    bool has_parts = loop ? plan->strategy == STRATEGY_REPLAYED && loop_is_conditional(loop) &&
-                                !loop_stops_by_element(loop)
-                          : plan->steps.count > 1 && plan->steps.count <= MAX_PHASES;
-    return has_parts && target_can_join(&plan->target) && subgraph->work < SMALL_WORK;
+    if (subgraph->loop)
+        return plan->strategy == STRATEGY_REPLAYED && is_small_loop(subgraph);
+    return plan->steps.count > 1 && plan->steps.count <= MAX_PHASES &&
+           target_can_join(&plan->target) && subgraph->work < SMALL_WORK;
+}
+
+static bool rehearse_resident(void *state, bk_error *error) {
+    (void)error;
+    Job *job = state;
+    arena_join_run(&job->scratch, &job->plan->arena);
+    return try_resident(job, find_operands(job->subgraph, &job->scratch));
+}
+
+bool plan_could_be_resident(const Subgraph *subgraph, const Target *target) {
+    Plan plan = {.target = *target};
+    plan.target.joins_steps = true;
+    Job job = {.plan = &plan, .subgraph = subgraph};
+    bool could =
+        is_small_loop(subgraph) && arena_run(&plan.arena, rehearse_resident, &job, &(bk_error){0});
+    arena_free(&job.scratch);
+    plan_free(&plan);
+    return could;
 }
 
 static bool make_and_show(void *state, bk_error *error) {

@@ -22,6 +22,8 @@ bool plan_make(Plan *plan, const Subgraph *subgraph, const Target *target, bk_er
 Obstacle plan_obstacle(const Plan *plan, const Subgraph *subgraph);
 /* Whether a plan for the same subgraph with `joins_steps` is worth making. */
 bool plan_might_join(const Plan *plan, const Subgraph *subgraph);
+/* For a loop whose operands may still be pending. */
+bool plan_could_be_resident(const Subgraph *subgraph, const Target *target);
 void plan_free(Plan *plan);
 
 struct Planner;

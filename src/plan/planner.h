@@ -29,8 +29,9 @@ typedef struct {
 typedef struct Planner {
     Arena *arena;
     const Subgraph *subgraph;
-    /* The subgraph is one trip of a loop. Otherwise a loop's body is only shown, as part of it. */
-    bool plans_body;
+    /* If the subgraph is one trip of a loop, the nodes that are computed before the first.
+     * Otherwise NULL, and a loop's body is only shown, as part of it. */
+    const bool *is_given;
     Size budget;
     bool *is_stored;
     StoreReason *reasons;
@@ -50,7 +51,7 @@ static inline const Node *planner_node(const Planner *planner, int number) {
 }
 
 static inline bool planner_may_store(const Planner *planner, const Node *node) {
-    return planner->plans_body || !node->open_loops;
+    return planner->is_given || !node->open_loops;
 }
 
 static inline bool size_fits(Size size, Size budget) {

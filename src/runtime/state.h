@@ -3,6 +3,7 @@
 
 #include "runtime/cache/plans.h"
 #include "runtime/devices/placement.h"
+#include "runtime/loops/history.h"
 #include "runtime/loops/notes.h"
 #include "runtime/memory/signals.h"
 #include "runtime/session.h"
@@ -48,6 +49,7 @@ struct Session {
     Recogniser recogniser;
     IterationHash iteration;
     LoopNotes loop_notes;
+    LoopHistories loop_histories;
     DeviceSet reported_lost; /* lost, as a sync has reported */
     char *explanation;       /* the latest, from malloc */
     DeviceUse uses[MAX_DEVICES];

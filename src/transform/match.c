@@ -60,7 +60,8 @@ static bool find_role(const Matcher *matcher, Match *match) {
     if (node->kind == NODE_DATA && earlier->kind == NODE_DATA)
         return obstruct(matcher, OBSTACLE_NEW_ARRAY, NULL);
     return node_is_pending(node) && node->count > 0 && is_same_operation(node, earlier) &&
-           (node_suits_a_trip(node) || obstruct(matcher, OBSTACLE_OPERATION, node));
+           (node_fuses(node) || node->kind == NODE_UPDATE ||
+            obstruct(matcher, OBSTACLE_OPERATION, node));
 }
 
 /* A first trip may have had two equal leaves where the others share one. */

@@ -303,7 +303,7 @@ void recogniser_advance(Recogniser *recogniser, int count, Node **kept, Node **s
 
 bool recogniser_is_full(const Recogniser *recogniser) {
     return recogniser->trips == recogniser->room &&
-           (recogniser->room == MAX_TRIPS ||
+           (recogniser->room == MAX_TRIPS || recogniser->is_slow ||
             recogniser->trips * recogniser->trip_work >= AMPLE_WORK);
 }
 

@@ -60,6 +60,7 @@ typedef struct {
     Node *loop;
     int trips, room;
     bool has_new_body; /* since the iteration before */
+    bool is_slow;      /* the owner sets this if a trip takes long however little work it has */
     double trip_work;
     struct {
         char *elements;

@@ -78,22 +78,6 @@ static Node *unless_stopped(Builder *builder, Node *flag, Node *new, Node *old) 
     return is_covered ? builder_op(builder, OP_select, (Node *[]){flag, new, old}) : new;
 }
 
-/* A resident kernel needs an array for each next value, which the trip makes for it alone. */
-static void separate_next_values(Builder *builder, LoopParts *parts) {
-    for (int place = 0; place < parts->next.count; place++) {
-        Node **next = &parts->next.items[place];
-        bool is_own = !node_is_parameter(*next);
-        for (int earlier = 0; earlier < place; earlier++)
-            is_own &= parts->next.items[earlier] != *next;
-        if (!(*next)->open_loops)
-            *next = builder_op(
-                builder, OP_select,
-                (Node *[]){parts->carried.items[LOOP_FLAG], *next, parts->carried.items[place]});
-        else if (!is_own)
-            *next = builder_node(builder, NODE_RESHAPE, (*next)->dtype, &(*next)->shape, 1, next);
-    }
-}
-
 /* Sets the next value of a carried array, and notes that `*destination` is to get its final. */
 typedef struct {
     Builder *builder;
@@ -158,8 +142,6 @@ Node *while_chunk(Builder *builder, const Callbacks *callbacks, WhileState *now,
     parts->next.items[counter] =
         builder_op(builder, OP_add,
                    (Node *[]){parts->carried.items[counter], builder_constant(builder, BK_I64, 1)});
-    if (flag->count == 1 && !callbacks->is_sharded)
-        separate_next_values(builder, parts);
 
     Node *loop = builder_end_loop(
         builder, parts, builder_constant(builder, BK_I64, (uint64_t)count), true, callbacks->site);

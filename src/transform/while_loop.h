@@ -9,7 +9,6 @@ typedef struct {
     Node *const *parameters; /* for the state */
     Node *condition;         /* a bool that is not empty, of rank 0 if it has one element */
     Node *const *results;    /* the next state, then one trip's outputs */
-    bool is_sharded;
 } Callbacks;
 
 /* Where a loop has got to. */

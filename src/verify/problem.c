@@ -198,7 +198,7 @@ const Step *problem_generate(const Problem *problem, const Target *target) {
         is_stored[node->number] =
             !node_is_pending(node) || (node_is_parameter(node) && problem_is_resident(problem));
     }
-    Fusion fusions[MAX_PHASES];
+    Fusion *fusions = ARENA_NEW(problem->arena, Fusion, problem->form.phase_count);
     for (int i = 0; i < problem->form.phase_count; i++)
         fusions[i] = problem->loop && !problem_is_resident(problem)
                          ? loop_fusion(problem->loop, is_stored, problem->arena)

@@ -11,7 +11,8 @@ enum {
     GENERATED_NODES = 400,
     GUESSES_PER_CLASS = 4,
     MAX_REDRAWS = 8,
-    /* Matrix kernels and long sorts need more to be reached, and take longer to compile anyway. */
+    /* Matrix kernels, long sorts and resident loops need more to be reached, and take longer to
+       compile anyway. */
     TEMPLATE_WORK = 5 * WHOLE_WORK
 };
 
@@ -62,7 +63,7 @@ static bool guess_extents(Search *search, int number, SmallTrial *trial) {
             problem, (problem_is_resident(problem) ? resident_trip_counts : trip_counts)[number]);
     double most_work = number == 0 ? WHOLE_WORK : WHOLE_WORK / 2;
     if (search->step->schedule.work.kind == WORK_PRODUCT ||
-        search->step->schedule.launches.count > 1)
+        search->step->schedule.launches.count > 1 || problem_is_resident(problem))
         most_work = number == 0 ? TEMPLATE_WORK : most_work * 2;
     int64_t generations = min_i64(MAX_GENERATIONS, 4 + GENERATED_NODES / problem->nodes.count);
     for (int guess = 0, attempt = 0; guess < MAX_GUESSES && attempt < generations; guess++) {

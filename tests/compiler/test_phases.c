@@ -1,4 +1,6 @@
-/* Kernels of several phases, in the one-group form that GPUs without a grid barrier get. */
+/* Kernels of several phases: resident loops, joined plans and passes over rows. */
+#include <string.h>
+
 #include "support/support.h"
 
 /* OpenCL has joined a loop by its 17th trip, and a plan by its 257th run. */
@@ -52,10 +54,140 @@ static void one_group_takes_the_work_of_a_few_in_turn(bk_context cx) {
     check_resident(cx, 3000, 200);
 }
 
-static void a_loop_too_wide_for_one_group_keeps_its_launches(bk_context cx) {
-    if (current_config()->is_cuda)
-        skip_because("its groups can wait for each other");
-    assert_true(check_loop(cx, 70000, 30) > 30);
+static void a_loop_too_wide_for_the_device_keeps_its_launches(bk_context cx) {
+    assert_true(check_loop(cx, 400000, 20) > 20);
+}
+
+static void a_cpu_joins_a_tested_loop_once_it_has_run_long(bk_context cx) {
+    assert_true(check_loop(cx, 70, 900) > 900);
+    check_loop(cx, 70, 900);
+    check_loop(cx, 70, 900);
+    assert_in_range(check_loop(cx, 70, 900), 4, 8);
+}
+
+typedef struct {
+    bk_dtype dtype;
+    int64_t count;
+    int trips;
+} Steps;
+
+static bk_array sample_of(bk_context cx, const Steps *steps, bk_shape shape, uint64_t seed) {
+    return sample_array(cx, steps->dtype, shape, SAMPLE_MODERATE, seed);
+}
+
+static bk_array with_walls(bk_array u, double inflow) {
+    u = bk_set_slice(u, inflow, BK_AT(0));
+    return bk_set_slice(u, bk_slice(u, BK_AT(-2)), BK_AT(-1));
+}
+
+/* Two stages with walls, a step from a reduction, a number that changes, and a probe whose
+ * length promises a long loop. */
+static int advect(bk_context cx, const void *input, bk_array results[MAX_RESULTS]) {
+    const Steps *steps = input;
+    bk_scope scope = bk_enter(cx);
+    bk_array u = sample_of(cx, steps, BK_SHAPE(steps->count), 1);
+    bk_array probe = sample_of(cx, steps, BK_SHAPE(6000, 3), 2);
+    for (int trip = 0; trip < steps->trips; trip++) {
+        bk_array step = bk_div(0.1, bk_add(bk_max(bk_abs(u)), 1)), half = u;
+        for (int stage = 0; stage < 2; stage++)
+            half = with_walls(bk_sub(u, bk_mul(step, bk_sub(half, bk_roll(half, 1, 0)))),
+                              1.0 / (trip + 1));
+        u = half;
+        probe = bk_set_slice(probe, bk_slice(u, BK_RANGE(2, 5)), BK_AT(trip));
+        bk_keep(scope, u, probe);
+    }
+    results[0] = bk_leave(scope, u, probe);
+    results[1] = probe;
+    return 2;
+}
+
+/* The states rotate, and the older is needed again after a copy of it has been updated. */
+static int leapfrog(bk_context cx, const void *input, bk_array results[MAX_RESULTS]) {
+    const Steps *steps = input;
+    bk_scope scope = bk_enter(cx);
+    bk_array old = sample_of(cx, steps, BK_SHAPE(steps->count), 1);
+    bk_array now = sample_of(cx, steps, BK_SHAPE(steps->count), 2);
+    for (int trip = 0; trip < steps->trips; trip++) {
+        bk_array struck = bk_set_slice(old, 1, BK_AT(trip % steps->count));
+        bk_array next = bk_sub(bk_mul(bk_flip(now, 0), 0.5), bk_mul(bk_add(struck, old), 0.45));
+        old = now;
+        now = next;
+        bk_keep(scope, old, now);
+    }
+    results[0] = bk_leave(scope, now, old);
+    results[1] = old;
+    return 2;
+}
+
+/* Products of matrices, one of them a window that moves. */
+static int descend(bk_context cx, const void *input, bk_array results[MAX_RESULTS]) {
+    const Steps *steps = input;
+    bk_array data = sample_of(cx, steps, BK_SHAPE(100, steps->count), 1);
+    bk_scope scope = bk_enter(cx);
+    bk_array weights = sample_of(cx, steps, BK_SHAPE(steps->count, 9), 2);
+    for (int trip = 0; trip < steps->trips; trip++) {
+        bk_array window = bk_slice(data, BK_RANGE(trip % 80, trip % 80 + 12));
+        bk_array miss = bk_clamp(bk_matmul(window, weights), -1, 1);
+        weights = bk_sub(weights, bk_mul(1e-3, bk_matmul(bk_transpose(window), miss)));
+        bk_keep(scope, weights);
+    }
+    results[0] = bk_leave(scope, weights);
+    return 1;
+}
+
+static bool is_resident(bk_context cx) {
+    return strstr(bk_explain(BK_AS_TEXT, bk_iota(cx, BK_I32, 2)), "finish a trip before the next");
+}
+
+static void check_steps(bk_context cx, Computation loop, Steps steps) {
+    assert_matches_ref(cx, loop, &steps);
+    assert_true(is_resident(cx));
+    assert_in_range(stats_of(cx).launches, 1, 2 + steps.trips / 256);
+}
+
+static void stages_walls_and_a_probe_are_one_kernel(bk_context cx) {
+    check_steps(cx, advect, (Steps){BK_F64, 2500, 300});
+}
+
+static void small_stages_walls_and_a_probe_are_one_kernel(bk_context cx) {
+    check_steps(cx, advect, (Steps){BK_F32, 40, 5});
+}
+
+static void states_rotate_within_one_kernel(bk_context cx) {
+    check_steps(cx, leapfrog, (Steps){BK_F32, 30, 256});
+}
+
+static void products_with_a_moving_window_are_one_kernel(bk_context cx) {
+    check_steps(cx, descend, (Steps){BK_F32, 20, 300});
+}
+
+static void a_short_loop_waits_for_no_large_kernel_until_it_has_run_long(bk_context cx) {
+    Steps steps = {BK_F32, 30, 200};
+    bk_array results[MAX_RESULTS];
+    for (int run = 0; run < 12; run++) {
+        assert_false(is_resident(cx));
+        leapfrog(cx, &steps, results);
+        bk_eval(results[0], results[1]);
+    }
+    assert_true(is_resident(cx));
+}
+
+/* A softmax, then rows that are needed at other points too, and so cannot be kept. */
+static int pass_over_rows(bk_context cx, const void *input, bk_array results[MAX_RESULTS]) {
+    const Steps *rows = input;
+    bk_array x = sample_of(cx, rows, BK_SHAPE(rows->trips, rows->count), 1);
+    bk_array powers = bk_exp(bk_sub(x, bk_expand_dims(bk_max(x, 1), 1)));
+    results[0] = bk_div(powers, bk_expand_dims(bk_sum(powers, 1), 1));
+    bk_eval(results[0]);
+    results[1] = bk_div(bk_add(x, bk_flip(x, 1)), bk_expand_dims(bk_sum(x, 1), 1));
+    return 2;
+}
+
+static void rows_of_any_length_are_kept_between_passes(bk_context cx) {
+    const Steps cases[] = {{BK_F32, 61, 2203}, {BK_F32, 1028, 1100}};
+    for (int i = 0; i < 2; i++)
+        assert_matches_ref(cx, pass_over_rows, &cases[i]);
+    assert_int_equal(stats_of(cx).launches, 4);
 }
 
 static bk_array normalised(bk_array x) {
@@ -84,7 +216,14 @@ int main(void) {
     const DeviceTest tests[] = {
         ON_CONFIGS(small_loops_take_no_more_launches_for_more_trips, CONFIGS_DRIVERS),
         ON_CONFIGS(one_group_takes_the_work_of_a_few_in_turn, CONFIGS_DRIVERS),
-        ON_CONFIGS(a_loop_too_wide_for_one_group_keeps_its_launches, CONFIGS_DRIVERS),
+        ON_CONFIGS(a_loop_too_wide_for_the_device_keeps_its_launches, CONFIGS_DRIVERS),
+        ON_CONFIGS(a_cpu_joins_a_tested_loop_once_it_has_run_long, CONFIGS_HOST),
+        ON_CONFIGS(stages_walls_and_a_probe_are_one_kernel, CONFIGS_DRIVERS),
+        ON_EACH_KIND(small_stages_walls_and_a_probe_are_one_kernel),
+        ON_EACH_KIND(states_rotate_within_one_kernel),
+        ON_EACH_KIND(products_with_a_moving_window_are_one_kernel),
+        ON_CONFIGS(a_short_loop_waits_for_no_large_kernel_until_it_has_run_long, CONFIGS_HOST),
+        ON_CONFIGS(rows_of_any_length_are_kept_between_passes, CONFIGS_DRIVERS),
         ON_CONFIGS(a_recurring_plan_becomes_one_launch, CONFIGS_DRIVERS),
     };
     return run_device_tests(tests);

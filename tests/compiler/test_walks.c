@@ -127,7 +127,7 @@ static void a_walk_that_cannot_fuse_makes_few_plans_and_says_why(bk_context cx) 
     assert_matches_ref(cx, pascal, &(int){400});
     assert_in_range(stats_of(cx).plans_made, 1, 8);
     const char *text = bk_explain(BK_AS_TEXT, bk_iota(cx, BK_I32, 2));
-    assert_non_null(strstr(text, "runs trip by trip, since the view at "));
+    assert_non_null(strstr(text, "finish a trip before the next, since the view at "));
     assert_non_null(strstr(text, "test_walks.c:"));
 }
 

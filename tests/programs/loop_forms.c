@@ -35,6 +35,10 @@ static Loop draw_loop(Dice *dice, const Loop *outer, int64_t most_trips) {
     loop.miss = draw_miss(dice, &loop);
     loop.walk = DICE_PICK(dice, walks);
     loop.trips = draw_trips(dice, most_trips);
+    /* Only a long loop of these kinds becomes one kernel. */
+    bool may_be_resident = loop.miss == LOOP_NEIGHBOUR || loop.miss == LOOP_REDUCTION;
+    if (may_be_resident && loop.type != LOOP_WHILE && loop.trips > 12 && most_trips > 300)
+        loop.trips = 258 + loop.trips % 40;
     if (loop.type == LOOP_WHILE) {
         loop.is_per_point = dice_chance(dice, 50);
         loop.outputs = dice_chance(dice, 35) ? 1 + dice_below(dice, MAX_OUTPUTS) : 0;

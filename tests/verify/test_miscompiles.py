@@ -379,7 +379,7 @@ class Opencl(Case):
         self.check_reproducer()
 
     def test_a_resident_loop_that_loses_its_state(self):
-        self.inject(replace("carried->state = carried->result;", ""))
+        self.inject(replace("*state = *next;", ""))
         # Its trips are then launched one by one.
         self.expect_caught("right", "while_loop", 300, BECK_OPENCL_SHAPE="gpu")
         self.assertRegex(self.log, "kernel resident gives wrong bits.*on synthetic data")

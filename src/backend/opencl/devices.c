@@ -159,6 +159,8 @@ static int32_t max_group_size(cl_device_id device) {
 }
 
 /* A CPU device is held to a GPU's limits, so that GPU shapes forced on it are those a GPU gets. */
+enum { MAX_POLLED_GROUPS = 1023 }; /* see phase_basics.inc */
+
 static void read_target(cl_device_id device, bool gpu, Target *target) {
     const uint64_t exact =
         CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
@@ -173,6 +175,9 @@ static void read_target(cl_device_id device, bool gpu, Target *target) {
     target->vector_bytes = gpu ? 16 : host_processor().vector_bytes;
     target->has_exact_f32 = (device_number(device, CL_DEVICE_SINGLE_FP_CONFIG) & exact) == exact;
     read_extensions(device, target);
+    /* OpenCL promises no order among groups. From this version on, NVIDIA's PTX does. */
+    if (gpu && target->compute_capability >= 70)
+        target->cooperative_groups = (int32_t)min_i64(target->compute_units, MAX_POLLED_GROUPS);
 }
 
 static const char *find_obstacle(cl_device_id device) {

@@ -35,6 +35,8 @@ static int64_t work_of(const Kernel *kernel) {
 }
 
 static int64_t groups_wanted(const Kernel *kernel, const Schedule *schedule) {
+    if (schedule->target->joins_steps)
+        return 1;
     int64_t per_unit = schedule->variant.values[CHUNKS_GROUPS_PER_UNIT];
     return max_i64(1, min_i64(work_of(kernel) / (WORK_PER_THREAD / 2),
                               schedule->target->compute_units * per_unit));

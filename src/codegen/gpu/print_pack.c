@@ -29,9 +29,9 @@ static void load_pack(PackPrinter *pack, const Value *load, int shift) {
     const char *type = print_pack_type(printer, load->dtype, pack->width);
     int to_start = 2 * shift <= pack->width ? -shift : pack->width - shift;
     pack->packs[load->id] = printer_fresh_name(printer);
-    text_line(&printer->functions, "%s %s = *(GLOBAL const %s *)(%s + (%s));", type,
-              pack->packs[load->id], type, load->operands[0]->name,
-              print_index(printer, index_of(load), to_start));
+    text_line(&printer->functions, "%s %s = *(%s const %s *)(%s + (%s));", type,
+              pack->packs[load->id], print_space(printer, load->operands[0]), type,
+              load->operands[0]->name, print_index(printer, index_of(load), to_start));
 }
 
 static void draw_pack(PackPrinter *pack, const Value *random) {
@@ -54,8 +54,9 @@ static void prepare_store(PackPrinter *pack, const Value *store) {
     const char *type = print_pack_type(printer, store->dtype, pack->width);
     const char *output = print_output(printer, store);
     pack->packs[store->id] = printer_fresh_name(printer);
-    pack->addresses[store->id] = arena_format(printer->arena, "(GLOBAL %s *)(%s + (%s))", type,
-                                              output, print_index(printer, index_of(store), 0));
+    pack->addresses[store->id] =
+        arena_format(printer->arena, "(%s %s *)(%s + (%s))", print_space(printer, store), type,
+                     output, print_index(printer, index_of(store), 0));
     text_line(&printer->functions, "%s %s;", type, pack->packs[store->id]);
 }
 

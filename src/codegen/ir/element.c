@@ -245,7 +245,8 @@ static Value *compute(Lowering *lowering, const Node *node, const Position *posi
 static Value *try_to_lower(Lowering *lowering, const Node *node, const Position *position) {
     Body *body = lowering->body;
     const Fusion *fusion = lowering->fusion;
-    if (node->kind == NODE_CONSTANT)
+    /* The phases of a resident loop are given its trip. */
+    if (node->kind == NODE_CONSTANT || (node->kind == NODE_TRIP && fusion->is_stored[node->number]))
         return ir_leaf(body, IR_CONSTANT, node->dtype, node->number);
     if (lowering->loop && is_obstructed(lowering))
         return ir_zero(body, node->dtype);

@@ -68,6 +68,8 @@ static void lower_points(Kernel *kernel, Lowering *lowering) {
             lower_store(lowering, member->node, 0, outputs);
         outputs += member->is_output;
     }
+    for (int i = 0; i < fusion->kept.count; i++)
+        lower_store(lowering, fusion->kept.items[i], 0, outputs + i);
     Position point = point_in(lowering, &fusion->domain.shape, 0);
     note_reads(kernel, lowering, point.flat);
 }

@@ -2,36 +2,50 @@
  * a loop. */
 #pragma once
 
+#include "codegen/fusion.h"
 #include "codegen/ir/kernel.h"
-#include "codegen/step.h"
 
 /* Who waits for whom, and then sees all that they have written. */
 typedef enum { BARRIER_NONE, BARRIER_GROUP, BARRIER_GRID } Barrier;
 
-/* How the groups that a phase has work for map to those of the launch. */
-typedef enum {
-    GROUPS_SAME,  /* one to one */
-    GROUPS_FIRST, /* likewise, and the launch's others are idle */
-    GROUPS_SERIAL /* the launch's only group does the work of each */
-} GroupMapping;
+enum { NO_HOME = -1 };
+
+/* Memory for arrays that begin and end within a launch. Several may have one home in turn. */
+typedef struct {
+    const Node *array; /* the latest, of rows that are kept */
+    size_t bytes;
+    size_t offset;  /* in the kernel's pool */
+    bool is_output; /* instead: it is the final of a walked array */
+} Home;
 
 typedef struct {
-    const Kernel *domain; /* with its bodies */
+    const Kernel *domain; /* with its bodies, or NULL for a copy */
     /* Its arrays, and one launch that has its functions and their arguments but no entry. */
     Step *part;
-    int64_t groups;
-    GroupMapping mapping;
-    int group_bytes; /* of storage that a group's threads share */
-    Barrier barrier; /* before it */
+    const Node *update; /* if that is what it makes */
+    NodeList kept;      /* see Fusion */
+    const Node *source; /* of a copy, */
+    int destination;    /* and the home that gets it */
+    int64_t groups;     /* that it has work for. The launch's may each take several in turn. */
+    int group_bytes;    /* of storage that a group's threads share */
+    Barrier barrier;    /* before it */
 } Phase;
 
 typedef struct {
+    Arena *arena;
     KernelForm form;
-    Phase phases[MAX_PHASES];
-    /* Around the phases, or NULL. It has a flag of one element, and makes at least one trip. */
-    const Node *loop;
-    Barrier trip_barrier; /* before the loop's condition is read */
+    LIST(Phase) phases;
+    int group_size;
     int64_t groups;
+
+    /* Around the phases, or NULL. Any flag has one element, and at least one trip is made. */
+    const Node *loop;
+    int *next_homes; /* by carried array, whose own home has the number of its place */
+
+    LIST(Home) homes;
+    int *home_of; /* by Node.number, or NULL if there are no homes */
+    size_t pool_bytes;
+    bool is_pool_in_group; /* rather than in scratch */
 } PhasedKernel;
 
 static inline Launch *phase_launch(const Phase *phase) {
@@ -40,6 +54,6 @@ static inline Launch *phase_launch(const Phase *phase) {
 
 /* For a domain that a fused schedule has laid out in `part`. */
 Phase phase_new(const Kernel *domain, Step *part);
-/* Settles the barriers and the groups. False if the phases cannot be joined in the
+/* Settles the homes, the barriers and the groups. False if the phases cannot be joined in the
  * kernel's form. */
 bool arrange_phases(PhasedKernel *kernel, const Target *target);

@@ -3,6 +3,6 @@
 
 #include "codegen/ir/phases.h"
 
-/* With JOIN_NONE, `step` is the one phase's part. Otherwise it is empty, and gets the arrays of all
- * the phases: what they pass among themselves remains among its outputs. */
-void print_phases(const PhasedKernel *kernel, Step *step);
+/* With JOIN_NONE, `step` is the one phase's part. Otherwise it is empty, and gets all the phases'
+ * arrays that have no home. False if its launch then has too many arguments. */
+bool print_phases(const PhasedKernel *kernel, Step *step);

@@ -101,6 +101,13 @@ static bool is_listed(const IntList *list, int number) {
     return false;
 }
 
+const char *print_space(const Printer *printer, const Value *value) {
+    const Step *step = printer->step;
+    bool is_in_group = value->opcode == IR_ARRAY ? step_finds_in_group(step, (int)value->number)
+                                                 : step->outputs.items[value->number].is_in_group;
+    return is_in_group ? "LOCAL" : "GLOBAL";
+}
+
 static const char *print_input(Printer *printer, const Value *value) {
     bool is_array = value->opcode == IR_ARRAY;
     /* A constant can be read both ways. */
@@ -115,7 +122,10 @@ static const char *print_input(Printer *printer, const Value *value) {
 
     const char *type = dtype_memory_type(value->dtype);
     *name = parameter_name(printer, is_array ? "in" : "constant");
-    declare(printer, is_array ? arena_format(printer->arena, "GLOBAL const %s *", type) : type,
+    declare(printer,
+            is_array
+                ? arena_format(printer->arena, "%s const %s *", print_space(printer, value), type)
+                : type,
             *name);
     LIST_PUSH(step->schedule.arena, printer->launch->arguments,
               (Argument){.kind = is_array ? ARGUMENT_INPUT : ARGUMENT_CONSTANT,
@@ -169,7 +179,8 @@ const char *print_output(Printer *printer, const Value *store) {
     if (!*name) {
         *name = parameter_name(printer, "out");
         declare(printer,
-                arena_format(printer->arena, "GLOBAL %s *", dtype_memory_type(store->dtype)),
+                arena_format(printer->arena, "%s %s *", print_space(printer, store),
+                             dtype_memory_type(store->dtype)),
                 *name);
         launch_memory(printer->launch, ARGUMENT_OUTPUT, (int)store->number);
     }

@@ -49,6 +49,8 @@ const char *print_index_number(Printer *printer, int64_t number);
 const char *print_quotient(Printer *printer, const char *dividend, int64_t divisor);
 const char *print_literal(Printer *printer, bk_dtype dtype, uint64_t bits);
 const char *print_output(Printer *printer, const Value *store);
+/* The address space of an IR_ARRAY, or of a store's output. */
+const char *print_space(const Printer *printer, const Value *value);
 const char *print_fault_word(Printer *printer);
 const char *print_pack_type(Printer *printer, bk_dtype dtype, int width);
 /* The operands have their names. */

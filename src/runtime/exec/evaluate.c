@@ -7,7 +7,6 @@
 #include "runtime/exec/interpret.h"
 #include "runtime/exec/stand_ins.h"
 #include "runtime/exec/user_kernels.h"
-#include "runtime/loops/notes.h"
 
 /* A joined kernel serves one plan alone, so only a plan that recurs repays compiling it. */
 enum { RUNS_BEFORE_JOINING = 2, RUNS_BEFORE_JOINING_LATE = 256 };
@@ -80,11 +79,11 @@ static bool is_host_work(const Subgraph *subgraph, bool for_reading) {
 }
 
 static bool repays_joining(Session *session, const Subgraph *subgraph, LoadedPlan *plan) {
-    bool is_early = target_joins_early(&plan->plan.target);
     if (!plan_might_join(&plan->plan, subgraph))
         return false;
     if (subgraph->loop)
-        return is_early || loop_has_lasted(&session->loop_notes, subgraph->key.low);
+        return loop_repays_residence(&session->loop_histories, subgraph, &plan->plan.target);
+    bool is_early = target_joins_early(&plan->plan.target);
     return ++plan->runs > (is_early ? RUNS_BEFORE_JOINING : RUNS_BEFORE_JOINING_LATE);
 }
 

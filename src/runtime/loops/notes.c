@@ -13,7 +13,7 @@ enum { SENTENCE_BYTES = 1024 };
 static const char *const strategies[] = {
     [STRATEGY_REPLAYED] = "runs trip by trip",
     [STRATEGY_FUSED] = "is one kernel, in which each point makes all its trips",
-    [STRATEGY_RESIDENT] = "is one kernel, whose groups wait for each other after each trip",
+    [STRATEGY_RESIDENT] = "is one kernel, in which all points finish a trip before the next",
     [STRATEGY_INTERPRETED] = "is interpreted"};
 
 static const struct {
@@ -91,13 +91,7 @@ void note_loop(LoopNotes *notes, const LoopNote *note) {
         place = least_recent(set_for(notes, note->key));
     *place = *note;
     place->last_use = ++notes->uses;
-    place->has_lasted = before.has_lasted;
     place->trips = max_i64(note->trips, before.trips);
-}
-
-bool loop_has_lasted(LoopNotes *notes, uint64_t key) {
-    const LoopNote *note = find_loop_note(notes, key);
-    return note && note->has_lasted;
 }
 
 /* Sets `latest` to the notes that were used last, newest first, and returns how many. */

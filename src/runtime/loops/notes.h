@@ -16,7 +16,6 @@ typedef struct {
     ObstacleKind obstacle;
     char culprit[32];
     const char *culprit_site;
-    bool has_lasted; /* it has made enough trips to repay kernels that only a long loop needs */
     uint64_t last_use;
 } LoopNote;
 
@@ -24,7 +23,6 @@ typedef struct {
 typedef struct {
     LoopNote notes[NOTE_SETS * NOTE_WAYS];
     uint64_t uses;
-    uint64_t fusible[NOTE_SETS * NOTE_WAYS]; /* plain loops that the planner has accepted */
 } LoopNotes;
 
 LoopNote loop_note(uint64_t key, const char *site, LoopStrategy strategy, Obstacle obstacle);
@@ -32,7 +30,6 @@ LoopNote loop_note(uint64_t key, const char *site, LoopStrategy strategy, Obstac
 void note_loop(LoopNotes *notes, const LoopNote *note);
 /* NULL if there is none. */
 LoopNote *find_loop_note(LoopNotes *notes, uint64_t key);
-bool loop_has_lasted(LoopNotes *notes, uint64_t key);
 
 /* A line for each of the latest loops, oldest first. */
 void describe_loops(Text *text, const LoopNotes *notes);

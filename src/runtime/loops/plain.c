@@ -1,9 +1,13 @@
 #include "runtime/loops/plain.h"
 
+#include "backend/backend.h"
 #include "base/numbers.h"
 #include "plan/loops.h"
 #include "runtime/exec/calls.h"
+#include "runtime/exec/evaluate.h"
 #include "transform/split.h"
+
+enum { LARGE_WALK = 1 << 14 };
 
 /* Unlike session_new_data, it never computes anything to make room. */
 static Node *new_table(void *maker, bk_dtype dtype, const bk_shape *shape, void **elements) {
@@ -29,6 +33,7 @@ typedef struct {
     Builder builder;
     const Node *loop;
     Obstacle obstacle;
+    bool is_resident; /* in spite of that */
 } ObstacleSearch;
 
 static bool find_obstacle_in_parts(ObstacleSearch *search, const Node *loop, int splits,
@@ -47,34 +52,75 @@ static bool find_obstacle_in_parts(ObstacleSearch *search, const Node *loop, int
             find_obstacle_in_parts(search, split.second, splits + 1, error));
 }
 
+/* On the device that it would have if it went on, or on the CPU if that is the interpreter. */
+static bool could_be_resident(Session *session, const Subgraph *subgraph) {
+    bk_error ignored;
+    const Device *device = predict_device(session, subgraph, false, &ignored);
+    if (device && !device->backend)
+        device = device_of_backend(&cpu_backend, 0);
+    if (!device || device_obstacle(device))
+        return false;
+    Target target = device_target(device, &session->settings);
+    return plan_could_be_resident(subgraph, &target);
+}
+
+/* The fewest slices that fill any large array which the loop walks, or 0 if there is none. */
+static int64_t least_walk(const Node *loop) {
+    int64_t least = 0;
+    for (int place = 0; place < loop_width(loop); place++) {
+        int64_t count = loop_carried(loop, place)->count;
+        int64_t slices = count / loop_product(loop, place)->count;
+        if (loop_walks(loop, place) && count >= LARGE_WALK)
+            least = least == 0 ? slices : min_i64(least, slices);
+    }
+    return least;
+}
+
+/* A short loop is replayed, which would copy what it walks. So a walk must promise a long one. */
 static bool search_for_obstacle(void *state, bk_error *error) {
     ObstacleSearch *search = state;
-    return find_obstacle_in_parts(search, search->loop, 0, error);
+    Session *session = search->session;
+    if (!find_obstacle_in_parts(search, search->loop, 0, error))
+        return false;
+    Node *longer = builder_recount(&search->builder, search->loop, LONG_LOOP);
+    for (int place = 0; place < loop_width(longer); place++)
+        builder_final(&search->builder, longer, place);
+    const Subgraph *subgraph = session_trace_loop(session, longer, error);
+    if (!subgraph)
+        return false;
+    LoopHistory *history = loop_history(&session->loop_histories, subgraph);
+    int64_t walk = least_walk(longer);
+    history->fuses = search->obstacle.kind == OBSTACLE_NONE;
+    history->is_long |= walk >= LONG_LOOP;
+    search->is_resident = !history->fuses && (walk == 0 || walk >= LONG_LOOP) &&
+                          !subgraph->has_trivial && could_be_resident(session, subgraph);
+    return true;
 }
 
 /* A loop that would only be replayed is left to the program, which records its trips anyway. */
 static bool is_worth_a_node(Session *session, uint64_t hash, const char *site) {
-    const Recogniser *recogniser = &session->recogniser;
+    Recogniser *recogniser = &session->recogniser;
     uint64_t key = hash;
     for (int dtype = 0; dtype < DTYPE_COUNT; dtype++)
         key = key * 31 + (uint64_t)recogniser->tables[dtype].columns;
-    uint64_t *known =
-        &session->loop_notes.fusible[(key >> 32) % COUNT_OF(session->loop_notes.fusible)];
-    if (*known == key)
+    AcceptedLoop *known = &session->loop_histories.accepted[(key >> 32) % HISTORY_COUNT];
+    recogniser->is_slow = known->is_resident;
+    if (known->key == key)
         return true;
 
-    ObstacleSearch search = {session, {.graph = &session->graph}, recogniser->loop, {0}};
+    ObstacleSearch search = {session, {.graph = &session->graph}, recogniser->loop, {0}, false};
     bk_error ignored;
     bool is_answered = arena_run(&search.builder.arena, search_for_obstacle, &search, &ignored);
-    bool fuses = is_answered && search.obstacle.kind == OBSTACLE_NONE;
-    if (fuses) {
-        *known = key;
+    bool is_kernel = is_answered && (search.obstacle.kind == OBSTACLE_NONE || search.is_resident);
+    if (is_kernel) {
+        *known = (AcceptedLoop){key, search.is_resident};
+        recogniser->is_slow = search.is_resident;
     } else if (is_answered) {
         LoopNote note = loop_note(hash, site, STRATEGY_REPLAYED, search.obstacle);
         note_loop(&session->loop_notes, &note);
     }
     builder_clear(&search.builder);
-    return fuses;
+    return is_kernel;
 }
 
 static bool is_known_not_to_fuse(Session *session, uint64_t hash) {

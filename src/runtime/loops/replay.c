@@ -20,6 +20,7 @@ typedef struct {
     Node **arguments; /* the trip's number, then the state with a reference to each */
     Node **state;
     Node *awaited; /* an earlier flag, on its way to the host */
+    int64_t trips; /* recorded so far */
     bool runs_ahead, is_spoiled;
 } Replay;
 
@@ -34,8 +35,9 @@ static bool submit(Session *session, Node *flag, bool for_reading, bk_error *err
            flush_shards(session, error);
 }
 
-bool read_flag(Session *session, Node *flag, bool *holds, bk_error *error) {
-    return submit(session, flag, true, error) && read_bool(flag, holds, error);
+bool read_any(Session *session, Builder *builder, Node *flag, bool *holds, bk_error *error) {
+    Node *any = builder_max(builder, flag);
+    return submit(session, any, true, error) && read_bool(any, holds, error);
 }
 
 /* A view whose starts are now known has them written in. One number of a table becomes
@@ -80,7 +82,8 @@ static Node *copy_node(void *state, const Node *node, int place, Node **inputs) 
     return copy;
 }
 
-static void record_trip(Replay *replay, int64_t trip) {
+static void record_trip(Replay *replay) {
+    int64_t trip = replay->trips++;
     Builder *builder = &replay->trip;
     uint64_t first = replay->loop->inputs[LOOP_TRIP]->inputs[0]->bits;
     replay->arguments[0] = builder_constant(builder, BK_I32, (uint32_t)(first + (uint64_t)trip));
@@ -123,8 +126,8 @@ static bool compute_state(Replay *replay, bk_error *error) {
 }
 
 static bool replay_counted(Replay *replay, bk_error *error) {
-    for (int64_t trip = 0; trip < loop_count(replay->loop); trip++) {
-        record_trip(replay, trip);
+    while (replay->trips < loop_count(replay->loop)) {
+        record_trip(replay);
         builder_reset(&replay->trip);
         if (keep_state(replay) >= ITERATION_WEIGHT && !compute_state(replay, error))
             return false;
@@ -135,11 +138,10 @@ static bool replay_counted(Replay *replay, bk_error *error) {
 static bool replay_tested(Replay *replay, bk_error *error) {
     bool goes_on = true;
     if (loop_stops_by_element(replay->loop) &&
-        !read_flag(replay->session, builder_max(&replay->trip, replay->state[LOOP_FLAG]), &goes_on,
-                   error))
+        !read_any(replay->session, &replay->trip, replay->state[LOOP_FLAG], &goes_on, error))
         return false;
     for (int64_t trip = 0, next_look = 0; goes_on && trip < loop_count(replay->loop); trip++) {
-        record_trip(replay, trip);
+        record_trip(replay);
         Node *flag = node_retain(builder_max(&replay->trip, replay->state[LOOP_FLAG]));
         Node *earlier = replay->awaited;
         bool looks = trip == next_look;
@@ -175,7 +177,7 @@ static bool can_overrun(const GraphFunction *body) {
 }
 
 Replayed replay_loop(Session *session, Builder *builder, const Node *loop, bool may_run_ahead,
-                     Node **values, bk_error *error) {
+                     Node **values, int64_t *trips, bk_error *error) {
     int width = loop_width(loop);
     Replay replay = {session, loop, loop_body(&builder->arena, builder->graph, loop),
                      .trip = {.graph = builder->graph},
@@ -188,6 +190,7 @@ Replayed replay_loop(Session *session, Builder *builder, const Node *loop, bool 
 
     bool done = arena_run(&replay.trip.arena, make_trips, &replay, error);
     builder_clear(&replay.trip);
+    *trips = replay.trips;
     node_release(builder->graph, replay.awaited);
     for (int place = 0; place < width; place++)
         values[place] = owned[place] = replay.state[place];

@@ -10,11 +10,12 @@ typedef enum {
 } Replayed;
 
 /*
- * Sets `values`, which the builder owns, to the carried arrays after the last trip. The loop has a
- * constant count. If its flag is a scalar, a trip is due. If the host may run ahead, it looks at
- * the flag only now and then, and late: a trip past the end then keeps the state as it was.
+ * Sets `values`, which the builder owns, to the carried arrays after the last trip, and `trips` to
+ * how many it recorded. The loop has a constant count. If its flag is a scalar, a trip is due. If
+ * the host may run ahead, it looks at the flag only now and then, and late: a trip past the end
+ * then keeps the state as it was.
  */
 Replayed replay_loop(Session *session, Builder *builder, const Node *loop, bool may_run_ahead,
-                     Node **values, bk_error *error);
-/* Computes a scalar bool, with the kept nodes, and waits for it. */
-bool read_flag(Session *session, Node *flag, bool *holds, bk_error *error);
+                     Node **values, int64_t *trips, bk_error *error);
+/* Computes whether any element of a flag is true, with the kept nodes, and waits for that. */
+bool read_any(Session *session, Builder *builder, Node *flag, bool *holds, bk_error *error);

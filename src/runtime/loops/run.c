@@ -24,7 +24,8 @@ enum {
 typedef struct {
     LoopNote note;
     int64_t most_trips;
-    bool may_run_ahead; /* if it is replayed */
+    bool may_run_ahead;   /* if it is replayed */
+    LoopHistory *history; /* or NULL */
 } Choice;
 
 typedef struct {
@@ -82,11 +83,12 @@ static Choice choose(Session *session, const Node *loop) {
     Obstacle obstacle = loaded ? plan_obstacle(&loaded->plan, subgraph) : (Obstacle){0};
     choice.note = loop_note(subgraph->key.low, loop->site, strategy, obstacle);
 
+    choice.history = loop_history(&session->loop_histories, subgraph);
     bool is_tested = loop_is_conditional(loop) && !loop_stops_by_element(loop);
     if (strategy == STRATEGY_RESIDENT) {
         choice.most_trips = trips_of_resident(&session->settings, subgraph, loaded);
     } else if (strategy == STRATEGY_REPLAYED && is_tested) {
-        bool has_lasted = loop_has_lasted(&session->loop_notes, choice.note.key);
+        bool has_lasted = choice.history->trips > 0;
         choice.most_trips = has_lasted ? LATER_CHUNK : FIRST_CHUNK;
         choice.may_run_ahead = has_lasted && loaded->plan.target.shape == SHAPE_GPU &&
                                loaded->joining != JOINING_AWAITED &&
@@ -184,8 +186,11 @@ static bool run_chunk(Run *run, Node *chunk, Node *const *finals, Choice choice,
         return true;
 
     Node **values = ARENA_NEW(&run->builder.arena, Node *, width);
+    int64_t trips = 0;
     Replayed outcome =
-        replay_loop(session, &run->builder, chunk, choice.may_run_ahead, values, error);
+        replay_loop(session, &run->builder, chunk, choice.may_run_ahead, values, &trips, error);
+    if (choice.history && (choice.history->trips > 0 || trips >= FIRST_CHUNK))
+        choice.history->trips += trips;
     if (outcome != REPLAY_FAILED)
         settle_finals(&session->graph, chunk, values);
     return outcome == REPLAY_DONE;
@@ -198,16 +203,12 @@ static bool read_count(const Node *loop, int64_t *count, bk_error *error) {
     return elements != NULL;
 }
 
-static bool read_any(Run *run, Node *flag, bool *goes_on, bk_error *error) {
-    return read_flag(run->session, builder_max(&run->builder, flag), goes_on, error);
-}
-
 /* Only elements that stop one by one test their flags before a first trip. For them a vain launch
  * is cheaper than a look before it. */
 static bool is_due(Run *run, const Node *loop, int64_t count, bool *goes_on, bk_error *error) {
     *goes_on = count > 0;
     return !*goes_on || run->rest || !loop_is_conditional(loop) || loop_stops_by_element(loop) ||
-           read_any(run, loop_initial(loop, LOOP_FLAG), goes_on, error);
+           read_any(run->session, &run->builder, loop_initial(loop, LOOP_FLAG), goes_on, error);
 }
 
 static void finish(Run *run, Node *const *values) {
@@ -247,15 +248,13 @@ static bool advance(void *state, bk_error *error) {
         return true;
     }
 
-    if (loop_is_conditional(rest) && !read_any(run, finals[LOOP_FLAG], &goes_on, error))
+    if (loop_is_conditional(rest) &&
+        !read_any(run->session, builder, finals[LOOP_FLAG], &goes_on, error))
         return false;
     if (!goes_on) {
         finish(run, finals);
         return true;
     }
-    LoopNote *note = find_loop_note(&run->session->loop_notes, choice.note.key);
-    if (note)
-        note->has_lasted = true;
     uint32_t first = (uint32_t)rest->inputs[LOOP_TRIP]->inputs[0]->bits + (uint32_t)trips;
     Node *next = node_retain(builder_restart(builder, rest, finals, first, count - trips));
     node_release(builder->graph, run->rest);

@@ -1,0 +1,169 @@
+#include "codegen/ir/homes.h"
+
+#include "base/dtype.h"
+#include "base/numbers.h"
+
+enum {
+    PACK_BYTES = 16,
+    /* On a CPU each home starts a line later, so that equal indices fall in different sets. */
+    LINE_BYTES = 64
+};
+
+int phase_reads(const Phase *phase, int node) {
+    if (!phase->part)
+        return phase->source->number == node;
+    int reads = 0;
+    for (int i = 0; i < phase->part->inputs.count; i++)
+        reads += phase->part->inputs.items[i].node == node;
+    return reads;
+}
+
+static bool is_read_after(const PhasedKernel *kernel, int phase, int node) {
+    for (int i = phase + 1; i < kernel->phases.count; i++)
+        if (phase_reads(&kernel->phases.items[i], node) > 0)
+            return true;
+    return false;
+}
+
+static void begin_homes(PhasedKernel *kernel, int node_count) {
+    kernel->home_of = ARENA_NEW(kernel->arena, int, node_count);
+    for (int n = 0; n < node_count; n++)
+        kernel->home_of[n] = NO_HOME;
+}
+
+static int add_home(PhasedKernel *kernel, size_t bytes) {
+    LIST_PUSH(kernel->arena, kernel->homes, (Home){.bytes = bytes});
+    return kernel->homes.count - 1;
+}
+
+static void lay_out_pool(PhasedKernel *kernel) {
+    int64_t gap = kernel->group_size == 1 ? LINE_BYTES : 0;
+    for (int i = 0; i < kernel->homes.count; i++) {
+        Home *home = &kernel->homes.items[i];
+        home->offset = kernel->pool_bytes;
+        if (!home->is_output)
+            kernel->pool_bytes +=
+                (size_t)round_up((int64_t)home->bytes + gap, max_i64(gap, PACK_BYTES));
+    }
+}
+
+/* Returns the new home. */
+static int insert_copy(PhasedKernel *kernel, int place, const Node *source) {
+    Phase copy = {.source = source,
+                  .destination = add_home(kernel, node_bytes(source)),
+                  .groups =
+                      kernel->group_size == 1 ? 1 : divide_up(source->count, kernel->group_size)};
+    LIST_PUSH(kernel->arena, kernel->phases, copy);
+    for (int i = kernel->phases.count - 1; i > place; i--)
+        kernel->phases.items[i] = kernel->phases.items[i - 1];
+    kernel->phases.items[place] = copy;
+    return copy.destination;
+}
+
+static bool may_update_in_place(const PhasedKernel *kernel, int phase) {
+    const Node *base = kernel->phases.items[phase].update->inputs[0];
+    for (int place = 0; place < loop_width(kernel->loop); place++)
+        if (loop_next(kernel->loop, place) == base)
+            return false;
+    return kernel->home_of[base->number] != NO_HOME &&
+           phase_reads(&kernel->phases.items[phase], base->number) == 1 &&
+           !is_read_after(kernel, phase, base->number);
+}
+
+/* A next value can stay where it is made, unless that belongs to another carried array. */
+static void house_next_values(PhasedKernel *kernel) {
+    const Node *loop = kernel->loop;
+    int width = loop_width(loop);
+    kernel->next_homes = ARENA_NEW(kernel->arena, int, width);
+    for (int place = 0; place < width; place++) {
+        const Node *next = loop_next(loop, place);
+        int home = kernel->home_of[next->number];
+        bool is_own = home == place || home >= width;
+        for (int earlier = 0; earlier < place; earlier++)
+            is_own &= kernel->next_homes[earlier] != home;
+        kernel->next_homes[place] = is_own ? home : insert_copy(kernel, kernel->phases.count, next);
+        kernel->homes.items[place].is_output =
+            home == place && loop_walks(loop, place) && loop->finals[place];
+    }
+}
+
+void house_trip(PhasedKernel *kernel) {
+    const Node *loop = kernel->loop;
+    begin_homes(kernel, loop->number);
+    for (int place = 0; place < loop_width(loop); place++) {
+        const Node *carried = loop_carried(loop, place);
+        kernel->home_of[carried->number] = add_home(kernel, node_bytes(carried));
+    }
+    for (int i = 0; i < kernel->phases.count; i++) {
+        const Phase phase = kernel->phases.items[i];
+        if (phase.update)
+            kernel->home_of[phase.update->number] =
+                may_update_in_place(kernel, i) ? kernel->home_of[phase.update->inputs[0]->number]
+                                               : insert_copy(kernel, i++, phase.update->inputs[0]);
+        for (int k = 0; !phase.update && k < phase.part->outputs.count; k++) {
+            const StepOutput *output = &phase.part->outputs.items[k];
+            kernel->home_of[output->node] = add_home(kernel, output->bytes);
+        }
+    }
+    house_next_values(kernel);
+    lay_out_pool(kernel);
+}
+
+/* A phase reads its own point before it writes there, so it may replace what it is last to need. */
+static int vacant_home(const PhasedKernel *kernel, int phase, bk_dtype dtype) {
+    for (int i = 0; i < kernel->homes.count; i++) {
+        const Node *tenant = kernel->homes.items[i].array;
+        if (tenant->dtype == dtype && !is_read_after(kernel, phase, tenant->number))
+            return i;
+    }
+    return NO_HOME;
+}
+
+void house_rows(PhasedKernel *kernel, int64_t points_of_group) {
+    int node_count = 0;
+    for (int i = 0; i < kernel->phases.count; i++)
+        for (int k = 0; k < kernel->phases.items[i].kept.count; k++)
+            node_count =
+                (int)max_i64(node_count, kernel->phases.items[i].kept.items[k]->number + 1);
+    begin_homes(kernel, node_count);
+    for (int i = 0; i < kernel->phases.count; i++) {
+        for (int k = 0; k < kernel->phases.items[i].kept.count; k++) {
+            const Node *array = kernel->phases.items[i].kept.items[k];
+            int home = vacant_home(kernel, i, array->dtype);
+            if (home == NO_HOME)
+                home = add_home(kernel, (size_t)points_of_group * dtype_size(array->dtype));
+            kernel->homes.items[home].array = array;
+            kernel->home_of[array->number] = home;
+        }
+    }
+    lay_out_pool(kernel);
+}
+
+static bool phase_writes(const PhasedKernel *kernel, const Phase *phase, int home) {
+    if (!phase->part)
+        return phase->destination == home;
+    for (int i = 0; i < phase->part->outputs.count; i++)
+        if (kernel->home_of[phase->part->outputs.items[i].node] == home)
+            return true;
+    return false;
+}
+
+/* Only an update writes to a home that is in use. */
+static bool uses_what_other_writes(const PhasedKernel *kernel, const Phase *reader,
+                                   const Phase *writer) {
+    if (!reader->part)
+        return phase_writes(kernel, writer, kernel->home_of[reader->source->number]);
+    for (int i = 0; i < reader->part->inputs.count; i++)
+        if (phase_writes(kernel, writer, kernel->home_of[reader->part->inputs.items[i].node]))
+            return true;
+    return reader->update && phase_writes(kernel, writer, kernel->home_of[reader->update->number]);
+}
+
+static bool takes_tickets(const Phase *phase) {
+    return phase->part && phase->part->schedule.ticket_count > 0;
+}
+
+bool phases_conflict(const PhasedKernel *kernel, const Phase *a, const Phase *b) {
+    return (takes_tickets(a) && takes_tickets(b)) || uses_what_other_writes(kernel, a, b) ||
+           uses_what_other_writes(kernel, b, a);
+}
