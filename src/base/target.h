@@ -26,13 +26,18 @@ typedef struct {
     int32_t stream_kib;         /* a kernel that moves this much streams; 0 for never */
     int32_t least_image_words;  /* a gather goes through an image only if it spans this many, */
     int32_t most_image_words;   /* and reaches no further than this; 0 for no images */
-    Variant forced_variant;     /* if it is valid, it replaces the default */
+    SweepMode sweeps;
+    Variant forced_variant; /* if it is valid, it replaces the default */
     bool has_f64;
     bool has_exact_f32; /* subnormals, and correctly rounded divide and square root */
     bool fast_math;
     bool joins_steps;       /* into one launch, if they suit */
     char f64_extension[32]; /* OpenCL only */
 } Target;
+
+static inline int target_argument_limit(const Target *target) {
+    return target->argument_bytes / (int)sizeof(uint64_t);
+}
 
 /* Whether small steps gain by joining outside a loop. Without `cooperative_groups` they then run in
  * one group. */

@@ -10,6 +10,8 @@ typedef enum {
     FAMILY_TENSOR,
     FAMILY_CHUNKS, /* this and the next are fused_family.h's */
     FAMILY_TEAMS,
+    FAMILY_CPU_SWEEP, /* this and the next are sweep/schedule.h's */
+    FAMILY_GPU_SWEEP,
     FAMILY_END
 } FamilyId;
 

@@ -20,5 +20,6 @@ typedef enum {
 typedef struct {
     Joining joining;
     int phase_count;
-    AxisSet row_axes; /* for JOIN_ROWS */
+    AxisSet row_axes;      /* for JOIN_ROWS */
+    int longest_component; /* of a sweep's mesh, and otherwise 0 */
 } KernelForm;

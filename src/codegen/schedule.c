@@ -5,9 +5,17 @@
 #include "base/dtype.h"
 #include "codegen/print/images.h"
 
+bool schedule_fits_device(const Schedule *schedule) {
+    for (int i = 0; i < schedule->launches.count; i++)
+        if (schedule->launches.items[i]->arguments.count > target_argument_limit(schedule->target))
+            return false;
+    return true;
+}
+
 Target schedule_target_for_any_size(const Schedule *schedule) {
     Target target = *schedule->target;
-    bool depends_on_size = schedule->is_tuned || schedule->work.kind == WORK_PRODUCT;
+    bool depends_on_size = schedule->is_tuned || schedule->work.kind == WORK_PRODUCT ||
+                           schedule->work.kind == WORK_STENCIL || schedule->work.kind == WORK_SWEEP;
     target.forced_variant = depends_on_size ? schedule->variant : (Variant){.family = NO_FAMILY};
     target.stream_kib = schedule->streams ? 1 : 0;
     for (int i = 0; i < schedule->launches.count; i++)

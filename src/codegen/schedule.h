@@ -41,7 +41,7 @@ static inline uint64_t start_argument(const Argument *argument, const Node *view
 }
 
 enum {
-    MAX_TEMPLATES = 7,
+    MAX_TEMPLATES = 8,
     WORK_PER_THREAD = 1 << 13 /* the least that repays another CPU thread */
 };
 
@@ -83,6 +83,8 @@ typedef struct {
     bool streams; /* codegen/cpu/streams.h */
 } Schedule;
 
+/* Whether no launch has more arguments than the device allows. */
+bool schedule_fits_device(const Schedule *schedule);
 /* A target for which the same kernels come out at other sizes. */
 Target schedule_target_for_any_size(const Schedule *schedule);
 

@@ -10,7 +10,8 @@ enum { MAX_DIGITS = 18, STENCIL_ENTRIES = 7 };
 
 static const char *const kind_names[WORK_END] = {
     [WORK_NONE] = "none",          [WORK_PRODUCT] = "matmul", [WORK_ROWS] = "sum",
-    [WORK_COLUMNS] = "column_sum", [WORK_SPARSE] = "spmv",    [WORK_SPARSE_SUM] = "spmv_dot"};
+    [WORK_COLUMNS] = "column_sum", [WORK_SPARSE] = "spmv",    [WORK_SPARSE_SUM] = "spmv_dot",
+    [WORK_STENCIL] = "stencil",    [WORK_SWEEP] = "sweep"};
 static const char *const transposes[] = {"nn", "tn", "nt", "tt"};
 
 bool work_equal(const Work *a, const Work *b) {
@@ -47,13 +48,13 @@ bool take_word(const char **at, const char *word, char after) {
 }
 
 static void take_kind_and_type(const char **at, Work *work) {
-    for (WorkKind kind = WORK_PRODUCT; kind < WORK_END; kind++) {
+    for (WorkKind kind = WORK_PRODUCT; kind < WORK_SWEEP; kind++) {
         if (take_word(at, kind_names[kind], ':')) {
             work->kind = kind;
             break;
         }
     }
-    work->dtype = work->kind >= WORK_SPARSE ? BK_F64 : BK_F32;
+    work->dtype = work->kind == WORK_SPARSE || work->kind == WORK_SPARSE_SUM ? BK_F64 : BK_F32;
     for (bk_dtype dtype = 0; (int)dtype < DTYPE_COUNT; dtype++) {
         if (take_word(at, bk_dtype_name(dtype), ':')) {
             work->dtype = dtype;
@@ -83,6 +84,10 @@ static bool complete_extents(Work *work, int count, const int64_t *n) {
             all[i] = count < 3 ? n[0] : n[i + count - 4];
         return count != 2;
     }
+    if (work->kind == WORK_STENCIL) {
+        memcpy(all, n, (size_t)count * sizeof *n);
+        return count < WORK_EXTENTS;
+    }
     bool is_one_row = count == 1 && work->kind == WORK_ROWS;
     all[0] = is_one_row ? 1 : n[0];
     all[1] = is_one_row ? n[0] : count == 1 ? STENCIL_ENTRIES : n[1];
@@ -105,7 +110,8 @@ bool work_parse(const char *text, Work *work, bk_error *error) {
         [WORK_ROWS] = "sum:[TYPE:][ROWSx]COLUMNS",
         [WORK_COLUMNS] = "column_sum:[TYPE:]ROWSxCOLUMNS",
         [WORK_SPARSE] = "spmv:[TYPE:]ROWS[xENTRIES]",
-        [WORK_SPARSE_SUM] = "spmv_dot:[TYPE:]ROWS[xENTRIES]"};
+        [WORK_SPARSE_SUM] = "spmv_dot:[TYPE:]ROWS[xENTRIES]",
+        [WORK_STENCIL] = "stencil:[TYPE:][[PLANESx]ROWSx]COLUMNS"};
     *work = (Work){.kind = WORK_PRODUCT};
     const char *at = text;
     int64_t extents[WORK_EXTENTS];

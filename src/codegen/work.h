@@ -10,6 +10,8 @@ typedef enum {
     WORK_COLUMNS,    /* likewise of each column */
     WORK_SPARSE,     /* a sparse matrix times a vector: rows, entries in each */
     WORK_SPARSE_SUM, /* the same, inside a reduction */
+    WORK_STENCIL,    /* a loop of a light stencil of one field: its extents */
+    WORK_SWEEP,      /* any other sweep. It has variants, but is not tuned */
     WORK_END
 } WorkKind;
 

@@ -31,5 +31,6 @@ typedef enum {
     STRATEGY_REPLAYED, /* the body is planned as ordinary work, once for each trip */
     STRATEGY_FUSED,    /* one kernel, in which each point makes all its trips */
     STRATEGY_RESIDENT, /* one kernel, in which all points finish a trip before the next */
+    STRATEGY_SWEPT,    /* one kernel makes several trips in each pass over memory */
     STRATEGY_INTERPRETED
 } LoopStrategy;

@@ -37,6 +37,7 @@ static const Setting table[] = {
     {"stream_kib", "BECK_STREAM_KIB", FIELD(stream_kib), FOR_CONTEXT, KIND_KIBIBYTES, NULL},
     {"opencl_shape", "BECK_OPENCL_SHAPE", FIELD(opencl_shape), FOR_CONTEXT, KIND_CHOICE,
      "auto, cpu, gpu"},
+    {"sweeps", "BECK_SWEEPS", FIELD(sweeps), FOR_CONTEXT, KIND_CHOICE, "auto, never, always"},
     {"verify", "BECK_VERIFY", FIELD(verify), FOR_CONTEXT, KIND_CHOICE, "first, all, off"},
     {"compile", "BECK_COMPILE", FIELD(compile), FOR_CONTEXT, KIND_CHOICE, "background, wait"},
     {"report_data", "BECK_REPORT_DATA", FIELD(report_data), FOR_CONTEXT, KIND_FLAG, NULL},
@@ -59,7 +60,8 @@ static const int greatest_counts[] = {
 static const char flag_words[] = "0, 1, off, on, no, yes, false, true";
 
 _Static_assert(sizeof(ShapeChoice) == sizeof(int) && sizeof(VerifyMode) == sizeof(int) &&
-                   sizeof(CompileMode) == sizeof(int) && sizeof(LogLevel) == sizeof(int),
+                   sizeof(CompileMode) == sizeof(int) && sizeof(LogLevel) == sizeof(int) &&
+                   sizeof(SweepMode) == sizeof(int),
                "choices are stored as int");
 
 static pthread_once_t started = PTHREAD_ONCE_INIT;

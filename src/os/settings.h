@@ -17,6 +17,7 @@ typedef struct {
     int threads;    /* of the cpu back end; by default the processors that the process may use */
     int stream_kib; /* see Target; by default twice the size of the last-level caches */
     ShapeChoice opencl_shape;
+    SweepMode sweeps;
     VerifyMode verify;
     CompileMode compile;
     bool report_data; /* reports of wrong kernels may hold the program's */

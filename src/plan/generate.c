@@ -4,6 +4,7 @@
 #include "codegen/ir/lower.h"
 #include "codegen/print/print_phases.h"
 #include "codegen/print/print_schedule.h"
+#include "codegen/sweep/schedule.h"
 #include "plan/kept_rows.h"
 #include "primitives/matmul/schedule.h"
 #include "primitives/primitives.h"
@@ -157,6 +158,38 @@ bool generate_kernel(const KernelForm *form, const Fusion *fusions, const Node *
     }
     record_origin(form, fusions, step);
     return true;
+}
+
+/* A sweep reads its halos while it writes, so it overwrites nothing but a record. */
+static void declare_swept_arrays(const Fusion *fusion, const Mesh *mesh, Step *step) {
+    for (int i = 0; i < fusion->members.count; i++) {
+        const Node *node = fusion->members.items[i].node;
+        StepOutput output = {.node = node->number, .bytes = node_bytes(node)};
+        if (fusion->loop &&
+            mesh->is_record[loop_carried(fusion->loop, node->attributes.final.place)->number])
+            output = output_of_loop(fusion, node, step);
+        if (fusion->members.items[i].is_output)
+            LIST_PUSH(step->schedule.arena, step->outputs, output);
+    }
+}
+
+bool generate_sweep(const Fusion *fusion, int longest_component, Arena *scratch, Step *step) {
+    const Step empty = *step;
+    SweepChoice choice = choose_sweep(fusion, longest_component, &step->schedule, scratch);
+    bool is_made = choice.sweep && (!fusion->loop || choice.sweep->depth > 1);
+    if (is_made) {
+        declare_swept_arrays(fusion, &choice.sweep->mesh, step);
+        print_sweep(&choice, step);
+        PhasedKernel kernel = {.arena = scratch, .form.phase_count = 1};
+        LIST_PUSH(scratch, kernel.phases, phase_new(&choice.sweep->kernel, step));
+        is_made = schedule_fits_device(&step->schedule) &&
+                  arrange_phases(&kernel, step->schedule.target) && print_phases(&kernel, step);
+        kernel.form.longest_component = (int)choice.sweep->mesh.longest_component;
+        record_origin(&kernel.form, fusion, step);
+    }
+    if (!is_made)
+        *step = empty;
+    return is_made;
 }
 
 void generate_own_step(const Node *node, Step *step) {

@@ -5,6 +5,7 @@
 #include "plan/generate.h"
 #include "plan/loops.h"
 #include "plan/planner.h"
+#include "plan/sweeps.h"
 
 enum { JOINED_GROUP_SIZE = 512 };
 
@@ -17,17 +18,6 @@ typedef struct {
     void *inspector_state;
     Planner planner; /* of the last attempt */
 } Job;
-
-static int argument_limit(const Target *target) {
-    return target->argument_bytes / (int)sizeof(uint64_t);
-}
-
-static bool fits_device(const Schedule *schedule) {
-    for (int i = 0; i < schedule->launches.count; i++)
-        if (schedule->launches.items[i]->arguments.count > argument_limit(schedule->target))
-            return false;
-    return true;
-}
 
 static Planner group_nodes(Job *job, const Subgraph *subgraph, const bool *is_given, Size budget) {
     int count = subgraph->entries.count;
@@ -55,6 +45,8 @@ static bool try_budget(Job *job, Size budget) {
         Step step = {
             .schedule = {.arena = &plan->arena, .target = &plan->target, .tuning = plan->tuning}};
         taken = generate_row_passes(&planner, i, &step);
+        if (taken == 0)
+            taken = generate_stencil_chain(&planner, i, &job->step_scratch, &step);
         if (taken == 0 && node_is_own_step(fusion->members.items[0].node))
             generate_own_step(fusion->members.items[0].node, &step);
         else if (taken == 0)
@@ -62,7 +54,7 @@ static bool try_budget(Job *job, Size budget) {
                             &step);
         arena_free(&job->step_scratch);
         taken += taken == 0;
-        if (!fits_device(&step.schedule))
+        if (!schedule_fits_device(&step.schedule))
             return false;
         while (planner.steps.count < i + taken)
             LIST_PUSH(planner.arena, planner.steps, plan->steps.count);
@@ -75,7 +67,7 @@ static bool try_budget(Job *job, Size budget) {
 /* Only the generator knows how many strides and offsets a kernel needs. A quarter of the arguments
  * are left for those, and if that is too few the kernels are made smaller. */
 static Size usual_budget(const Target *target) {
-    return (Size){(int)min_i64(argument_limit(target), MAX_ARGUMENTS) * 3 / 4, MAX_COST};
+    return (Size){(int)min_i64(target_argument_limit(target), MAX_ARGUMENTS) * 3 / 4, MAX_COST};
 }
 
 static bool make(void *state, bk_error *error) {
@@ -89,7 +81,7 @@ static bool make(void *state, bk_error *error) {
     return FAIL(error, BK_ERROR_COMPILE,
                 "an operation needs more than the %d arguments that the "
                 "device allows a kernel",
-                argument_limit(&job->plan->target));
+                target_argument_limit(&job->plan->target));
 }
 
 /* Makes all of a subgraph one kernel, which is resident if that is a loop's body. */
@@ -127,7 +119,7 @@ static Obstacle try_fused_loop(Job *job) {
     Step step = {
         .schedule = {.arena = &plan->arena, .target = &plan->target, .tuning = plan->tuning}};
     if (!generate_kernel(&(KernelForm){.phase_count = 1}, &fusion, NULL, &job->scratch, &step) ||
-        !fits_device(&step.schedule))
+        !schedule_fits_device(&step.schedule))
         return (Obstacle){OBSTACLE_SIZE, NULL};
     LIST_PUSH(&plan->arena, plan->steps, step);
     return obstacle;
@@ -137,6 +129,24 @@ static bool try_resident(Job *job, const bool *is_operand) {
     Subgraph body;
     const bool *is_given = resident_body(job->subgraph, is_operand, &job->scratch, &body);
     return is_given && try_joined(job, &body, is_given);
+}
+
+/* The trips are made in chunks, which need all the finals. Until those exist there is no step. */
+static bool try_swept(Job *job) {
+    Plan *plan = job->plan;
+    const Node *loop = job->subgraph->loop;
+    const bool *is_stored = find_computed(job->subgraph, &job->scratch);
+    if (!loop_may_be_swept(loop, is_stored, plan->target.sweeps, &job->scratch))
+        return false;
+    for (int place = 0; place < loop_width(loop); place++)
+        if (!loop->finals[place])
+            return true;
+    Step step = {
+        .schedule = {.arena = &plan->arena, .target = &plan->target, .tuning = plan->tuning}};
+    plan->depth = generate_swept_loop(loop, is_stored, &job->scratch, &step);
+    if (plan->depth > 0)
+        LIST_PUSH(&plan->arena, plan->steps, step);
+    return plan->depth > 0;
 }
 
 /* A loop that is to be replayed gets no steps. */
@@ -149,6 +159,8 @@ static bool make_for_loop(void *state, bk_error *error) {
     plan->culprit = obstacle.culprit ? obstacle.culprit->number : -1;
     if (obstacle.kind == OBSTACLE_NONE)
         plan->strategy = STRATEGY_FUSED;
+    else if (try_swept(job))
+        plan->strategy = STRATEGY_SWEPT;
     else if (plan->target.joins_steps &&
              try_resident(job, find_computed(job->subgraph, &job->scratch)))
         plan->strategy = STRATEGY_RESIDENT;

@@ -13,11 +13,17 @@ typedef struct {
 
     /* Of a loop. One that is replayed has no steps. */
     LoopStrategy strategy;
+    int depth; /* of a swept one: the most trips that its step can make */
     ObstacleKind obstacle;
     int culprit;
 } Plan;
 
 bool plan_make(Plan *plan, const Subgraph *subgraph, const Target *target, bk_error *error);
+/* False for a loop that has more trips than its sweep makes, and must go in chunks. */
+static inline bool plan_can_run(const Plan *plan, const Subgraph *subgraph) {
+    return plan->strategy != STRATEGY_SWEPT || loop_count(subgraph->loop) <= plan->depth;
+}
+
 /* What kept a plan's loop from being fused. */
 Obstacle plan_obstacle(const Plan *plan, const Subgraph *subgraph);
 /* Whether a plan for the same subgraph with `joins_steps` is worth making. */

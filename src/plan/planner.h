@@ -39,6 +39,8 @@ typedef struct Planner {
     LIST(FusionBreak) breaks; /* one for each group */
     IntList steps;            /* likewise: the step that it became, or became a pass of */
 
+    const int *last_readers; /* sweeps.c's, once it needs them */
+
     /* The expression walk's. */
     Expression expression;
     LIST(Read) stack;

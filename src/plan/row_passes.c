@@ -33,7 +33,7 @@ int generate_row_passes(const Planner *planner, int first, Step *step) {
     if (count < 2 || !has_many_trailing_rows(fusions, step->schedule.target))
         return 0;
 
-    KernelForm form = {JOIN_ROWS, count, fusions->domain.reduced};
+    KernelForm form = {JOIN_ROWS, count, .row_axes = fusions->domain.reduced};
     while (form.phase_count > 1 && !generate_kernel(&form, fusions, NULL, planner->arena, step))
         form.phase_count--;
     return form.phase_count > 1 ? form.phase_count : 0;

@@ -6,6 +6,8 @@
 
 #include "base/dtype.h"
 #include "base/numbers.h"
+#include "graph/loop.h"
+#include "graph/view.h"
 #include "ref/elementwise.h"
 #include "ref/folds.h"
 #include "ref/random.h"
@@ -22,6 +24,7 @@ typedef struct {
 
 struct Demand {
     const Node *node;
+    int trip;
     Places at;
     const void *values; /* NULL until it is met */
 };
@@ -50,17 +53,56 @@ static const void *element_at(const void *values, int64_t index, bk_dtype dtype)
 }
 
 /* The values if they are known. Otherwise NULL, and their demand is stacked. */
-static const void *ask(Sampler *sampler, const Node *node, Places at) {
-    Hash key = hash_extend(at.hash, &node->number, sizeof node->number);
+static const void *ask_on_trip(Sampler *sampler, const Node *node, int trip, Places at) {
+    const int words[] = {node->number, node->open_loops ? trip : 0};
+    Hash key = hash_extend(at.hash, words, sizeof words);
     int place = map_get(&sampler->known, key);
     if (place == MAP_ABSENT) {
         place = sampler->demands.count;
-        LIST_PUSH(sampler->arena, sampler->demands, (Demand){node, at, NULL});
+        LIST_PUSH(sampler->arena, sampler->demands, (Demand){node, words[1], at, NULL});
         map_put(sampler->arena, &sampler->known, key, place);
     }
     if (!sampler->demands.items[place].values)
         LIST_PUSH(sampler->arena, sampler->stack, place);
     return sampler->demands.items[place].values;
+}
+
+static const void *ask(Sampler *sampler, const Node *node, Places at) {
+    return ask_on_trip(sampler, node, sampler->trip, at);
+}
+
+static Hash element_key(const Sampler *sampler, const Node *node, int64_t index) {
+    const int64_t words[] = {node->number, node->open_loops ? sampler->trip : 0, index};
+    return hash_bytes(words, sizeof words);
+}
+
+/* The same, but no element is computed twice. The views of a chain of stencils reach each by more
+ * paths than could be followed. */
+static const void *ask_singly(Sampler *sampler, const Node *node, Indices at) {
+    if (!node_is_pending(node) || (sampler->is_loaded && sampler->is_loaded[node->number]))
+        return ask(sampler, node, places_of(at.count, at.items));
+    size_t size = dtype_size(node->dtype);
+    int64_t *missing = new_indices(sampler, at.count), count = 0;
+    for (int64_t i = 0; i < at.count; i++)
+        if (map_get(&sampler->elements, element_key(sampler, node, at.items[i])) == MAP_ABSENT)
+            missing[count++] = at.items[i];
+    const void *found = count > 0 ? ask(sampler, node, places_of(count, missing)) : NULL;
+    if (count > 0 && !found)
+        return NULL;
+    void *values = arena_allocate(sampler->arena, (size_t)at.count * size);
+    for (int64_t i = 0, next = 0; i < at.count; i++) {
+        Hash key = element_key(sampler, node, at.items[i]);
+        int place = map_get(&sampler->elements, key);
+        if (place == MAP_ABSENT) {
+            place = sampler->bits.count;
+            LIST_PUSH(sampler->arena, sampler->bits, 0);
+            copy_element(sampler->bits.items + place, 0, found, next, size);
+            map_put(sampler->arena, &sampler->elements, key, place);
+        }
+        next += next < count && missing[next] == at.items[i];
+        copy_element(values, i, sampler->bits.items + place, 0, size);
+    }
+    return values;
 }
 
 /* Where an operand has the elements that stand at these places of a shape it is broadcast to. */
@@ -161,13 +203,85 @@ static Outcome try_view(const Attempt *attempt) {
             return FAILED;
         }
     }
-    const void *source = ask(attempt->sampler, node->inputs[0], places_of(inside, sources));
+    const void *source = ask_singly(attempt->sampler, node->inputs[0], (Indices){inside, sources});
     for (int64_t i = 0, next = 0; source && i < at.count; i++) {
         bool fills = operands[1] && places[i] == OUTSIDE;
         copy_element(attempt->values, i, fills ? operands[1] : source, fills ? i : next++,
                      dtype_size(node->dtype));
     }
     return source ? MET : WAITING;
+}
+
+/* Which of an update's new values lands at an index, or OUTSIDE. */
+static int64_t new_value_at(const Node *update, const int64_t *starts, int64_t index) {
+    int64_t position[BK_MAX_RANK], strides[BK_MAX_RANK], found = 0;
+    find_position(&update->shape, index, position);
+    shape_strides(&update->inputs[1]->shape, strides);
+    for (int axis = 0; axis < update->shape.rank; axis++) {
+        const Coordinate *rule = &update->view->coordinates[axis];
+        bool is_linear = rule->kind == COORDINATE_LINEAR;
+        int64_t distance = position[axis] - starts[axis], step = is_linear ? rule->step : 1;
+        if (distance % step != 0 || distance / step < 0 ||
+            distance / step >= view_length(update, axis))
+            return OUTSIDE;
+        found += is_linear ? distance / step * strides[rule->from] : 0;
+    }
+    return found;
+}
+
+static Outcome try_update(const Attempt *attempt) {
+    static const int64_t only_element = 0;
+    Sampler *sampler = attempt->sampler;
+    const Node *node = attempt->node;
+    Indices at = attempt->at.indices;
+    int64_t starts[BK_MAX_RANK];
+    for (int axis = 0; axis < node->shape.rank; axis++) {
+        const Coordinate *rule = &node->view->coordinates[axis];
+        starts[axis] = rule->start;
+        if (!rule->start_input)
+            continue;
+        const Node *input = node->inputs[rule->start_input];
+        const void *start = ask(sampler, input, places_of(1, &only_element));
+        if (!start)
+            return WAITING;
+        ref_cast(input->dtype, BK_I64, start, &starts[axis], 1);
+        starts[axis] = view_clamp_start(node, axis, starts[axis]);
+    }
+    int64_t *places = new_indices(sampler, at.count), counts[2] = {0};
+    int64_t *wanted[] = {new_indices(sampler, at.count), new_indices(sampler, at.count)};
+    for (int64_t i = 0; i < at.count; i++) {
+        places[i] = new_value_at(node, starts, at.items[i]);
+        bool is_new = places[i] != OUTSIDE;
+        wanted[is_new][counts[is_new]++] = is_new ? places[i] : at.items[i];
+    }
+    const void *sources[2];
+    for (int k = 0; k < 2; k++)
+        sources[k] = ask(sampler, node->inputs[k], places_of(counts[k], wanted[k]));
+    if (!sources[0] || !sources[1])
+        return WAITING;
+    for (int64_t i = 0, taken[2] = {0}; i < at.count; i++) {
+        bool is_new = places[i] != OUTSIDE;
+        copy_element(attempt->values, i, sources[is_new], taken[is_new]++, dtype_size(node->dtype));
+    }
+    return MET;
+}
+
+/* A carried array or a final, which is what the trips so far have left. */
+static Outcome try_state(const Attempt *attempt, int place, int trips) {
+    const Node *loop = attempt->sampler->loop;
+    const Node *source = trips == 0 ? loop_initial(loop, place) : loop_next(loop, place);
+    const void *values = ask_on_trip(attempt->sampler, source, trips - 1, attempt->at);
+    if (values)
+        memcpy(attempt->values, values,
+               (size_t)attempt->at.indices.count * dtype_size(source->dtype));
+    return values ? MET : WAITING;
+}
+
+static Outcome try_trip(const Attempt *attempt) {
+    uint32_t number = (uint32_t)attempt->node->inputs[0]->bits + (uint32_t)attempt->sampler->trip;
+    for (int64_t i = 0; i < attempt->at.indices.count; i++)
+        copy_element(attempt->values, i, &number, 0, sizeof number);
+    return MET;
 }
 
 /* Where an operand has `count` terms, from number `first`, of each of some rows. */
@@ -306,7 +420,7 @@ static Outcome try_sparse_rows(const Attempt *attempt) {
 }
 
 static Outcome try_node(const Attempt *attempt) {
-    const Sampler *sampler = attempt->sampler;
+    Sampler *sampler = attempt->sampler;
     const Node *node = attempt->node;
     Indices at = attempt->at.indices;
     if (at.count == 0)
@@ -335,10 +449,18 @@ static Outcome try_node(const Attempt *attempt) {
     CASE_POINTWISE:
     case NODE_RESHAPE:
         return try_pointwise(attempt);
-    case NODE_FAILED:
     case NODE_UPDATE:
+        return try_update(attempt);
+    case NODE_FINAL:
+        sampler->loop = node->inputs[0];
+        return try_state(attempt, node->attributes.final.place, (int)loop_count(sampler->loop));
+    case NODE_CARRIED:
+        return try_state(attempt, loop_place(sampler->loop, node), sampler->trip);
+    case NODE_TRIP:
+        return try_trip(attempt);
+    case NODE_FAILED:
     case NODE_PRIMITIVE:
-    CASE_LOOP:
+    case NODE_LOOP:
     CASE_OPAQUE:
         break;
     }
@@ -356,6 +478,7 @@ static bool meet_stacked(Sampler *sampler, bk_error *error) {
         }
         int64_t count = demand.at.indices.count;
         sampler->work += DEMAND_WORK + count;
+        sampler->trip = demand.trip;
         void *values =
             arena_allocate(sampler->arena, (size_t)count * dtype_size(demand.node->dtype));
         Outcome outcome = can_afford(sampler, 0, error)

@@ -29,12 +29,17 @@ typedef struct {
     int64_t work_limit;    /* past which sampling fails with BK_ERROR_ARGUMENT */
 
     int64_t work; /* so far, roughly in additions */
+    int trip;     /* of the demand in hand, counted from the loop's first */
+    const Node *loop;
     Map known;
+    Map elements; /* from one of a view's source to its place in `bits` */
+    LIST(uint64_t) bits;
     LIST(Demand) demands;
     IntList stack;
 } Sampler;
 
-/* The elements, in the arena, or NULL. Each pending node that they need is of a kind that fuses. */
+/* The elements, in the arena, or NULL. Each pending node that they need is of a kind that fuses,
+ * an update, or part of one loop that has no condition. */
 const void *ref_sample(Sampler *sampler, const Node *node, Indices at, bk_error *error);
 /* What ref_block_total gives for one block of one of a reduction's elements. */
 bool ref_sample_block(Sampler *sampler, const Node *node, int64_t row, int64_t block,

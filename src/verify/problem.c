@@ -203,6 +203,10 @@ const Step *problem_generate(const Problem *problem, const Target *target) {
         fusions[i] = problem->loop && !problem_is_resident(problem)
                          ? loop_fusion(problem->loop, is_stored, problem->arena)
                          : fusion_of(problem, &problem->members[i], is_stored);
+    if (problem_is_sweep(problem))
+        return generate_sweep(fusions, problem->form.longest_component, problem->arena, step)
+                   ? step
+                   : NULL;
     const Node *resident_loop = problem_is_resident(problem) ? problem->loop : NULL;
     return generate_kernel(&problem->form, fusions, resident_loop, problem->arena, step) ? step
                                                                                          : NULL;

@@ -42,6 +42,10 @@ static inline bool problem_is_resident(const Problem *problem) {
     return problem->loop && problem->form.joining == JOIN_GRID;
 }
 
+static inline bool problem_is_sweep(const Problem *problem) {
+    return problem->form.longest_component > 0;
+}
+
 double problem_work(const Problem *problem);
 /* Interprets every node. An index out of range is BK_ERROR_INDEX. */
 bool problem_solve(Problem *problem, bk_error *error);

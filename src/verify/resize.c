@@ -63,12 +63,28 @@ static int64_t draw_extent(int64_t before, int classes, Rng *rng) {
     return round_up(extent, PACK) + before % PACK;
 }
 
-static void draw_extents(Extents *extents, int classes, Rng *rng) {
+/* The grids of a multigrid sweep stay in proportion. 0 if the extent is not about twice another. */
+static int64_t doubled_extent(const Extents *extents, int place, int64_t longest_component) {
+    for (int i = 0; i < place; i++) {
+        int64_t excess = extents->items[place].before - 2 * extents->items[i].before;
+        if (llabs(excess) <= NEAR && extents->items[i].before > longest_component)
+            return 2 * extents->items[i].after + excess;
+    }
+    return 0;
+}
+
+/* A sweep spells its short axes out, so those stay as they are. */
+static void draw_extents(Extents *extents, int64_t longest_component, int classes, Rng *rng) {
     int64_t near = rng_one_in(rng, 4) ? 0 : NEAR;
     for (int i = 0; i < extents->count; i++) {
-        int64_t gap = i > 0 ? extents->items[i].before - extents->items[i - 1].before : INT64_MAX;
-        extents->items[i].after = gap <= near ? extents->items[i - 1].after + gap
-                                              : draw_extent(extents->items[i].before, classes, rng);
+        int64_t before = extents->items[i].before, *after = &extents->items[i].after;
+        int64_t gap = i > 0 ? before - extents->items[i - 1].before : INT64_MAX;
+        if (before <= longest_component)
+            *after = before;
+        else if (gap <= (longest_component ? NEAR : near))
+            *after = extents->items[i - 1].after + gap;
+        else if (!longest_component || !(*after = doubled_extent(extents, i, longest_component)))
+            *after = draw_extent(before, classes, rng);
     }
 }
 
@@ -95,7 +111,7 @@ static void join_axes(Extents *extents, const bk_shape *joined, const bk_shape *
 static void choose_extents(Extents *extents, const Problem *problem, int classes, Rng *rng) {
     for (int i = 0; i < problem->nodes.count; i++)
         list_extents(extents, &problem->nodes.items[i]->shape);
-    draw_extents(extents, classes, rng);
+    draw_extents(extents, problem->form.longest_component, classes, rng);
     for (int i = 0; i < problem->nodes.count; i++) {
         const Node *node = problem->nodes.items[i];
         if (node->kind != NODE_RESHAPE || node->count == 0)

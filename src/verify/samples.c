@@ -128,14 +128,12 @@ static bool expect_points_of_loop(Sampling *sampling, Indices points, bk_error *
     return samples != NULL;
 }
 
-/* An update is sampled by its new values. */
-static const Node *sampled_node(const Node *output) {
-    return output->kind == NODE_UPDATE ? output->inputs[1] : output;
+/* An update in place is sampled by its new values. */
+static const Node *sampled_node(const Problem *problem, const Node *output) {
+    return output->kind == NODE_UPDATE && !problem_is_sweep(problem) ? output->inputs[1] : output;
 }
 
 static Indices output_places(Arena *arena, const Node *output, Indices at) {
-    if (output->kind != NODE_UPDATE)
-        return at;
     int64_t *places = ARENA_NEW(arena, int64_t, at.count), position[BK_MAX_RANK];
     for (int64_t i = 0; i < at.count; i++) {
         find_position(&output->inputs[1]->shape, at.items[i], position);
@@ -150,19 +148,21 @@ static bool expect_run(Sampling *sampling, int64_t count, int64_t first, int64_t
     Trial *trial = sampling->trial;
     Problem *problem = trial->problem;
     Indices at = spaced_indices(problem->arena, first, length, 1);
-    if (problem->loop)
+    if (problem->loop && !problem_is_sweep(problem))
         return expect_points_of_loop(sampling, at, error);
     for (int i = 0; i < problem->outputs.count; i++) {
         const Node *node = problem_output(problem, i);
-        if (sampled_node(node)->count != count)
+        const Node *sampled = sampled_node(problem, node);
+        if (sampled->count != count)
             continue;
-        const void *values = ref_sample(&sampling->sampler, sampled_node(node), at, error);
+        const void *values = ref_sample(&sampling->sampler, sampled, at, error);
         if (!values)
             return false;
         LIST_PUSH(problem->arena, trial->expectations,
                   (Expectation){node, array_number(trial->step, ARGUMENT_OUTPUT, i),
-                                dense_layout(node), output_places(problem->arena, node, at), values,
-                                false});
+                                dense_layout(node),
+                                sampled == node ? at : output_places(problem->arena, node, at),
+                                values, false});
     }
     return true;
 }
@@ -232,9 +232,24 @@ static bool excuse(bk_error *error) {
     return error->status == BK_OK;
 }
 
+/* A sweep's outputs may be of any sizes. */
+static bool expect_sweep(Sampling *sampling, bk_error *error) {
+    const Problem *problem = sampling->trial->problem;
+    for (int i = 0; i < problem->outputs.count; i++) {
+        int first = 0;
+        while (problem_output(problem, first)->count != problem_output(problem, i)->count)
+            first++;
+        if (first == i && !expect_runs(sampling, problem_output(problem, i)->count, error))
+            return false;
+    }
+    return true;
+}
+
 static bool expect_fused(Trial *trial, const Region *arrays, bk_error *error) {
     Sampling sampling;
     begin(&sampling, trial, arrays);
+    if (problem_is_sweep(trial->problem))
+        return expect_sweep(&sampling, error) || excuse(error);
     if (trial->problem->loop)
         return expect_runs(&sampling, loop_points(trial->problem->loop)->count, error) ||
                excuse(error);
@@ -242,8 +257,10 @@ static bool expect_fused(Trial *trial, const Region *arrays, bk_error *error) {
     /* Outputs have an element for each point, or else one for each row. */
     int64_t most = 0, least = INT64_MAX;
     for (int i = 0; i < trial->problem->outputs.count; i++) {
-        most = max_i64(most, sampled_node(problem_output(trial->problem, i))->count);
-        least = min_i64(least, sampled_node(problem_output(trial->problem, i))->count);
+        most =
+            max_i64(most, sampled_node(trial->problem, problem_output(trial->problem, i))->count);
+        least =
+            min_i64(least, sampled_node(trial->problem, problem_output(trial->problem, i))->count);
     }
     int64_t awaited = reduction ? reduction->count : 0;
     bool is_done = (!reduction || expect_blocks(&sampling, reduction, error)) &&

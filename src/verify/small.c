@@ -2,6 +2,7 @@
 
 #include "base/numbers.h"
 #include "codegen/source.h"
+#include "codegen/sweep/schedule.h"
 #include "verify/invent.h"
 
 enum {
@@ -11,8 +12,8 @@ enum {
     GENERATED_NODES = 400,
     GUESSES_PER_CLASS = 4,
     MAX_REDRAWS = 8,
-    /* Matrix kernels, long sorts and resident loops need more to be reached, and take longer to
-       compile anyway. */
+    /* Matrix kernels, long sorts, sweeps and resident loops need more to be reached, and take
+       longer to compile anyway. */
     TEMPLATE_WORK = 5 * WHOLE_WORK
 };
 
@@ -55,15 +56,23 @@ static bool yields_same_kernels(Search *search, Problem *problem, int attempt, S
     return trial->launches != NULL;
 }
 
+/* A sweep makes all the trips that it can, then all but one, then one. */
+static int trips_of_trial(const Search *search, int number) {
+    int depth = search->step->schedule.variant.values[SWEEP_DEPTH];
+    if (problem_is_sweep(search->real))
+        return number < 2 ? depth - number : 1;
+    return (problem_is_resident(search->real) ? resident_trip_counts : trip_counts)[number];
+}
+
 /* The first trial tries the largest extents first, so that every loop makes many trips. */
 static bool guess_extents(Search *search, int number, SmallTrial *trial) {
     Problem *problem = problem_copy(search->real);
     if (problem->loop)
-        problem_set_trips(
-            problem, (problem_is_resident(problem) ? resident_trip_counts : trip_counts)[number]);
+        problem_set_trips(problem, trips_of_trial(search, number));
     double most_work = number == 0 ? WHOLE_WORK : WHOLE_WORK / 2;
     if (search->step->schedule.work.kind == WORK_PRODUCT ||
-        search->step->schedule.launches.count > 1 || problem_is_resident(problem))
+        search->step->schedule.launches.count > 1 || problem_is_resident(problem) ||
+        problem_is_sweep(problem))
         most_work = number == 0 ? TEMPLATE_WORK : most_work * 2;
     int64_t generations = min_i64(MAX_GENERATIONS, 4 + GENERATED_NODES / problem->nodes.count);
     for (int guess = 0, attempt = 0; guess < MAX_GUESSES && attempt < generations; guess++) {

@@ -51,9 +51,9 @@ static bool follows_data(const StripPrinter *strip, const Value *value) {
     if (is_invariant(value, strip->axis))
         return false;
     bool follows = value->opcode == IR_LOAD || value->opcode == IR_HELD ||
-                   value->opcode == IR_RELOAD || value->opcode == IR_RANDOM ||
-                   value->opcode == IR_CARRIED || value->opcode == IR_TOTAL ||
-                   dtype_is_float(value->dtype);
+                   value->opcode == IR_TAP || value->opcode == IR_RELOAD ||
+                   value->opcode == IR_RANDOM || value->opcode == IR_CARRIED ||
+                   value->opcode == IR_TOTAL || dtype_is_float(value->dtype);
     for (int k = 0; k < value->operand_count; k++)
         follows |= strip->notes[value->operands[k]->id].follows_data;
     return follows;
@@ -68,6 +68,7 @@ static Place place_of(const StripPrinter *strip, const Value *value) {
     case IR_HELD:
     case IR_CARRIED:
     case IR_TOTAL:
+    case IR_TAP:
         return PLACE_AGAIN;
     case IR_LOAD:
         if (strip->notes[index_of(value)->id].follows_data && strip->loop_count < MAX_LOOPS)

@@ -128,5 +128,6 @@ void print_cache_bypass(Printer *printer) {
     launch_define(printer->launch, "STRETCH", "%d", STRETCH);
     launch_define(printer->launch, "EACH_OUTPUT(DO)", "%s", outputs.data);
     launch_define(printer->launch, "IS_INPUT(out)", "(0%s)", inputs.data);
+    launch_template(printer->launch, cpu_bypass_text);
     launch_template(printer->launch, cpu_streams_text);
 }

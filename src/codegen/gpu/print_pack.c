@@ -74,7 +74,8 @@ static void print_before_loop(PackPrinter *pack, const Body *body, const Value *
         load_pack(pack, value, shift_of(pack, value));
     else if (value->opcode == IR_RANDOM)
         draw_pack(pack, value);
-    else if (value->opcode == IR_STORE && shift_of(pack, value) == 0 && is_sole_store(body, value))
+    else if (value->opcode == IR_STORE && !store_guard(value) && shift_of(pack, value) == 0 &&
+             is_sole_store(body, value))
         prepare_store(pack, value);
     if (ir_is_effect(value) ||
         (pack->packs[value->id] && (value->opcode != IR_LOAD || shift_of(pack, value) == 0)))

@@ -21,6 +21,11 @@ Value *lowering_need(Lowering *lowering, const Node *node, const Position *posit
     return NULL;
 }
 
+void lowering_assume(Lowering *lowering, const Node *node, const Value *value) {
+    Position only = {.flat = index_constant(lowering->body, 0)};
+    map_put(lowering->body->arena, &lowering->lowered, key_of(node, &only), value->id);
+}
+
 Position point_in(const Lowering *lowering, const bk_shape *shape, AxisSet skipped) {
     Body *body = lowering->body;
     Position position = {0};
@@ -87,16 +92,20 @@ static Value *lower_draw(Lowering *lowering, const Node *node, const Position *p
                                               .operands = operands});
 }
 
+Value *pointwise_value(Body *body, const Node *node, Value **operands) {
+    if (node->kind == NODE_CAST)
+        return ir_cast(body, operands[0], node->dtype);
+    if (node->kind == NODE_BITCAST)
+        return ir_unary(body, IR_BITCAST, node->dtype, 0, operands[0]);
+    return ir_op(body, node->attributes.elementwise.op, node->attributes.elementwise.type,
+                 node->input_count, operands);
+}
+
 static Value *lower_pointwise(Lowering *lowering, const Node *node, const Position *position) {
     Value *operands[MAX_ARITY] = {0};
     if (!need_operands(lowering, node, position, operands) || !operands[0])
         return NULL;
-    if (node->kind == NODE_CAST)
-        return ir_cast(lowering->body, operands[0], node->dtype);
-    if (node->kind == NODE_BITCAST)
-        return ir_unary(lowering->body, IR_BITCAST, node->dtype, 0, operands[0]);
-    return ir_op(lowering->body, node->attributes.elementwise.op, node->attributes.elementwise.type,
-                 node->input_count, operands);
+    return pointwise_value(lowering->body, node, operands);
 }
 
 static Value *start_of(Lowering *lowering, const Node *node, int axis) {

@@ -30,6 +30,12 @@ Value *lower_element(Lowering *lowering, const Node *node, const Position *posit
  * is then put on the stack, and the caller is tried again once it has been lowered. */
 Value *lowering_need(Lowering *lowering, const Node *node, const Position *position);
 
+/* Gives a node of one element its value, before anything needs it. */
+void lowering_assume(Lowering *lowering, const Node *node, const Value *value);
+
+/* Of a pointwise node, from those of its inputs. */
+Value *pointwise_value(Body *body, const Node *node, Value **operands);
+
 /* The point in an array whose longer axes are the domain's, less those in `skipped`. */
 Position point_in(const Lowering *lowering, const bk_shape *shape, AxisSet skipped);
 /* Where a view or an update takes a position, on an axis of its first input that is not indexed,

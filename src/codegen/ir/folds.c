@@ -50,11 +50,11 @@ Value *fold_spell_out(Body *body, const Node *reduction, int count, Value *(*ter
 
     /* Each term has a lane to itself. Starting it from the identity could change only the sign of
      * a zero, which the conclusion settles anyway. */
-    Value *lanes[SHORT_REDUCTION] = {total};
+    Value *lanes[MAX_SPELT_TERMS] = {total};
     for (int i = 0; i < count; i++)
         lanes[i] = fold_multiplies(reduction) ? ir_op2(body, OP_mul, terms[i][0], terms[i][1])
                                               : terms[i][0];
-    for (int half = SHORT_REDUCTION / 2; half > 0; half /= 2)
+    for (int half = MAX_SPELT_TERMS / 2; half > 0; half /= 2)
         for (; count > half; count--)
             lanes[count - 1 - half] =
                 ir_op2(body, fold_op(reduction), lanes[count - 1 - half], lanes[count - 1]);

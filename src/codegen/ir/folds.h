@@ -3,6 +3,9 @@
 
 #include "codegen/ir/ir.h"
 
+/* Fewer than the lanes of any order. */
+enum { MAX_SPELT_TERMS = 32 };
+
 /* The op that joins two partial results. */
 Op fold_op(const Node *reduction);
 /* The bits of the result over no terms. */

@@ -15,6 +15,17 @@ static Hash key_of(const Value *value) {
     return hash_bytes(words, count * sizeof *words);
 }
 
+static AxisSet variables_of(const Value *value) {
+    AxisSet variables = value->opcode == IR_VARIABLE ? 1U << value->number : 0;
+    if (value->opcode == IR_TOTAL || value->opcode == IR_TAP || value->opcode == IR_OWNED)
+        variables = ~(AxisSet)0;
+    if (value->opcode == IR_TRIP || value->opcode == IR_RELOAD)
+        variables = 1U << TRIP_AXIS;
+    for (int k = 0; k < value->operand_count; k++)
+        variables |= value->operands[k]->varies;
+    return variables;
+}
+
 Value *ir_intern(Body *body, const Value *pattern) {
     Hash key = key_of(pattern);
     int id = map_get(&body->known, key);
@@ -27,6 +38,7 @@ Value *ir_intern(Body *body, const Value *pattern) {
     if (pattern->factors)
         value->factors = arena_copy(body->arena, pattern->factors, count * sizeof(int64_t));
     value->id = body->values.count;
+    value->varies = variables_of(value);
     value->range = (Range){INT64_MIN, INT64_MAX};
     LIST_PUSH(body->arena, body->values, value);
     map_put(body->arena, &body->known, key, value->id);
@@ -80,6 +92,13 @@ Value *ir_zero(Body *body, bk_dtype dtype) {
     return ir_leaf(body, IR_LITERAL, dtype, 0);
 }
 
+Value *ir_shift(Body *body, Value *value, const int offsets[3]) {
+    int64_t packed = 0;
+    for (int axis = 0; axis < 3; axis++)
+        packed |= (int64_t)(uint16_t)offsets[axis] << (16 * axis);
+    return ir_unary(body, IR_SHIFT, value->dtype, packed, value);
+}
+
 void body_prune(Body *body) {
     int count = body->values.count;
     Value **values = arena_copy(body->arena, body->values.items, (size_t)count * sizeof(Value *));
@@ -102,16 +121,8 @@ void body_prune(Body *body) {
 }
 
 void body_finish(Body *body) {
-    for (int i = 0; i < body->values.count; i++) {
-        Value *value = body->values.items[i];
-        value->varies = value->opcode == IR_VARIABLE ? 1U << value->number : 0;
-        if (value->opcode == IR_TOTAL)
-            value->varies = ~(AxisSet)0;
-        if (value->opcode == IR_TRIP || value->opcode == IR_RELOAD)
-            value->varies = 1U << TRIP_AXIS;
-        for (int k = 0; k < value->operand_count; k++)
-            value->varies |= value->operands[k]->varies;
-    }
+    for (int i = 0; i < body->values.count; i++)
+        body->values.items[i]->varies = variables_of(body->values.items[i]);
 }
 
 int value_cost(const Value *value) {

@@ -33,8 +33,14 @@ typedef enum {
     IR_CAST,
     IR_BITCAST,
 
+    /* Of sweeps: codegen/sweep/sweep.h. */
+    IR_SHIFT, /* the operand's value at a neighbouring position: see shift_offset */
+    IR_TAP,   /* what the stage's tap `number` reads */
+    IR_OWNED, /* whether the position is its tile's own, and not in the halo */
+
     /* Effects, which come last and keep all else alive. */
-    IR_STORE, /* element, index: into output `number` */
+    IR_STORE, /* element, in a sweep a guard, index: into output `number` */
+    IR_PUT,   /* element: through the stage's tap `number` */
     IR_CARRY, /* element: the next trip's carried value `number` */
     IR_TERM,  /* one operand, or two factors: into reduction `number` */
     IR_CHECK  /* a flag: if it is false, gather node `number` is at fault */
@@ -55,7 +61,7 @@ struct Value {
 
     int id;           /* its place in its body */
     Range range;      /* of an index */
-    AxisSet varies;   /* the variables that it depends on, once the body is finished */
+    AxisSet varies;   /* the variables that it depends on */
     const char *name; /* the printer's */
 };
 
@@ -79,6 +85,17 @@ Value *ir_op2(Body *body, Op op, Value *a, Value *b);
 Value *ir_select(Body *body, Value *condition, Value *if_true, Value *if_false);
 Value *ir_cast(Body *body, Value *value, bk_dtype dtype);
 Value *ir_zero(Body *body, bk_dtype dtype);
+/* By an offset on each of three axes. */
+Value *ir_shift(Body *body, Value *value, const int offsets[3]);
+
+static inline int shift_offset(const Value *shift, int axis) {
+    return (int16_t)((uint64_t)shift->number >> (16 * axis));
+}
+
+/* The flag without which a store is not made, or NULL. */
+static inline Value *store_guard(const Value *store) {
+    return store->operand_count == 3 ? store->operands[1] : NULL;
+}
 
 /* Of a load, a store, a random value or a sparse row. */
 static inline Value *index_of(const Value *value) {
@@ -87,12 +104,13 @@ static inline Value *index_of(const Value *value) {
 
 static inline bool ir_is_effect(const Value *value) {
     Opcode opcode = value->opcode;
-    return opcode == IR_STORE || opcode == IR_CARRY || opcode == IR_TERM || opcode == IR_CHECK;
+    return opcode == IR_STORE || opcode == IR_PUT || opcode == IR_CARRY || opcode == IR_TERM ||
+           opcode == IR_CHECK;
 }
 
 /* Drops the values that no effect needs, and moves the effects to the end. */
 void body_prune(Body *body);
-/* Works out `varies`. */
+/* Works out `varies` again, after axes have been merged. */
 void body_finish(Body *body);
 /* Roughly, in additions. */
 int value_cost(const Value *value);

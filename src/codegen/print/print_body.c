@@ -46,9 +46,11 @@ void print_effect(Printer *printer, const Value *effect, const char *terms) {
     const char *operand = effect->operands[0]->name;
     int number = (int)effect->number;
     if (effect->opcode == IR_STORE) {
+        if (store_guard(effect))
+            text_line(out, "if (%s)", store_guard(effect)->name);
         text_line(out, "%s[%s] = %s;", print_output(printer, effect), index_of(effect)->name,
                   operand);
-    } else if (effect->opcode == IR_CARRY) {
+    } else if (effect->opcode == IR_CARRY || effect->opcode == IR_PUT) {
         if (!is_uniform_carried(printer, effect))
             text_line(out, "%s = %s;", print_value(printer, effect), operand);
     } else if (effect->opcode == IR_CHECK) {

@@ -5,7 +5,8 @@
 
 /* void NAME(PARAMETERS, const State *s, Terms *terms) */
 void print_point_function(Printer *printer, Body *body, const char *name);
-/* The same for `width` points, from a multiple of that. Aligned elements move in one access. */
+/* The same for `width` points, from a multiple of that. Aligned elements move in one access.
+ * With a width of 1 it still takes WIDTH points, which may start anywhere. */
 void print_pack_function(Printer *printer, Body *body, const char *name, int axis, int width);
 /*
  * void NAME(PARAMETERS, const State *s, int count, Lanes *lanes, int lane): loops for a vectoriser,

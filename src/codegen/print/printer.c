@@ -368,6 +368,11 @@ const char *print_value(Printer *printer, const Value *value) {
             arena, "%s%d%s",
             is_uniform_carried(printer, value) ? printer->before_shared : printer->before_carried,
             (int)value->number, is_uniform_carried(printer, value) ? "" : printer->after_carried);
+    case IR_TAP:
+    case IR_PUT:
+        return printer->taps[value->number];
+    case IR_OWNED:
+        return "IS_OWNED";
     case IR_START:
         return print_start(printer, value);
     case IR_RELOAD:

@@ -26,6 +26,7 @@ typedef struct {
     /* What surrounds the number of a carried value, in the function being printed. */
     const char *before_carried, *after_carried;
     const char *before_shared; /* likewise, if a thread's points share the value */
+    const char **taps; /* what each IR_TAP and IR_PUT of the function being printed stands for */
 } Printer;
 
 static inline bool is_uniform_carried(const Printer *printer, const Value *value) {

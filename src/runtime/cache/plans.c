@@ -40,8 +40,9 @@ void plan_cache_clear(PlanCache *cache) {
 
 static void log_step(const Step *step, int number) {
     char variant[VARIANT_TEXT_SIZE];
-    if (step->schedule.is_tuned && log_enabled(LOG_PLANS))
-        log_line(LOG_PLANS, "  step %d is tuned: %s", number + 1,
+    if ((step->schedule.is_tuned || step->form.longest_component) && log_enabled(LOG_PLANS))
+        log_line(LOG_PLANS, "  step %d is %s: %s", number + 1,
+                 step->schedule.is_tuned ? "tuned" : "swept",
                  variant_text(&step->schedule.variant, variant));
     for (int i = 0; i < step->schedule.launches.count; i++) {
         const Launch *launch = step->schedule.launches.items[i];

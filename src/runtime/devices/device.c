@@ -220,6 +220,7 @@ Target device_target(const Device *device, const Settings *settings) {
     const DeviceSettings *own = device_settings(device);
     Target target = device->info.target;
     target.fast_math = settings->fast_math;
+    target.sweeps = settings->sweeps;
     target.forced_variant = settings->forced_variant;
     if (target.dialect == DIALECT_OPENCL && settings->opencl_shape != SHAPE_CHOICE_AUTO)
         target.shape = settings->opencl_shape == SHAPE_CHOICE_GPU ? SHAPE_GPU : SHAPE_CPU;

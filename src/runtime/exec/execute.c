@@ -297,7 +297,7 @@ bool execute_plan(Session *session, const Subgraph *subgraph, LoadedPlan *loaded
     for (int i = 0; i < subgraph->entries.count; i++)
         node_at(&run, i)->was_inlined = true;
 
-    for (int i = 0; i < loaded->plan.steps.count; i++) {
+    for (int i = 0; i < loaded->plan.steps.count && plan_can_run(&loaded->plan, subgraph); i++) {
         run.step = &loaded->plan.steps.items[i];
         run.past_started = run.first_launch = run.next_launch;
         store_begin_step(&session->store);

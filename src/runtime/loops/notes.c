@@ -14,6 +14,7 @@ static const char *const strategies[] = {
     [STRATEGY_REPLAYED] = "runs trip by trip",
     [STRATEGY_FUSED] = "is one kernel, in which each point makes all its trips",
     [STRATEGY_RESIDENT] = "is one kernel, in which all points finish a trip before the next",
+    [STRATEGY_SWEPT] = "makes several trips in each pass over memory",
     [STRATEGY_INTERPRETED] = "is interpreted"};
 
 static const struct {
@@ -45,7 +46,9 @@ LoopNote loop_note(uint64_t key, const char *site, LoopStrategy strategy, Obstac
 static const char *sentence_of(const LoopNote *note, char sentence[SENTENCE_BYTES]) {
     const char *words = obstacles[note->obstacle].words;
     char cause[SENTENCE_BYTES / 2] = "";
-    if (obstacles[note->obstacle].follows_culprit)
+    if (note->strategy == STRATEGY_SWEPT)
+        snprintf(cause, sizeof cause, ", up to %" PRId64, note->trips);
+    else if (obstacles[note->obstacle].follows_culprit)
         snprintf(cause, sizeof cause, ", since the %s%s%.300s %s", note->culprit,
                  note->culprit_site ? " at " : "", note->culprit_site ? note->culprit_site : "",
                  words);

@@ -3,6 +3,7 @@
 #include "backend/backend.h"
 #include "base/numbers.h"
 #include "plan/loops.h"
+#include "plan/sweeps.h"
 #include "runtime/exec/calls.h"
 #include "runtime/exec/evaluate.h"
 #include "transform/split.h"
@@ -33,7 +34,7 @@ typedef struct {
     Builder builder;
     const Node *loop;
     Obstacle obstacle;
-    bool is_resident; /* in spite of that */
+    bool is_resident, is_swept; /* in spite of that */
 } ObstacleSearch;
 
 static bool find_obstacle_in_parts(ObstacleSearch *search, const Node *loop, int splits,
@@ -92,8 +93,13 @@ static bool search_for_obstacle(void *state, bk_error *error) {
     int64_t walk = least_walk(longer);
     history->fuses = search->obstacle.kind == OBSTACLE_NONE;
     history->is_long |= walk >= LONG_LOOP;
-    search->is_resident = !history->fuses && (walk == 0 || walk >= LONG_LOOP) &&
-                          !subgraph->has_trivial && could_be_resident(session, subgraph);
+    Arena *arena = &search->builder.arena;
+    search->is_swept =
+        !history->fuses && !subgraph->has_trivial &&
+        loop_may_be_swept(longer, find_operands(subgraph, arena), session->settings.sweeps, arena);
+    search->is_resident = !history->fuses && !search->is_swept &&
+                          (walk == 0 || walk >= LONG_LOOP) && !subgraph->has_trivial &&
+                          could_be_resident(session, subgraph);
     return true;
 }
 
@@ -108,10 +114,12 @@ static bool is_worth_a_node(Session *session, uint64_t hash, const char *site) {
     if (known->key == key)
         return true;
 
-    ObstacleSearch search = {session, {.graph = &session->graph}, recogniser->loop, {0}, false};
+    ObstacleSearch search = {session, {.graph = &session->graph}, recogniser->loop, {0}, false,
+                             false};
     bk_error ignored;
     bool is_answered = arena_run(&search.builder.arena, search_for_obstacle, &search, &ignored);
-    bool is_kernel = is_answered && (search.obstacle.kind == OBSTACLE_NONE || search.is_resident);
+    bool is_kernel = is_answered && (search.obstacle.kind == OBSTACLE_NONE || search.is_resident ||
+                                     search.is_swept);
     if (is_kernel) {
         *known = (AcceptedLoop){key, search.is_resident};
         recogniser->is_slow = search.is_resident;

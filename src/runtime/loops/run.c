@@ -87,6 +87,8 @@ static Choice choose(Session *session, const Node *loop) {
     bool is_tested = loop_is_conditional(loop) && !loop_stops_by_element(loop);
     if (strategy == STRATEGY_RESIDENT) {
         choice.most_trips = trips_of_resident(&session->settings, subgraph, loaded);
+    } else if (strategy == STRATEGY_SWEPT) {
+        choice.most_trips = loaded->plan.depth;
     } else if (strategy == STRATEGY_REPLAYED && is_tested) {
         bool has_lasted = choice.history->trips > 0;
         choice.most_trips = has_lasted ? LATER_CHUNK : FIRST_CHUNK;
@@ -237,6 +239,10 @@ static bool advance(void *state, bk_error *error) {
     if (rest->inputs[LOOP_COUNT]->kind != NODE_CONSTANT)
         finals = hold_finals(builder, chunk = builder_recount(builder, rest, count), true);
     Choice choice = choose(run->session, chunk);
+    if (choice.most_trips == 0) { /* a sweep, which stores all that is carried */
+        finals = hold_finals(builder, chunk, true);
+        choice = choose(run->session, chunk);
+    }
     int64_t trips = min_i64(count, choice.most_trips);
     if (trips < count)
         finals = hold_finals(builder, chunk = builder_recount(builder, rest, trips), true);
