@@ -174,6 +174,21 @@ static void large_work_waits_for_its_compiler(void) {
     bk_close(cx);
 }
 
+/* The middle step is too long to interpret. The last needs a value that the first computes in
+ * passing. */
+static void only_the_heavy_steps_of_a_plan_wait(void) {
+    begin();
+    open_gate();
+    bk_context cx = open_quietly("auto");
+    bk_array x = bk_add(host_floats(cx, 100, 1), 1);
+    bk_array start = bk_cast(bk_sum(bk_roll(x, 1, 0)), BK_I32);
+    bk_array most = bk_max(bk_sub(start, bk_iota(cx, BK_I32, 1 << 30)));
+    assert_all(bk_mul(x, bk_cast(most, BK_F32)), 400);
+    assert_int_equal(bk_launches_on(cx, "cpu"), 1);
+    assert_int_equal(stats_of(cx).kernels_compiled, 1);
+    bk_close(cx);
+}
+
 static void a_wait_takes_over_a_compile_in_flight(void) {
     begin();
     Counter counter = with_compile_in_flight();
@@ -472,6 +487,7 @@ int main(void) {
         ISOLATED(a_loop_moves_to_its_kernel_once_that_is_verified),
         ISOLATED(the_interpreter_stands_in_only_where_it_may),
         ISOLATED(large_work_waits_for_its_compiler),
+        ISOLATED(only_the_heavy_steps_of_a_plan_wait),
         ISOLATED(a_wait_takes_over_a_compile_in_flight),
         ISOLATED(short_runs_come_to_pay_for_their_kernel),
         ISOLATED(loops_of_each_kind_are_interpreted),

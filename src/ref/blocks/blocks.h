@@ -21,7 +21,7 @@ typedef struct Reducer Reducer;
 typedef struct {
     Arena *arena;
     int count;
-    Node *const *nodes;
+    Node *const *nodes; /* NULL for those that are not to be computed */
     /* Whole arrays. The caller gives those that a pass reads, and room for those that it stores. */
     const void **elements;
     LIST(Pass) passes;
@@ -34,7 +34,7 @@ typedef struct {
 } Blocks;
 
 Blocks blocks_new(Arena *arena, int count, Node *const *nodes, const void **elements);
-/* Divides the pending nodes, none of them a loop's, into passes in the order to run them.
+/* Divides the nodes, none of them a loop's, into passes in the order to run them.
  * `is_stored` marks those that are wanted, and gains those that later passes read. */
 void blocks_divide(Blocks *blocks, bool *is_stored);
 bool blocks_run(Blocks *blocks, const Pass *pass, bk_error *error);

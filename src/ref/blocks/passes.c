@@ -27,12 +27,15 @@ static Use *find_uses(const Blocks *blocks, bool *is_stored) {
     Use *uses = ARENA_NEW(blocks->arena, Use, blocks->count);
     for (int n = blocks->count - 1; n >= 0; n--) {
         const Node *node = blocks->nodes[n];
+        if (!node)
+            continue;
         int64_t count = reads_in_order(node) ? pass_count(node) : 0;
         is_stored[n] |= !node_goes_by_blocks(node) || !uses[n].last_user;
         for (int k = 0; k < node->input_count; k++) {
             const Node *input = node->inputs[k];
             Use *use = &uses[input->number];
-            bool may_share = input->count == count && node_goes_by_blocks(input);
+            bool may_share =
+                blocks->nodes[input->number] && input->count == count && node_goes_by_blocks(input);
             int depth = uses[n].depth + !may_share;
             is_stored[input->number] |= !may_share || (use->last_user && use->depth != depth);
             use->depth = (int)max_i64(use->depth, depth);
@@ -75,7 +78,7 @@ void blocks_divide(Blocks *blocks, bool *is_stored) {
     Use *uses = find_uses(blocks, is_stored);
     IntList *by_depth = ARENA_NEW(blocks->arena, IntList, blocks->count);
     for (int n = 0; n < blocks->count; n++)
-        if (node_is_pending(blocks->nodes[n]))
+        if (blocks->nodes[n])
             LIST_PUSH(blocks->arena, by_depth[uses[n].depth], n);
     for (int depth = blocks->count - 1; depth >= 0; depth--)
         for (int i = 0, first = blocks->passes.count; i < by_depth[depth].count; i++)

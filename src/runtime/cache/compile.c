@@ -161,10 +161,8 @@ static void *load_all_existing(void *argument) {
 }
 
 bool compile_all(Device *device, int count, Compilation *compilations, bk_error *error) {
-    for (int i = 0; i < count; i++) {
-        log_line(LOG_SOURCE, "source for %s:\n%s", device->info.id, compilations[i].job.source);
+    for (int i = 0; i < count; i++)
         complete_job(device, &compilations[i].job);
-    }
     /* A driver that loads a kernel may need more stack than the caller has. */
     Queue queue = {.device = device, .count = count, .compilations = compilations, .error = error};
     if (count > 0 && !device_is_host(device))

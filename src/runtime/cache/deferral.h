@@ -9,3 +9,10 @@
  * set their compilers going in the background.
  */
 bool plan_defer(const LoadedPlan *loaded, double loss);
+
+/*
+ * For one that cannot be deferred whole, and has its `step_seconds`. Waits for the kernels of the
+ * steps that need them most, if the others can then be deferred. `is_deferred` says whether.
+ */
+bool plan_defer_light_steps(const LoadedPlan *loaded, bk_stats *stats, bool *is_deferred,
+                            bk_error *error);

@@ -136,6 +136,10 @@ CompileJob kernel_job(Arena *arena, const Launch *launch, const Target *target) 
                         .is_users = launch->grid != NULL};
 }
 
+static void log_source(const Device *device, const CompileJob *job) {
+    log_line(LOG_SOURCE, "source for %s:\n%s", device->info.id, job->source);
+}
+
 static void count_loaded(const Batch *batch, const Compilation *compilation) {
     batch->stats->kernels_loaded++;
     batch->stats->kernels_compiled += compilation->was_compiled;
@@ -191,6 +195,7 @@ static bool load_missing(void *state, bk_error *error) {
     Map wanted = {0};
     for (int i = 0; i < batch->count; i++) {
         KernelRequest *request = &batch->requests[i];
+        bool was_sought = request->is_awaited;
         request->is_awaited =
             !is_in_memory(batch, request) && map_get(&wanted, request->key) == MAP_ABSENT;
         if (!request->is_awaited)
@@ -199,6 +204,8 @@ static bool load_missing(void *state, bk_error *error) {
         if (is_left_out(batch, request->key))
             continue;
         CompileJob job = kernel_job(&batch->arena, request->launch, batch->target);
+        if (!was_sought)
+            log_source(batch->device, &job);
         LIST_PUSH(&batch->arena, owners, request);
         LIST_PUSH(&batch->arena, jobs, (Compilation){.job = job});
     }
@@ -278,6 +285,7 @@ static bool compile_cautiously(void *state, bk_error *error) {
     Retry *retry = state;
     retry->compilation.job = kernel_job(&retry->arena, retry->launch, retry->target);
     retry->compilation.job.is_cautious = true;
+    log_source(retry->device, &retry->compilation.job);
     return compile_all(retry->device, 1, &retry->compilation, error);
 }
 

@@ -57,6 +57,8 @@ static bool prepare(void *state, bk_error *error) {
     LoadedPlan *loaded = entry->loaded;
     Arena *arena = &loaded->plan.arena;
     int64_t arrays = 0, arguments = 0;
+    loaded->first_launches = ARENA_NEW(arena, int, loaded->plan.steps.count + 1);
+    loaded->step_seconds = ARENA_NEW(arena, double, loaded->plan.steps.count);
     for (int s = 0; s < loaded->plan.steps.count; s++) {
         const Step *step = &loaded->plan.steps.items[s];
         const Schedule *schedule = &step->schedule;
@@ -71,6 +73,7 @@ static bool prepare(void *state, bk_error *error) {
             if (launch->groups > 0)
                 LIST_PUSH(arena, loaded->launches, (KernelRequest){.launch = launch});
         }
+        loaded->first_launches[s + 1] = loaded->launches.count;
     }
     loaded->inputs = ARENA_NEW(arena, Memory *, arrays);
     loaded->outputs = ARENA_NEW(arena, Buffer *, arrays);
@@ -132,11 +135,15 @@ static bool narrow_groups(const LoadedPlan *loaded, Target *target) {
     return true;
 }
 
-static bool has_all_kernels(const LoadedPlan *loaded) {
-    for (int i = 0; i < loaded->launches.count; i++)
+static bool has_kernels(const LoadedPlan *loaded, int first, int end) {
+    for (int i = first; i < end; i++)
         if (!loaded->launches.items[i].kernel)
             return false;
     return true;
+}
+
+bool step_is_ready(const LoadedPlan *loaded, int step) {
+    return has_kernels(loaded, loaded->first_launches[step], loaded->first_launches[step + 1]);
 }
 
 /* It may put another plan in the place. */
@@ -147,7 +154,7 @@ static bool find_kernels(Entry *entry, LoadedPlan **place, bk_error *error) {
                 loaded->device, &loaded->plan.target, loaded->launches.count,
                 loaded->launches.items, entry->stats, error))
             return false;
-        if (!has_all_kernels(loaded))
+        if (!has_kernels(loaded, 0, loaded->launches.count))
             return true;
         loaded->is_ready = !narrow_groups(loaded, &entry->target);
         if (loaded->is_ready)

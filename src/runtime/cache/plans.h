@@ -25,10 +25,12 @@ typedef struct {
     bool is_ready;                /* it has all its kernels */
     bool might_keep_starts_exact; /* its own move, and exact ones have not needed other kernels */
     JoiningProgress joining;
-    double interpreter_seconds; /* for the same work, or 0 until that is needed */
+    /* What the interpreter would take for all of it, and for each step. 0 until it is needed. */
+    double interpreter_seconds, *step_seconds;
     int64_t runs;
     bool was_refused;             /* the driver did not take its latest launch */
     LIST(KernelRequest) launches; /* of all steps, in order */
+    int *first_launches;          /* where each step's begin, and then where the last one's end */
 
     /* The executor's room, enough for any step. */
     Memory **inputs;
@@ -52,6 +54,7 @@ typedef struct {
 /* The plan lasts until the next call. It is ready if the request waits. */
 LoadedPlan *plan_cache_get(PlanCache *cache, const Subgraph *subgraph, const PlanRequest *request,
                            bk_stats *stats, bk_error *error);
+bool step_is_ready(const LoadedPlan *loaded, int step);
 /* After a plan has failed: whether the device only refused its form, and will get another plan. */
 bool plan_gives_way(const LoadedPlan *loaded, const bk_error *error);
 void plan_cache_clear(PlanCache *cache);

@@ -167,14 +167,12 @@ typedef struct {
     bool may_retry;     /* after a failure */
 } Attempt;
 
-/* Kernels may need less memory. */
-static bool interpret_instead(Session *session, Attempt *attempt, const Plan *plan,
-                              bk_error *error) {
-    if (interpret_subgraph(session, attempt->subgraph, plan, error))
-        return true;
-    attempt->may_retry = error->status == BK_ERROR_MEMORY;
+/* Kernels may need less memory than the interpreter in their place. */
+static bool judge_interpreter(Session *session, Attempt *attempt, bool done,
+                              const bk_error *error) {
+    attempt->may_retry = !done && error->status == BK_ERROR_MEMORY;
     session->placer.interpreter_lacked_memory |= attempt->may_retry;
-    return false;
+    return done;
 }
 
 /* `device` becomes any that stands in. */
@@ -182,7 +180,8 @@ static bool load_and_execute(Session *session, Attempt *attempt, Device **device
     const Subgraph *subgraph = attempt->subgraph;
     if (spares_driver(session, subgraph, *device)) {
         *device = device_interpreter();
-        return interpret_instead(session, attempt, NULL, error);
+        return judge_interpreter(session, attempt,
+                                 interpret_subgraph(session, subgraph, NULL, error), error);
     }
     LoadedPlan *plan = plan_for(session, subgraph, *device, error);
     if (plan && !plan->is_ready)
@@ -191,8 +190,11 @@ static bool load_and_execute(Session *session, Attempt *attempt, Device **device
         return false;
     session->plans.interpreted = (*device)->backend ? NULL : plan;
     if (!(*device)->backend)
-        return interpret_instead(session, attempt, &plan->plan, error);
+        return judge_interpreter(session, attempt,
+                                 interpret_subgraph(session, subgraph, &plan->plan, error), error);
     bool done = execute_plan(session, subgraph, plan, attempt->for_reading, error);
+    if (!plan->is_ready)
+        return judge_interpreter(session, attempt, done, error);
     attempt->may_retry = !done && plan_gives_way(plan, error);
     return done;
 }

@@ -292,14 +292,18 @@ bool execute_plan(Session *session, const Subgraph *subgraph, LoadedPlan *loaded
                .loaded = loaded,
                .device = loaded->device,
                .use = &session->uses[loaded->device->number],
-               .next_launch = loaded->launches.items,
                .error = error};
     for (int i = 0; i < subgraph->entries.count; i++)
         node_at(&run, i)->was_inlined = true;
 
     for (int i = 0; i < loaded->plan.steps.count && plan_can_run(&loaded->plan, subgraph); i++) {
         run.step = &loaded->plan.steps.items[i];
-        run.past_started = run.first_launch = run.next_launch;
+        if (!loaded->is_ready && !step_is_ready(loaded, i)) {
+            if (!interpret_step(session, subgraph, &loaded->plan, run.step, error))
+                return false;
+            continue;
+        }
+        run.past_started = run.first_launch = loaded->launches.items + loaded->first_launches[i];
         store_begin_step(&session->store);
         bool done = bring_inputs(&run) && allocate_scratch(&run) && allocate_outputs(&run) &&
                     launch_if_trusted(&run);

@@ -65,20 +65,23 @@ typedef struct {
     Session *session;
     const Subgraph *subgraph;
     const Plan *plan; /* or NULL */
+    const Step *step; /* one of its steps, or NULL for all */
     Arena arena;
     Node **nodes;
     const void **elements;
-    bool *is_stored;
-    Buffer **buffers; /* of the pass in hand */
+    bool *is_result, *is_stored;
+    Buffer **buffers; /* that no node has taken over */
     double seconds;
 } Job;
 
-static void list_nodes(Job *job) {
+static void make_room(Job *job) {
     int count = job->subgraph->entries.count;
     job->nodes = ARENA_NEW(&job->arena, Node *, count);
     job->elements = ARENA_NEW(&job->arena, const void *, count);
-    for (int n = 0; n < count; n++)
-        job->nodes[n] = job->subgraph->entries.items[n].node;
+}
+
+static Node *node_at(const Job *job, int number) {
+    return job->subgraph->entries.items[number].node;
 }
 
 /* A kernel leaves its scalars in memory, and later plans depend on that. */
@@ -108,11 +111,12 @@ static bool interpret_loop(void *state, bk_error *error) {
     Job *job = state;
     const Subgraph *subgraph = job->subgraph;
     int count = subgraph->entries.count, first_final = subgraph->loop->number + 1;
-    list_nodes(job);
-    for (int n = 0; n < count; n++)
-        if (!node_is_pending(job->nodes[n]) &&
-            !(job->elements[n] = host_elements(job->nodes[n], error)))
+    make_room(job);
+    for (int n = 0; n < count; n++) {
+        Node *node = job->nodes[n] = node_at(job, n);
+        if (!node_is_pending(node) && !(job->elements[n] = host_elements(node, error)))
             return false;
+    }
     if (!ref_interpret(&(Interpretation){&job->arena, job->nodes, job->elements, count,
                                          .is_by_blocks = !subgraph->is_scalar},
                        error))
@@ -125,25 +129,48 @@ static bool interpret_loop(void *state, bk_error *error) {
     return true;
 }
 
-static void choose_results(Job *job) {
-    job->is_stored = ARENA_NEW(&job->arena, bool, job->subgraph->entries.count);
+static void want_outputs(Job *job, const Step *step) {
+    for (int i = 0; i < step->outputs.count; i++)
+        job->is_result[step->outputs.items[i].node] = true;
+}
+
+static void list_subgraph(Job *job) {
     for (int s = 0; job->plan && s < job->plan->steps.count; s++)
-        for (int i = 0; i < job->plan->steps.items[s].outputs.count; i++)
-            job->is_stored[job->plan->steps.items[s].outputs.items[i].node] = true;
+        want_outputs(job, &job->plan->steps.items[s]);
     for (int n = 0; n < job->subgraph->entries.count; n++) {
         const SubgraphEntry *entry = &job->subgraph->entries.items[n];
-        job->is_stored[n] |=
-            entry->is_root ||
-            (!job->plan && entry->outlives &&
-             (node_bytes(entry->node) <= SPARE_BYTES || node_checks_indices(entry->node)));
+        Node *node = entry->node;
+        job->nodes[n] = node_is_pending(node) ? node : NULL;
+        job->is_result[n] |=
+            entry->is_root || (!job->plan && entry->outlives &&
+                               (node_bytes(node) <= SPARE_BYTES || node_checks_indices(node)));
+    }
+}
+
+/* Earlier steps may have freed nodes, so these are found from its outputs. */
+static void list_step(Job *job) {
+    bool *is_given = ARENA_NEW(&job->arena, bool, job->subgraph->entries.count);
+    for (int i = 0; i < job->step->inputs.count; i++)
+        is_given[job->step->inputs.items[i].node] = true;
+    want_outputs(job, job->step);
+    for (int n = job->subgraph->entries.count - 1; n >= 0; n--) {
+        if (job->is_result[n])
+            job->nodes[n] = node_at(job, n);
+        for (int k = 0; job->nodes[n] && k < job->nodes[n]->input_count; k++) {
+            Node *input = job->nodes[n]->inputs[k];
+            if (node_is_pending(input) && !is_given[input->number])
+                job->nodes[input->number] = input;
+        }
     }
 }
 
 static Blocks divide(Job *job) {
-    list_nodes(job);
-    choose_results(job);
-    Blocks blocks =
-        blocks_new(&job->arena, job->subgraph->entries.count, job->nodes, job->elements);
+    int count = job->subgraph->entries.count;
+    make_room(job);
+    job->is_result = ARENA_NEW(&job->arena, bool, count);
+    (job->step ? list_step : list_subgraph)(job);
+    job->is_stored = arena_copy(&job->arena, job->is_result, (size_t)count * sizeof(bool));
+    Blocks blocks = blocks_new(&job->arena, count, job->nodes, job->elements);
     blocks_divide(&blocks, job->is_stored);
     return blocks;
 }
@@ -175,6 +202,9 @@ static void commit(Job *job, int n) {
     node->was_inlined = true;
     if (!is_scalar_operation(node))
         count_launch(job->session);
+    /* A later step's kernel may compute it again, from inputs that it must therefore keep. */
+    if (job->step && !job->is_result[n])
+        return;
     if (job->buffers[n])
         node_become_data(&job->session->graph, node, job->buffers[n]);
     else if (job->is_stored[n])
@@ -221,17 +251,26 @@ static bool interpret_scalars(Session *session, const Subgraph *subgraph, bk_err
     return true;
 }
 
+static bool run_job(Job job, bk_error *error) {
+    int count = job.subgraph->entries.count;
+    bool done =
+        arena_run(&job.arena, job.subgraph->loop ? interpret_loop : interpret_passes, &job, error);
+    for (int n = 0; job.buffers && n < count; n++)
+        buffer_release(job.buffers[n]);
+    arena_free(&job.arena);
+    return done;
+}
+
 bool interpret_subgraph(Session *session, const Subgraph *subgraph, const Plan *plan,
                         bk_error *error) {
     if (subgraph->is_scalar && !subgraph->loop && !plan)
         return interpret_scalars(session, subgraph, error);
-    Job job = {.session = session, .subgraph = subgraph, .plan = plan};
-    bool done =
-        arena_run(&job.arena, subgraph->loop ? interpret_loop : interpret_passes, &job, error);
-    for (int n = 0; !done && job.buffers && n < subgraph->entries.count; n++)
-        buffer_release(job.buffers[n]);
-    arena_free(&job.arena);
-    return done;
+    return run_job((Job){session, subgraph, .plan = plan}, error);
+}
+
+bool interpret_step(Session *session, const Subgraph *subgraph, const Plan *plan, const Step *step,
+                    bk_error *error) {
+    return run_job((Job){session, subgraph, plan, .step = step}, error);
 }
 
 /* A loop is costed for all the trips that it may make. Each of its nodes is stored. */
@@ -262,9 +301,9 @@ static bool cost_passes(void *state, bk_error *error) {
     divide(job);
     for (int n = 0; n < job->subgraph->entries.count; n++) {
         const Node *node = job->nodes[n];
-        if (!node_is_pending(node))
+        if (!node)
             continue;
-        bool is_extra = node_is_expansion(node) && !job->subgraph->entries.items[n].is_root;
+        bool is_extra = node_is_expansion(node) && !job->is_result[n];
         double per_byte = is_extra ? SECONDS_PER_EXTRA_BYTE : SECONDS_PER_STORED_BYTE;
         job->seconds +=
             blocks_seconds(node) + (job->is_stored[n] ? per_byte * (double)node_bytes(node) : 0);
@@ -272,10 +311,10 @@ static bool cost_passes(void *state, bk_error *error) {
     return true;
 }
 
-double interpreter_seconds(const Subgraph *subgraph, const Plan *plan) {
+double interpreter_seconds(const Subgraph *subgraph, const Plan *plan, const Step *step) {
     if (subgraph->loop)
         return loop_seconds(subgraph);
-    Job job = {.subgraph = subgraph, .plan = plan};
+    Job job = {.subgraph = subgraph, .plan = plan, .step = step};
     bool is_known = arena_run(&job.arena, cost_passes, &job, &(bk_error){0});
     arena_free(&job.arena);
     return is_known ? job.seconds : HUGE_VAL;

@@ -11,8 +11,11 @@ bool interpret_scalar(Session *session, Node *node, bk_error *error);
  * that would, so that the subgraphs which follow are the same either way. */
 bool interpret_subgraph(Session *session, const Subgraph *subgraph, const Plan *plan,
                         bk_error *error);
-/* Roughly what that takes. */
-double interpreter_seconds(const Subgraph *subgraph, const Plan *plan);
+/* The same for one step of a plan that is not a loop's, after the steps before it. */
+bool interpret_step(Session *session, const Subgraph *subgraph, const Plan *plan, const Step *step,
+                    bk_error *error);
+/* Roughly what either takes. `step` is NULL for the first. */
+double interpreter_seconds(const Subgraph *subgraph, const Plan *plan, const Step *step);
 /* Fails a gather for good, since it would meet the same index again, and reports why. One in a
  * loop's body is left as it is. */
 bool fail_gather(Session *session, Node *gather, bk_error *error);

@@ -12,8 +12,9 @@ bool spares_driver(Session *session, const Subgraph *subgraph, const Device *dev
 bool stand_in_for_trips(Session *session, const Node *loop);
 
 /*
- * For a plan that is not ready. Either sets `device` to the interpreter and returns the same plan,
- * or returns one that is ready: cpu's, unless that is excluded, or its own device's after a wait.
+ * For a plan that is not ready. Returns the plan to run, on the device that it sets: the
+ * interpreter, cpu unless that is excluded, or its own, where it may leave some steps to the
+ * interpreter.
  */
 LoadedPlan *stand_in_or_wait(Session *session, const Subgraph *subgraph, LoadedPlan *plan,
                              DeviceSet excluded, Device **device, bk_error *error);
