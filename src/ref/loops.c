@@ -8,10 +8,15 @@
 #include "ref/ref.h"
 
 typedef struct {
+    IntList nodes;  /* that each trip computes, in order */
+    Blocks *blocks; /* if they go by passes */
+} Body;
+
+typedef struct {
     Interpretation *job;
     void **rooms, **spares; /* a carried array takes its next value in the spare, and they swap */
-    IntList *bodies;        /* by loop: what each of its trips computes, in order */
-    Blocks *blocks;         /* or NULL */
+    Body *bodies;           /* by loop */
+    Blocks *blocks;         /* for single nodes, or NULL */
 } Interpreter;
 
 static void *room_for(const Interpreter *interpreter, void **rooms, const Node *node) {
@@ -48,6 +53,26 @@ static IntList list_body(const Interpreter *interpreter, const Node *loop) {
     return body;
 }
 
+/* A body that holds a loop goes node by node. */
+static void divide_body(const Interpreter *interpreter, const Node *loop, Body *body) {
+    const Interpretation *job = interpreter->job;
+    Node **nodes = ARENA_NEW(job->arena, Node *, loop->number);
+    for (int i = 0; i < body->nodes.count; i++) {
+        Node *node = nodes[body->nodes.items[i]] = job->nodes[body->nodes.items[i]];
+        if (node->kind == NODE_LOOP || node->kind == NODE_FINAL || node_is_opaque(node))
+            return;
+    }
+    bool *is_stored = ARENA_NEW(job->arena, bool, loop->number);
+    for (int place = 0; place < loop_width(loop); place++)
+        is_stored[loop_next(loop, place)->number] = true;
+    body->blocks = ARENA_NEW(job->arena, Blocks, 1);
+    *body->blocks = blocks_new(job->arena, loop->number, nodes, job->elements);
+    blocks_divide(body->blocks, is_stored);
+    for (int n = 0; n < loop->number; n++)
+        if (nodes[n] && is_stored[n])
+            job->elements[n] = room_for(interpreter, interpreter->rooms, nodes[n]);
+}
+
 static bool goes_on(const Interpreter *interpreter, const Node *loop) {
     const Node *flag = loop_carried(loop, LOOP_FLAG);
     return !loop_is_conditional(loop) ||
@@ -71,11 +96,25 @@ static void pass_on(const Interpreter *interpreter, const Node *loop) {
 
 static bool compute(const Interpreter *interpreter, const Node *node, bk_error *error);
 
+static bool make_trip(const Interpreter *interpreter, const Body *body, bk_error *error) {
+    bool is_sound = true;
+    if (body->blocks)
+        for (int i = 0; is_sound && i < body->blocks->passes.count; i++)
+            is_sound = blocks_run(body->blocks, &body->blocks->passes.items[i], error);
+    else
+        for (int i = 0; is_sound && i < body->nodes.count; i++)
+            is_sound = compute(interpreter, interpreter->job->nodes[body->nodes.items[i]], error);
+    return is_sound;
+}
+
 /* Loops can share their parameters, so each takes its finals before another runs. */
 static bool run_loop(const Interpreter *interpreter, const Node *loop, bk_error *error) {
-    IntList *body = &interpreter->bodies[loop->number];
-    if (body->count == 0)
-        *body = list_body(interpreter, loop);
+    Body *body = &interpreter->bodies[loop->number];
+    if (body->nodes.count == 0) {
+        body->nodes = list_body(interpreter, loop);
+        if (interpreter->blocks && body->nodes.count > 0)
+            divide_body(interpreter, loop, body);
+    }
     for (int place = 0; place < loop_width(loop); place++)
         assign(interpreter, loop_carried(loop, place),
                elements_of(interpreter, loop_initial(loop, place)));
@@ -85,9 +124,8 @@ static bool run_loop(const Interpreter *interpreter, const Node *loop, bk_error 
     uint32_t number = *(const uint32_t *)elements_of(interpreter, trip->inputs[0]);
     for (; made < count && goes_on(interpreter, loop); made++, number++) {
         assign(interpreter, trip, &number);
-        for (int i = 0; i < body->count; i++)
-            if (!compute(interpreter, interpreter->job->nodes[body->items[i]], error))
-                return false;
+        if (!make_trip(interpreter, body, error))
+            return false;
         pass_on(interpreter, loop);
     }
     interpreter->job->trips = made;
@@ -120,7 +158,7 @@ bool ref_interpret(Interpretation *job, bk_error *error) {
     Blocks blocks = blocks_new(job->arena, job->count, job->nodes, job->elements);
     Interpreter interpreter = {
         job, ARENA_NEW(job->arena, void *, job->count), ARENA_NEW(job->arena, void *, job->count),
-        ARENA_NEW(job->arena, IntList, job->count), job->is_by_blocks ? &blocks : NULL};
+        ARENA_NEW(job->arena, Body, job->count), job->is_by_blocks ? &blocks : NULL};
     for (int n = 0; n < job->count; n++) {
         const Node *node = job->nodes[n];
         if (node && node_is_pending(node) && !node->open_loops &&

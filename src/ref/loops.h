@@ -14,5 +14,6 @@ typedef struct {
     bool is_by_blocks; /* rather than by ref_compute */
 } Interpretation;
 
-/* Computes every pending node that no loop's body holds. A body's are left as on the last trip. */
+/* Computes every pending node that no loop's body holds. A body's are left as on the last trip,
+ * unless it goes by blocks. */
 bool ref_interpret(Interpretation *job, bk_error *error);

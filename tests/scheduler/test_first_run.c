@@ -202,10 +202,9 @@ static void a_wait_takes_over_a_compile_in_flight(void) {
 }
 
 static int is_interpreted(void) {
-    Counter counter = counter_on("auto", SMALL);
-    while (counter.steps < 500)
-        step(&counter);
-    return bk_launches_on(counter.cx, "cpu") == 0;
+    bk_context cx = open_quietly("auto");
+    assert_true(bk_value(bk_max(bk_iota(cx, BK_F32, 1 << 23))) == (1 << 23) - 1);
+    return bk_launches_on(cx, "cpu") == 0;
 }
 
 static void short_runs_come_to_pay_for_their_kernel(void) {
@@ -213,9 +212,9 @@ static void short_runs_come_to_pay_for_their_kernel(void) {
     open_gate();
     setenv("GATE_DELAY", "1", 1);
     int runs = 0;
-    while (runs < 30 && in_child(is_interpreted))
+    while (runs < 100 && in_child(is_interpreted))
         runs++;
-    assert_in_range(runs, 2, 29);
+    assert_in_range(runs, 2, 99);
     assert_false(in_child(is_interpreted));
 }
 
@@ -482,6 +481,10 @@ static void a_small_job_opens_no_gpu_and_a_hung_server_is_stopped(void) {
 
 int main(void) {
     root = temporary_folder();
+#ifdef __SANITIZE_THREAD__
+    /* It allows no thread in the child of a fork that had several, and it slows the interpreter. */
+    cmocka_set_test_filter("*_compile");
+#endif
     const struct CMUnitTest tests[] = {
         ISOLATED(work_that_is_done_once_starts_no_compiler),
         ISOLATED(a_loop_moves_to_its_kernel_once_that_is_verified),

@@ -34,8 +34,8 @@ static Use *find_uses(const Blocks *blocks, bool *is_stored) {
         for (int k = 0; k < node->input_count; k++) {
             const Node *input = node->inputs[k];
             Use *use = &uses[input->number];
-            bool may_share =
-                blocks->nodes[input->number] && input->count == count && node_goes_by_blocks(input);
+            bool may_share = blocks->nodes[input->number] && count > 0 && input->count == count &&
+                             node_goes_by_blocks(input);
             int depth = uses[n].depth + !may_share;
             is_stored[input->number] |= !may_share || (use->last_user && use->depth != depth);
             use->depth = (int)max_i64(use->depth, depth);

@@ -1,5 +1,6 @@
 #include "runtime/exec/evaluate.h"
 
+#include "base/numbers.h"
 #include "runtime/cache/deferral.h"
 #include "runtime/devices/placement.h"
 #include "runtime/exec/calls.h"
@@ -11,9 +12,9 @@
 /* A joined kernel serves one plan alone, so only a plan that recurs repays compiling it. */
 enum { RUNS_BEFORE_JOINING = 2, RUNS_BEFORE_JOINING_LATE = 256 };
 
-/* What is lost for want of a better plan: for each step that is not joined, for each chunk of a
- * loop that is replayed, and for each node that is planned again. */
-static const double STEP_SECONDS = 5e-6, CHUNK_SECONDS = 5e-3, PLANNING_SECONDS = 5e-6;
+/* What is lost for want of a better plan: for each step that is not joined, for each trip that is
+ * replayed, and for each node that is planned again. */
+static const double STEP_SECONDS = 5e-6, TRIP_SECONDS = 20e-6, PLANNING_SECONDS = 5e-6;
 
 static const Node *failed_input(const Node *node) {
     for (int i = 0; i < node->input_count; i++)
@@ -117,12 +118,17 @@ static LoadedPlan *needed_plan(Session *session, const Subgraph *subgraph, PlanR
     return session_plan(session, subgraph, &waiting, error);
 }
 
+static double trips_before_next_plan(const Node *loop) {
+    return (double)min_i64(loop_count(loop), loop_is_conditional(loop) ? LONG_LOOP : MAX_TRIPS);
+}
+
 /* The joined plan once it is ready, and until then the one that runs already. */
 static LoadedPlan *join_in_background(Session *session, const Subgraph *subgraph,
                                       const LoadedPlan *plain, PlanRequest *request,
                                       bk_error *error) {
     PlanRequest existing = plain->request;
-    double loss = subgraph->loop ? CHUNK_SECONDS : STEP_SECONDS * (plain->plan.steps.count - 1);
+    double loss = subgraph->loop ? TRIP_SECONDS * trips_before_next_plan(subgraph->loop)
+                                 : STEP_SECONDS * (plain->plan.steps.count - 1);
     bk_error cause;
     LoadedPlan *plan = session_plan(session, subgraph, request, &cause);
     request->waits = true;

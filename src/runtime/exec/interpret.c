@@ -273,26 +273,32 @@ bool interpret_step(Session *session, const Subgraph *subgraph, const Plan *plan
     return run_job((Job){session, subgraph, plan, .step = step}, error);
 }
 
-/* A loop is costed for all the trips that it may make. Each of its nodes is stored. */
-static double loop_seconds(const Subgraph *subgraph) {
-    double trips[LOOP_LEVELS] = {0}, seconds = 0;
-    for (int n = subgraph->entries.count - 1; n >= 0; n--) {
-        const Node *node = subgraph->entries.items[n].node;
+/* A loop is costed for all the trips that it may make. What it stores lasts until its end. */
+static bool cost_loop(void *state, bk_error *error) {
+    (void)error;
+    Job *job = state;
+    bool *is_read_whole = ARENA_NEW(&job->arena, bool, job->subgraph->entries.count);
+    double trips[LOOP_LEVELS] = {0};
+    for (int n = job->subgraph->entries.count - 1; n >= 0; n--) {
+        const Node *node = node_at(job, n);
         if (node_is_opaque(node))
-            return HUGE_VAL;
+            return false;
+        for (int k = 0; k < node->input_count; k++)
+            is_read_whole[node->inputs[k]->number] |= !node_is_pointwise(node);
         if (node->kind == NODE_LOOP) {
             bool is_known = node->inputs[LOOP_COUNT]->kind == NODE_CONSTANT;
             trips[node->attributes.loop.level] =
                 (double)(is_known ? min_i64(loop_count(node), MAX_TRIPS) : MAX_TRIPS);
         } else if (node_is_pending(node)) {
-            double times = 1, bytes = (double)node_bytes(node);
+            bool is_stored = is_read_whole[n] || !node->open_loops || !node_goes_by_blocks(node);
+            double times = 1, bytes = is_stored ? (double)node_bytes(node) : 0;
             for (int level = 0; level < LOOP_LEVELS; level++)
                 times *= node->open_loops >> level & 1 ? trips[level] : 1;
-            seconds += times * (blocks_seconds(node) + bytes * SECONDS_PER_STORED_BYTE) +
-                       bytes * SECONDS_PER_EXTRA_BYTE;
+            job->seconds += times * (blocks_seconds(node) + bytes * SECONDS_PER_STORED_BYTE) +
+                            bytes * SECONDS_PER_EXTRA_BYTE;
         }
     }
-    return seconds;
+    return true;
 }
 
 static bool cost_passes(void *state, bk_error *error) {
@@ -312,10 +318,9 @@ static bool cost_passes(void *state, bk_error *error) {
 }
 
 double interpreter_seconds(const Subgraph *subgraph, const Plan *plan, const Step *step) {
-    if (subgraph->loop)
-        return loop_seconds(subgraph);
     Job job = {.subgraph = subgraph, .plan = plan, .step = step};
-    bool is_known = arena_run(&job.arena, cost_passes, &job, &(bk_error){0});
+    bool is_known =
+        arena_run(&job.arena, subgraph->loop ? cost_loop : cost_passes, &job, &(bk_error){0});
     arena_free(&job.arena);
     return is_known ? job.seconds : HUGE_VAL;
 }
