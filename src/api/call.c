@@ -348,6 +348,8 @@ bk_status call_finish_many(Call *call, int count, Node *const *results, bk_array
 
 bk_array call_finish(Call *call, Node *result) {
     bk_array array = {0};
+    if (!call_failed(call) && call->context->tape->state != TAPE_IDLE)
+        result = tape_follow(call->context->tape, result, call->memo);
     call_finish_many(call, 1, &result, &array);
     return array;
 }

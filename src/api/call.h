@@ -16,7 +16,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "graph/node.h"
+#include "transform/tape.h"
 
 typedef struct Context Context;
 
@@ -31,6 +31,7 @@ typedef struct {
     int operand_count;
     const Node *operands[NAMED_OPERANDS]; /* whose types and shapes a message gives */
     bool is_reported;                     /* the failure is an earlier one, passed along */
+    const Memo *memo;                     /* or NULL: see memos.h */
     Allocation *allocations;
     size_t scratch_used;
     uint64_t scratch[SCRATCH_WORDS]; /* for small allocations */
@@ -45,6 +46,7 @@ static inline void call_begin(Call *call, const char *site, const char *name) {
     call->first_temporary = 0;
     call->operand_count = 0;
     call->is_reported = false;
+    call->memo = NULL;
     call->allocations = NULL;
     call->scratch_used = 0;
     call->error.status = BK_OK;

@@ -51,6 +51,7 @@ static bool context_init(Context *context, bk_error *error) {
     if (!context->session)
         return FAIL_NO_MEMORY(error);
     context->graph = session_graph(context->session);
+    context->tape = session_tape(context->session);
     return take_place(context, error) &&
            (handles_init(&context->handles, context->id, context->graph) || FAIL_NO_MEMORY(error));
 }

@@ -14,6 +14,7 @@ typedef struct Context {
     uint64_t id;
     Session *session;
     Graph *graph;
+    Tape *tape;
     Distributor *distributor; /* NULL unless arrays may be sharded */
     Handles handles;
     Assignments assignments;

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-enum { NO_OWNER = -1, FIRST_CAPACITY = 16, MAX_SLOTS = 1 << SLOT_BITS, MAX_DEPTH = 1 << 24 };
+enum { FIRST_CAPACITY = 16, MAX_SLOTS = 1 << SLOT_BITS, MAX_DEPTH = 1 << 24 };
 
 /*
  * A slot that has been through all its generations rests until this many others have. So an id
@@ -30,16 +30,6 @@ void handles_free(Handles *handles) {
             node_drop_handle(handles->graph, handles->slots[slot].node);
     free(handles->slots);
     free(handles->scopes);
-}
-
-static void join_scope(Handles *handles, uint32_t slot, int depth) {
-    Slot *slots = handles->slots;
-    uint32_t *first = &handles->scopes[depth].first_slot;
-    slots[slot].owner = depth;
-    slots[slot].previous = 0;
-    slots[slot].next = *first;
-    slots[*first].previous = slot;
-    *first = slot;
 }
 
 static void quit_scope(Handles *handles, uint32_t slot) {
@@ -75,7 +65,7 @@ static void put_to_rest(Handles *handles, uint32_t slot) {
 }
 
 /* For a slot on no list. */
-static void vacate(Handles *handles, uint32_t slot) {
+static inline void vacate(Handles *handles, uint32_t slot) {
     node_drop_handle(handles->graph, handles->slots[slot].node);
     handles->slots[slot].node = NULL;
     handles->live_count--;
@@ -105,19 +95,7 @@ bool handles_add(Handles *handles, Node *node, const char *site, bool is_held, b
                  bk_error *error) {
     if (!handles->first_free && !add_free_slot(handles, error))
         return false;
-    uint32_t slot = handles->first_free;
-    Slot *entry = &handles->slots[slot];
-    handles->first_free = entry->next;
-    entry->node = node;
-    entry->site = site;
-    entry->is_kept = false;
-    node_add_handle(node);
-    handles->live_count++;
-    if (is_held)
-        entry->owner = NO_OWNER;
-    else
-        join_scope(handles, slot, handles->depth);
-    array->id = handles->context_id | (uint64_t)slot << GENERATION_BITS | entry->generation;
+    *array = handles_take_free(handles, node, site, is_held);
     return true;
 }
 
@@ -200,7 +178,7 @@ void handles_unwind(Handles *handles, int depth, int new_depth, int count, const
     while (moving) {
         uint32_t slot = moving;
         moving = slots[slot].next;
-        join_scope(handles, slot, new_depth);
+        handles_join_scope(handles, slot, new_depth);
         slots[slot].is_kept = new_depth == depth;
     }
 }

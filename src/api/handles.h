@@ -22,11 +22,13 @@ static inline bool id_is_poison(uint64_t id) {
     return id == STRAY_POISON || (id != 0 && id == id_context(id));
 }
 
+enum { NO_OWNER = -1 };
+
 typedef struct {
     Node *node;              /* NULL while the slot is not in use */
     const char *site;        /* that made the handle */
     uint32_t previous, next; /* in the list that it is on; slot 0 ends every list */
-    int32_t owner;           /* the depth of its scope, or negative for none */
+    int32_t owner;           /* the depth of its scope, or NO_OWNER */
     uint16_t generation;
     bool is_kept; /* by its scope's latest bk_keep */
 } Slot;
@@ -67,6 +69,34 @@ static inline Node *handles_find(const Handles *handles, uint64_t id) {
     if (slot >= handles->slot_count || handles->slots[slot].generation != (uint16_t)id)
         return NULL;
     return handles->slots[slot].node;
+}
+
+static inline void handles_join_scope(Handles *handles, uint32_t slot, int depth) {
+    Slot *slots = handles->slots;
+    uint32_t *first = &handles->scopes[depth].first_slot;
+    slots[slot].owner = depth;
+    slots[slot].previous = 0;
+    slots[slot].next = *first;
+    slots[*first].previous = slot;
+    *first = slot;
+}
+
+/* As handles_add, where `first_free` is known not to be 0. */
+static inline bk_array handles_take_free(Handles *handles, Node *node, const char *site,
+                                         bool is_held) {
+    uint32_t slot = handles->first_free;
+    Slot *entry = &handles->slots[slot];
+    handles->first_free = entry->next;
+    entry->node = node;
+    entry->site = site;
+    entry->is_kept = false;
+    node_add_handle(node);
+    handles->live_count++;
+    if (is_held)
+        entry->owner = NO_OWNER;
+    else
+        handles_join_scope(handles, slot, handles->depth);
+    return (bk_array){handles->context_id | (uint64_t)slot << GENERATION_BITS | entry->generation};
 }
 
 /* A new handle, which belongs to the innermost scope unless it is held. */

@@ -35,7 +35,8 @@ typedef struct {
     /* If any: the trailing axes of a row, of which each group is to take whole ones. */
     AxisSet row_axes;
     bool has_later_phase; /* which will look for its results in cache */
-    /* Nodes with an element for each point, which it leaves in its group's memory for that phase.
+    /* Nodes with an element for each point or row, which it leaves in its group's memory for that
+     * phase.
      */
     NodeList kept;
     const bool *is_in_group; /* by Node.number, or NULL: which other stored nodes lie there */

@@ -46,7 +46,7 @@ typedef struct {
 
     /* Of a phase. */
     const bool *is_in_group; /* as its Fusion has it */
-    int64_t points_of_group; /* if each takes whole rows */
+    int rows_of_group;       /* of a reduction */
 } Step;
 
 static inline bool step_finds_in_group(const Step *step, int node) {

@@ -227,12 +227,6 @@ Node *node_clone(Graph *graph, const Node *node, Node *const *inputs) {
     return copy;
 }
 
-void graph_unkeep(Graph *graph, Node *node) {
-    if (node->kept_at)
-        graph->kept[node->kept_at - 1] = NULL;
-    node->kept_at = 0;
-}
-
 /* Lets go of all that `node` holds. Inputs that this leaves unreferenced join the `dead` list. */
 static Node *empty(Graph *graph, Node *node, Node *dead) {
     graph_unkeep(graph, node);
@@ -277,15 +271,6 @@ static void bury(Graph *graph, Node *dead) {
 void node_destroy(Graph *graph, Node *node) {
     node->next_free = NULL;
     bury(graph, node);
-}
-
-void node_drop_handle(Graph *graph, Node *node) {
-    if (--node->handles == 0) {
-        graph_unkeep(graph, node);
-        if (node->kind == NODE_DATA && node->references > 1)
-            graph->pinned_bytes += node_bytes(node);
-    }
-    node_release(graph, node);
 }
 
 static void become(Graph *graph, Node *node, NodeKind kind) {

@@ -64,7 +64,20 @@ static inline void node_add_handle(Node *node) {
     node->references++;
 }
 
-void node_drop_handle(Graph *graph, Node *node);
+static inline void graph_unkeep(Graph *graph, Node *node) {
+    if (node->kept_at)
+        graph->kept[node->kept_at - 1] = NULL;
+    node->kept_at = 0;
+}
+
+static inline void node_drop_handle(Graph *graph, Node *node) {
+    if (--node->handles == 0) {
+        graph_unkeep(graph, node);
+        if (node->kind == NODE_DATA && node->references > 1)
+            graph->pinned_bytes += node_bytes(node);
+    }
+    node_release(graph, node);
+}
 
 /* Turns a pending node into data, taking over one reference to `buffer`, and drops its inputs. */
 void node_become_data(Graph *graph, Node *node, Buffer *buffer);
@@ -79,4 +92,3 @@ bk_error node_failure(const Node *node);
 
 /* Adds a pending node to the kept ones, or moves it to their end. False if memory ran out. */
 bool graph_keep(Graph *graph, Node *node);
-void graph_unkeep(Graph *graph, Node *node);

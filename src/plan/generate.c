@@ -47,7 +47,8 @@ static void declare_arrays(const Fusion *fusion, Step *step) {
     for (int i = 0; i < fusion->kept.count; i++)
         LIST_PUSH(arena, step->outputs,
                   (StepOutput){.node = fusion->kept.items[i]->number,
-                               .may_overwrite = true,
+                               .may_overwrite = fusion->kept.items[i]->count ==
+                                                shape_count(&fusion->domain.shape),
                                .is_in_group = true});
 }
 

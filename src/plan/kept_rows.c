@@ -4,7 +4,7 @@
 
 typedef struct {
     int first, latest; /* 1 + the passes that have needed its element at their own point, or 0 */
-    bool is_member, is_kept;
+    bool is_kept;
 } Note;
 
 typedef struct {
@@ -20,10 +20,8 @@ static void push_inputs(Keeper *keeper, const Node *node) {
             LIST_PUSH(keeper->arena, keeper->stack, node->inputs[k]);
 }
 
-/* A member is in memory anyway, and what merely spreads out a smaller array is in cache. */
+/* What merely spreads out a smaller array is in cache. */
 static bool is_worth_keeping(const Keeper *keeper, const Node *node) {
-    if (keeper->notes[node->number].is_member)
-        return false;
     if (keeper->fusions->is_stored[node->number])
         return true;
     return node->kind == NODE_VIEW ? 2 * node->inputs[0]->count > node->count
@@ -31,11 +29,15 @@ static bool is_worth_keeping(const Keeper *keeper, const Node *node) {
 }
 
 /* Goes down from the members, as far as the first nodes that an earlier pass has had in hand. */
-static void survey_pass(Keeper *keeper, int pass) {
-    const Fusion *fusion = &keeper->fusions[pass];
+static void survey_pass(Keeper *keeper, int pass, bool is_last) {
+    Fusion *fusion = &keeper->fusions[pass];
     for (int i = 0; i < fusion->members.count; i++) {
         const Member *member = &fusion->members.items[i];
-        keeper->notes[member->node->number].is_member = true;
+        /* A row's totals are few, but each pack of the next pass would wait for them. */
+        bool is_total = member->role != ROLE_BODY && member->is_output && !is_last;
+        keeper->notes[member->node->number] = (Note){pass + 1, pass + 1, is_total};
+        if (is_total)
+            LIST_PUSH(keeper->arena, fusion->kept, member->node);
         if (member->role == ROLE_REDUCTION || node_is_pointwise(member->node))
             push_inputs(keeper, member->node);
     }
@@ -62,7 +64,7 @@ bool keep_rows(Fusion *fusions, int count, Arena *arena) {
             node_count = (int)max_i64(node_count, fusions[pass].members.items[i].node->number + 1);
     Keeper keeper = {arena, fusions, ARENA_NEW(arena, Note, node_count), {0}};
     for (int pass = 0; pass < count; pass++)
-        survey_pass(&keeper, pass);
+        survey_pass(&keeper, pass, pass == count - 1);
 
     bool keeps_any = false;
     for (int pass = 1; pass < count; pass++) {

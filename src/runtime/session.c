@@ -64,6 +64,10 @@ Graph *session_graph(Session *session) {
     return &session->graph;
 }
 
+Tape *session_tape(Session *session) {
+    return &session->recogniser.tape;
+}
+
 const Settings *session_settings(const Session *session) {
     return &session->settings;
 }
@@ -138,6 +142,10 @@ bool session_submit(Session *session, int count, Node *const *nodes, bk_error *e
 static bool pins_too_much(const Session *session, size_t own_bytes) {
     size_t pinned = session->graph.pinned_bytes;
     return pinned > PINNED_BYTES && pinned / PINNED_FACTOR > own_bytes;
+}
+
+void session_recalled(Session *session, const Node *node) {
+    hash_recorded(&session->iteration, node);
 }
 
 bool session_recorded(Session *session, Node *node, bk_error *error) {

@@ -7,6 +7,7 @@
 
 #include "beck/array.h"
 #include "beck/context.h"
+#include "transform/tape.h"
 
 typedef struct Session Session;
 
@@ -35,7 +36,12 @@ Node *session_share(Session *session, const Node *node, bk_error *error);
 /* A data node with the elements of another, in a new shape and without a copy. */
 Node *session_alias_data(Session *session, Node *data, const bk_shape *shape, bk_error *error);
 
-/* Call with each operation's result, once it has its handle: a graph too large is computed. */
+/* Each call with one result passes that through this, before it gets a handle. */
+Tape *session_tape(Session *session);
+/* Call with each result that the tape recalls. */
+void session_recalled(Session *session, const Node *node);
+/* Call with each other operation's result, once it has its handle: a graph too large is computed.
+ */
 bool session_recorded(Session *session, Node *node, bk_error *error);
 
 typedef struct {

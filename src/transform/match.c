@@ -1,9 +1,7 @@
 #include "transform/match.h"
 
 #include "graph/view.h"
-
-/* No kernel could hold more. */
-enum { MAX_MATCHES = 2048 };
+#include "transform/recognise.h"
 
 typedef struct {
     Recogniser *recogniser;
@@ -14,11 +12,6 @@ typedef struct {
 static bool obstruct(const Matcher *matcher, ObstacleKind kind, const Node *culprit) {
     *matcher->obstacle = (Obstacle){kind, culprit};
     return false;
-}
-
-/* Reshaping data makes a new node on the same buffer. */
-static bool is_same_array(const Node *a, const Node *b) {
-    return a == b || (a->kind == NODE_DATA && b->kind == NODE_DATA && a->buffer == b->buffer);
 }
 
 static bool is_same_view(const Node *a, const Node *b) {
@@ -32,7 +25,7 @@ static bool is_same_view(const Node *a, const Node *b) {
     return a->view->complaint == b->view->complaint;
 }
 
-static bool is_same_operation(const Node *a, const Node *b) {
+bool is_same_operation(const Node *a, const Node *b) {
     return a->kind == b->kind && a->input_count == b->input_count &&
            a->attributes.words[0] == b->attributes.words[0] &&
            a->attributes.words[1] == b->attributes.words[1] &&
@@ -112,7 +105,7 @@ static bool closes_a_cycle(const Recogniser *recogniser, Node *const *kept) {
     bool reads_any = false;
     for (int i = 0; i < recogniser->matches.count; i++) {
         int role = recogniser->matches.items[i].role;
-        if (role >= MATCHED_STATE && !is_carried(recogniser, kept[role - MATCHED_STATE]))
+        if (role >= MATCHED_STATE && !is_carried(&recogniser->matches, kept[role - MATCHED_STATE]))
             return false;
         reads_any |= role >= MATCHED_STATE;
     }
@@ -131,16 +124,17 @@ static bool is_unobserved(const Matcher *matcher, Node *const *kept) {
             continue;
         others += node->references;
         for (int k = 0; k < node->input_count; k++)
-            others -= node_is_pending(node->inputs[k]) && is_carried(recogniser, node->inputs[k]);
+            others -= node_is_pending(node->inputs[k]) &&
+                      is_carried(&recogniser->matches, node->inputs[k]);
     }
     for (int place = 0; place < recogniser->kept_count; place++) {
         const Kept *before = &recogniser->kept[place];
-        bool is_invariant =
-            before->state->visit == matcher->visit && !is_carried(recogniser, before->state);
+        bool is_invariant = before->state->visit == matcher->visit &&
+                            !is_carried(&recogniser->matches, before->state);
         if (before->is_first && node_is_pending(before->state) && !is_invariant)
             others += before->state->references - before->idle_references;
         if (is_first_of_its_node(kept, place) && node_is_pending(kept[place]) &&
-            is_carried(recogniser, kept[place]))
+            is_carried(&recogniser->matches, kept[place]))
             others -= kept[place]->handles;
     }
     return others <= 0 || obstruct(matcher, OBSTACLE_HELD, NULL);

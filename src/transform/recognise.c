@@ -3,13 +3,14 @@
 #include <string.h>
 
 #include "graph/view.h"
-#include "transform/match.h"
 
 enum {
     /* A loop is run when its tables are full, so that a device works while the host records. They
      * are enlarged once, if that would be too little work to repay a launch. */
     FIRST_ROOM = 256,
     AMPLE_WORK = 1 << 26,
+    /* A tape costs about a trip to cut, so no two are cut within this many. */
+    TAPING_PAUSE = 8,
     NOT_CARRIED = -1,
     IS_CONSTANT = -1, /* for an axis */
     IS_FIXED = -1     /* for a column */
@@ -71,7 +72,14 @@ static void assign_column(Recogniser *recogniser, int place) {
                                             : recogniser->tables[number->dtype].columns++;
 }
 
-/* True if a number has changed for the first time, or has left its leader. */
+/* Whether a number has changed for the first time, or has left its leader. */
+static bool is_news(const Recogniser *recogniser, const uint64_t *row, int place) {
+    const TripNumber *number = &recogniser->numbers.items[place];
+    return row[place] !=
+           (number->column == IS_FIXED ? row_of(recogniser, 0)[place] : row[number->leader]);
+}
+
+/* True if any number is news. */
 static bool add_row(Recogniser *recogniser, bool is_of_earlier) {
     for (int i = 0; i < recogniser->numbers.count; i++) {
         const TripNumber *number = &recogniser->numbers.items[i];
@@ -79,16 +87,15 @@ static bool add_row(Recogniser *recogniser, bool is_of_earlier) {
         LIST_PUSH(&recogniser->arena, recogniser->rows,
                   value_of(is_of_earlier ? match->earlier : match->node, number->axis));
     }
-    const uint64_t *first = row_of(recogniser, 0), *row = row_of(recogniser, recogniser->trips++);
-    bool is_news = false;
+    const uint64_t *row = row_of(recogniser, recogniser->trips++);
+    bool has_news = false;
     for (int i = 0; i < recogniser->numbers.count; i++) {
-        const TripNumber *number = &recogniser->numbers.items[i];
-        if (row[i] != (number->column == IS_FIXED ? first[i] : row[number->leader])) {
+        if (is_news(recogniser, row, i)) {
             assign_column(recogniser, i);
-            is_news = true;
+            has_news = true;
         }
     }
-    return is_news;
+    return has_news;
 }
 
 static void tabulate(const Recogniser *recogniser, int trip) {
@@ -205,9 +212,9 @@ static void assign_places(const Offer *offer) {
         int first = 0;
         while (offer->kept[first] != offer->kept[i])
             first++;
-        kept->place = !is_carried(recogniser, offer->kept[i]) ? NOT_CARRIED
-                      : first < i                             ? recogniser->kept[first].place
-                                                              : width++;
+        kept->place = !is_carried(&recogniser->matches, offer->kept[i]) ? NOT_CARRIED
+                      : first < i ? recogniser->kept[first].place
+                                  : width++;
     }
 }
 
@@ -234,6 +241,7 @@ static bool take_trip(Offer *offer) {
         memset(recogniser->tables, 0, sizeof recogniser->tables);
         recogniser->rows.count = recogniser->trips = 0;
         recogniser->room = FIRST_ROOM;
+        recogniser->taping_trip = 0;
         add_row(recogniser, true);
     } else if (!repeats_last_trip(recogniser)) {
         return false;
@@ -264,6 +272,8 @@ static bool take_trip_in_arenas(void *state, bk_error *error) {
 bool recogniser_offer(Recogniser *recogniser, int count, Node *const *kept, const char *site,
                       Node **finals, Obstacle *obstacle) {
     *obstacle = (Obstacle){0};
+    if (recogniser->tape.state == TAPE_PLAYING)
+        tape_drop(&recogniser->tape);
     if (count == 0 || count != recogniser->kept_count)
         return false;
     Offer offer = {recogniser, kept, site, obstacle, &recogniser->builder, NULL};
@@ -287,6 +297,66 @@ static void release_kept(Recogniser *recogniser) {
     }
 }
 
+/* A state's own handles must move on before others move to it. False if some go round in a ring. */
+static bool order_handles(Recogniser *recogniser) {
+    const Kept *kept = recogniser->kept;
+    bool has_moved[MAX_KEPT_IN_LOOP] = {0};
+    int moved = 0, count = recogniser->kept_count;
+    for (int before = -1; before < moved && moved < count;) {
+        before = moved;
+        for (int i = 0; i < count; i++) {
+            bool is_ready = !has_moved[i];
+            for (int k = 0; is_ready && k < count; k++)
+                is_ready = has_moved[k] || kept[k].taped != kept[i].state ||
+                           kept[k].state == kept[i].state;
+            if (is_ready)
+                recogniser->order[moved++] = i;
+            has_moved[i] |= is_ready;
+        }
+    }
+    return moved == count;
+}
+
+/* The references to the tape's nodes and to the loop's finals. */
+static int64_t count_references(const Recogniser *recogniser) {
+    int64_t references = tape_references(&recogniser->tape);
+    for (int i = 0; i < recogniser->kept_count; i++)
+        if (recogniser->kept[i].is_first && recogniser->kept[i].place != NOT_CARRIED)
+            references += recogniser->kept[i].state->references;
+    return references;
+}
+
+/* The matches are those of the trip that has just ended. */
+static void cut_tape(Recogniser *recogniser, Node *const *states) {
+    Tape *tape = &recogniser->tape;
+    tape_cut(tape, recogniser->graph, &recogniser->matches, states);
+    if (tape->state != TAPE_PLAYING)
+        return;
+    recogniser->tape_references = count_references(recogniser);
+    for (int i = 0; i < recogniser->kept_count; i++) {
+        Kept *kept = &recogniser->kept[i];
+        bool is_carried = kept->place != NOT_CARRIED;
+        kept->taped = is_carried ? tape->slots.items[kept->node->number].node : kept->state;
+        recogniser->tape_references -= is_carried && kept->is_first ? kept->state->handles : 0;
+    }
+    if (!order_handles(recogniser))
+        tape_drop(tape);
+}
+
+/* After a trip that did not come from the tape. */
+static void tend_tape(Recogniser *recogniser, Node *const *states) {
+    Tape *tape = &recogniser->tape;
+    bool is_steady = recogniser->loop && !recogniser->has_new_body;
+    if (is_steady && tape->state == TAPE_LISTENING) {
+        recogniser->taping_trip = recogniser->trips + TAPING_PAUSE;
+        cut_tape(recogniser, states);
+    } else if (recogniser->loop && recogniser->trips > recogniser->taping_trip) {
+        tape_listen(tape);
+    } else {
+        tape_drop(tape);
+    }
+}
+
 void recogniser_advance(Recogniser *recogniser, int count, Node **kept, Node **states) {
     release_kept(recogniser);
     for (int i = 0; i < count; i++) {
@@ -299,6 +369,49 @@ void recogniser_advance(Recogniser *recogniser, int count, Node **kept, Node **s
     }
     recogniser->kept_count = count;
     recogniser->mark = recogniser->graph->serial;
+    tend_tape(recogniser, states);
+}
+
+/* Nothing may refer to the trip or to the state before it, but the handles that are to move. */
+static bool has_only_kept_handles(const Recogniser *recogniser, Node *const *kept) {
+    int64_t others = count_references(recogniser) - recogniser->tape_references;
+    for (int i = 0; i < recogniser->kept_count; i++) {
+        const Kept *expected = &recogniser->kept[i];
+        if (kept[i] != expected->taped)
+            return false;
+        others -= expected->is_first && expected->place != NOT_CARRIED ? kept[i]->handles : 0;
+    }
+    return others == 0;
+}
+
+static bool add_taped_row(void *state, bk_error *error) {
+    (void)error;
+    Recogniser *recogniser = state;
+    for (int i = 0; i < recogniser->numbers.count; i++) {
+        const TripNumber *number = &recogniser->numbers.items[i];
+        LIST_PUSH(&recogniser->arena, recogniser->rows,
+                  value_of(recogniser->tape.slots.items[number->match].node, number->axis));
+    }
+    for (int i = 0; i < recogniser->numbers.count; i++)
+        if (is_news(recogniser, row_of(recogniser, recogniser->trips), i))
+            return false;
+    return true;
+}
+
+bool recogniser_repeat(Recogniser *recogniser, int count, Node *const *kept) {
+    Tape *tape = &recogniser->tape;
+    if (tape->state != TAPE_PLAYING || tape->next != tape->end || count != recogniser->kept_count ||
+        recogniser->trips == recogniser->room || !has_only_kept_handles(recogniser, kept))
+        return false;
+    bk_error ignored;
+    if (!arena_run(&recogniser->arena, add_taped_row, recogniser, &ignored)) {
+        recogniser->rows.count = recogniser->trips * recogniser->numbers.count;
+        return false;
+    }
+    tabulate(recogniser, recogniser->trips++);
+    recogniser->loop->inputs[LOOP_COUNT]->bits = (uint64_t)recogniser->trips;
+    tape->next = tape->calls.items;
+    return true;
 }
 
 bool recogniser_is_full(const Recogniser *recogniser) {
@@ -308,20 +421,33 @@ bool recogniser_is_full(const Recogniser *recogniser) {
 }
 
 void recogniser_forget(Recogniser *recogniser) {
+    tape_drop(&recogniser->tape);
     release_kept(recogniser);
     recogniser->loop = NULL;
 }
 
-void recogniser_forget_if_idle(Recogniser *recogniser) {
+static bool is_in_use(const Recogniser *recogniser) {
+    const Tape *tape = &recogniser->tape;
+    if (tape->state == TAPE_PLAYING) {
+        const Node *latest = tape->next > tape->calls.items ? tape->next[-1].node : NULL;
+        return (latest && latest->handles > 0) ||
+               count_references(recogniser) > recogniser->tape_references;
+    }
     for (int i = 0; i < recogniser->kept_count; i++)
         if (node_is_pending(recogniser->kept[i].state) &&
             recogniser->kept[i].state->references > recogniser->kept[i].idle_references)
-            return;
-    recogniser_forget(recogniser);
+            return true;
+    return false;
+}
+
+void recogniser_forget_if_idle(Recogniser *recogniser) {
+    if (!is_in_use(recogniser))
+        recogniser_forget(recogniser);
 }
 
 void recogniser_free(Recogniser *recogniser) {
     recogniser_forget(recogniser);
+    tape_free(&recogniser->tape);
     builder_clear(&recogniser->builder);
     arena_free(&recogniser->arena);
 }

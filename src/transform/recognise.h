@@ -2,30 +2,16 @@
  * Finding the loop in a program's iterations. At the end of each, the arrays that it keeps are
  * compared with the previous one's, node by node. If they are made in the same way, each from the
  * one before, they equal the finals of a loop node, and the caller may use those in their place.
- * Each further iteration gives a loop node with one more trip. No node is changed.
+ * Each further iteration gives a loop node with one more trip. No node is changed while the program
+ * can reach it.
  */
 #pragma once
 
 #include "base/dtype.h"
 #include "transform/builder.h"
+#include "transform/tape.h"
 
 enum { MAX_KEPT_IN_LOOP = 256 };
-
-typedef enum {
-    MATCHED_OPERATION,
-    MATCHED_NUMBER,    /* a constant, which may be another on each trip */
-    MATCHED_INVARIANT, /* the same array on each trip */
-    MATCHED_STATE      /* plus its place among the kept arrays */
-} MatchRole;
-
-/* A node of the latest iteration, and its counterpart in the one before. */
-typedef struct {
-    Node *node, *earlier;
-    int role;
-    int next_input;
-} Match;
-
-typedef LIST(Match) MatchList;
 
 /* A constant, or a view's start on one axis. */
 typedef struct {
@@ -41,13 +27,14 @@ typedef struct {
     int idle_references; /* that `state` has when nothing uses it but this */
     int place;           /* among the loop's carried arrays, or negative */
     bool is_first;       /* no earlier place has the same state */
+    Node *taped;         /* what a trip from the tape keeps */
 } Kept;
 
 /* Makes data on the host, whose elements the caller writes. NULL if memory ran out. */
 typedef Node *NewData(void *maker, bk_dtype dtype, const bk_shape *shape, void **elements);
 
 /* The owner sets the first three members and zeroes the rest. */
-typedef struct {
+struct Recogniser {
     Graph *graph;
     NewData *new_data;
     void *maker;
@@ -72,8 +59,18 @@ typedef struct {
     MatchList matches, last_matches, stack;
     LIST(TripNumber) numbers;
     LIST(uint64_t) rows; /* every number of every trip */
-} Recogniser;
 
+    Tape tape;
+    int taping_trip;             /* after which the tape may listen again */
+    int64_t tape_references;     /* that it and the states have between trips, other than handles */
+    int order[MAX_KEPT_IN_LOOP]; /* in which the kept nodes' handles can move to the states */
+};
+
+/*
+ * Takes an iteration that has come from the tape, if it is one more trip of the very same loop
+ * node. The handles of each kept node must then move to its state, in `order`. If not, offer it.
+ */
+bool recogniser_repeat(Recogniser *recogniser, int count, Node *const *kept);
 /*
  * Offers an iteration that has ended with these nodes kept. If it is a further trip, returns true
  * and puts a reference in each of `finals`: to what can take the kept node's place. Otherwise sets

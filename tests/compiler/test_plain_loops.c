@@ -1,4 +1,5 @@
 /* C loops that become one kernel's loop, and loops that only look as if they could. */
+#include "api/context.h"
 #include "support/samples.h"
 #include "support/support.h"
 
@@ -212,6 +213,68 @@ static void an_invariant_may_be_stored_in_part(bk_context cx) {
     assert_matches_ref(cx, add_a_fixed_draw, NULL);
 }
 
+static void steady_trips_make_no_nodes(bk_context cx) {
+    bk_scope scope = bk_enter(cx);
+    bk_array old = vector(cx, 1), now = vector(cx, 2);
+    const Graph *graph = context_find(cx.id)->graph;
+    int64_t before = 0;
+    for (int i = 0; i < 100; i++) {
+        before = i == 10 ? graph->serial : before;
+        bk_array next = bk_sub(bk_mul(0.5, bk_slice(now, BK_STEP(BK_END, BK_END, -1))), old);
+        old = now;
+        now = next;
+        bk_keep(scope, old, now);
+    }
+    assert_int_equal(graph->serial, before);
+}
+
+typedef enum {
+    OTHER_NUMBER,
+    OTHER_START,
+    OTHER_OP,
+    OTHER_OPERAND,
+    SPLIT_NUMBER,
+    EXTRA_OP,
+    HELD_TEMPORARY,
+    HELD_STATE,
+    READ_TEMPORARY,
+    SWAPPED_STATES,
+    DEPARTURE_COUNT
+} Departure;
+
+/* Trips 20, 21 and 33 depart from the others, by which time their calls come from the tape. */
+static int depart(bk_context cx, const void *input, bk_array results[MAX_RESULTS]) {
+    bk_array table = bk_iota(cx, BK_U32, 60), held = table;
+    bk_scope scope = bk_enter(cx);
+    bk_array x = bk_iota(cx, BK_U32, 50), y = bk_mul(x, x);
+    for (int i = 0; i < 40; i++) {
+        Departure how = i == 20 || i == 21 || i == 33 ? *(const Departure *)input : DEPARTURE_COUNT;
+        bk_array number = bk_scalar(cx, BK_U32, i), first = bk_add(x, number);
+        bk_array scaled = bk_mul(first, how == OTHER_NUMBER ? 5 : 3);
+        int start = how == OTHER_START ? 4 : 2;
+        bk_array part = bk_slice(table, BK_RANGE(start, start + 50));
+        bk_array mixed = how == OTHER_OP ? bk_sub(scaled, part) : bk_add(scaled, part);
+        mixed = how == SPLIT_NUMBER ? bk_add(mixed, 21) : bk_add(mixed, number);
+        bk_array next = bk_add(mixed, how == OTHER_OPERAND ? first : y);
+        if (how == HELD_TEMPORARY || how == HELD_STATE)
+            held = bk_hold(how == HELD_STATE ? x : scaled);
+        if (how == READ_TEMPORARY)
+            next = bk_add(next, bk_integer(bk_slice(scaled, BK_AT(7))));
+        y = how == SWAPPED_STATES ? next : x;
+        x = how == SWAPPED_STATES ? x : how == EXTRA_OP ? bk_add(next, 1) : next;
+        bk_keep(scope, x, y);
+    }
+    results[0] = bk_leave(scope, x, y);
+    results[1] = y;
+    results[2] = held;
+    return 3;
+}
+
+static void a_trip_may_depart_from_the_tape_at_any_call(bk_context cx) {
+    for (Departure how = 0; how <= DEPARTURE_COUNT; how++)
+        assert_matches_ref(cx, depart, &how);
+}
+
 int main(void) {
     const DeviceTest tests[] = {
         ON_EACH_KIND(small_loops_give_the_bits_of_ref),
@@ -224,6 +287,8 @@ int main(void) {
         ON_CONFIGS(a_loop_that_only_its_sequel_needs_is_run, CONFIGS_HOST),
         ON_CONFIGS(the_first_state_may_return_as_an_invariant, CONFIGS_HOST),
         ON_CONFIGS(an_invariant_may_be_stored_in_part, CONFIGS_HOST),
+        ON_CONFIGS(steady_trips_make_no_nodes, CONFIGS_HOST),
+        ON_CONFIGS(a_trip_may_depart_from_the_tape_at_any_call, CONFIGS_HOST),
         ON_CONFIGS(an_abandoned_loop_is_never_run, CONFIGS_HOST),
     };
     return run_device_tests(tests);

@@ -1,7 +1,7 @@
 /* The ops of the table: their operands' promotion and broadcasting. */
 #include "beck/elementwise.h"
 
-#include "api/context.h"
+#include "api/memos.h"
 #include "api/ops/build.h"
 #include "base/dtype.h"
 #include "graph/promotion.h"
@@ -115,10 +115,11 @@ static bk_array refuse_application(Call *call, const char *name, int count,
     return call_finish(call, NULL);
 }
 
-bk_array bk_apply_at(const char *site, const char *name, int count, const bk_operand *operands) {
-    Op op = name ? op_named(name) : OP_COUNT;
+static bk_array record_application(const char *site, const char *name, Op op, int count,
+                                   const bk_operand *operands, const Memo *memo) {
     Call call;
     call_begin(&call, site, op == OP_COUNT ? "apply" : op_infos[op].name);
+    call.memo = memo;
     if (op == OP_COUNT || count != op_infos[op].arity || !operands)
         return refuse_application(&call, name, count, operands);
     Term terms[MAX_ARITY] = {0};
@@ -126,6 +127,37 @@ bk_array bk_apply_at(const char *site, const char *name, int count, const bk_ope
         call_take_operand(&call, &operands[i], &terms[i]);
     call_check_some_array(&call);
     return call_finish(&call, build_apply_exactly(&call, op, terms));
+}
+
+/* Returns the context, or NULL if the call has no memo. */
+static Context *make_memo(Memo *memo, Op op, int count, const bk_operand *operands) {
+    if (op == OP_COUNT || count != op_infos[op].arity || !operands)
+        return NULL;
+    const bk_operand *first =
+        count > 1 && operands->kind != BK_OPERAND_ARRAY ? operands + 1 : operands;
+    Context *context = first->kind == BK_OPERAND_ARRAY ? context_with_tape(first->as.array) : NULL;
+    if (!context)
+        return NULL;
+    memo_begin(memo, MEMO_APPLICATION, (uint32_t)op);
+    for (int i = 0; i < count; i++) {
+        if (operands[i].kind != BK_OPERAND_ARRAY) {
+            memo->words[memo->count++] = (uint64_t)operands[i].kind;
+            memo->words[memo->count++] = operands[i].as.u;
+        } else if (!memo_take_array(memo, i, context, operands[i].as.array)) {
+            return NULL;
+        }
+    }
+    return context;
+}
+
+bk_array bk_apply_at(const char *site, const char *name, int count, const bk_operand *operands) {
+    Op op = name ? op_named(name) : OP_COUNT;
+    Memo memo;
+    bk_array result;
+    Context *context = make_memo(&memo, op, count, operands);
+    if (context && recall(context, site, op_infos[op].name, &memo, &result))
+        return result;
+    return record_application(site, name, op, count, operands, context ? &memo : NULL);
 }
 
 const char *bk_op_name(int index) {

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "api/memos.h"
 #include "api/ops/build.h"
 #include "base/numbers.h"
 
@@ -128,9 +129,34 @@ static Node *build_set_slice(Call *call, Node *x, Term value, int count, const b
     return build_update(call, x, values, &place);
 }
 
+/* Returns the context, or NULL if the call has no memo. */
+static Context *make_memo(Memo *memo, bk_array x, int count, const bk_range *ranges) {
+    enum { RANGE_WORDS = 4 };
+    Context *context = context_with_tape(x);
+    if (!context || !ranges || count < 0 || count > (MEMO_WORDS - 1) / RANGE_WORDS)
+        return NULL;
+    memo_begin(memo, MEMO_SLICE, 0);
+    for (int i = 0; i < count; i++) {
+        uint64_t *words = &memo->words[1 + RANGE_WORDS * i];
+        words[0] = (uint64_t)ranges[i].kind;
+        words[1] = (uint64_t)ranges[i].start;
+        words[2] = (uint64_t)ranges[i].stop;
+        words[3] = (uint64_t)ranges[i].step;
+    }
+    memo->count += RANGE_WORDS * count;
+    return memo_take_array(memo, 0, context, x) ? context : NULL;
+}
+
 bk_array bk_slice_at(const char *site, bk_array x, int count, const bk_range *ranges) {
+    static const char name[] = "slice";
+    Memo memo;
+    bk_array result;
+    Context *context = make_memo(&memo, x, count, ranges);
+    if (context && recall(context, site, name, &memo, &result))
+        return result;
     Call call;
-    call_begin(&call, site, "slice");
+    call_begin(&call, site, name);
+    call.memo = context ? &memo : NULL;
     return call_finish(&call, build_slice(&call, call_array(&call, x), count, ranges));
 }
 

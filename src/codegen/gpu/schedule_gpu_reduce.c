@@ -195,7 +195,7 @@ static void schedule_teams(Kernel *kernel, Step *step) {
         teams = (Teams){"reduce_rows", gpu_teams_text, 1, 1, 1, target->group_size, true};
     if (kernel->row_length > 0)
         teams = teams_of_phase(kernel);
-    step->points_of_group = teams.teams * kernel->row_length;
+    step->rows_of_group = teams.teams;
     if (teams.text == gpu_staged_text)
         values[TEAMS_STAGED_GROUP] = (int16_t)teams.team;
     else if (!is_tuned)

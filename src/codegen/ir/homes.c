@@ -3,11 +3,8 @@
 #include "base/dtype.h"
 #include "base/numbers.h"
 
-enum {
-    PACK_BYTES = 16,
-    /* On a CPU each home starts a line later, so that equal indices fall in different sets. */
-    LINE_BYTES = 64
-};
+/* On a CPU each home starts a line later, so that equal indices fall in different sets. */
+enum { LINE_BYTES = 64 };
 
 int phase_reads(const Phase *phase, int node) {
     if (!phase->part)
@@ -43,7 +40,7 @@ static void lay_out_pool(PhasedKernel *kernel) {
         home->offset = kernel->pool_bytes;
         if (!home->is_output)
             kernel->pool_bytes +=
-                (size_t)round_up((int64_t)home->bytes + gap, max_i64(gap, PACK_BYTES));
+                (size_t)round_up((int64_t)home->bytes + gap, max_i64(gap, HOME_ALIGNMENT));
     }
 }
 
@@ -110,16 +107,19 @@ void house_trip(PhasedKernel *kernel) {
 }
 
 /* A phase reads its own point before it writes there, so it may replace what it is last to need. */
-static int vacant_home(const PhasedKernel *kernel, int phase, bk_dtype dtype) {
+static int vacant_home(const PhasedKernel *kernel, int phase, const Node *array) {
     for (int i = 0; i < kernel->homes.count; i++) {
         const Node *tenant = kernel->homes.items[i].array;
-        if (tenant->dtype == dtype && !is_read_after(kernel, phase, tenant->number))
+        if (tenant->dtype == array->dtype && tenant->count == array->count &&
+            !is_read_after(kernel, phase, tenant->number))
             return i;
     }
     return NO_HOME;
 }
 
-void house_rows(PhasedKernel *kernel, int64_t points_of_group) {
+void house_rows(PhasedKernel *kernel) {
+    const Phase *first = kernel->phases.items;
+    int64_t rows = first->domain->row_count;
     int node_count = 0;
     for (int i = 0; i < kernel->phases.count; i++)
         for (int k = 0; k < kernel->phases.items[i].kept.count; k++)
@@ -129,9 +129,11 @@ void house_rows(PhasedKernel *kernel, int64_t points_of_group) {
     for (int i = 0; i < kernel->phases.count; i++) {
         for (int k = 0; k < kernel->phases.items[i].kept.count; k++) {
             const Node *array = kernel->phases.items[i].kept.items[k];
-            int home = vacant_home(kernel, i, array->dtype);
+            int64_t length = array->count / rows;
+            int home = length > 1 ? vacant_home(kernel, i, array) : NO_HOME;
             if (home == NO_HOME)
-                home = add_home(kernel, (size_t)points_of_group * dtype_size(array->dtype));
+                home = add_home(kernel, (size_t)(first->part->rows_of_group * length) *
+                                            dtype_size(array->dtype));
             kernel->homes.items[home].array = array;
             kernel->home_of[array->number] = home;
         }

@@ -7,7 +7,7 @@
  * that loses no value. Elsewhere this adds phases that copy. */
 void house_trip(PhasedKernel *kernel);
 /* For passes over rows: a group's own part of each array that one keeps for another. */
-void house_rows(PhasedKernel *kernel, int64_t points_of_group);
+void house_rows(PhasedKernel *kernel);
 
 /* How many of its inputs are the node. */
 int phase_reads(const Phase *phase, int node);

@@ -23,6 +23,15 @@ static void lower_store(Lowering *lowering, const Node *node, AxisSet skipped, i
               lower_element(lowering, node, &position), position.flat);
 }
 
+/* Those with an element for each place on the other axes. Their outputs follow the members'. */
+static void lower_kept(Lowering *lowering, AxisSet skipped, int first_output) {
+    const Fusion *fusion = lowering->fusion;
+    bk_shape shape = shape_without(&fusion->domain.shape, skipped);
+    for (int i = 0; i < fusion->kept.count; i++)
+        if (fusion->kept.items[i]->count == shape_count(&shape))
+            lower_store(lowering, fusion->kept.items[i], skipped, first_output + i);
+}
+
 static void lower_term(Lowering *lowering, const Node *node, int reduction) {
     Body *body = lowering->body;
     bk_shape shape = node_reduced_shape(node);
@@ -68,8 +77,7 @@ static void lower_points(Kernel *kernel, Lowering *lowering) {
             lower_store(lowering, member->node, 0, outputs);
         outputs += member->is_output;
     }
-    for (int i = 0; i < fusion->kept.count; i++)
-        lower_store(lowering, fusion->kept.items[i], 0, outputs + i);
+    lower_kept(lowering, 0, outputs);
     Position point = point_in(lowering, &fusion->domain.shape, 0);
     note_reads(kernel, lowering, point.flat);
 }
@@ -83,6 +91,8 @@ static void lower_rows(Kernel *kernel, Lowering *lowering) {
             lower_store(lowering, member->node, fusion->domain.reduced, outputs);
         outputs += member->is_output;
     }
+    if (fusion->domain.reduced)
+        lower_kept(lowering, fusion->domain.reduced, outputs);
     note_reads(kernel, lowering, NULL);
 }
 

@@ -16,7 +16,7 @@ enum {
     LONE_THREAD_WORK = 8 * WORK_PER_THREAD,
     MOST_POOL_BYTES = 32 << 20,
     /* More would leave a compute unit too few groups to keep memory busy. */
-    MOST_KEPT_BYTES = 32 << 10,
+    MOST_KEPT_BYTES = 33 << 10,
     MOST_GROUP_BYTES = 48 << 10,
     SPARE_GROUP_BYTES = 1 << 10 /* for alignment, and the driver */
 };
@@ -77,11 +77,13 @@ static bool arrange_by_rows(PhasedKernel *kernel, const Target *target) {
             return false;
         phases[i].barrier = target->shape == SHAPE_GPU ? BARRIER_GROUP : BARRIER_NONE;
     }
-    house_rows(kernel, phases->part->points_of_group);
+    house_rows(kernel);
     if (kernel->homes.count == 0)
         return true;
     /* Few sizes, so that few kernels serve all lengths of row. */
-    int64_t bytes = power_of_two_above((int64_t)kernel->pool_bytes);
+    int64_t bytes = 0;
+    for (int i = 0; i < kernel->homes.count; i++)
+        bytes += max_i64(power_of_two_above((int64_t)kernel->homes.items[i].bytes), HOME_ALIGNMENT);
     kernel->pool_bytes = (size_t)bytes;
     kernel->is_pool_in_group = true;
     return bytes <= min_i64(room_in_group(kernel, target), MOST_KEPT_BYTES);

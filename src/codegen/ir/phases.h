@@ -8,7 +8,7 @@
 /* Who waits for whom, and then sees all that they have written. */
 typedef enum { BARRIER_NONE, BARRIER_GROUP, BARRIER_GRID } Barrier;
 
-enum { NO_HOME = -1 };
+enum { NO_HOME = -1, HOME_ALIGNMENT = 16 };
 
 /* Memory for arrays that begin and end within a launch. Several may have one home in turn. */
 typedef struct {

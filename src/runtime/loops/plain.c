@@ -179,6 +179,22 @@ static void go_on_with(Session *session, const Iteration *iteration, Node **stat
     recogniser_advance(&session->recogniser, iteration->count, recorded, states);
 }
 
+static void go_on_with_same_states(const Recogniser *recogniser, const Iteration *iteration) {
+    for (int k = 0; k < iteration->count; k++) {
+        int i = recogniser->order[k];
+        if (iteration->kept[i] != recogniser->kept[i].state)
+            iteration->rebind(iteration->state, i, recogniser->kept[i].state);
+        iteration->kept[i] = recogniser->kept[i].state;
+    }
+}
+
+static IterationFate fate_of_trip(Recogniser *recogniser) {
+    if (!recogniser_is_full(recogniser))
+        return ITERATION_JOINED_LOOP;
+    recogniser_forget(recogniser);
+    return ITERATION_FILLED_LOOP;
+}
+
 /* The device can then be at work on it while the host records what follows. */
 static bool run_ended_loop(Session *session, Node *loop, bk_error *error) {
     if (loop)
@@ -198,16 +214,19 @@ bool follow_plain_loop(Session *session, const Iteration *iteration, IterationFa
     if (session->distributor || session_fixed_device(session) == device_interpreter())
         return true;
 
+    if (recogniser_repeat(&session->recogniser, iteration->count, iteration->kept)) {
+        go_on_with_same_states(&session->recogniser, iteration);
+        *fate = fate_of_trip(&session->recogniser);
+        return true;
+    }
+
     Node *states[MAX_KEPT_IN_LOOP], *loop = session->recogniser.loop;
     if (iteration->count > MAX_KEPT_IN_LOOP ||
         (!loop && is_known_not_to_fuse(session, hash.current)))
         return run_ended_loop(session, loop, error);
     if (extends_loop(session, &hash, iteration, states)) {
         go_on_with(session, iteration, states);
-        *fate = recogniser_is_full(&session->recogniser) ? ITERATION_FILLED_LOOP
-                                                         : ITERATION_JOINED_LOOP;
-        if (*fate == ITERATION_FILLED_LOOP)
-            recogniser_forget(&session->recogniser);
+        *fate = fate_of_trip(&session->recogniser);
         return true;
     }
     if (!run_ended_loop(session, loop, error))
