@@ -19,6 +19,7 @@ typedef struct {
     int32_t max_group_size;
     int32_t group_size;         /* for fused kernels: a power of two */
     int32_t local_bytes;        /* of local memory in a group */
+    int32_t most_local_bytes;   /* that it can have if its launch asks; CUDA only */
     int32_t argument_bytes;     /* of one kernel's arguments, counting 8 for each */
     int32_t vector_bytes;       /* of a CPU's widest register; 16 on a GPU */
     int32_t compute_capability; /* 90 for NVIDIA's 9.0; 0 for other makers */

@@ -62,7 +62,8 @@ typedef struct {
     int64_t work;   /* roughly the elements touched, to judge how many CPU threads would pay */
     /* Only a user's kernel has this, in place of the groups. `definitions` is its whole source. */
     const Grid *grid;
-    int local_bytes;     /* of a fused kernel's Shared */
+    int local_bytes; /* of a fused kernel's Shared */
+    int asked_bytes; /* of CUDA's dynamic shared memory, the same for all launches of a kernel */
     bool is_cooperative; /* its groups wait for each other, so all must run at once */
 } Launch;
 

@@ -75,7 +75,7 @@ static bool generate_phase(PhasedKernel *kernel, const Fusion *fusion, Step *par
     Phase phase = phase_new(domain, part);
     const Node *first = fusion->loop ? fusion->loop : fusion->members.items[0].node;
     phase.update = first->kind == NODE_UPDATE ? first : NULL;
-    phase.kept = fusion->kept;
+    phase.fusion = *fusion;
     LIST_PUSH(kernel->arena, kernel->phases, phase);
     return true;
 }

@@ -88,9 +88,9 @@ static void add_launches(Text *text, const Trial *trial, bool has_data) {
                         launch->arguments.items[i].kind == ARGUMENT_IMAGE);
         }
         text_add(text, "};\n\n");
-        text_format(&table, "    {source%d, \"%s\", %" PRId64 ", %d, %d, %d, arguments%d},\n", l,
-                    source_entry(text->arena, launch), launch->groups, launch->group_size,
-                    launch->is_cooperative, launch->arguments.count, l);
+        text_format(&table, "    {source%d, \"%s\", %" PRId64 ", %d, %d, %d, %d, arguments%d},\n",
+                    l, source_entry(text->arena, launch), launch->groups, launch->group_size,
+                    launch->is_cooperative, launch->asked_bytes, launch->arguments.count, l);
     }
     text_format(text, "static const Launch launches[] = {\n%s};\n\n", table.data);
 }

@@ -70,9 +70,12 @@ static void run(const Launch *launch, Memory *memories) {
         }
     }
     CUfunction kernel = build(launch);
-    unsigned groups = launch->groups, size = launch->group_size;
+    unsigned groups = launch->groups, size = launch->group_size, bytes = launch->asked_bytes;
+    if (bytes > 0)
+        REQUIRE(cuFuncSetAttribute(kernel, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                   bytes) == 0);
     if (launch->is_cooperative)
         REQUIRE(cuLaunchCooperativeKernel(kernel, groups, 1, 1, size, 1, 1, 0, 0, pointers) == 0);
     else
-        REQUIRE(cuLaunchKernel(kernel, groups, 1, 1, size, 1, 1, 0, 0, pointers, NULL) == 0);
+        REQUIRE(cuLaunchKernel(kernel, groups, 1, 1, size, 1, 1, bytes, 0, pointers, NULL) == 0);
 }

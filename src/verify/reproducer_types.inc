@@ -31,6 +31,7 @@ typedef struct {
     const char *source, *entry;
     size_t groups, group_size;
     int is_cooperative; /* its groups wait for each other */
+    int asked_bytes;    /* of CUDA's dynamic shared memory */
     int argument_count;
     const Argument *arguments;
 } Launch;

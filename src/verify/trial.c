@@ -160,6 +160,7 @@ static bool start_launch(const Run *run, int index, const Region *arrays, bk_err
                          .sizes = sizes,
                          .groups = launch->groups,
                          .group_size = launch->group_size,
+                         .asked_bytes = launch->asked_bytes,
                          .is_cooperative = launch->is_cooperative,
                          .threads = (int)min_i64(run->threads, 1 + launch->work / WORK_PER_THREAD)};
     return launch->groups == 0 || run->device->backend->launch(

@@ -436,6 +436,12 @@ CUresult cuModuleUnload(CUmodule hmod) {
     return destroy(hmod);
 }
 
+/* The card reports no shared memory beyond what a kernel can declare. */
+CUresult cuFuncSetAttribute(CUfunction hfunc, CUfunction_attribute attrib, int value) {
+    (void)hfunc, (void)attrib, (void)value;
+    return CUDA_ERROR_INVALID_VALUE;
+}
+
 CUresult cuLaunchKernel(CUfunction f, unsigned gridDimX, unsigned gridDimY, unsigned gridDimZ,
                         unsigned blockDimX, unsigned blockDimY, unsigned blockDimZ,
                         unsigned sharedMemBytes, CUstream hStream, void **kernelParams,

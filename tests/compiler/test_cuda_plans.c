@@ -16,6 +16,7 @@ static const Target large_card = {.dialect = DIALECT_CUDA,
                                   .max_group_size = 1024,
                                   .group_size = 256,
                                   .local_bytes = 48 << 10,
+                                  .most_local_bytes = 227 << 10,
                                   .argument_bytes = 4096,
                                   .vector_bytes = 16,
                                   .compute_capability = 90,
@@ -113,11 +114,11 @@ static void steps_with_more_groups_than_units_stay_apart(bk_context cx) {
     check_cg(cx, matrix, 200000, true, "reduce_staged reduce_staged map ");
 }
 
-static void a_small_loop_is_one_kernel(bk_context cx) {
+static void check_loop(bk_context cx, int64_t count) {
     need_nvrtc();
     Builder builder = {.graph = context_find(cx.id)->graph};
-    Node *state = node_of(stored(cx, BK_SHAPE(9000)));
-    bk_array x = bk_neg(stored(cx, BK_SHAPE(9000)));
+    Node *state = node_of(stored(cx, BK_SHAPE(count)));
+    bk_array x = bk_neg(stored(cx, BK_SHAPE(count)));
     Callbacks callbacks = {.count = 1,
                            .parameters = (Node *[]){node_of(x)},
                            .condition = node_of(bk_gt(bk_dot(x, x), 1)),
@@ -130,6 +131,13 @@ static void a_small_loop_is_one_kernel(bk_context cx) {
                                     &(bk_error){0}));
     check_subgraph(&subgraph, true, "resident ");
     builder_clear(&builder);
+}
+
+/* Across the grid, in the shared memory that a launch must ask for, and in what it need not. */
+static void a_small_loop_is_one_kernel(bk_context cx) {
+    check_loop(cx, 9000);
+    check_loop(cx, 3000);
+    check_loop(cx, 100);
 }
 
 static void a_variance_over_rows_reads_them_from_memory_once(bk_context cx) {

@@ -28,6 +28,7 @@ static bool read_device(DeviceInfo *info, bk_error *error) {
     } attributes[] = {{CUDA_PROCESSORS, &target->compute_units},
                       {CUDA_GROUP_THREADS, &target->max_group_size},
                       {CUDA_GROUP_BYTES, &target->local_bytes},
+                      {CUDA_MOST_GROUP_BYTES, &target->most_local_bytes},
                       {CUDA_LINEAR_TEXELS, &info->max_image_words},
                       {CUDA_MAJOR, &major},
                       {CUDA_MINOR, &minor},
@@ -209,7 +210,7 @@ static bool find_grid(const Dispatch *dispatch, CudaGrid *found, bk_error *error
     const Grid *grid = dispatch->grid;
     *found = (CudaGrid){{(unsigned)dispatch->groups, 1, 1},
                         {(unsigned)dispatch->group_size, 1, 1},
-                        grid ? (unsigned)grid->local_bytes : 0};
+                        (unsigned)(grid ? grid->local_bytes : dispatch->asked_bytes)};
     int64_t room = USUAL_GROUP_SIZE;
     for (int axis = 0; grid && axis < GRID_AXES; axis++) {
         int64_t size = grid->group[axis];
@@ -242,6 +243,11 @@ static bool cuda_launch(Driver *driver, Program *program, const Dispatch *dispat
     for (int i = 0; i < dispatch->argument_count; i++)
         arguments[i] = (void *)&dispatch->arguments[i];
     CudaFunction function = ((CudaProgram *)program)->function;
+    if (dispatch->asked_bytes > 0 &&
+        !cuda_check(
+            CUDA_CALL(cuda, cu.FuncSetAttribute(function, CUDA_ASKED_BYTES, dispatch->asked_bytes)),
+            "give a kernel its shared memory", error))
+        return false;
     if (dispatch->is_cooperative)
         return cuda_check(CUDA_CALL(cuda, cu.LaunchCooperativeKernel(function, grid.groups[0], 1, 1,
                                                                      grid.group[0], 1, 1, 0,

@@ -32,23 +32,25 @@ typedef struct {
 } CudaSampling;
 
 /* X(our name, NVIDIA's name, value). A test compares these lists with the toolkit's header. */
-#define CUDA_CONSTANTS(X)                                                         \
-    X(CUDA_OK, CUDA_SUCCESS, 0)                                                   \
-    X(CUDA_OUT_OF_MEMORY, CUDA_ERROR_OUT_OF_MEMORY, 2)                            \
-    X(CUDA_NOT_READY, CUDA_ERROR_NOT_READY, 600)                                  \
-    X(CUDA_GROUP_THREADS, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 1)           \
-    X(CUDA_GROUP_BYTES, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK, 8)       \
-    X(CUDA_PROCESSORS, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16)              \
-    X(CUDA_LINEAR_TEXELS, CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_LINEAR_WIDTH, 69) \
-    X(CUDA_MAJOR, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75)               \
-    X(CUDA_MINOR, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)               \
-    X(CUDA_COOPERATES, CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH, 95)                \
-    X(CUDA_POINTER_DEVICE, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, 9)                \
-    X(CUDA_NON_BLOCKING, CU_STREAM_NON_BLOCKING, 1)                               \
-    X(CUDA_NO_TIMING, CU_EVENT_DISABLE_TIMING, 2)                                 \
-    X(CUDA_LINEAR_RESOURCE, CU_RESOURCE_TYPE_LINEAR, 2)                           \
-    X(CUDA_U32_TEXELS, CU_AD_FORMAT_UNSIGNED_INT32, 3)                            \
-    X(CUDA_READ_AS_INTEGER, CU_TRSF_READ_AS_INTEGER, 1)                           \
+#define CUDA_CONSTANTS(X)                                                               \
+    X(CUDA_OK, CUDA_SUCCESS, 0)                                                         \
+    X(CUDA_OUT_OF_MEMORY, CUDA_ERROR_OUT_OF_MEMORY, 2)                                  \
+    X(CUDA_NOT_READY, CUDA_ERROR_NOT_READY, 600)                                        \
+    X(CUDA_GROUP_THREADS, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 1)                 \
+    X(CUDA_GROUP_BYTES, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK, 8)             \
+    X(CUDA_PROCESSORS, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16)                    \
+    X(CUDA_LINEAR_TEXELS, CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_LINEAR_WIDTH, 69)       \
+    X(CUDA_MAJOR, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75)                     \
+    X(CUDA_MINOR, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)                     \
+    X(CUDA_COOPERATES, CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH, 95)                      \
+    X(CUDA_MOST_GROUP_BYTES, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, 97) \
+    X(CUDA_ASKED_BYTES, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8)             \
+    X(CUDA_POINTER_DEVICE, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, 9)                      \
+    X(CUDA_NON_BLOCKING, CU_STREAM_NON_BLOCKING, 1)                                     \
+    X(CUDA_NO_TIMING, CU_EVENT_DISABLE_TIMING, 2)                                       \
+    X(CUDA_LINEAR_RESOURCE, CU_RESOURCE_TYPE_LINEAR, 2)                                 \
+    X(CUDA_U32_TEXELS, CU_AD_FORMAT_UNSIGNED_INT32, 3)                                  \
+    X(CUDA_READ_AS_INTEGER, CU_TRSF_READ_AS_INTEGER, 1)                                 \
     X(CUDA_MAPPED, CU_MEMHOSTALLOC_DEVICEMAP, 2)
 
 /* X(name, the suffix of its symbol, parameters) */
@@ -91,6 +93,7 @@ typedef struct {
     X(ModuleLoadData, , CudaModule *, const void *)                                              \
     X(ModuleGetFunction, , CudaFunction *, CudaModule, const char *)                             \
     X(ModuleUnload, , CudaModule)                                                                \
+    X(FuncSetAttribute, , CudaFunction, unsigned, int)                                           \
     X(LaunchCooperativeKernel, , CudaFunction, unsigned, unsigned, unsigned, unsigned, unsigned, \
       unsigned, unsigned, CudaStream, void **)                                                   \
     X(LaunchKernel, , CudaFunction, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,  \

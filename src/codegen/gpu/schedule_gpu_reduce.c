@@ -52,6 +52,10 @@ static void fit_group(const Kernel *kernel, const Target *target, Teams *teams) 
 static Teams teams_across_rows(const Kernel *kernel, const Target *target) {
     int64_t groups = divide_up(kernel->row_count, WARP) * block_count(kernel);
     int team = groups < (int64_t)target->compute_units * BLOCKS_PER_UNIT / 2 ? WARP : COLUMN_TEAM;
+    /* A phase is over in a few loads, so each lane that a thread takes in turn counts. */
+    if (target->joins_steps && 4 * groups <= target->cooperative_groups &&
+        kernel->term_count >= 4 * WARP)
+        team = 2 * WARP;
     Teams teams = {"reduce_columns", gpu_teams_text, lanes_in_use(kernel, team), 1, 0, 0, true};
     teams.team = (int)min_i64(team, teams.lanes);
     teams.teams = (int)max_i64(target->group_size / teams.team, WARP);

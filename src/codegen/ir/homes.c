@@ -15,11 +15,12 @@ int phase_reads(const Phase *phase, int node) {
     return reads;
 }
 
-static bool is_read_after(const PhasedKernel *kernel, int phase, int node) {
-    for (int i = phase + 1; i < kernel->phases.count; i++)
-        if (phase_reads(&kernel->phases.items[i], node) > 0)
-            return true;
-    return false;
+/* Negative if no phase reads it. */
+static int last_reader(const PhasedKernel *kernel, const Node *node) {
+    int phase = kernel->phases.count - 1;
+    while (phase >= 0 && phase_reads(&kernel->phases.items[phase], node->number) == 0)
+        phase--;
+    return phase;
 }
 
 static void begin_homes(PhasedKernel *kernel, int node_count) {
@@ -31,6 +32,11 @@ static void begin_homes(PhasedKernel *kernel, int node_count) {
 static int add_home(PhasedKernel *kernel, size_t bytes) {
     LIST_PUSH(kernel->arena, kernel->homes, (Home){.bytes = bytes});
     return kernel->homes.count - 1;
+}
+
+static void move_in(PhasedKernel *kernel, const Node *array, int home) {
+    kernel->home_of[array->number] = home;
+    kernel->homes.items[home].tenant = array;
 }
 
 static void lay_out_pool(PhasedKernel *kernel) {
@@ -57,14 +63,34 @@ static int insert_copy(PhasedKernel *kernel, int place, const Node *source) {
     return copy.destination;
 }
 
+static bool is_next_value(const Node *loop, const Node *node) {
+    for (int place = 0; place < loop_width(loop); place++)
+        if (loop_next(loop, place) == node)
+            return true;
+    return false;
+}
+
 static bool may_update_in_place(const PhasedKernel *kernel, int phase) {
     const Node *base = kernel->phases.items[phase].update->inputs[0];
-    for (int place = 0; place < loop_width(kernel->loop); place++)
-        if (loop_next(kernel->loop, place) == base)
-            return false;
-    return kernel->home_of[base->number] != NO_HOME &&
+    return !is_next_value(kernel->loop, base) && kernel->home_of[base->number] != NO_HOME &&
            phase_reads(&kernel->phases.items[phase], base->number) == 1 &&
-           !is_read_after(kernel, phase, base->number);
+           last_reader(kernel, base) == phase;
+}
+
+/* It takes that of a temporary much like it, if no phase from this one on needs that. */
+static int home_for_temporary(PhasedKernel *kernel, int phase, const Node *array) {
+    for (int i = loop_width(kernel->loop); i < kernel->homes.count; i++) {
+        Home *home = &kernel->homes.items[i];
+        const Node *tenant = home->tenant;
+        int reader = last_reader(kernel, tenant);
+        if (tenant->dtype == array->dtype && tenant->count < 2 * array->count &&
+            array->count < 2 * tenant->count && !is_next_value(kernel->loop, tenant) &&
+            reader >= 0 && reader < phase) {
+            home->bytes = (size_t)max_i64((int64_t)home->bytes, (int64_t)node_bytes(array));
+            return i;
+        }
+    }
+    return add_home(kernel, node_bytes(array));
 }
 
 /* A next value can stay where it is made, unless that belongs to another carried array. */
@@ -79,6 +105,7 @@ static void house_next_values(PhasedKernel *kernel) {
         for (int earlier = 0; earlier < place; earlier++)
             is_own &= kernel->next_homes[earlier] != home;
         kernel->next_homes[place] = is_own ? home : insert_copy(kernel, kernel->phases.count, next);
+        kernel->homes.items[place].bytes = kernel->homes.items[kernel->next_homes[place]].bytes;
         kernel->homes.items[place].is_output =
             home == place && loop_walks(loop, place) && loop->finals[place];
     }
@@ -89,17 +116,20 @@ void house_trip(PhasedKernel *kernel) {
     begin_homes(kernel, loop->number);
     for (int place = 0; place < loop_width(loop); place++) {
         const Node *carried = loop_carried(loop, place);
-        kernel->home_of[carried->number] = add_home(kernel, node_bytes(carried));
+        move_in(kernel, carried, add_home(kernel, node_bytes(carried)));
     }
     for (int i = 0; i < kernel->phases.count; i++) {
         const Phase phase = kernel->phases.items[i];
-        if (phase.update)
-            kernel->home_of[phase.update->number] =
-                may_update_in_place(kernel, i) ? kernel->home_of[phase.update->inputs[0]->number]
-                                               : insert_copy(kernel, i++, phase.update->inputs[0]);
-        for (int k = 0; !phase.update && k < phase.part->outputs.count; k++) {
-            const StepOutput *output = &phase.part->outputs.items[k];
-            kernel->home_of[output->node] = add_home(kernel, output->bytes);
+        if (phase.update) {
+            const Node *base = phase.update->inputs[0];
+            int home = may_update_in_place(kernel, i) ? kernel->home_of[base->number]
+                                                      : insert_copy(kernel, i++, base);
+            move_in(kernel, phase.update, home);
+        }
+        for (int k = 0; !phase.update && k < phase.fusion.members.count; k++) {
+            const Member *member = &phase.fusion.members.items[k];
+            if (member->is_output)
+                move_in(kernel, member->node, home_for_temporary(kernel, i, member->node));
         }
     }
     house_next_values(kernel);
@@ -109,9 +139,10 @@ void house_trip(PhasedKernel *kernel) {
 /* A phase reads its own point before it writes there, so it may replace what it is last to need. */
 static int vacant_home(const PhasedKernel *kernel, int phase, const Node *array) {
     for (int i = 0; i < kernel->homes.count; i++) {
-        const Node *tenant = kernel->homes.items[i].array;
-        if (tenant->dtype == array->dtype && tenant->count == array->count &&
-            !is_read_after(kernel, phase, tenant->number))
+        const Node *tenant = kernel->homes.items[i].tenant;
+        int reader = last_reader(kernel, tenant);
+        if (tenant->dtype == array->dtype && tenant->count == array->count && reader >= 0 &&
+            reader <= phase)
             return i;
     }
     return NO_HOME;
@@ -122,20 +153,19 @@ void house_rows(PhasedKernel *kernel) {
     int64_t rows = first->domain->row_count;
     int node_count = 0;
     for (int i = 0; i < kernel->phases.count; i++)
-        for (int k = 0; k < kernel->phases.items[i].kept.count; k++)
+        for (int k = 0; k < kernel->phases.items[i].fusion.kept.count; k++)
             node_count =
-                (int)max_i64(node_count, kernel->phases.items[i].kept.items[k]->number + 1);
+                (int)max_i64(node_count, kernel->phases.items[i].fusion.kept.items[k]->number + 1);
     begin_homes(kernel, node_count);
     for (int i = 0; i < kernel->phases.count; i++) {
-        for (int k = 0; k < kernel->phases.items[i].kept.count; k++) {
-            const Node *array = kernel->phases.items[i].kept.items[k];
+        for (int k = 0; k < kernel->phases.items[i].fusion.kept.count; k++) {
+            const Node *array = kernel->phases.items[i].fusion.kept.items[k];
             int64_t length = array->count / rows;
             int home = length > 1 ? vacant_home(kernel, i, array) : NO_HOME;
             if (home == NO_HOME)
                 home = add_home(kernel, (size_t)(first->part->rows_of_group * length) *
                                             dtype_size(array->dtype));
-            kernel->homes.items[home].array = array;
-            kernel->home_of[array->number] = home;
+            move_in(kernel, array, home);
         }
     }
     lay_out_pool(kernel);
@@ -150,7 +180,7 @@ static bool phase_writes(const PhasedKernel *kernel, const Phase *phase, int hom
     return false;
 }
 
-/* Only an update writes to a home that is in use. */
+/* Whatever else writes to a home comes after a phase that has read it. */
 static bool uses_what_other_writes(const PhasedKernel *kernel, const Phase *reader,
                                    const Phase *writer) {
     if (!reader->part)

@@ -183,8 +183,12 @@ static bool arrange_in_turn(PhasedKernel *kernel, const Target *target) {
         return false;
     /* It takes all the room, so that its size is no part of the kernel. */
     int64_t room = room_in_group(kernel, target);
+    bool needs_more = (int64_t)kernel->pool_bytes > room;
+    if (needs_more)
+        room = target->most_local_bytes - group_bytes_of(kernel) - SPARE_GROUP_BYTES;
     kernel->is_pool_in_group = kernel->loop && kernel->groups == 1 && !has_sparse_rows(kernel) &&
                                (int64_t)kernel->pool_bytes <= room;
+    kernel->is_pool_asked_for = kernel->is_pool_in_group && needs_more;
     if (kernel->is_pool_in_group)
         kernel->pool_bytes = (size_t)room;
     return true;

@@ -12,18 +12,18 @@ enum { NO_HOME = -1, HOME_ALIGNMENT = 16 };
 
 /* Memory for arrays that begin and end within a launch. Several may have one home in turn. */
 typedef struct {
-    const Node *array; /* the latest, of rows that are kept */
+    const Node *tenant; /* the latest */
     size_t bytes;
     size_t offset;  /* in the kernel's pool */
     bool is_output; /* instead: it is the final of a walked array */
 } Home;
 
 typedef struct {
+    Fusion fusion;
     const Kernel *domain; /* with its bodies, or NULL for a copy */
     /* Its arrays, and one launch that has its functions and their arguments but no entry. */
     Step *part;
     const Node *update; /* if that is what it makes */
-    NodeList kept;      /* see Fusion */
     const Node *source; /* of a copy, */
     int destination;    /* and the home that gets it */
     int64_t groups;     /* that it has work for. The launch's may each take several in turn. */
@@ -45,7 +45,8 @@ typedef struct {
     LIST(Home) homes;
     int *home_of; /* by Node.number, or NULL if there are no homes */
     size_t pool_bytes;
-    bool is_pool_in_group; /* rather than in scratch */
+    bool is_pool_in_group;  /* rather than in scratch */
+    bool is_pool_asked_for; /* by the launch, since no kernel can declare so much */
 } PhasedKernel;
 
 static inline Launch *phase_launch(const Phase *phase) {

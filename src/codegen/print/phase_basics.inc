@@ -27,9 +27,12 @@ typedef struct {
 
 #ifdef THREAD_ID
 #define SHARE_OUT(i, count) \
-    ROLLED for (int i = grid.rank * GROUP_SIZE + THREAD_ID; i < count; i += grid.size * GROUP_SIZE)
+    ROLLED                  \
+    for (int i = grid.rank * GROUP_SIZE + THREAD_ID; i < count; i += grid.size * GROUP_SIZE)
 #else
-#define SHARE_OUT(i, count) VECTORIZE for (int i = 0; i < count; i++)
+#define SHARE_OUT(i, count) \
+    VECTORIZE               \
+    for (int i = 0; i < count; i++)
 #define DEFINE_CALL_GROUP                                                          \
     static __attribute__((noinline)) void OWN(call_group)(PARAMETERS, i64 group) { \
         run_group(ARGUMENTS, group);                                               \
@@ -45,9 +48,8 @@ FN void pass_on(Home *state, Home *next) {
 
 #if SPANS_GRID
 #if __CUDA_ARCH__ >= 700 || defined(__NV_CL_C_VERSION)
-FN u32 add_releasing(GLOBAL u32 *word, u32 value) {
-    asm volatile("atom.add.release.gpu.u32 %0, [%1], %0;" : "+r"(value) : "l"(word) : "memory");
-    return value;
+FN void add_releasing(GLOBAL u32 *word, u32 value) {
+    asm volatile("red.add.release.gpu.u32 [%0], %1;" : : "l"(word), "r"(value) : "memory");
 }
 
 FN u32 load_acquiring(GLOBAL u32 *word) {
@@ -56,9 +58,9 @@ FN u32 load_acquiring(GLOBAL u32 *word) {
     return value;
 }
 #else
-FN u32 add_releasing(GLOBAL u32 *word, u32 value) {
+FN void add_releasing(GLOBAL u32 *word, u32 value) {
     device_fence();
-    return atomic_add_u32(word, value);
+    atomic_add_u32(word, value);
 }
 
 FN u32 load_acquiring(GLOBAL u32 *word) {
@@ -68,15 +70,21 @@ FN u32 load_acquiring(GLOBAL u32 *word) {
 }
 #endif
 
+/* The top bit of the arrivals, which cannot flip before this group has arrived. */
+FN u32 first_sense(GLOBAL u32 *arrivals) {
+    return THREAD_ID == 0 ? collect_u32(arrivals) : 0;
+}
+
 /* The first group adds just enough that all arrivals together flip the top bit, and leave the
  * others as they were. */
-FN void grid_barrier(Grid grid, GLOBAL u32 *arrivals) {
+FN void grid_barrier(Grid grid, GLOBAL u32 *arrivals, u32 *sense) {
     group_barrier_global();
     if (THREAD_ID == 0) {
-        u32 before = add_releasing(arrivals, grid.rank == 0 ? 0x80000001U - (u32)grid.size : 1U);
-        while (((load_acquiring(arrivals) ^ before) & 0x80000000U) == 0) {
+        add_releasing(arrivals, grid.rank == 0 ? 0x80000001U - (u32)grid.size : 1U);
+        while (((load_acquiring(arrivals) ^ *sense) & 0x80000000U) == 0) {
         }
     }
+    *sense = ~*sense;
     group_barrier_global();
 }
 

@@ -175,7 +175,7 @@ static void print_barrier(EntryPrinter *entry, Barrier barrier) {
     if (barrier == BARRIER_GROUP)
         text_line(&entry->statements, "group_barrier_global();");
     if (barrier == BARRIER_GRID)
-        text_line(&entry->statements, "grid_barrier(grid, %s);", entry->barrier);
+        text_line(&entry->statements, "grid_barrier(grid, %s, &sense);", entry->barrier);
 }
 
 /* A lone group has no barrier under a condition, which PoCL would miscompile. */
@@ -244,7 +244,10 @@ static void print_phase(EntryPrinter *entry, int number) {
 static void declare_homes(EntryPrinter *entry) {
     const PhasedKernel *kernel = entry->kernel;
     Text *out = &entry->declarations;
-    if (kernel->is_pool_in_group) {
+    if (kernel->is_pool_asked_for) {
+        entry->launch->asked_bytes = (int)kernel->pool_bytes;
+        text_line(out, "extern SHARED __attribute__((aligned(16))) u8 pool[];");
+    } else if (kernel->is_pool_in_group) {
         text_line(out, "SHARED u8 pool[%zu] __attribute__((aligned(16)));", kernel->pool_bytes);
     } else {
         int scratch = schedule_scratch(&entry->step->schedule, kernel->pool_bytes + 1);
@@ -323,8 +326,10 @@ static void end_loop(EntryPrinter *entry, const Node *loop) {
 static void declare_grid(EntryPrinter *entry) {
     Schedule *schedule = &entry->step->schedule;
     Text *out = &entry->declarations;
-    if (entry->launch->is_cooperative)
+    if (entry->launch->is_cooperative) {
         entry->barrier = add_parameter(entry, (Argument){.kind = ARGUMENT_BARRIER});
+        text_line(out, "u32 sense = first_sense(%s);", entry->barrier);
+    }
     if (!entry->barrier || has_whole_grid(entry)) {
         text_line(out, "const Grid grid = {%s};",
                   entry->barrier ? "(int)GROUP_ID, (int)GROUP_COUNT" : "0, 1");

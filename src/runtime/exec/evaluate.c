@@ -160,7 +160,8 @@ LoadedPlan *plan_for(Session *session, const Subgraph *subgraph, Device *device,
     request.target.joins_steps = true;
     plan->joining = JOINING_UNTRIED;
     /* A loop that is resident from its first trip has no kernels for going on without that. */
-    if (request.waits || (subgraph->loop && target_joins_early(&request.target)))
+    if (request.waits ||
+        (subgraph->loop && loop_history(&session->loop_histories, subgraph)->trips == 0))
         return needed_plan(session, subgraph, &request, error);
     return join_in_background(session, subgraph, plan, &request, error);
 }

@@ -179,6 +179,7 @@ static bool start_launch(Run *run, const Launch *launch) {
         .groups = launch->groups,
         .group_size = launch->group_size,
         .grid = launch->grid,
+        .asked_bytes = launch->asked_bytes,
         .is_cooperative = launch->is_cooperative,
         .threads = (int)min_i64(session->settings.threads, 1 + launch->work / WORK_PER_THREAD)};
     log_line(LOG_COPIES, "launch %s on %s: %" PRId64 " groups of %d", launch->name, device->info.id,
