@@ -20,6 +20,10 @@ enum {
 /* The model is rough, so a sweep has to promise a clear gain. */
 static const double LEAST_GAIN = 0.9;
 
+/* In three dimensions some of an ordinary kernel's views fetch a plane again from an outer cache.
+ */
+static const double PLANE_SHARE = 0.15;
+
 static bool is_large(SweepMode mode, int64_t points) {
     return mode == SWEEP_ALWAYS || (mode == SWEEP_AUTO && points >= LEAST_POINTS);
 }
@@ -96,8 +100,13 @@ static double weigh_link(Chain *chain, int place, int *seen_in) {
                 fmin((double)member->node->count, points) * (double)dtype_size(member->node->dtype);
         for (int i = 0; i < expression->inlined.count; i++) {
             const Node *node = planner_node(chain->planner, expression->inlined.items[i]);
-            if (seen_in[node->number] <= place && node->count > 1)
-                cost += node_size(node).cost + (node->kind == NODE_VIEW ? LOAD_COST : 0);
+            bool is_new = seen_in[node->number] <= place && node->count > 1;
+            cost += is_new ? node_size(node).cost : 0;
+            if (is_new && node->kind == NODE_VIEW) {
+                cost += LOAD_COST;
+                if (group->domain.shape.rank >= MESH_AXES)
+                    bytes += PLANE_SHARE * points * (double)dtype_size(node->dtype);
+            }
             seen_in[node->number] = place + 1;
         }
         for (int i = 0; i < expression->reads.count; i++) {
@@ -140,13 +149,13 @@ static void weigh_chain(Chain *chain, int most, Arena *scratch) {
         chain->length++;
         looks_aside |= link->looks_aside;
         bool has_one_level =
-            place > 0 && (2 * link->points > first->points || 2 * link[-1].points > first->points);
+            2 * link->points > first->points || 2 * link[-1].points > first->points;
         if (looks_aside && has_one_level)
             link->gain_at_most =
                 LEAST_GAIN * link->cycles -
                 map_cycles(chain->target, bytes_read + bytes_left(chain, place + 1), 0);
         if (looks_aside && has_one_level && chain->target->sweeps == SWEEP_ALWAYS)
-            link->gain_at_most = place;
+            link->gain_at_most = place + 1;
     }
 }
 
@@ -201,8 +210,7 @@ static int best_length(Chain *chain, const Schedule *schedule, Arena *scratch) {
 int generate_stencil_chain(Planner *planner, int first, Arena *scratch, Step *step) {
     const Fusion *groups = &planner->groups.items[first];
     int most = (int)min_i64(planner->groups.count - first, MAX_CHAIN);
-    if (most < 2 ||
-        !is_large(step->schedule.target->sweeps, points_of(groups->members.items[0].node)))
+    if (!is_large(step->schedule.target->sweeps, points_of(groups->members.items[0].node)))
         return 0;
     Chain chain = {planner, step->schedule.target, groups, {{0}}, 0};
     weigh_chain(&chain, most, scratch);

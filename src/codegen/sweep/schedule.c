@@ -13,7 +13,7 @@ static const struct {
 
 static const double CACHE_SPEEDUP = 2.5;
 /* A deeper pass takes longer to compile and wastes more on a loop's last trips. */
-static const double LEAST_GAIN_OF_DEPTH = 0.95;
+static const double LEAST_GAIN_OF_DEPTH = 0.9;
 
 enum { LIGHT_STENCIL_COST = 16 };
 

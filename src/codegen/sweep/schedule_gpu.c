@@ -14,6 +14,8 @@ enum { SWEEP_GROUP = SWEEP_DEPTH + 1, SWEEP_WIDTH, SWEEP_CELLS, SWEEP_ROWS, SWEE
 enum {
     SECTOR_ELEMENTS = 8, /* of words. No two tiles write one sector of memory */
     MOST_COST = 5000,    /* of a step, as printed */
+    MOST_POINTS = 8,     /* of a thread in a step */
+    STAGE_COST = 14,
     /* Of a compute unit. */
     UNIT_REGISTERS = 1 << 16,
     UNIT_THREADS = 2048,
@@ -50,7 +52,8 @@ typedef struct {
 static bool is_valid(const int16_t *values, const Target *target, bk_dtype dtype) {
     (void)dtype;
     return target->shape == SHAPE_GPU && values[SWEEP_GROUP] <= target->max_group_size &&
-           values[SWEEP_WIDTH] <= values[SWEEP_GROUP];
+           values[SWEEP_WIDTH] <= values[SWEEP_GROUP] &&
+           values[SWEEP_CELLS] * values[SWEEP_ROWS] <= MOST_POINTS;
 }
 
 static int words_of(const Line *line) {
@@ -179,7 +182,7 @@ static Effort effort_of(const Sweep *sweep, const Layout *layout) {
         bool has_two = gains_from_interior(stage);
         effort.shared_words += words;
         effort.instructions +=
-            6 + words + points * (1 + (has_two ? stage->cost : stage->edge_cost));
+            STAGE_COST + words + points * (1 + (has_two ? stage->cost : stage->edge_cost));
         effort.printed_cost += points * (stage->edge_cost + (has_two ? stage->cost : 0));
         heaviest = (int)max_i64(heaviest, stage->cost);
     }
@@ -195,7 +198,8 @@ static double step_cycles(const Sweep *sweep, const Target *target, const Layout
                           const Effort *effort, double groups) {
     const int64_t *owned = layout->tiles.owned;
     double threads = groups * layout->group, own = (double)(owned[AXIS_DOWN] * owned[AXIS_ACROSS]);
-    double work = threads * fmax(effort->instructions / 100, effort->shared_words / 28);
+    double work = threads * fmax(effort->instructions / 80, effort->shared_words / 28);
+    work *= 1 + 0.25 / groups; /* a group that waits at a barrier leaves the unit to the others */
     /* Most of a halo is found in the second-level cache. */
     double read = own + 0.3 * (layout->group * layout->cells - own);
     double bytes = (sweep->bytes_read * read + sweep->bytes_written * own) * layout->rows * groups /
@@ -203,7 +207,7 @@ static double step_cycles(const Sweep *sweep, const Target *target, const Layout
     double memory = memory_cycles(target, bytes * target->compute_units,
                                   sweep->bytes_read + sweep->bytes_written);
     double chain =
-        2 * effort->instructions + BARRIER_LATENCY * layout->exchanges * 2 / layout->halves;
+        4 * effort->instructions + BARRIER_LATENCY * layout->exchanges * 2 / layout->halves;
     double latency = layout->ahead ? fmax(FETCH_LATENCY, chain) : FETCH_LATENCY + chain;
     return cbrt(work * work * work + memory * memory * memory + latency * latency * latency);
 }
