@@ -12,12 +12,12 @@ typedef struct {
     GLOBAL char *lines;
 } March;
 
-/* A stage's way through its part of a plane, in runs that are all interior or not at all. */
+/* A stage's way through its part of a plane, in patches that are all interior or not at all. */
 typedef struct {
     int y, bottom, x, left, right;
     Index first_column;
-    int count, lane;
-    flag is_interior;
+    int rows, count, lane;
+    flag crosses_interior, is_interior;
 } Walk;
 
 /* `first` counts planes of words. */
@@ -36,38 +36,65 @@ FN flag is_needed(const March *march, int lag, int low, int high) {
     return march->row - lag >= low && march->row - lag < march->tile.length[0] + high;
 }
 
-/* The stage's reach follows its lag. Runs are whole multiples of `grain`. */
+/* The stage's reach follows its lag. Patches are whole multiples of `grain` wide. */
 FN Walk begin_walk(PARAMETERS, State *s, const March *march, int lag, int up, int down, int back,
                    int forth, int grain) {
-    int left = (LEFT + back) & -grain;
-    int right = (LEFT + (int)march->tile.length[2] + forth + grain - 1) & -grain;
     s->i0 = moved_by(march->position, -lag, period0);
     s->i1 = wrapped_once_more(march->top + TOP + up, period1);
-    s->i2 = wrapped_once_more(march->left + left, period2);
-    Walk walk = {TOP + up, TOP + (int)march->tile.length[1] + down, left, left, right, s->i2, 0, 0,
-                 0};
+    Walk walk = {TOP + up, TOP + (int)march->tile.length[1] + down};
+    walk.left = (LEFT + back) & -grain;
+    walk.x = walk.right = (LEFT + (int)march->tile.length[2] + forth + grain - 1) & -grain;
+    walk.first_column = wrapped_once_more(march->left + walk.left, period2);
     return walk;
 }
 
-FN flag next_run(PARAMETERS, State *s, Walk *walk, int grain) {
+FN flag next_band(PARAMETERS, State *s, Walk *walk) {
+    walk->y += walk->rows;
+    s->i1 = wrapped_once_more(s->i1 + walk->rows, period1);
+    Index alike = (s->i1 < start1 ? start1 : s->i1 < stop1 ? stop1 : period1) - s->i1;
+    walk->rows = (int)LEAST(LEAST(alike, walk->bottom - walk->y), BAND);
+    walk->crosses_interior =
+        (s->i0 >= start0) & (s->i0 < stop0) & (s->i1 >= start1) & (s->i1 < stop1);
+    walk->x = walk->left;
+    s->i2 = walk->first_column;
+    return walk->rows > 0;
+}
+
+FN flag next_patch(PARAMETERS, State *s, Walk *walk, int grain) {
     walk->x += walk->count;
-    s->i2 = wrapped_once_more(s->i2 + walk->count, period2);
-    if (walk->x >= walk->right) {
-        if (++walk->y >= walk->bottom)
-            return 0;
-        walk->x = walk->left;
-        s->i1 = moved_by(s->i1, 1, period1);
-        s->i2 = walk->first_column;
-    }
-    flag crosses = (s->i0 >= start0) & (s->i0 < stop0) & (s->i1 >= start1) & (s->i1 < stop1);
-    walk->is_interior = crosses & (s->i2 >= start2) & (s->i2 + grain <= stop2);
-    Index room = walk->is_interior
-                     ? stop2 - s->i2
-                     : (crosses && s->i2 < start2 ? start2 : period2) - s->i2 + grain - 1;
+    if (walk->x < walk->right)
+        s->i2 = wrapped_once_more(s->i2 + walk->count, period2);
+    else if (!next_band(ARGUMENTS, s, walk))
+        return 0;
+    walk->is_interior = walk->crosses_interior & (s->i2 >= start2) & (s->i2 + grain <= stop2);
+    Index edge_end = walk->crosses_interior && s->i2 < start2 ? start2 : period2;
+    Index room = (walk->is_interior ? stop2 : edge_end + grain - 1) - s->i2;
     walk->count = (int)LEAST(LEAST(room, walk->right - walk->x), STRIP) & -grain;
     walk->lane = walk->y * width + walk->x;
     return 1;
 }
+
+#if STREAMS
+/* The stages take turns to ask for the cache lines of the next plane. */
+COLD_FN void fetch_share(PARAMETERS, const State *s, const March *march, const Walk *walk,
+                         int share) {
+    int lines = (walk->count + LINE_POINTS - 1) / LINE_POINTS;
+    for (int y = 0; y < walk->rows; y++)
+        for (int line = lines * share / SHARES; line < lines * (share + 1) / SHARES; line++)
+            fetch_ahead(ARGUMENTS, march->position, s->i1 + y, s->i2 + line * LINE_POINTS);
+}
+#endif
+
+/* Apart, the stages compile several times as fast, and equal ones are merged. The copies show that
+ * no store changes them. */
+#define PATCH_FUNCTION(name, stage, grain)                                                      \
+    COLD_FN void name(PARAMETERS, const State *s, const Walk *walk, const Lanes *lanes) {       \
+        State state = *s;                                                                       \
+        Lanes taps = *lanes;                                                                    \
+        int count = walk->count & -grain, lane = walk->lane;                                    \
+        for (int rows = BAND > 1 ? walk->rows : 1; rows > 0; rows--, state.i1++, lane += width) \
+            stage(ARGUMENTS, &state, count, &taps, lane);                                       \
+    }
 
 FN void run_stages(PARAMETERS, State *s, const March *march);
 

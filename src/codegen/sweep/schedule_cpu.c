@@ -19,6 +19,7 @@ enum {
     MOST_LINE_BYTES = 4 << 20,
     MOST_COST = 4000,
     GROUPS_PER_UNIT = 4,
+    BAND_ROWS = 8,
     STRIP_BYTES = 24 << 10,
     LONGEST_STRIP = 256,
     /* In cycles. */
@@ -135,8 +136,9 @@ typedef struct {
     Printer printer;
     Layout layout;
     int *first_words; /* by line */
-    Text march;
-    int stack_bytes; /* for each point of a strip */
+    Text calls, march;
+    int fetchers, fetched; /* stages that share the fetching ahead, and those printed so far */
+    int stack_bytes;       /* for each point of a strip */
 } SweepPrinter;
 
 static bool is_conjunction(const Value *value) {
@@ -224,6 +226,10 @@ static void print_stores(Printer *printer, Body *body, const char *name) {
     print_function_end(printer, body);
 }
 
+static int grain_of(const SweepPrinter *printer, const Stage *stage) {
+    return stage->kind == STAGE_STORE ? 1 : printer->layout.grain;
+}
+
 static void print_version(SweepPrinter *printer, int number, const char *version,
                           Premises premises) {
     const Stage *stage = &printer->sweep->stages.items[number];
@@ -234,7 +240,45 @@ static void print_version(SweepPrinter *printer, int number, const char *version
     else
         printer->stack_bytes = (int)max_i64(
             printer->stack_bytes, print_strip_loops(&printer->printer, body, name, AXIS_ACROSS));
-    text_line(&printer->march, "    %s(ARGUMENTS, s, walk.count, &lanes, walk.lane);", name);
+    text_line(&printer->calls, "PATCH_FUNCTION(%s_patch, %s, %d)", name, name,
+              grain_of(printer, stage));
+    text_line(&printer->march, "    %s_patch(ARGUMENTS, s, &walk, &lanes);", name);
+}
+
+/* A load whose address follows from the position, and that goes through its array once. */
+static bool is_streamed(const Value *value) {
+    if (value->opcode != IR_LOAD || index_of(value)->opcode != IR_SUM ||
+        !index_is_contiguous(index_of(value), AXIS_ACROSS) ||
+        index_factor(index_of(value), AXIS_MARCH) <= 0)
+        return false;
+    for (int k = 0; k < index_of(value)->operand_count; k++)
+        if (index_of(value)->operands[k]->opcode != IR_VARIABLE)
+            return false;
+    return true;
+}
+
+/* Memory would otherwise be idle during all stages but those that load. */
+static void print_fetch_ahead(SweepPrinter *printer) {
+    Printer *inner = &printer->printer;
+    Sweep *sweep = printer->sweep;
+    text_line(&inner->functions, "FN void fetch_ahead(PARAMETERS, Index i0, Index i1, Index i2) {");
+    for (int s = 0; s < sweep->stages.count; s++) {
+        const Stage *stage = &sweep->stages.items[s];
+        const Body *body = stage_body(sweep, stage, (Premises){true, .counts = {1, sweep->depth}});
+        for (int i = 0; i < body->values.count; i++) {
+            Value *value = body->values.items[i];
+            if (value->opcode == IR_VARIABLE)
+                value->name = arena_format(inner->arena, "(i%d + %d)", (int)value->number,
+                                           value->number == AXIS_MARCH ? 1 - stage->lag : 0);
+            if (is_streamed(value))
+                text_line(&inner->functions, "__builtin_prefetch(%s + (%s), 0, 2);",
+                          print_value(inner, value->operands[0]),
+                          print_index(inner, index_of(value), 0));
+        }
+        printer->fetchers += stage->kind == STAGE_COMPUTE;
+    }
+    text_line(&inner->functions, "}\n");
+    launch_define(inner->launch, "SHARES", "%d", (int)max_i64(printer->fetchers, 1));
 }
 
 static const char *aim_tap(SweepPrinter *printer, int number, int line_number, int age,
@@ -267,14 +311,17 @@ static void print_stage(SweepPrinter *printer, int number) {
     const Stage *stage = &sweep->stages.items[number];
     const Range *reach = stage->reach, due = stage_thresholds(sweep, stage);
     Text *out = &printer->march;
-    int grain = stage->kind == STAGE_STORE ? 1 : printer->layout.grain;
+    int grain = grain_of(printer, stage);
     text_line(out, "if (is_needed(march, %d, %d, %d)) {", stage->lag, (int)reach[AXIS_MARCH].low,
               (int)reach[AXIS_MARCH].high);
     aim_taps(printer, stage);
     text_line(out, "Walk walk = begin_walk(ARGUMENTS, s, march, %d, %d, %d, %d, %d, %d);",
               stage->lag, (int)reach[AXIS_DOWN].low, (int)reach[AXIS_DOWN].high,
               (int)reach[AXIS_ACROSS].low, (int)reach[AXIS_ACROSS].high, grain);
-    text_line(out, "while (next_run(ARGUMENTS, s, &walk, %d)) {", grain);
+    text_line(out, "while (next_patch(ARGUMENTS, s, &walk, %d)) {", grain);
+    if (printer->fetchers > 0 && stage->kind == STAGE_COMPUTE)
+        text_line(out, "if (walk.is_interior) fetch_share(ARGUMENTS, s, march, &walk, %d);",
+                  printer->fetched++);
     if (due.high > 1) {
         const char *count =
             print_value(&printer->printer,
@@ -298,6 +345,9 @@ static void print_layout(SweepPrinter *printer, int64_t groups) {
     const Layout *layout = &printer->layout;
     const Sweep *sweep = printer->sweep;
     int64_t bytes = line_bytes(layout) + 2 * (int64_t)MARGIN_BYTES;
+    int widest = 1; /* element, in words */
+    for (int i = 0; i < sweep->lines.count; i++)
+        widest = (int)max_i64(widest, dtype_value_room(sweep->lines.items[i].value->dtype) / 4);
     printer_number(inner, "width", BK_I32, layout->width);
     printer_number(inner, "height", BK_I32, layout->height);
     printer_number(inner, "group_count", BK_I32, groups);
@@ -308,6 +358,8 @@ static void print_layout(SweepPrinter *printer, int64_t groups) {
     launch_define(inner->launch, "LEFT", "%d", layout->left);
     launch_define(inner->launch, "MARGIN_BYTES", "%d", MARGIN_BYTES);
     launch_define(inner->launch, "STREAMS", "%d", inner->step->schedule.streams);
+    launch_define(inner->launch, "LINE_POINTS", "%d", LINE_ELEMENTS / widest);
+    launch_define(inner->launch, "BAND", "%d", sweep->mesh.rank == MESH_AXES ? BAND_ROWS : 1);
     launch_define(inner->launch, "IS_OWNED", "1");
     printer->first_words = ARENA_NEW(inner->arena, int, sweep->lines.count + 1);
     for (int i = 0; i < sweep->lines.count; i++)
@@ -328,16 +380,20 @@ static void print(Sweep *sweep, Step *step) {
     schedule->streams = target->stream_kib > 0 &&
                         sweep->bytes_read + sweep->bytes_written >= 1024.0 * target->stream_kib;
     SweepPrinter printer = {sweep, begin_sweep(sweep, step, &layout.tiles, groups, 1), layout,
+                            .calls = text_new(sweep->kernel.arena),
                             .march = text_new(sweep->kernel.arena)};
     print_layout(&printer, groups);
     Text *out = &printer.printer.functions;
-    if (schedule->streams)
+    if (schedule->streams) {
         text_add(out, cpu_bypass_text);
+        print_fetch_ahead(&printer);
+    }
     text_line(&printer.march, "FN void run_stages(PARAMETERS, State *s, const March *march) {");
     text_line(&printer.march, "Lanes lanes;");
     for (int s = 0; s < sweep->stages.count; s++)
         print_stage(&printer, s);
-    text_format(out, "%s\n%s\n%s}\n", sweep_tiles_text, cpu_sweep_text, printer.march.data);
+    text_format(out, "%s\n%s\n%s\n%s}\n", sweep_tiles_text, cpu_sweep_text, printer.calls.data,
+                printer.march.data);
     int strip = printer.stack_bytes == 0 ? 1 << 16 : LONGEST_STRIP;
     while (strip > LINE_ELEMENTS && strip * printer.stack_bytes > STRIP_BYTES)
         strip /= 2;
