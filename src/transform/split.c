@@ -4,6 +4,7 @@
 
 enum {
     LEAST_STACK_ROWS = 256,
+    LARGE_STATE = 1 << 16, /* a loop of less may be resident, condition and all */
     /* What passes between the two may be this large, or as large as the largest carried array. */
     SMALL_STACKS = 1 << 20
 };
@@ -121,6 +122,38 @@ static bool split_off_uncovered(const Splitter *splitter) {
     return true;
 }
 
+/* Where the condition follows from numbers alone, as a counter's does, a first loop finds out how
+ * many trips there are. The second is then a counted one, which a sweep can take. */
+static bool split_off_condition(const Splitter *splitter) {
+    Builder *builder = splitter->builder;
+    const Node *loop = splitter->loop;
+    splitter->is_apart[LOOP_FLAG] = true;
+    if (loop_points(loop)->count < LARGE_STATE || !close_apart(splitter))
+        return false;
+    for (int place = 0; place < splitter->width; place++)
+        if (splitter->is_apart[place] && loop_carried(loop, place)->count > 1)
+            return false;
+
+    Half apart = begin_half(splitter, true, false);
+    set_next(splitter, &apart, builder_apply(builder, &splitter->body, apart.arguments, NULL));
+    int counter = apart.parts.carried.count;
+    Node *trips = builder_carry(builder, &apart.parts, builder_constant(builder, BK_I64, 0));
+    apart.parts.next.items[counter] =
+        builder_op(builder, OP_add, (Node *[]){trips, builder_constant(builder, BK_I64, 1)});
+    Node *first =
+        builder_end_loop(builder, &apart.parts, loop->inputs[LOOP_COUNT], true, loop->site);
+    take_finals(splitter, &apart, first, true);
+
+    Half all = begin_half(splitter, true, true);
+    set_next(splitter, &all, builder_apply(builder, &splitter->body, all.arguments, NULL));
+    Node *second = builder_end_loop(builder, &all.parts, builder_final(builder, first, counter),
+                                    false, loop->site);
+    take_finals(splitter, &all, second, false);
+    splitter->split->first = first;
+    splitter->split->second = second;
+    return true;
+}
+
 /* The places of the nodes that the first loop computes and the second uses. */
 static IntList find_crossings(const Splitter *splitter) {
     const GraphFunction *body = &splitter->body;
@@ -219,7 +252,9 @@ static bool split_with_stacks(const Splitter *splitter) {
 }
 
 bool split_loop(Builder *builder, const Node *loop, ObstacleKind obstacle, Split *split) {
-    if (obstacle != OBSTACLE_SHAPES && obstacle != OBSTACLE_SIZE)
+    bool is_tested = loop_is_conditional(loop) && !loop_stops_by_element(loop);
+    if (is_tested ? obstacle == OBSTACLE_NONE
+                  : obstacle != OBSTACLE_SHAPES && obstacle != OBSTACLE_SIZE)
         return false;
     int width = loop_width(loop);
     Splitter splitter = {builder,
@@ -229,9 +264,10 @@ bool split_loop(Builder *builder, const Node *loop, ObstacleKind obstacle, Split
                          ARENA_NEW(&builder->arena, bool, width),
                          split};
     split->finals = ARENA_NEW(&builder->arena, Node *, width);
+    if (is_tested)
+        return split_off_condition(&splitter);
     if (loop_is_conditional(loop))
-        return obstacle == OBSTACLE_SHAPES && loop_stops_by_element(loop) &&
-               split_off_uncovered(&splitter);
+        return obstacle == OBSTACLE_SHAPES && split_off_uncovered(&splitter);
 
     const Node *points = loop_points(loop);
     for (int place = 0; place < width; place++)

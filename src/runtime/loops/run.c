@@ -163,6 +163,8 @@ static bool try_split(Run *run, Node *loop, Choice *choice) {
         !split_loop(&run->builder, loop, choice->note.obstacle, &split))
         return false;
     choice->note.is_split = true;
+    if (choice->history && loop_is_conditional(loop))
+        choice->history->trips += loop_count(loop);
     note_loop(&run->session->loop_notes, &choice->note);
     if (!run_in_chunks(run->session, split.first, run->splits + 1, &ignored) ||
         !run_in_chunks(run->session, split.second, run->splits + 1, &ignored))
