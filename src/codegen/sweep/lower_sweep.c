@@ -60,9 +60,16 @@ static Value *plain_number(SweepLowering *lowering, int trip, const Node *node) 
 
 static Value *carried_number(SweepLowering *lowering, int trip, int place) {
     const Node *loop = lowering->fusion->loop;
+    const Node *initial = loop_initial(loop, place);
+    Body *body = lowering->locator.body;
+    /* Later passes find it in memory, and are to have the same kernel. */
+    if (trip == 0 && initial->kind == NODE_CONSTANT)
+        return ir_binary(body, IR_LOAD, initial->dtype, 0,
+                         ir_leaf(body, IR_ARRAY, initial->dtype, initial->number),
+                         index_constant(body, 0));
     if (trip == 0)
-        return plain_number(lowering, 0, loop_initial(loop, place));
-    return choose(lowering->locator.body, lowering->is_due[trip - 1],
+        return plain_number(lowering, 0, initial);
+    return choose(body, lowering->is_due[trip - 1],
                   plain_number(lowering, trip - 1, loop_next(loop, place)),
                   plain_number(lowering, trip - 1, loop_carried(loop, place)));
 }
