@@ -316,7 +316,9 @@ bk_status call_end(Call *call) {
     return call_failed(call) ? report(call) : BK_OK;
 }
 
-static inline void publish(Call *call, int count, Node *const *results, bk_array *arrays) {
+/* Inlined, so that a call with one result has no loops. */
+__attribute__((always_inline)) static inline void publish(Call *call, int count,
+                                                          Node *const *results, bk_array *arrays) {
     Context *context = call->context;
     assignments_note_call(&context->assignments, call->name, context->handles.live_count);
     if (context->distributor &&
@@ -338,18 +340,26 @@ static inline void publish(Call *call, int count, Node *const *results, bk_array
     watch_for_handle_leak(context);
 }
 
-bk_status call_finish_many(Call *call, int count, Node *const *results, bk_array *arrays) {
-    if (!call_failed(call))
-        publish(call, count, results, arrays);
+static bk_status end_with_arrays(Call *call, int count, bk_array *arrays) {
     for (int i = 0; call_failed(call) && i < count; i++)
         arrays[i].id = call->context ? call->context->id : STRAY_POISON;
     return call_end(call);
 }
 
+bk_status call_finish_many(Call *call, int count, Node *const *results, bk_array *arrays) {
+    if (!call_failed(call))
+        publish(call, count, results, arrays);
+    return end_with_arrays(call, count, arrays);
+}
+
 bk_array call_finish(Call *call, Node *result) {
     bk_array array = {0};
-    if (!call_failed(call) && call->context->tape->state != TAPE_IDLE)
-        result = tape_follow(call->context->tape, result, call->memo);
-    call_finish_many(call, 1, &result, &array);
+    if (!call_failed(call)) {
+        if (call->context->tape->state != TAPE_IDLE)
+            result = tape_follow(call->context->tape, result, call->memo);
+        publish(call, 1, &result, &array);
+    }
+    if (call_failed(call) || call->allocations)
+        end_with_arrays(call, 1, &array);
     return array;
 }

@@ -75,7 +75,7 @@ static inline void vacate(Handles *handles, uint32_t slot) {
         push_free(handles, slot);
 }
 
-static bool add_free_slot(Handles *handles, bk_error *error) {
+bool handles_add_free_slot(Handles *handles, bk_error *error) {
     if (handles->slot_count == MAX_SLOTS)
         return FAIL(error, BK_ERROR_MEMORY,
                     "the context has 16 million live handles; release some with bk_keep");
@@ -88,14 +88,6 @@ static bool add_free_slot(Handles *handles, bk_error *error) {
     }
     handles->slots[handles->slot_count] = (Slot){0};
     push_free(handles, handles->slot_count++);
-    return true;
-}
-
-bool handles_add(Handles *handles, Node *node, const char *site, bool is_held, bk_array *array,
-                 bk_error *error) {
-    if (!handles->first_free && !add_free_slot(handles, error))
-        return false;
-    *array = handles_take_free(handles, node, site, is_held);
     return true;
 }
 

@@ -99,9 +99,17 @@ static inline bk_array handles_take_free(Handles *handles, Node *node, const cha
     return (bk_array){handles->context_id | (uint64_t)slot << GENERATION_BITS | entry->generation};
 }
 
+bool handles_add_free_slot(Handles *handles, bk_error *error);
+
 /* A new handle, which belongs to the innermost scope unless it is held. */
-bool handles_add(Handles *handles, Node *node, const char *site, bool is_held, bk_array *array,
-                 bk_error *error);
+static inline bool handles_add(Handles *handles, Node *node, const char *site, bool is_held,
+                               bk_array *array, bk_error *error) {
+    if (!handles->first_free && !handles_add_free_slot(handles, error))
+        return false;
+    *array = handles_take_free(handles, node, site, is_held);
+    return true;
+}
+
 /* Makes every handle of `array`'s node stand for another, which equals it. */
 void handles_rebind(Handles *handles, bk_array array, Node *node);
 /* The handle must be live. */

@@ -82,7 +82,7 @@ typedef struct {
     int threads;          /* the most that the cpu back end may use */
     const Grid *grid;     /* of a user's kernel, in place of the groups; or NULL */
     int asked_bytes;      /* of dynamic shared memory, the same for each program; CUDA only */
-    bool is_cooperative;  /* all groups must run at once; CUDA only */
+    bool is_cooperative;  /* all groups must run at once; only CUDA can see to it */
 } Dispatch;
 
 typedef struct {

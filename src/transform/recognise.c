@@ -384,17 +384,30 @@ static bool has_only_kept_handles(const Recogniser *recogniser, Node *const *kep
     return others == 0;
 }
 
+/* False if any number is news. Most trips have the numbers of the one before. */
 static bool add_taped_row(void *state, bk_error *error) {
     (void)error;
     Recogniser *recogniser = state;
-    for (int i = 0; i < recogniser->numbers.count; i++) {
-        const TripNumber *number = &recogniser->numbers.items[i];
-        LIST_PUSH(&recogniser->arena, recogniser->rows,
-                  value_of(recogniser->tape.slots.items[number->match].node, number->axis));
+    int count = recogniser->numbers.count;
+    while (recogniser->rows.capacity < recogniser->rows.count + count) {
+        int capacity = recogniser->rows.capacity;
+        recogniser->rows.items = arena_grow(&recogniser->arena, recogniser->rows.items, capacity,
+                                            &recogniser->rows.capacity, sizeof(uint64_t));
     }
-    for (int i = 0; i < recogniser->numbers.count; i++)
-        if (is_news(recogniser, row_of(recogniser, recogniser->trips), i))
+    if (count == 0)
+        return true;
+    uint64_t *row = recogniser->rows.items + recogniser->rows.count;
+    recogniser->rows.count += count;
+    if (!recogniser->tape.has_taken_numbers) {
+        memcpy(row, row - count, (size_t)count * sizeof *row);
+        return true;
+    }
+    for (int i = 0; i < count; i++) {
+        const TripNumber *number = &recogniser->numbers.items[i];
+        row[i] = value_of(recogniser->tape.slots.items[number->match].node, number->axis);
+        if (is_news(recogniser, row, i))
             return false;
+    }
     return true;
 }
 
@@ -411,6 +424,7 @@ bool recogniser_repeat(Recogniser *recogniser, int count, Node *const *kept) {
     tabulate(recogniser, recogniser->trips++);
     recogniser->loop->inputs[LOOP_COUNT]->bits = (uint64_t)recogniser->trips;
     tape->next = tape->calls.items;
+    tape->has_taken_numbers = false;
     return true;
 }
 

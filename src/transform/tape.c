@@ -123,6 +123,7 @@ static bool are_equal_constants(const Node *a, const Node *b) {
 static bool adopt(Tape *tape, const Node *result, const Memo **memo) {
     int call = (int)(tape->next - tape->calls.items), depth = 0;
     uint64_t visit = ++tape->visit;
+    tape->has_taken_numbers = true;
     for (tape->stack[depth++] = (TapePair){result, tape->next->slot}; depth > 0;) {
         TapePair pair = tape->stack[--depth];
         TapeSlot *slot = &tape->slots.items[pair.slot];
@@ -146,10 +147,10 @@ static bool adopt(Tape *tape, const Node *result, const Memo **memo) {
 
 /* Any other node may be freed, and its address come back as another's. */
 static bool has_lasting_operands(const Memo *memo, const Node *own) {
-    for (int i = 0; i < MAX_ARITY; i++) {
-        bool is_held = !memo->operands[i];
+    for (int i = 0; i < memo->count; i++) {
+        bool is_held = !(memo->arrays >> i & 1U);
         for (int k = 0; k < own->input_count; k++)
-            is_held |= own->inputs[k] == memo->operands[i];
+            is_held |= (uintptr_t)own->inputs[k] == memo->words[i];
         if (!is_held)
             return false;
     }
@@ -171,7 +172,7 @@ Node *tape_follow(Tape *tape, Node *result, const Memo *memo) {
     TapeCall *call = tape->next++;
     if (!call->node)
         return result;
-    call->memo.count = 0;
+    call->memo.words[0] = 0;
     if (memo && has_lasting_operands(memo, call->node))
         call->memo = *memo;
     return call->node;

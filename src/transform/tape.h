@@ -10,20 +10,20 @@
 
 #include "transform/match.h"
 
-enum { MEMO_WORDS = 13 };
+enum { MEMO_WORDS = 11 };
 
 /* All that a call's result depends on, so that the same call need not be worked out again. */
 typedef struct {
-    const Node *operands[MAX_ARITY]; /* the arrays, and NULL elsewhere */
-    int count;                       /* of the words, which are never none */
-    uint64_t words[MEMO_WORDS];
+    uint64_t words[MEMO_WORDS]; /* the first is never 0, and implies the count */
+    int count;
+    unsigned arrays; /* bit i: word i is the address of an operand's node */
 } Memo;
 
 /* A call with a pending result. */
 typedef struct {
     Node *node; /* or NULL, if the trip has no use for it */
     int slot;
-    Memo memo; /* of the call that it last stood for, or with no words */
+    Memo memo; /* of the call that it last stood for, or zeros */
 } TapeCall;
 
 /* There is one for each match of the trip. */
@@ -45,6 +45,7 @@ typedef struct {
 typedef struct {
     enum { TAPE_IDLE, TAPE_LISTENING, TAPE_PLAYING } state;
     TapeCall *next, *end;
+    bool has_taken_numbers; /* in this trip: some call was not recalled */
     LIST(TapeCall) calls;
     LIST(TapeSlot) slots;
     TapePair *stack;
@@ -77,12 +78,11 @@ int64_t tape_references(const Tape *tape);
 /* The result of the next call, if that has this memo and site; or NULL. */
 static inline Node *tape_recall(Tape *tape, const Memo *memo, const char *site) {
     TapeCall *call = tape->next;
-    if (call == tape->end || call->memo.count != memo->count || call->node->site != site)
+    if (call == tape->end || call->memo.words[0] != memo->words[0])
         return NULL;
-    uint64_t difference = 0;
-    for (int i = 0; i < MAX_ARITY; i++)
-        difference |= (uintptr_t)call->memo.operands[i] ^ (uintptr_t)memo->operands[i];
-    for (int i = 0; i < memo->count; i++)
+    uint64_t difference = (uintptr_t)call->node->site ^ (uintptr_t)site;
+#pragma GCC unroll 4
+    for (int i = 1; i < memo->count; i++)
         difference |= call->memo.words[i] ^ memo->words[i];
     return difference ? NULL : tape->next++->node;
 }

@@ -115,8 +115,8 @@ static bk_array refuse_application(Call *call, const char *name, int count,
     return call_finish(call, NULL);
 }
 
-static bk_array record_application(const char *site, const char *name, Op op, int count,
-                                   const bk_operand *operands, const Memo *memo) {
+static inline bk_array record_application(const char *site, const char *name, Op op, int count,
+                                          const bk_operand *operands, const Memo *memo) {
     Call call;
     call_begin(&call, site, op == OP_COUNT ? "apply" : op_infos[op].name);
     call.memo = memo;
@@ -129,35 +129,36 @@ static bk_array record_application(const char *site, const char *name, Op op, in
     return call_finish(&call, build_apply_exactly(&call, op, terms));
 }
 
-/* Returns the context, or NULL if the call has no memo. */
-static Context *make_memo(Memo *memo, Op op, int count, const bk_operand *operands) {
-    if (op == OP_COUNT || count != op_infos[op].arity || !operands)
-        return NULL;
-    const bk_operand *first =
-        count > 1 && operands->kind != BK_OPERAND_ARRAY ? operands + 1 : operands;
-    Context *context = first->kind == BK_OPERAND_ARRAY ? context_with_tape(first->as.array) : NULL;
-    if (!context)
-        return NULL;
-    memo_begin(memo, MEMO_APPLICATION, (uint32_t)op);
-    for (int i = 0; i < count; i++) {
-        if (operands[i].kind != BK_OPERAND_ARRAY) {
-            memo->words[memo->count++] = (uint64_t)operands[i].kind;
-            memo->words[memo->count++] = operands[i].as.u;
-        } else if (!memo_take_array(memo, i, context, operands[i].as.array)) {
-            return NULL;
-        }
+/* Inlined, so that a memo which is only compared stays in registers. */
+__attribute__((always_inline)) static inline void
+make_memo(Memo *memo, const Context *context, Op op, int count, const bk_operand *operands) {
+    memo_begin(memo, MEMO_APPLICATION);
+    memo_describe(memo, MAX_ARITY, (unsigned)op);
+#pragma GCC unroll 3
+    for (int i = 0; i < MAX_ARITY; i++) {
+        if (i < count)
+            memo_add_operand(memo, context, i, &operands[i]);
+        else
+            memo_add(memo, 0);
     }
-    return context;
 }
 
 bk_array bk_apply_at(const char *site, const char *name, int count, const bk_operand *operands) {
     Op op = name ? op_named(name) : OP_COUNT;
-    Memo memo;
+    bool is_sound = op != OP_COUNT && count == op_infos[op].arity && operands;
+    const bk_operand *first =
+        is_sound ? operands + (count > 1 && operands->kind != BK_OPERAND_ARRAY) : NULL;
+    Context *context =
+        first && first->kind == BK_OPERAND_ARRAY ? context_with_tape(first->as.array) : NULL;
+    if (!context)
+        return record_application(site, name, op, count, operands, NULL);
+    Memo compared, kept;
     bk_array result;
-    Context *context = make_memo(&memo, op, count, operands);
-    if (context && recall(context, site, op_infos[op].name, &memo, &result))
+    make_memo(&compared, context, op, count, operands);
+    if (recall(context, site, op_infos[op].name, &compared, &result))
         return result;
-    return record_application(site, name, op, count, operands, context ? &memo : NULL);
+    make_memo(&kept, context, op, count, operands);
+    return record_application(site, name, op, count, operands, &kept);
 }
 
 const char *bk_op_name(int index) {

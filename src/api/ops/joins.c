@@ -1,6 +1,7 @@
 /* Arrays that are larger than their sources: pads, concatenations and stacks. */
 #include <inttypes.h>
 
+#include "api/memos.h"
 #include "api/ops/build.h"
 #include "graph/promotion.h"
 
@@ -115,10 +116,33 @@ static Node *build_stack(Call *call, int axis, int count, Node *const *pieces) {
     return build_concatenate(call, axis, count, layers);
 }
 
+/* Returns the context, or NULL if the call has no memo. */
+static Context *make_memo(Memo *memo, bk_array x, bk_pad_mode mode, const bk_operand *value,
+                          int count, const int64_t *widths) {
+    Context *context = context_with_tape(x);
+    if (!context || !value || !widths || count < 1 || count > MEMO_WORDS - 3)
+        return NULL;
+    memo_begin(memo, MEMO_PAD);
+    memo_describe(memo, 1, (unsigned)mode);
+    memo_describe(memo, 2, (unsigned)count);
+    memo_add_array(memo, context, x);
+    memo_add_operand(memo, context, 0, value);
+    for (int i = 0; i < count; i++)
+        memo_add(memo, (uint64_t)widths[i]);
+    return context;
+}
+
 bk_array bk_pad_at(const char *site, bk_array x, bk_pad_mode mode, const bk_operand *value,
                    int count, const int64_t *widths) {
+    static const char name[] = "pad";
+    Memo memo;
+    bk_array result;
+    Context *context = make_memo(&memo, x, mode, value, count, widths);
+    if (context && recall(context, site, name, &memo, &result))
+        return result;
     Call call;
-    call_begin(&call, site, "pad");
+    call_begin(&call, site, name);
+    call.memo = context ? &memo : NULL;
     Node *source = call_array(&call, x);
     Term term = call_operand(&call, value);
     return call_finish(&call, build_pad(&call, source, mode, term, count, widths));

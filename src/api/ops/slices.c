@@ -131,20 +131,20 @@ static Node *build_set_slice(Call *call, Node *x, Term value, int count, const b
 
 /* Returns the context, or NULL if the call has no memo. */
 static Context *make_memo(Memo *memo, bk_array x, int count, const bk_range *ranges) {
-    enum { RANGE_WORDS = 4 };
+    enum { MOST_RANGES = (MEMO_WORDS - 2) / 3 };
     Context *context = context_with_tape(x);
-    if (!context || !ranges || count < 0 || count > (MEMO_WORDS - 1) / RANGE_WORDS)
+    if (!context || !ranges || count < 0 || count > MOST_RANGES)
         return NULL;
-    memo_begin(memo, MEMO_SLICE, 0);
+    memo_begin(memo, MEMO_SLICE);
+    memo_describe(memo, MOST_RANGES, (unsigned)count);
+    memo_add_array(memo, context, x);
     for (int i = 0; i < count; i++) {
-        uint64_t *words = &memo->words[1 + RANGE_WORDS * i];
-        words[0] = (uint64_t)ranges[i].kind;
-        words[1] = (uint64_t)ranges[i].start;
-        words[2] = (uint64_t)ranges[i].stop;
-        words[3] = (uint64_t)ranges[i].step;
+        memo_describe(memo, i, (unsigned)ranges[i].kind);
+        memo_add(memo, (uint64_t)ranges[i].start);
+        memo_add(memo, (uint64_t)ranges[i].stop);
+        memo_add(memo, (uint64_t)ranges[i].step);
     }
-    memo->count += RANGE_WORDS * count;
-    return memo_take_array(memo, 0, context, x) ? context : NULL;
+    return context;
 }
 
 bk_array bk_slice_at(const char *site, bk_array x, int count, const bk_range *ranges) {

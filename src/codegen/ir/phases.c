@@ -12,8 +12,12 @@ enum {
     LAUNCH = 3000,
     ADDITIONS_PER_NS = 200, /* of one compute unit, in 32 bits */
 
-    /* Past this much in the mean phase, a CPU's other threads repay waking them. */
-    LONE_THREAD_WORK = 8 * WORK_PER_THREAD,
+    /* On a CPU, in the units of Launch.work: what the host spends on a replayed trip, and the mean
+     * phase beside which that is nothing. */
+    LAUNCH_WORK = WORK_PER_THREAD,
+    NODE_WORK = 1000,
+    LONG_PHASE_WORK = 8 * WORK_PER_THREAD,
+
     MOST_POOL_BYTES = 32 << 20,
     /* More would leave a compute unit too few groups to keep memory busy. */
     MOST_KEPT_BYTES = 33 << 10,
@@ -151,13 +155,16 @@ static bool arrange_on_gpu(PhasedKernel *kernel, const Target *target) {
     return true;
 }
 
-static bool suits_one_thread(const PhasedKernel *kernel) {
-    int64_t work = 0;
+/* Whether the other threads would have saved less than the host is spared. */
+static bool suits_one_thread(const PhasedKernel *kernel, const Target *target) {
+    int64_t alone = 0, together = (int64_t)NODE_WORK * kernel->loop->number;
     for (int i = 0; i < kernel->phases.count; i++) {
         const Phase *phase = &kernel->phases.items[i];
-        work += phase->part ? phase_launch(phase)->work : phase->source->count;
+        int64_t work = phase->part ? phase_launch(phase)->work : phase->source->count;
+        alone += work;
+        together += LAUNCH_WORK + work / min_i64(1 + work / WORK_PER_THREAD, target->compute_units);
     }
-    return work <= (int64_t)kernel->form.phase_count * LONE_THREAD_WORK;
+    return alone <= min_i64(together, (int64_t)kernel->form.phase_count * LONG_PHASE_WORK);
 }
 
 /* The functions for sparse rows take their vector from global memory. */
@@ -178,7 +185,7 @@ static bool arrange_in_turn(PhasedKernel *kernel, const Target *target) {
     if (kernel->pool_bytes > MOST_POOL_BYTES)
         return false;
     if (target->shape == SHAPE_CPU)
-        return suits_one_thread(kernel);
+        return kernel->loop && suits_one_thread(kernel, target);
     if (!arrange_on_gpu(kernel, target))
         return false;
     /* It takes all the room, so that its size is no part of the kernel. */
