@@ -383,7 +383,7 @@ class Opencl(Case):
         # Its trips are then launched one by one.
         self.expect_caught("right", "while_loop", 300, BECK_OPENCL_SHAPE="gpu")
         self.assertRegex(self.log, "kernel resident gives wrong bits.*on synthetic data")
-        self.assertRegex(self.log, r"shrunk, element .* after 2 trips")
+        self.assertRegex(self.log, r"shrunk, element .* after 1 trips")
         self.check_reproducer()
 
     def test_a_large_input_survives_in_a_device_that_is_full(self):

@@ -15,7 +15,7 @@ enum {
     /* On a CPU, in the units of Launch.work: what the host spends on a replayed trip, and the mean
      * phase beside which that is nothing. */
     LAUNCH_WORK = WORK_PER_THREAD,
-    NODE_WORK = 1000,
+    NODE_WORK = 600,
     LONG_PHASE_WORK = 8 * WORK_PER_THREAD,
 
     MOST_POOL_BYTES = 32 << 20,
