@@ -98,7 +98,12 @@ bool call_end_iteration(Call *call, const char *site, int count, const bk_array 
 static bool end_assigned_iteration(Call *call) {
     Assignments *assignments = &call->context->assignments;
     bk_array values[MAX_PERIOD];
+    Node *missed[MAX_PERIOD];
+    int missed_count = assignments_list_missed(assignments, &call->context->handles, missed);
+    if (missed_count > 0)
+        session_missed_iteration(call->context->session, missed_count, missed);
     assignments->owes_mark = false;
+    assignments->has_marked = true;
     return call_end_iteration(call, assignments->site, assignments_list(assignments, values),
                               values);
 }

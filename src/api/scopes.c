@@ -142,7 +142,9 @@ static void note_assignment(Call *call, const bk_array *variable, bool is_update
     Context *context = call->context;
     if (session_is_tracing(context->session))
         return;
-    assignments_note(&context->assignments, variable);
+    /* Ranks must find the same iterations, and differ in what is pending. */
+    assignments_note(&context->assignments, variable, context->graph,
+                     context->distributor ? NULL : node);
     context->assignments.site = call->site;
     if (!node || !node_is_pending(node) || node->kind == NODE_SPARSE_MATRIX)
         return;

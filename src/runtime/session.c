@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/numbers.h"
 #include "runtime/cache/background.h"
 #include "runtime/devices/exit_guard.h"
 #include "runtime/exec/calls.h"
@@ -17,9 +18,11 @@ enum {
     /* Iterations that do not build on each other gain no weight, and gather until this many
      * results are kept. */
     MOST_KEPT = 256,
-    /* A program that marks no iterations is cut here, or at twice this rather than store an
-     * expansion. */
-    BACKSTOP_WEIGHT = 1536,
+    /* An iteration, or a program that marks none, is cut here, or at twice this rather than store
+     * an expansion. */
+    BACKSTOP_WEIGHT = 4096,
+    /* The same for sharded nodes, which are counted and not weighed. */
+    BACKSTOP_BACKLOG = 1536,
     /* Pending work may keep this much released data alive, or a few times its own size. */
     PINNED_BYTES = 32 << 20,
     PINNED_FACTOR = 3
@@ -144,6 +147,14 @@ static bool pins_too_much(const Session *session, size_t own_bytes) {
     return pinned > PINNED_BYTES && pinned / PINNED_FACTOR > own_bytes;
 }
 
+/* A cut stores every kept node, so a state of many arrays counts as a whole. */
+static size_t kept_bytes(const Graph *graph) {
+    size_t bytes = 0;
+    for (int i = 0; i < graph->kept_count; i++)
+        bytes += graph->kept[i] ? node_bytes(graph->kept[i]) : 0;
+    return bytes;
+}
+
 void session_recalled(Session *session, const Node *node) {
     hash_recorded(&session->iteration, node);
 }
@@ -161,18 +172,22 @@ bool session_recorded(Session *session, Node *node, bk_error *error) {
     if (session->is_tracing)
         return true;
     if (node->spread != SPREAD_WHOLE)
-        return session->distributor->backlog <= BACKSTOP_WEIGHT ||
+        return session->distributor->backlog <= BACKSTOP_BACKLOG ||
                session_submit(session, 1, &node, error);
-    bool is_overdue = node->weight > 2 * BACKSTOP_WEIGHT;
-    bool is_due = node->weight > BACKSTOP_WEIGHT ||
-                  (session->graph.pinned_bytes > PINNED_BYTES && node->weight > 1 &&
-                   pins_too_much(session, node_bytes(node)));
-    if (is_overdue || (is_due && !node_is_expansion(node) && node_cost(node) > 0))
-        return session_submit(session, 1, &node, error);
-    return true;
+    int weight = node->weight - session->waiting_weight;
+    bool is_overdue = weight > 2 * BACKSTOP_WEIGHT;
+    bool is_due =
+        weight > BACKSTOP_WEIGHT || (session->graph.pinned_bytes > PINNED_BYTES &&
+                                     node->weight > 1 && pins_too_much(session, node_bytes(node)) &&
+                                     pins_too_much(session, kept_bytes(&session->graph)));
+    if (!is_overdue && (!is_due || node_is_expansion(node) || node_cost(node) == 0))
+        return true;
+    session->was_cut |= weight > BACKSTOP_WEIGHT;
+    return session_submit(session, 1, &node, error);
 }
 
-/* Keeps the pending ones, and finds the greatest weight and size among those that are whole. */
+/* Keeps the pending ones, and finds the greatest weight and the total size of those that are whole.
+ */
 static bool keep_all(Session *session, const Iteration *iteration, int *weight, size_t *bytes) {
     for (int i = 0; i < iteration->count; i++) {
         Node *node = iteration->kept[i];
@@ -183,7 +198,7 @@ static bool keep_all(Session *session, const Iteration *iteration, int *weight, 
         if (node->spread != SPREAD_WHOLE)
             continue;
         *weight = node->weight > *weight ? node->weight : *weight;
-        *bytes = node_bytes(node) > *bytes ? node_bytes(node) : *bytes;
+        *bytes += node_bytes(node);
     }
     return true;
 }
@@ -202,11 +217,14 @@ static bool end_iteration(Session *session, const Iteration *iteration, bk_error
     const Distributor *distributor = session->distributor;
     if (distributor && distributor->backlog >= ITERATION_WEIGHT && !flush_shards(session, error))
         return false;
-    bool has_gathered =
-        weight - (fate == ITERATION_MAY_BEGIN_LOOP ? own_weight : 0) >= ITERATION_WEIGHT ||
-        (!distributor && session->graph.kept_count >= MOST_KEPT);
+    /* What is left of an iteration that was cut would move the next one's cuts. */
+    bool may_wait = fate == ITERATION_MAY_BEGIN_LOOP && !session->was_cut;
+    bool has_gathered = weight - (may_wait ? own_weight : 0) >= ITERATION_WEIGHT ||
+                        (!distributor && session->graph.kept_count >= MOST_KEPT);
     bool is_due = fate == ITERATION_FILLED_LOOP || pins_too_much(session, bytes) ||
                   (fate != ITERATION_JOINED_LOOP && has_gathered);
+    session->waiting_weight = may_wait && !is_due ? (int)min_i64(own_weight, BACKSTOP_WEIGHT) : 0;
+    session->was_cut = false;
     return !is_due || evaluate(session, 0, NULL, false, error);
 }
 

@@ -53,6 +53,12 @@ typedef struct {
     void *state;
 } Iteration;
 
+/* An iteration of this many nodes has a plan to itself. */
+enum { LONG_ITERATION = 256 };
+
+/* Call before ending an iteration, if the one before went unmarked and ended with these nodes.
+ * A loop may then begin with it. */
+void session_missed_iteration(Session *session, int count, Node **kept);
 /* Call after bk_keep has released its handles. */
 bool session_end_iteration(Session *session, const Iteration *iteration, bk_error *error);
 /* Call after closing a scope. */

@@ -48,6 +48,8 @@ struct Session {
     bool is_tracing;
     Recogniser recogniser;
     IterationHash iteration;
+    int waiting_weight; /* of the iteration before, while it waits to begin a loop */
+    bool was_cut;       /* this iteration, for its weight */
     LoopNotes loop_notes;
     LoopHistories loop_histories;
     DeviceSet reported_lost; /* lost, as a sync has reported */

@@ -210,6 +210,97 @@ static void a_sweep_with_a_prelude_is_one_kernel(bk_context cx) {
     assert_true(bool(abs(slice(d, {rows - 1, 0}) - 0.7320508) < 1e-6));
 }
 
+/* A step like a lattice's: a short loop sums the fields, and another updates each. */
+static std::uint64_t mix_fields(const std::vector<Array> &initial, int steps) {
+    std::vector<Array> fields = initial;
+    for (int step = 0; step < steps; step++) {
+        Array mass = fields[0], flow = zeros_like(mass), heat = flow;
+        for (std::size_t i = 1; i < fields.size(); i++) {
+            mass += fields[i];
+            flow += fields[i] * 0.25;
+            heat += fields[i] * fields[i];
+        }
+        const Array pull = flow / (mass + heat);
+        for (Array &field : fields)
+            field = (field * 0.5 + pull) * 0.75 + 0.125;
+    }
+    return fields.back().hash();
+}
+
+static std::vector<Array> noisy_fields(bk_context cx, int count) {
+    std::vector<Array> fields;
+    for (int i = 0; i < count; i++) {
+        fields.push_back(noise(cx, i));
+        eval(fields.back());
+    }
+    return fields;
+}
+
+static void a_step_with_inner_loops_is_the_iteration(bk_context cx) {
+    const Context ref("ref");
+    const std::vector<Array> fields = noisy_fields(cx, 24);
+    const std::uint64_t expected = mix_fields(noisy_fields(ref, 24), 12);
+    assert_in_range(cost_of(cx, [&] { mix_fields(fields, 12); }).plans_made, 1, 2);
+    const bk_stats again = cost_of(cx, [&] { assert_int_equal(mix_fields(fields, 12), expected); });
+    assert_int_equal(again.plans_made, 0);
+    assert_int_equal(again.launches, 1); /* the loop has every step, the first too */
+}
+
+static void a_long_sum_over_arrays_is_still_a_loop(bk_context cx) {
+    const std::vector<Array> frames = noisy_fields(cx, 40);
+    const bk_stats cost = cost_of(cx, [&] {
+        Array total = zeros_like(frames[0]);
+        for (std::size_t i = 0; i < 3000; i++)
+            total += frames[i % frames.size()];
+        eval(total);
+    });
+    assert_in_range(cost.launches, 3000 / 100, 3000 / 90);
+}
+
+/* The old fields that pending steps keep alive are no more than the state itself. */
+static void a_large_state_of_many_arrays_is_not_cut(bk_context cx) {
+    const auto run = [&] {
+        std::vector<Array> fields;
+        for (int i = 0; i < 6; i++) {
+            fields.push_back(cast(iota(cx, BK_I32, 1 << 21), BK_F32));
+            eval(fields.back());
+        }
+        return cost_of(cx, [&] {
+            for (int step = 0; step < 20; step++)
+                for (Array &field : fields)
+                    field = field * 0.5 + 1;
+            eval(fields.back());
+        });
+    };
+    run();
+    assert_in_range(run().launches, 1, 2);
+}
+
+/* No loop's kernel could hold one of these iterations. */
+static bk_stats cost_of_marked(bk_context cx, bk_array x, int iterations, int operations) {
+    return cost_of(cx, [&] {
+        const bk_scope scope = bk_enter(cx);
+        for (int i = 0; i < iterations; i++) {
+            for (int k = 0; k < operations; k++)
+                x = k % 50 == 0 ? bk_cumsum(x, 0) : bk_neg(x);
+            bk_keep(scope, x);
+        }
+        bk_eval(x);
+        bk_discard(scope);
+    });
+}
+
+static void long_iterations_are_cut_alike(bk_context cx) {
+    const Array x = from(cx, std::vector<std::int64_t>(64, 1));
+    for (const auto &[operations, pieces] : {std::pair{600, 1}, {3000, 1}, {5000, 2}}) {
+        const bk_stats one = cost_of_marked(cx, x, 1, operations);
+        assert_int_equal(one.plans_made, pieces);
+        const bk_stats many = cost_of_marked(cx, x, 5, operations);
+        assert_int_equal(many.plans_made, 0);
+        assert_int_equal(many.launches, 5 * one.launches);
+    }
+}
+
 int main() {
     const DeviceTest tests[] = {
         TEST_ON(CONFIGS_NATIVE, cg_is_three_launches_an_iteration),
@@ -219,6 +310,10 @@ int main() {
         TEST_ON(CONFIGS_HOST, an_abandoned_loop_frees_its_memory),
         TEST_ON(CONFIGS_HOST, nested_loops_make_few_plans),
         TEST_ON(CONFIGS_HOST, assignments_outside_loops_store_nothing),
+        TEST_ON(CONFIGS_HOST, a_step_with_inner_loops_is_the_iteration),
+        TEST_ON(CONFIGS_HOST, a_long_sum_over_arrays_is_still_a_loop),
+        TEST_ON(CONFIGS_HOST, a_large_state_of_many_arrays_is_not_cut),
+        TEST_ON(CONFIGS_HOST, long_iterations_are_cut_alike),
         TEST_ON(CONFIGS_REF, assign_replaces_a_held_handle),
     };
     return run_device_tests(tests);

@@ -205,13 +205,41 @@ static bool run_ended_loop(Session *session, Node *loop, bk_error *error) {
     return !is_wanted || compute_loop(session, loop, error);
 }
 
+/* The iteration before has waited in vain to begin a loop. Alone, it has the plan of any other. */
+static bool run_waiting_iteration(Session *session, const Iteration *next, bk_error *error) {
+    Recogniser *recogniser = &session->recogniser;
+    bool is_pending = false;
+    for (int i = 0; i < next->count; i++)
+        graph_unkeep(&session->graph, next->kept[i]);
+    for (int i = 0; i < recogniser->kept_count; i++) {
+        Node *state = recogniser->kept[i].state;
+        if (node_is_pending(state) && !graph_keep(&session->graph, state))
+            return FAIL_NO_MEMORY(error);
+        is_pending |= node_is_pending(state);
+    }
+    recogniser_forget(recogniser);
+    return !is_pending || evaluate(session, 0, NULL, false, error);
+}
+
+/* The interpreter is the oracle for all this, and ranks must see the same graph. */
+static bool recognises_loops(const Session *session) {
+    return !session->distributor && session_fixed_device(session) != device_interpreter();
+}
+
+void session_missed_iteration(Session *session, int count, Node **kept) {
+    if (!recognises_loops(session) || session->recogniser.loop || count > MAX_KEPT_IN_LOOP)
+        return;
+    for (int i = 0; i < count; i++)
+        node_retain(node_retain(kept[i]));
+    recogniser_advance(&session->recogniser, count, kept, kept);
+}
+
 bool follow_plain_loop(Session *session, const Iteration *iteration, IterationFate *fate,
                        bk_error *error) {
     IterationHash hash = session->iteration;
     session->iteration = (IterationHash){.previous = hash.current, .mark = session->graph.serial};
     *fate = ITERATION_PLAIN;
-    /* The interpreter is the oracle for all this, and ranks must see the same graph. */
-    if (session->distributor || session_fixed_device(session) == device_interpreter())
+    if (!recognises_loops(session))
         return true;
 
     if (recogniser_repeat(&session->recogniser, iteration->count, iteration->kept)) {
@@ -221,17 +249,19 @@ bool follow_plain_loop(Session *session, const Iteration *iteration, IterationFa
     }
 
     Node *states[MAX_KEPT_IN_LOOP], *loop = session->recogniser.loop;
-    if (iteration->count > MAX_KEPT_IN_LOOP ||
-        (!loop && is_known_not_to_fuse(session, hash.current)))
-        return run_ended_loop(session, loop, error);
-    if (extends_loop(session, &hash, iteration, states)) {
+    bool is_long = session->graph.serial - hash.mark >= LONG_ITERATION;
+    bool may_loop = iteration->count <= MAX_KEPT_IN_LOOP &&
+                    (loop || !is_known_not_to_fuse(session, hash.current));
+    if (may_loop && extends_loop(session, &hash, iteration, states)) {
         go_on_with(session, iteration, states);
         *fate = fate_of_trip(&session->recogniser);
         return true;
     }
-    if (!run_ended_loop(session, loop, error))
+    bool plans_apart = !loop && is_long && !session->is_tracing;
+    if (plans_apart ? !run_waiting_iteration(session, iteration, error)
+                    : !run_ended_loop(session, loop, error))
         return false;
-    if (is_known_not_to_fuse(session, hash.current))
+    if (!may_loop || is_known_not_to_fuse(session, hash.current))
         return true;
     for (int i = 0; i < iteration->count; i++)
         states[i] = node_retain(iteration->kept[i]);
