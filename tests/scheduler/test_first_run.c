@@ -481,8 +481,9 @@ static void a_small_job_opens_no_gpu_and_a_hung_server_is_stopped(void) {
 
 int main(void) {
     root = temporary_folder();
-#ifdef __SANITIZE_THREAD__
-    /* It allows no thread in the child of a fork that had several, and it slows the interpreter. */
+#if defined(__SANITIZE_THREAD__) || defined(__SANITIZE_ADDRESS__)
+    /* Sanitizers slow the interpreter, and TSan allows no thread in the child of a threaded fork.
+     */
     cmocka_set_test_filter("*_compile");
 #endif
     const struct CMUnitTest tests[] = {

@@ -1,4 +1,6 @@
 /* What the interpreter takes, to within a factor of two or three on today's processors. */
+#include <math.h>
+
 #include "base/numbers.h"
 #include "graph/view.h"
 #include "ref/blocks/blocks.h"
@@ -19,7 +21,7 @@ static double line_length(const bk_shape *shape) {
 
 static double per_viewed_element(const Node *node, double per_copy) {
     const bk_shape *source = &node->inputs[0]->shape;
-    double cost = per_copy + PER_RUN / line_length(view_domain(node));
+    double cost = per_copy + fmin(PER_RUN / line_length(view_domain(node)), 2 * PER_LONE_ELEMENT);
     for (int axis = 0; axis < source->rank; axis++) {
         const Coordinate *rule = &node->view->coordinates[axis];
         if (rule->kind == COORDINATE_INDEXED)
@@ -36,10 +38,10 @@ static double per_total(const Node *node, double per_vector_term) {
     double terms = (double)node_term_count(node);
     if (reduces_columns(node))
         return terms * (per_vector_term + PER_RUN / line_length(&node->shape));
-    double by_itself = PER_ROW + terms * per_vector_term, one_by_one = terms * PER_LONE_ELEMENT;
+    double one_by_one = terms * PER_LONE_ELEMENT;
     if (!reduces_rows(node) || node->attributes.reduce.fold == FOLD_CHAIN)
         return one_by_one;
-    return by_itself < one_by_one ? by_itself : one_by_one;
+    return fmin(PER_ROW + terms * per_vector_term, one_by_one);
 }
 
 static double per_element(const Node *node) {

@@ -8,13 +8,16 @@
 #include "ref/elementwise.h"
 #include "ref/views.h"
 
-enum { GATHERED = 128 }; /* elements at a time */
+enum {
+    GATHERED = 128, /* elements at a time, or short lines */
+    SHORT_LINE = 16
+};
 
 /* A view on its way through its domain, in row-major order. */
 typedef struct {
     const Node *node;
     const bk_shape *domain;
-    int along; /* the last axis of that with an extent above 1, or -1 */
+    int along; /* the axis of its lines, or -1 if it has one element */
     int64_t starts[BK_MAX_RANK];
     bool gathers;
     Strided operands[MAX_VIEW_INPUTS];
@@ -26,12 +29,17 @@ typedef struct {
     int64_t first, step, length; /* `first` may be OUTSIDE */
 } Run;
 
+/* The last that has an extent above 1, or -1. */
+static int long_axis_before(const bk_shape *shape, int axis) {
+    while (--axis >= 0 && shape->dims[axis] == 1)
+        continue;
+    return axis;
+}
+
 static void start_walk(Walk *walk, const Node *node, const void *const *inputs, int64_t first) {
     walk->node = node;
     walk->domain = view_domain(node);
-    walk->along = walk->domain->rank - 1;
-    while (walk->along >= 0 && walk->domain->dims[walk->along] == 1)
-        walk->along--;
+    walk->along = long_axis_before(walk->domain, walk->domain->rank);
     for (int k = 1; k < node->input_count; k++)
         walk->operands[k] = strided_broadcast(node->inputs[k], inputs[k], walk->domain);
     walk->gathers = false;
@@ -71,16 +79,17 @@ static int64_t coordinate_at(const Walk *walk, int axis, int64_t *step) {
     return walk->starts[axis] + (is_linear ? rule->step * walk->position[rule->from] : 0);
 }
 
-/* For how many elements a moving coordinate lands evenly, or stays outside. */
-static int64_t even_length(Edge edge, int64_t coordinate, int64_t landed, int64_t step,
-                           int64_t extent) {
-    if (landed == OUTSIDE) {
+/* The run of one coordinate that moves, on an axis of the source. */
+static Run run_on_axis(Edge edge, int64_t coordinate, int64_t step, int64_t extent) {
+    int64_t landed = apply_edge(edge, coordinate, extent);
+    bool is_inside = coordinate >= 0 && coordinate < extent;
+    if (!is_inside && edge != EDGE_WRAP && edge != EDGE_REFLECT) {
         int64_t gap = step > 0 ? -coordinate : coordinate - (extent - 1);
-        return gap > 0 ? divide_up(gap, llabs(step)) : INT64_MAX;
+        return (Run){landed, 0, gap > 0 ? divide_up(gap, llabs(step)) : INT64_MAX};
     }
-    if (landed != coordinate && edge != EDGE_WRAP)
-        return 1;
-    return (step > 0 ? extent - 1 - landed : landed) / llabs(step) + 1;
+    if (!is_inside && edge == EDGE_REFLECT && apply_edge(edge, coordinate + 1, extent) < landed)
+        step = -step;
+    return (Run){landed, step, (step > 0 ? extent - 1 - landed : landed) / llabs(step) + 1};
 }
 
 static Run find_run(const Walk *walk, int64_t most) {
@@ -89,12 +98,13 @@ static Run find_run(const Walk *walk, int64_t most) {
     Run run = {.length = most};
     for (int axis = 0; axis < source->rank; axis++) {
         int64_t extent = source->dims[axis], step, coordinate = coordinate_at(walk, axis, &step);
-        int64_t landed = apply_edge(edge, coordinate, extent);
-        int64_t length = step ? even_length(edge, coordinate, landed, step, extent) : most;
-        if (landed == OUTSIDE)
-            return (Run){OUTSIDE, 0, min_i64(most, length)};
-        run = (Run){run.first * extent + landed, run.step * extent + (length > 1 ? step : 0),
-                    min_i64(run.length, length)};
+        Run own = step ? run_on_axis(edge, coordinate, step, extent)
+                       : (Run){apply_edge(edge, coordinate, extent), 0, most};
+        if (own.first == OUTSIDE)
+            return (Run){OUTSIDE, 0, min_i64(most, own.length)};
+        run = (Run){run.first * extent + own.first,
+                    run.step * extent + (own.length > 1 ? own.step : 0),
+                    min_i64(run.length, own.length)};
     }
     return run;
 }
@@ -158,16 +168,52 @@ static int64_t take(const Walk *walk, const void *source, int64_t most, void *re
     return run.length;
 }
 
+/* The same for several short lines from the start of one, by runs that cross them. */
+static int64_t take_lines(Walk *walk, const void *source, int64_t lines, void *result) {
+    int along = walk->along, across = walk->along = long_axis_before(walk->domain, along);
+    int64_t width = walk->domain->dims[along], first = walk->position[across];
+    size_t size = dtype_size(walk->node->dtype);
+    uint64_t column[GATHERED];
+    for (int64_t j = 0; j < width; j++) {
+        walk->position[along] = j;
+        for (int64_t done = 0, length; done < lines; done += length) {
+            walk->position[across] = first + done;
+            length = take(walk, source, lines - done, element_in(column, done, size));
+            if (length == 0)
+                return 0;
+        }
+        copy_run(element_in(result, j, size), width, column, 1, lines, size);
+    }
+    walk->along = along;
+    walk->position[across] = first + lines - 1;
+    advance_position(walk->domain, walk->position);
+    return lines * width;
+}
+
+/* How many whole lines within `most` elements could be crossed. */
+static int64_t short_lines_ahead(const Walk *walk, int64_t most) {
+    int across = long_axis_before(walk->domain, walk->along);
+    if (across < 0 || walk->position[walk->along] > 0 || rest_of_line(walk) >= SHORT_LINE)
+        return 0;
+    return min_i64(min_i64(most / rest_of_line(walk), GATHERED),
+                   walk->domain->dims[across] - walk->position[across]);
+}
+
 bool view_by_runs(const Node *node, const void *const *inputs, int64_t first, int64_t count,
                   void *result) {
     Walk walk;
     start_walk(&walk, node, inputs, first);
     for (int64_t done = 0, length; done < count; done += length) {
-        length = take(&walk, inputs[0], min_i64(count - done, rest_of_line(&walk)),
-                      element_in(result, done, dtype_size(node->dtype)));
+        void *next = element_in(result, done, dtype_size(node->dtype));
+        int64_t lines = short_lines_ahead(&walk, count - done);
+        if (lines > rest_of_line(&walk)) {
+            length = take_lines(&walk, inputs[0], lines, next);
+        } else {
+            length = take(&walk, inputs[0], min_i64(count - done, rest_of_line(&walk)), next);
+            advance(&walk, length);
+        }
         if (length == 0)
             return false;
-        advance(&walk, length);
     }
     return true;
 }

@@ -17,7 +17,7 @@ enum { SETS = 128, WAYS = 8, MAX_WORKERS = 16 };
 /* This is within a factor of three for gcc and NVRTC. */
 static const double SECONDS_PER_SOURCE_BYTE = 8e-6;
 /* A debt below this share of the compile is less than loading the kernel would cost. */
-static const double LEAST_SAVED_SHARE = 1.0 / 128;
+static const double LEAST_SAVED_SHARE = 1.0 / 64;
 /* A driver's compiler that has no server cannot be killed, and may hang. */
 static const double CANCEL_SECONDS = 10, NAP_SECONDS = 2e-4;
 
