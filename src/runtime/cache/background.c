@@ -18,6 +18,7 @@ enum { SETS = 128, WAYS = 8, MAX_WORKERS = 16 };
 static const double SECONDS_PER_SOURCE_BYTE = 8e-6;
 /* A debt below this share of the compile is less than loading the kernel would cost. */
 static const double LEAST_SAVED_SHARE = 1.0 / 64;
+static const double PRESSING_SHARE = 1.0 / 3;
 /* A driver's compiler that has no server cannot be killed, and may hang. */
 static const double CANCEL_SECONDS = 10, NAP_SECONDS = 2e-4;
 
@@ -48,6 +49,7 @@ typedef struct {
 
 static Record records[SETS * WAYS];
 static Worker workers[MAX_WORKERS];
+static int processors; /* known once one has been started */
 static bool is_closed;
 static atomic_bool has_started;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -157,27 +159,6 @@ KernelOutlook background_outlook(Hash key) {
         outlook = (KernelOutlook){record->progress, remaining_seconds(record), record->debt};
     drop_lock();
     return outlook;
-}
-
-/* A process may end in any way, so its part of the debt is saved each time that it doubles. */
-static bool is_due_for_saving(const Record *record) {
-    return record->debt - record->saved_debt >= fmax(record->saved_debt - record->inherited_debt,
-                                                     LEAST_SAVED_SHARE * record->compile_seconds);
-}
-
-void background_charge(Hash key, double seconds) {
-    Record saved = {0};
-    take_lock();
-    Record *record = find(key);
-    if (record)
-        record->debt += seconds;
-    if (record && is_due_for_saving(record)) {
-        record->saved_debt = record->debt;
-        saved = *record;
-    }
-    drop_lock();
-    if (saved.debt > 0)
-        disk_cache_put(saved.debt_key, &(Binary){&saved.debt, sizeof saved.debt});
 }
 
 void background_withdraw(Hash key) {
@@ -295,11 +276,13 @@ static Task *new_task(Device *device, const CompileJob *job) {
 
 bool background_start(Hash key, Device *device, const CompileJob *job) {
     /* One processor is left to the program. */
-    int most_workers = (int)min_i64(max_i64(host_processors() - 1, 1), MAX_WORKERS);
+    int count = (int)min_i64(host_processors(), MAX_WORKERS),
+        most_workers = count > 1 ? count - 1 : 1;
     if (!atomic_exchange(&has_started, true))
         (void)atexit(background_close);
     Task *task = new_task(device, job);
     take_lock();
+    processors = count;
     Record *record = find(key);
     if (record && record->progress == KERNEL_WANTED && task && !is_closed) {
         record->task = task;
@@ -312,6 +295,32 @@ bool background_start(Hash key, Device *device, const CompileJob *job) {
     drop_lock();
     free_task(task);
     return is_started;
+}
+
+/* A process may end in any way, so its part of the debt is saved each time that it doubles. */
+static bool is_due_for_saving(const Record *record) {
+    return record->debt - record->saved_debt >= fmax(record->saved_debt - record->inherited_debt,
+                                                     LEAST_SAVED_SHARE * record->compile_seconds);
+}
+
+/* A kernel that is much missed while it queues may have the program's processor too. */
+void background_charge(Hash key, double seconds) {
+    Record saved = {0};
+    take_lock();
+    Record *record = find(key);
+    if (record) {
+        record->debt += seconds;
+        if (record->progress == KERNEL_QUEUED &&
+            record->debt >= PRESSING_SHARE * record->compile_seconds)
+            hand_to_worker(record, processors);
+        if (is_due_for_saving(record)) {
+            record->saved_debt = record->debt;
+            saved = *record;
+        }
+    }
+    drop_lock();
+    if (saved.debt > 0)
+        disk_cache_put(saved.debt_key, &(Binary){&saved.debt, sizeof saved.debt});
 }
 
 static bool join_cancelled(void) {
