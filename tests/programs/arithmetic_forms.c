@@ -70,6 +70,14 @@ static bk_array reduce(Run *run, const Value *x) {
     return bk_reduce_at(BK_HERE, reduction, x->array, keeps_axes, count, axes);
 }
 
+/* Two passes over the same rows. */
+static bk_array scale_rows(Run *run, const Value *x) {
+    if (x->shape.rank == 0)
+        return reduce(run, x);
+    SAY_CALL(run, "bk_mul(%s, bk_reduce_keeping(BK_SUM, %s, -1))", x->code.text, x->code.text);
+    return bk_mul(x->array, bk_reduce_keeping(BK_SUM, x->array, -1));
+}
+
 static bk_array dot(Run *run, const Value *x) {
     Value y = draw_operand(run, 1, x->dtype, x->shape);
     SAY_CALL(run, "bk_dot(%s, %s)", x->code.text, y.code.text);
@@ -142,6 +150,7 @@ const Form arithmetic_forms[] = {
     {"any op", any_op, ROLE_OPERATION, 50, 0},
     {"cast", cast, ROLE_OPERATION, 30, 0},
     {"reduce", reduce, ROLE_OPERATION, 100, 1},
+    {"scale rows", scale_rows, ROLE_OPERATION, 25, 1},
     {"dot", dot, ROLE_OPERATION, 12, 1},
     {"matmul", matmul, ROLE_ALONG_AXES, 40, 1},
     {"sparse product", sparse_product, ROLE_OPERATION, 15, 1},

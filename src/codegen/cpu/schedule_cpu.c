@@ -1,5 +1,6 @@
 /* CPU-shaped kernels: each group is one thread, which runs vector loops over a chunk of
  * the work. */
+#include "base/dtype.h"
 #include "base/numbers.h"
 #include "codegen/cpu/held_loads.h"
 #include "codegen/cpu/streams.h"
@@ -23,6 +24,8 @@ enum {
     FAR_LINES = 8,   /* that stay in the first-level cache, even if all fall in one of its sets */
     LONG_RUN = 1024, /* of each line that a loop walks, for the processor to fetch ahead along */
     LIGHT_EPILOGUE = 10,
+    LIGHT_TILE = 12,
+    UNCACHED_POINTS = 1 << 20,
     PHASE_POINTS = 1 << 13
 };
 
@@ -93,6 +96,17 @@ static bool print_strips(Printer *printer, int axis, int epilogue_bytes) {
     return is_one_loop;
 }
 
+/* Its strips are so short that only a light body of 32 bits fills their vectors and repays them. */
+static bool suits_few_lines(const Kernel *kernel) {
+    const Body *body = &kernel->interior;
+    for (int i = 0; i < body->values.count; i++)
+        if (body->values.items[i]->opcode == IR_LOAD &&
+            dtype_size(body->values.items[i]->dtype) > 4)
+            return false;
+    return !kernel->loop && kernel->row_count >= UNCACHED_POINTS &&
+           body_cost(body, ALL_AXES) <= LIGHT_TILE;
+}
+
 /* Tiles serve a transposed read, and a last axis too short for vectors. */
 static bool try_tiles(Kernel *kernel, Step *step) {
     int last = kernel->axis_count - 1;
@@ -102,6 +116,8 @@ static bool try_tiles(Kernel *kernel, Step *step) {
                             : (Tiles){transposed_axis(kernel), SHORTEST_STRIP, SHORTEST_TILE};
     if (tiles.axis == NO_AXIS)
         return false;
+    if (!runs_down && suits_few_lines(kernel))
+        tiles = (Tiles){tiles.axis, FAR_LINES, LONGEST_STRIP};
     Printer printer = begin(kernel, step, "tiled_map", count_tiles(kernel, tiles), 1);
     launch_define(printer.launch, "RUNS_DOWN", "%d", runs_down);
     print_tiles(&printer, tiles);
