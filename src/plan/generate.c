@@ -166,8 +166,7 @@ static void declare_swept_arrays(const Fusion *fusion, const Mesh *mesh, Step *s
     for (int i = 0; i < fusion->members.count; i++) {
         const Node *node = fusion->members.items[i].node;
         StepOutput output = {.node = node->number, .bytes = node_bytes(node)};
-        if (fusion->loop &&
-            mesh->is_record[loop_carried(fusion->loop, node->attributes.final.place)->number])
+        if (fusion->loop && mesh_final_is_record(mesh, node))
             output = output_of_loop(fusion, node, step);
         if (fusion->members.items[i].is_output)
             LIST_PUSH(step->schedule.arena, step->outputs, output);

@@ -67,8 +67,14 @@ struct Form {
 /* Each list ends with a form that has no name. */
 extern const Form source_forms[], arithmetic_forms[], view_forms[], indexing_forms[],
     control_forms[], loop_forms[];
+/* It is on no list, and is a program by itself. */
+extern const Form stencil_form;
 /* Counts through all the lists; NULL past the last. */
 const Form *form_at(int index);
+
+static inline bool form_has_trips(const Form *form) {
+    return form == loop_forms || form == &stencil_form;
+}
 
 /* listing.c */
 

@@ -184,6 +184,9 @@ static void add_outcome(Outcome *sum, const Outcome *part) {
         tally->programs += part->tallies[i].programs;
         tally->launches += part->tallies[i].launches;
         tally->kernels_compiled += part->tallies[i].kernels_compiled;
+        tally->swept_loops += part->tallies[i].swept_loops;
+        tally->swept_chains += part->tallies[i].swept_chains;
+        tally->forced_sweeps += part->tallies[i].forced_sweeps;
         tally->seconds += part->tallies[i].seconds;
     }
 }

@@ -67,9 +67,23 @@ static const Form *draw_form(Dice *dice, bool is_first, int kernels_left) {
     return form_at(index);
 }
 
+static Program draw_scheme(uint64_t seed, ProgramLimits limits) {
+    Dice dice = dice_for(seed, 0);
+    Program program = {.seed = seed, .budget = limits.elements, .count = 1};
+    Step *step = program.steps;
+    *step = (Step){.form = &stencil_form, .seed = dice_bits(&dice), .trips = INT32_MAX};
+    for (int slot = 0; slot < MAX_OPERANDS; slot++)
+        step->operands[slot] = OPERAND_FRESH;
+    step->dtype = draw_dtype(&dice);
+    step->shape = draw_mesh(&dice, limits.elements);
+    return program;
+}
+
 Program program_draw(uint64_t seed, ProgramLimits limits) {
     static const int64_t budgets[] = {6,    24,   24,   100,   100,   600,   600,
                                       3000, 9000, 9000, 20000, 40000, 70000, 400000};
+    if (limits.stencils)
+        return draw_scheme(seed, limits);
     Dice dice = dice_for(seed, 0);
     Program program = {.seed = seed};
     program.budget = min_i64(DICE_PICK(&dice, budgets), limits.elements);

@@ -76,6 +76,7 @@ typedef struct {
     int64_t elements;
     int trips;  /* or 0 for any number */
     bool loops; /* whether every program has one */
+    bool stencils; /* whether every program is a scheme of those: stencil.h */
 } ProgramLimits;
 
 Program program_draw(uint64_t seed, ProgramLimits limits);
@@ -87,5 +88,7 @@ bk_dtype draw_dtype(Dice *dice);
 int64_t draw_extent(Dice *dice, int64_t most);
 /* With at most `budget` elements. */
 bk_shape draw_shape(Dice *dice, int64_t budget);
+/* Of 1 to 3 axes, each too long for a sweep to spell out. */
+bk_shape draw_mesh(Dice *dice, int64_t budget);
 /* The numbers from 0 to count - 1 in a random order. */
 void draw_order(Dice *dice, int count, int *order);

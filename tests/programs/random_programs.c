@@ -18,8 +18,10 @@ static const char usage[] =
     "  --devices LIST configurations, as in cpu,opencl:0/gpu (BECK_TEST_DEVICES, or all)\n"
     "  --jobs N       processes (1)\n"
     "  --loops        give every program a loop, and try those of ref too\n"
+    "  --stencils     make every program a loop or a chain of stencils, to be swept\n"
     "  --steps N      the most steps in a program (12, or 3 with --loops)\n"
-    "  --elements N   roughly the most elements in an array (400000, or 3000 with --loops)\n"
+    "  --elements N   roughly the most elements in an array (400000, 3000 with --loops,\n"
+    "                 or 100000 with --stencils)\n"
     "  --shrink N     seconds to spend on shrinking each failure (60)\n"
     "  --failures N   stop after this many (5)\n"
     "  --list         print the programs that pass too\n";
@@ -72,6 +74,9 @@ static void set_option(Campaign *campaign, int option) {
     case 'o':
         campaign->limits.loops = true;
         break;
+    case 'w':
+        campaign->limits.stencils = true;
+        break;
     case 'l':
         campaign->lists_programs = true;
         break;
@@ -87,7 +92,7 @@ static Campaign parse_options(int argc, char **argv) {
         {"jobs", required_argument, NULL, 'j'},     {"steps", required_argument, NULL, 'p'},
         {"elements", required_argument, NULL, 'e'}, {"shrink", required_argument, NULL, 'k'},
         {"failures", required_argument, NULL, 'f'}, {"loops", no_argument, NULL, 'o'},
-        {"list", no_argument, NULL, 'l'},           {0}};
+        {"stencils", no_argument, NULL, 'w'}, {"list", no_argument, NULL, 'l'},           {0}};
     Campaign campaign = {.seed = 1,
                          .devices = configs_filter(),
                          .jobs = 1,
@@ -102,7 +107,7 @@ static Campaign parse_options(int argc, char **argv) {
     if (limits->steps == 0)
         limits->steps = limits->loops ? 3 : 12;
     if (limits->elements == 0)
-        limits->elements = limits->loops ? 3000 : 400000;
+        limits->elements = limits->loops ? 3000 : limits->stencils ? 100000 : 400000;
     if (campaign.count == 0)
         campaign.count = isfinite(campaign.seconds) ? INT64_MAX : 100;
     return campaign;
@@ -115,6 +120,19 @@ static void print_loop_kinds(const Outcome *outcome) {
             printf("%9" PRIu64 "  %s\n", outcome->of_kind[kind], loop_kind_names[kind]);
 }
 
+/* False if a run that was meant for sweeps has met none on some configuration. */
+static bool print_sweeps(const Outcome *outcome) {
+    bool has_met_some = true;
+    for (int i = 0; i < outcome->config_count; i++) {
+        const Tally *tally = &outcome->tallies[i];
+        printf("%s: %" PRIu64 " programs had swept loops, %" PRIu64 " swept chains, and %" PRIu64
+               " a forced variant\n",
+               tally->config, tally->swept_loops, tally->swept_chains, tally->forced_sweeps);
+        has_met_some &= tally->programs == 0 || tally->swept_loops + tally->swept_chains > 0;
+    }
+    return has_met_some;
+}
+
 int main(int argc, char **argv) {
     Campaign campaign = parse_options(argc, argv);
     Outcome outcome;
@@ -123,7 +141,9 @@ int main(int argc, char **argv) {
         puts("skipped: none of the devices asked for can be used");
         return STATUS_SKIPPED;
     }
-    print_loop_kinds(&outcome);
+    bool is_vain = campaign.limits.stencils && !print_sweeps(&outcome);
+    if (!campaign.limits.stencils)
+        print_loop_kinds(&outcome);
     printf("%-16s %9s %9s %9s %9s\n", "configuration", "programs", "launches", "compiled",
            "seconds");
     for (const Tally *tally = outcome.tallies; tally < outcome.tallies + outcome.config_count;
@@ -132,5 +152,5 @@ int main(int argc, char **argv) {
                tally->programs, tally->launches, tally->kernels_compiled, tally->seconds);
     printf("%" PRIu64 " programs from seed %" PRIu64 ", of which %d failed\n", outcome.programs,
            campaign.seed, outcome.failures);
-    return outcome.failures > 0;
+    return outcome.failures > 0 || is_vain;
 }

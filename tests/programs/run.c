@@ -105,7 +105,7 @@ static void run_step(Run *run) {
     if (step->form->role == ROLE_ALONG_AXES && x.shape.rank == 0)
         x = value_reshaped(&x, BK_SHAPE(1));
     bk_array result = step->form->perform(run, step->form->role == ROLE_SOURCE ? NULL : &x);
-    bool may_refuse = step->form->role != ROLE_EFFECT && step->form != loop_forms;
+    bool may_refuse = step->form->role != ROLE_EFFECT && !form_has_trips(step->form);
     if (may_refuse && is_refusal(bk_check(run->cx))) {
         bk_error error;
         bk_take_error(run->cx, &error);

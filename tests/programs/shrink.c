@@ -125,7 +125,7 @@ static bool shrink_loops(const Shrinker *shrinker) {
     bool changed = false;
     for (int at = 0; at < shrinker->program->count; at++) {
         const Step *step = &shrinker->program->steps[at];
-        if (step->is_dropped || step->form != loop_forms)
+        if (step->is_dropped || !form_has_trips(step->form))
             continue;
         changed |= omit_part(shrinker, at, OMIT_MANY_STATES);
         while (limit_trips(shrinker, at, step->trips / 2) ||

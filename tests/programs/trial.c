@@ -1,6 +1,8 @@
 #include "programs/trial.h"
 
 #include "os/clock.h"
+#include "programs/forms.h"
+#include "programs/sweeps.h"
 #include "support/checks.h"
 
 #include <stdio.h>
@@ -54,7 +56,12 @@ static bool compare(Trial *trial, const Reference *reference, const TestConfig *
         trace_free(&trace);
     }
     bk_stats stats = stats_of(cx);
+    SweepCounts sweeps = count_sweeps(cx);
     bk_close(cx);
+    if (stats.fallbacks > 0 && !differs && trial->program.steps[0].form == &stencil_form) {
+        differs = true;
+        snprintf(trial->fault, sizeof trial->fault, "some work failed, and was done another way");
+    }
     if (stats.verify_failures > 0 && !differs) {
         differs = true;
         snprintf(trial->fault, sizeof trial->fault, "the verifier caught a kernel");
@@ -62,6 +69,9 @@ static bool compare(Trial *trial, const Reference *reference, const TestConfig *
     tally->programs += !lacks_f64;
     tally->launches += stats.launches;
     tally->kernels_compiled += stats.kernels_compiled;
+    tally->swept_loops += sweeps.loops > 0;
+    tally->swept_chains += sweeps.chains > 0;
+    tally->forced_sweeps += sweeps.forced > 0;
     tally->seconds += clock_seconds() - start;
     return !differs;
 }

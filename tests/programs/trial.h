@@ -18,6 +18,7 @@ typedef struct {
 typedef struct {
     char config[CONFIG_NAME_SIZE];
     uint64_t programs, launches, kernels_compiled;
+    uint64_t swept_loops, swept_chains, forced_sweeps; /* programs that had any */
     double seconds;
 } Tally;
 

@@ -216,9 +216,10 @@ static void store_outputs(Attempt *attempt) {
         const Node *node = fusion->members.items[i].node;
         if (!fusion->members.items[i].is_output)
             continue;
+        bool is_record = fusion->loop && mesh_final_is_record(&attempt->sweep->mesh, node);
         if (fusion->loop)
             node = loop_next(fusion->loop, node->attributes.final.place);
-        if (attempt->sweep->mesh.is_record[node->number] && node->kind == NODE_UPDATE)
+        if (is_record)
             store_record(attempt, node, output++);
         else
             store_array(attempt, node, attempt->sweep->depth - 1, output++, (Entry){0});

@@ -30,6 +30,19 @@ static void list_nodes(Mesh *mesh, const Fusion *fusion, Arena *arena) {
     }
 }
 
+/* A bad index is an error even where nothing looks, and a sweep makes the trips of one loop only. */
+static bool has_unsuited_node(const Mesh *mesh, const Fusion *fusion) {
+    const Node *own_trip = fusion->loop ? fusion->loop->inputs[LOOP_TRIP] : NULL;
+    for (int n = 0; n < mesh->node_count; n++) {
+        const Node *node = mesh->nodes[n];
+        if (node && ((node->kind == NODE_TRIP && node != own_trip) ||
+                     (node->kind == NODE_CARRIED && node->inputs[0] != own_trip) ||
+                     (node_checks_indices(node) && !is_loaded(fusion, node))))
+            return true;
+    }
+    return false;
+}
+
 static bool has_plain_inputs(const Mesh *mesh, const Node *node) {
     for (int k = 0; k < node->input_count; k++)
         if (!mesh->is_plain[node->inputs[k]->number])
@@ -43,7 +56,7 @@ static bool may_be_plain(const Mesh *mesh, const Fusion *fusion, const Node *nod
     if (is_loaded(fusion, node) || node->kind == NODE_TRIP)
         return true;
     return !is_member(fusion, node) && node_suits_a_trip(node) && node->kind != NODE_UPDATE &&
-           !node_checks_indices(node) && has_plain_inputs(mesh, node);
+           has_plain_inputs(mesh, node);
 }
 
 /* A carried number, such as the time, is plain if its next value is. */
@@ -70,6 +83,11 @@ static bool has_moving_start(const Node *view) {
         if (view_start_moves(view, axis))
             return true;
     return false;
+}
+
+/* Only the array's own final starts with the slices that earlier passes wrote. */
+bool mesh_final_is_record(const Mesh *mesh, const Node *final) {
+    return mesh->is_record[loop_carried(final->inputs[0], final->attributes.final.place)->number];
 }
 
 static void find_records(Mesh *mesh, const Node *loop, Arena *arena) {
@@ -194,6 +212,8 @@ static void find_periods(Mesh *mesh) {
 bool mesh_find(Mesh *mesh, const Fusion *fusion, int64_t longest_component, Arena *arena) {
     *mesh = (Mesh){0};
     list_nodes(mesh, fusion, arena);
+    if (has_unsuited_node(mesh, fusion))
+        return false;
     find_plain(mesh, fusion, arena);
     find_records(mesh, fusion->loop, arena);
     mesh->longest_component = longest_component ? longest_component : find_longest_component(mesh);
@@ -210,7 +230,7 @@ static Placement home_of_view(const Node *view, const Placement *source) {
     for (int axis = 0; axis < view->inputs[0]->shape.rank; axis++) {
         const Coordinate *rule = &view->view->coordinates[axis];
         Alignment under = source->alignments[axis];
-        if (under.axis == NO_AXIS)
+        if (under.axis == NO_AXIS || rule->kind == COORDINATE_INDEXED)
             continue;
         Alignment over = {under.axis, under.start + under.step * rule->start,
                           under.step * max_i64(rule->step, 1)};
@@ -224,9 +244,13 @@ static Placement home_of_view(const Node *view, const Placement *source) {
 static Placement home_of_reduction(const Node *reduction, const Placement *operand, int rank) {
     Placement home = *operand;
     int kept = 0;
-    for (int axis = 0; axis < rank; axis++)
+    for (int axis = 0; axis < rank; axis++) {
+        Alignment alignment = operand->alignments[axis];
         if (!axis_in(reduction->attributes.reduce.axes, axis))
-            home.alignments[kept++] = operand->alignments[axis];
+            home.alignments[kept++] = alignment;
+        else if (alignment.axis != NO_AXIS) /* or several positions would store each element */
+            home.needed[alignment.axis] = alignment_span(alignment, 1);
+    }
     while (kept < rank)
         home.alignments[kept++] = (Alignment){0};
     return home;

@@ -50,10 +50,11 @@ static inline Alignment fixed_at(int64_t element) {
     return (Alignment){NO_AXIS, element, 0};
 }
 
-/* False if there is no array to lay out. `longest_component` is 0, or as an earlier mesh found it.
- */
+/* False if there is no array to lay out, or a node that no sweep can have. `longest_component` is
+ * 0, or as an earlier mesh found it. */
 bool mesh_find(Mesh *mesh, const Fusion *fusion, int64_t longest_component, Arena *arena);
 
+bool mesh_final_is_record(const Mesh *mesh, const Node *final);
 /* Whether an array spans the mesh, give or take a margin. */
 bool mesh_is_field(const Mesh *mesh, const Node *node);
 /* The positions from the first element of an aligned axis to the last. */

@@ -104,6 +104,7 @@ Body *stage_body(Sweep *sweep, const Stage *stage, Premises premises) {
     for (int t = 0; t < stage->taps.count; t++) {
         const Value *value = stage->taps.items[t].value;
         copies[value->id] = ir_leaf(body, IR_TAP, value->dtype, t);
+        copies[value->id]->range = value->range; /* the range of a sum of it must not overflow */
     }
     for (int i = 0; i < stage->values.count; i++) {
         const Value *value = stage->values.items[i];
