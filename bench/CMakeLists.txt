@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c fields/*.c)
 
 add_library(beck_bench STATIC ${sources})
 target_include_directories(beck_bench PUBLIC ${PROJECT_SOURCE_DIR})

@@ -6,7 +6,8 @@ extern const Workload cg_dense_small, cg_dense_loop, cg_dense_large, cg_sparse_s
     cg_sparse_large, pi, option, black_scholes, kirchhoff, heat, nbody, triad, sgemm, dgemm,
     sgemm_1000, sgemm_4097, sgemm_deep, sgemm_batched, sgemv, sort, scan, record, tiny_plan, copy,
     fma_f32, fma_f64, heat_3d, kmeans, softmax, adi, minibatch, mandelbrot, lbm_2d, lbm_2d_stacked,
-    lbm_2d_slices, lbm_3d, wave_3d, multigrid, multigrid_rb, shock_tube, american;
+    lbm_2d_slices, lbm_3d, wave_3d, multigrid, multigrid_rb, shock_tube, american, shallow_water,
+    phase_field, elastic, ising, particles, filters;
 
 const Workload *const workloads[] = {
     &copy,
@@ -44,6 +45,12 @@ const Workload *const workloads[] = {
     &adi,
     &minibatch,
     &mandelbrot,
+    &shallow_water,
+    &phase_field,
+    &elastic,
+    &ising,
+    &particles,
+    &filters,
     &triad,
     &sgemm_1000,
     &sgemm_4097,

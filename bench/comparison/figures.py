@@ -8,6 +8,10 @@ Record = dict[str, Any]
 # Other spellings of a workload. They share its targets, and its run of the peers.
 SPELLINGS = {"lbm-2d-stacked": "lbm-2d", "lbm-2d-slices": "lbm-2d"}
 
+# Programs from other fields, which no target shaped. They aim for a mean, with none far behind.
+OTHER_FIELDS = ["shallow-water", "phase-field", "elastic", "ising", "particles", "filters"]
+OTHER_FIELDS_MEAN_TARGETS = {"gpu": 2.0, "cpu": 3.0}
+
 # The least ratio that each workload aims for.
 GPU_TARGETS = {
     "cg-dense-small": 1.2,
@@ -36,6 +40,7 @@ GPU_TARGETS = {
     "softmax": 1.0,
     "american": 1.8,
     "minibatch": 1.5,
+    **dict.fromkeys(OTHER_FIELDS, 0.9),
 }
 CPU_TARGETS = {
     **{name: 0.85 for name in GPU_TARGETS if name.startswith("cg-")},
@@ -51,6 +56,7 @@ CPU_TARGETS = {
     "mandelbrot": 0.7,
     "american": 3.0,
     "minibatch": 1.5,
+    **dict.fromkeys(OTHER_FIELDS, 0.9),
 }
 # The least share of the copy's bandwidth, for a read and a write of the state on each step.
 GPU_COPY_TARGETS = {"lbm-2d": 0.8}

@@ -8,6 +8,8 @@ from typing import NamedTuple
 from .figures import (
     CPU_MEAN_TARGET,
     OPENCL_TARGETS,
+    OTHER_FIELDS,
+    OTHER_FIELDS_MEAN_TARGETS,
     PROBES,
     Record,
     duration,
@@ -122,6 +124,10 @@ def means(records: list[Record]) -> Iterator[str]:
         goal = "" if rated[0]["on_gpu"] else f" (target {CPU_MEAN_TARGET:g})"
         mean = statistics.geometric_mean(aimed)
         yield f"Geometric mean of the {len(aimed)} ratios with a target: {mean:.2f}{goal}"
+    if others := [r["ratio"] for r in rated if r["workload"] in OTHER_FIELDS]:
+        least = OTHER_FIELDS_MEAN_TARGETS["gpu" if rated[0]["on_gpu"] else "cpu"]
+        mean = statistics.geometric_mean(others)
+        yield f"Geometric mean of the {len(others)} from other fields: {mean:.2f} (target {least:g})"
     if len(rated) > len(aimed):
         mean = statistics.geometric_mean(r["ratio"] for r in rated)
         yield f"Geometric mean of all {len(rated)} ratios but the ceilings': {mean:.2f}"

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from . import references, stepping
+from . import fields, references, stepping
 from .formulas import BATCH, LEARNING_RATE, RATE, SLOWNESS, SOFTENING, VOLATILITY, Array
 
 Run = Callable[[], Sequence[Array]]
@@ -25,6 +25,14 @@ class Case:
     inputs: Sequence[Array]
     error: Callable[..., Any]  # of the outputs
     tolerance: float
+
+
+@dataclass(frozen=True)
+class SteppedCase(Case):
+    """Its outputs are the last values of its first `changing` inputs."""
+
+    step: fields.Step
+    changing: int
 
 
 def uniform(seed: int, shape: Any, low: float = 0, high: float = 1, dtype: Any = np.float32) -> Any:
@@ -175,6 +183,73 @@ def american(n: int, steps: int) -> Case:
     return Case(n, steps, [], lambda price: (abs(price - exact) - 4e-4) * n**0.5 / 0.08, 5)
 
 
+def stepped_exactly(step: fields.Step, inputs: Sequence[Array], steps: int) -> Sequence[Array]:
+    start = [x.astype(np.float64) for x in inputs]
+    return fields.run(partial(step, fields.numpy_library()), start, steps)
+
+
+def grid_case(step: fields.Step, reach: int, inputs: list[Array], steps: int) -> Case:
+    """The check steps a square cut from a corner, of which each step spoils `reach` more layers."""
+    n, spoiled = len(inputs[0]), reach * steps
+    cut = max(n - 2 * spoiled - 64, 0)
+    exact = stepped_exactly(step, [x[: len(x) - cut, : x.shape[1] - cut] for x in inputs], steps)
+    sound = (slice(spoiled, n - cut - spoiled) if cut else slice(None),) * 2
+
+    def error(*found: Array) -> Any:
+        return np.max([abs(x[sound] - y[sound]).max() for x, y in zip(found, exact, strict=True)])
+
+    return SteppedCase(n, steps, inputs, error, 1e-4, step, len(exact))
+
+
+def shallow_water(n: int, steps: int) -> Case:
+    start = [uniform(1, (n, n), 0.9, 1.1, np.float64), np.zeros((n, n + 1)), np.zeros((n + 1, n))]
+    return grid_case(fields.shallow_water, 3, start, steps)
+
+
+def phase_field(n: int, steps: int) -> Case:
+    return grid_case(fields.phase_field, 2, [uniform(1, (n, n), -0.5, 0.5)], steps)
+
+
+def elastic(n: int, steps: int) -> Case:
+    ranges = [(-1, 1)] * 5 + [(0.15, 0.2)] * 3
+    inputs = [uniform(seed, (n, n), *bounds) for seed, bounds in enumerate(ranges)]
+    return grid_case(fields.elastic, 4, inputs, steps)
+
+
+def ising(n: int, steps: int) -> Case:
+    """The second input is the parity of a row or column. The error is as in ising.c."""
+
+    def error(spins: Array) -> Any:
+        return (abs(spins.mean() - fields.MAGNETISATION) - 1e-3) * n / 0.5
+
+    inputs = [np.ones((n, n), np.int32), (np.arange(n) % 2).astype(np.int32)]
+    return SteppedCase(n, steps, inputs, error, 5, fields.ising, 1)
+
+
+def particles(n: int, steps: int) -> Case:
+    start = [uniform(1, n, 0, fields.CELLS), uniform(2, n, -2, 2)]
+    exact = stepped_exactly(fields.particles, start, steps)
+
+    def error(x: Array, v: Array) -> Any:
+        apart = abs(x - exact[0])
+        return (np.minimum(apart, fields.CELLS - apart) + abs(v - exact[1])).mean()
+
+    return SteppedCase(n, steps, start, error, 2e-3, fields.particles, 2)
+
+
+def filters(n: int, steps: int) -> Case:
+    """The check filters a corner. Truncation may lose a level of the first output."""
+    picture = uniform(1, (n, n, 3), 0, 256).astype(np.uint8)
+    sharpened, edges = fields.filters(fields.numpy_library(), picture[:260, :260])
+    sound = slice(256), slice(256)
+
+    def error(levels: Array, gradient: Array) -> Any:
+        apart = abs(levels[sound].astype(np.int32) - sharpened[sound]).max() - 1
+        return np.max([apart, abs(gradient[sound] - edges[sound]).max()])
+
+    return Case(n, steps, [picture], error, 1e-2)
+
+
 def kmeans(n: int, steps: int) -> Case:
     """A gap in each of four features parts 16 clusters. Centres start at corners."""
     points = uniform(1, (n, 8))
@@ -310,6 +385,12 @@ WORKLOADS: dict[str, tuple[str, Callable[[int, int], Case]]] = {
     "adi": ("adi", adi),
     "minibatch": ("minibatch", minibatch),
     "mandelbrot": ("mandelbrot", mandelbrot),
+    "shallow-water": ("stepped", shallow_water),
+    "phase-field": ("stepped", phase_field),
+    "elastic": ("stepped", elastic),
+    "ising": ("stepped", ising),
+    "particles": ("stepped", particles),
+    "filters": ("filters", filters),
     "copy": ("copy", copy),
     "nbody": ("nbody", nbody),
     "triad": ("triad", triad),

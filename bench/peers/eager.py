@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from . import formulas, stepping
-from .cases import Case, Forms
+from . import fields, formulas, stepping
+from .cases import Case, Forms, SteppedCase
 from .formulas import Array
 from .stepping import RADIUS, RECEIVER_DEPTH, SOURCE_DEPTH, Fields
 
@@ -228,6 +228,13 @@ class NumpyPeer(EagerPeer, HostPeer):
     def shock_tube(self, case: Case, *start: Array) -> Forms:
         step = partial(stepping.runge_kutta_step, np, pad_edges)
         yield "loop", partial(stepping.iterate, step, start, case.steps)
+
+    def stepped(self, case: SteppedCase, *inputs: Array) -> Forms:
+        step = partial(case.step, fields.numpy_library())
+        yield "loop", partial(fields.run, step, inputs, case.steps)
+
+    def filters(self, case: Case, picture: Array) -> Forms:
+        yield "plain", partial(fields.filters, fields.numpy_library(), picture)
 
     def american(self, case: Case) -> Forms:
         mean, deviation = formulas.log_return(case.steps)

@@ -9,8 +9,8 @@ import jax.numpy as jnp
 import numpy as np
 from jax import lax
 
-from . import formulas, stepping
-from .cases import Case, Forms, Run
+from . import fields, formulas, stepping
+from .cases import Case, Forms, Run, SteppedCase
 from .formulas import BATCH, Array, CgState, Lines
 from .stepping import RADIUS, RECEIVER_DEPTH, SOURCE_DEPTH, Fields
 
@@ -44,8 +44,8 @@ def sweeps(sweep: Callable[[Array], Array], start: Array, steps: int) -> Forms:
 
 def apart(state: Fields, unroll: int) -> Fields:
     """XLA would fuse unrolled steps, and compute the earlier anew for each neighbour."""
-    fields: Fields = lax.optimization_barrier(list(state)) if unroll > 1 else list(state)
-    return fields
+    parted: Fields = lax.optimization_barrier(list(state)) if unroll > 1 else list(state)
+    return parted
 
 
 def iterate(step: Callable[[Fields], Fields], start: Fields, steps: int, unroll: int = 1) -> Fields:
@@ -69,6 +69,15 @@ def scan_states(
 
     states: Lines = lax.scan(body, start, tuple(inputs), reverse=reverse, unroll=unroll)[1]
     return states
+
+
+LIBRARY = fields.Library(
+    jnp,
+    jnp.astype,
+    partial(fields.numpy_pad, xp=jnp),
+    lambda cells, weights: jnp.bincount(cells, weights, length=fields.CELLS),
+    lambda x, trip: jax.random.uniform(jax.random.fold_in(jax.random.key(1), trip), x.shape),
+)
 
 
 class JaxPeer:
@@ -199,6 +208,21 @@ class JaxPeer:
         for unroll in (1, 8):
             run = partial(iterate, step, steps=case.steps, unroll=unroll)
             yield f"fori_loop by {unroll}", jitted(run, start)
+
+    def stepped(self, case: SteppedCase, *inputs: Array) -> Forms:
+        def run(unroll: int, *arrays: Array) -> Fields:
+            def body(trip: Array, state: Fields) -> Fields:
+                return apart(case.step(LIBRARY, [*state, *arrays[case.changing :]], trip), unroll)
+
+            start = list(arrays[: case.changing])
+            last: Fields = lax.fori_loop(0, case.steps, body, start, unroll=unroll)
+            return last
+
+        for unroll in (1, 2):
+            yield f"fori_loop by {unroll}", jitted(partial(run, unroll), *inputs)
+
+    def filters(self, case: Case, picture: Array) -> Forms:
+        yield "jit", jitted(partial(fields.filters, LIBRARY), picture)
 
     def american(self, case: Case) -> Forms:
         mean, deviation = formulas.log_return(case.steps)

@@ -6,8 +6,8 @@ from typing import Any
 
 import torch
 
-from . import formulas, stepping
-from .cases import CAPTURED, Case, Forms, Run
+from . import fields, formulas, stepping
+from .cases import CAPTURED, Case, Forms, Run, SteppedCase
 from .formulas import Array, CgState, Lines
 from .stepping import RADIUS, RECEIVER_DEPTH, SOURCE_DEPTH
 
@@ -36,6 +36,23 @@ def padded(u: Array, width: int = 1) -> Array:
 
 def pad_edges(u: Array) -> Array:
     return torch.nn.functional.pad(u[None], (1, 1) * u.dim(), mode="replicate")[0]
+
+
+def pad_plane(x: Array, rows: int, columns: int, mode: str) -> Array:
+    """PyTorch pads the last two axes of three."""
+    planes = x[None] if x.dim() == 2 else x.permute(2, 0, 1)
+    widths, mode = (columns, columns, rows, rows), "replicate" if mode == "edge" else mode
+    planes = torch.nn.functional.pad(planes, widths, mode)
+    return planes[0] if x.dim() == 2 else planes.permute(1, 2, 0)
+
+
+LIBRARY = fields.Library(
+    torch,
+    lambda x, dtype: x.to(dtype),
+    pad_plane,
+    lambda cells, weights: weights.new_zeros(fields.CELLS).index_add(0, cells, weights),
+    lambda x, _: torch.rand(x.shape, device=x.device),
+)
 
 
 class CompiledMultigrid(stepping.Multigrid):
@@ -217,6 +234,13 @@ class TorchPeer:
     def shock_tube(self, case: Case, *start: Array) -> Forms:
         step = compiled(lambda q: stepping.runge_kutta_step(torch, pad_edges, q))
         return self.forms(partial(stepping.iterate, step, list(start), case.steps))
+
+    def stepped(self, case: SteppedCase, *inputs: Array) -> Forms:
+        step = compiled(lambda arrays: case.step(LIBRARY, arrays, None))
+        return self.forms(partial(fields.run, lambda arrays, _: step(arrays), inputs, case.steps))
+
+    def filters(self, case: Case, picture: Array) -> Forms:
+        return self.forms(compiled(lambda: fields.filters(LIBRARY, picture)))
 
     def american(self, case: Case) -> Forms:
         step = compiled(lambda discount, value, row: formulas.exercise(torch, discount, value, row))
