@@ -151,7 +151,8 @@ const Command tune_command = {
     .details = "Shapes look like these. Without any, a few common ones are tuned.\n"
                "  2048  f64:1000x500x64  f32:100x32x32x32:nt    matrix products, as [Bx]MxNxK\n"
                "  sum:f32:4096x4096  column_sum:f64:100000x64   reductions\n"
-               "  spmv:f64:1000000x7  spmv_dot:f64:1000000x27   sparse products, as ROWSxENTRIES",
+               "  spmv:f64:1000000x7  spmv_dot:f64:1000000x27   sparse products, as ROWSxENTRIES\n"
+               "  stencil:4096x4096  stencil:f64:256x256x256    loops of a light stencil",
     .max_operands = ANY_NUMBER,
     .options =
         {

@@ -65,8 +65,11 @@ bool variant_is_valid(const Variant *variant, const Target *target, bk_dtype dty
 }
 
 bool variant_suits(const Variant *variant, const Target *target, const Work *work) {
-    return variant_is_valid(variant, target, work->dtype) &&
-           family_of(variant)->kinds & WORK_BIT(work->kind);
+    if (!variant_is_valid(variant, target, work->dtype))
+        return false;
+    const Family *family = family_of(variant);
+    return family->kinds & WORK_BIT(work->kind) &&
+           (!family->suits || family->suits(variant->values, work));
 }
 
 const char *variant_text(const Variant *variant, char text[VARIANT_TEXT_SIZE]) {

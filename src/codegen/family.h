@@ -35,6 +35,8 @@ typedef struct {
     int parameter_count;
     /* Whether these candidates go together, and fit the device. */
     bool (*is_valid)(const int16_t *values, const Target *target, bk_dtype dtype);
+    /* Whether they could do work of this size. NULL if all can. */
+    bool (*suits)(const int16_t *values, const Work *work);
 } Family;
 
 /* primitives/families.c lists them. */

@@ -29,6 +29,13 @@ typedef struct {
     int64_t extents[WORK_EXTENTS]; /* unused ones are 0 */
 } Work;
 
+static inline int work_rank(const Work *work) {
+    int rank = 0;
+    while (rank < WORK_EXTENTS && work->extents[rank])
+        rank++;
+    return rank;
+}
+
 bool work_equal(const Work *a, const Work *b);
 /* Work of one class shares a choice. Each extent goes to the nearest power of two. */
 Work work_class(const Work *work);

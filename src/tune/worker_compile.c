@@ -25,7 +25,9 @@ static bool draft_problem(Worker *worker, const Problem *problem, Drafts *drafts
     for (int i = 0; i < count; i++)
         nodes[i] = handles_find(&context->handles, results[i].id);
     Subgraph subgraph = {0};
-    bool made = subgraph_trace(&subgraph, context->graph, count, nodes, error);
+    bool made = nodes[0]->kind == NODE_FINAL
+                    ? subgraph_trace_loop(&subgraph, context->graph, nodes[0]->inputs[0], error)
+                    : subgraph_trace(&subgraph, context->graph, count, nodes, error);
     for (int i = 0; made && i < drafts->count; i++) {
         Target target = worker_target(worker, &drafts->variants[i]);
         made = plan_make(&drafts->plans[which][i], &subgraph, &target, error);
@@ -58,9 +60,11 @@ static void discard(Drafts *drafts) {
 
 static const Schedule *tunable_schedule(const Plan *plan) {
     static const Schedule none = {.work.kind = WORK_NONE};
-    for (int i = 0; i < plan->steps.count; i++)
-        if (plan->steps.items[i].schedule.work.kind != WORK_NONE)
-            return &plan->steps.items[i].schedule;
+    for (int i = 0; i < plan->steps.count; i++) {
+        const Schedule *schedule = &plan->steps.items[i].schedule;
+        if (schedule->work.kind != WORK_NONE && schedule->work.kind != WORK_SWEEP)
+            return schedule;
+    }
     return &none;
 }
 

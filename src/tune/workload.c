@@ -1,12 +1,14 @@
 #include "tune/workload.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/dtype.h"
 #include "base/numbers.h"
 
 enum { BATCHES, ROWS, COLUMNS, DEPTH };
 enum { MOST_ELEMENTS = INT32_MAX, DIAGONAL_SPACING = 61 };
+enum { STENCIL_TRIPS = 24 }; /* which every depth of a sweep divides */
 
 static bool is_sparse(const Work *work) {
     return work->kind == WORK_SPARSE || work->kind == WORK_SPARSE_SUM;
@@ -14,9 +16,11 @@ static bool is_sparse(const Work *work) {
 
 static double largest_array(const Work *work) {
     const int64_t *n = work->extents;
+    double all = 1;
+    for (int i = 0; i < work_rank(work); i++)
+        all *= (double)n[i];
     if (work->kind != WORK_PRODUCT)
-        return (double)n[0] * (double)n[1];
-    double all = (double)n[BATCHES] * (double)n[ROWS] * (double)n[COLUMNS] * (double)n[DEPTH];
+        return all;
     return all / (double)min_i64(n[ROWS], min_i64(n[COLUMNS], n[DEPTH]));
 }
 
@@ -41,7 +45,14 @@ Work workload_ragged(const Work *work, int which) {
         [WORK_SPARSE] = {{1237, 19}, {9001, 5}},
         [WORK_SPARSE_SUM] = {{1237, 19}, {9001, 5}},
     };
+    /* By rank. Fewer points would not be swept. */
+    static const int64_t grids[][RAGGED_COUNT][WORK_EXTENTS] = {
+        {{70001}, {131111}}, {{263, 269}, {37, 2311}}, {{37, 43, 47}, {33, 35, 131}}};
     Work ragged = *work;
+    if (work->kind == WORK_STENCIL) {
+        memcpy(ragged.extents, grids[work_rank(work) - 1][which], sizeof ragged.extents);
+        return ragged;
+    }
     for (int i = 0; i < WORK_EXTENTS; i++) {
         bool is_vector = work->kind == WORK_PRODUCT && i != BATCHES && work->extents[i] == 1;
         ragged.extents[i] = is_vector ? 1 : extents[work->kind][which][i];
@@ -87,7 +98,7 @@ static void fill_stencil(const Work *work, int64_t *starts, int32_t *columns, vo
     }
 }
 
-static bk_array stencil(bk_context cx, const Work *work) {
+static bk_array stencil_matrix(bk_context cx, const Work *work) {
     int64_t rows = work->extents[0];
     size_t room = (size_t)(rows * work->extents[1]);
     int64_t *starts = calloc((size_t)rows + 1, sizeof *starts);
@@ -109,19 +120,44 @@ static bk_array stencil(bk_context cx, const Work *work) {
 bk_array workload_matrix(bk_context cx, const Work *work, uint64_t seed) {
     if (work->kind == WORK_PRODUCT)
         return factor(cx, work, LEFT_TRANSPOSED, seed);
-    return is_sparse(work) ? stencil(cx, work) : (bk_array){0};
+    return is_sparse(work) ? stencil_matrix(cx, work) : (bk_array){0};
 }
 
 bk_array workload_operand(bk_context cx, const Work *work, uint64_t seed) {
-    const int64_t *n = work->extents;
     if (work->kind == WORK_PRODUCT)
         return factor(cx, work, RIGHT_TRANSPOSED, seed);
-    return random_array(cx, work->dtype, is_sparse(work) ? BK_SHAPE(n[0]) : BK_SHAPE(n[0], n[1]),
-                        seed);
+    bk_shape shape = {.rank = is_sparse(work) ? 1 : work_rank(work)};
+    memcpy(shape.dims, work->extents, (size_t)shape.rank * sizeof *shape.dims);
+    return random_array(cx, work->dtype, shape, seed);
+}
+
+/* Jacobi's sweeps with a zero boundary. Integers are left to wrap. */
+static bk_array relaxed(bk_array u, const Work *work) {
+    int rank = work_rank(work);
+    bk_scope scope = bk_enter(bk_context_of(u));
+    for (int trip = 0; trip < STENCIL_TRIPS; trip++) {
+        bk_array padded = bk_pad(u, BK_PAD_CONSTANT, 1);
+        for (int neighbour = 0; neighbour < 2 * rank; neighbour++) {
+            bk_range ranges[WORK_EXTENTS];
+            for (int axis = 0; axis < rank; axis++) {
+                int64_t start = axis == neighbour / 2 ? 2 * (neighbour % 2) : 1;
+                ranges[axis] = BK_RANGE(start, start + work->extents[axis]);
+            }
+            u = bk_add(u, bk_slice_at(BK_HERE, padded, rank, ranges));
+        }
+        if (dtype_is_float(work->dtype))
+            u = bk_mul(u, 1.0 / (2 * rank + 1));
+        bk_keep(scope, u);
+    }
+    return bk_leave(scope, u);
 }
 
 int workload_apply(const Work *work, bk_array matrix, bk_array operand,
                    bk_array results[WORKLOAD_RESULTS]) {
+    if (work->kind == WORK_STENCIL) {
+        results[0] = relaxed(operand, work);
+        return 1;
+    }
     if (work->kind == WORK_ROWS || work->kind == WORK_COLUMNS) {
         results[0] = bk_sum(operand, work->kind == WORK_ROWS);
         return 1;

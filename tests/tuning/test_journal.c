@@ -33,6 +33,7 @@ static void shapes_are_completed_and_classed(void **state) {
         {"column_sum:i64:70x9", "column_sum:i64:70x9", "column_sum:i64:64x8"},
         {"spmv:50", "spmv:f64:50x7", "spmv:f64:64x8"},
         {"spmv_dot:f32:50x27", "spmv_dot:f32:50x27", "spmv_dot:f32:64x32"},
+        {"stencil:300x70x1000", "stencil:f32:300x70x1000", "stencil:f32:256x64x1024"},
     };
     char text[WORK_TEXT_SIZE];
     for (int i = 0; i < COUNT_OF(cases); i++) {

@@ -69,6 +69,18 @@ static void a_search_stops_and_resumes(bk_context cx) {
     assert_true(second.after_seconds > 0 && second.after_seconds <= second.before_seconds);
 }
 
+static void a_stencil_is_tuned_as_a_sweep(bk_context cx) {
+    Tally tally = {0};
+    bk_tuning_result result;
+    bk_tune(cx, 1, (const char *[]){"stencil:300x500"},
+            &(bk_tuning_options){1e4, 1, true, count_trial, &tally}, &result);
+    assert_no_error(cx);
+    assert_string_equal(result.shape_class, "stencil:f32:256x512");
+    assert_non_null(strstr(result.after, "DEPTH="));
+    assert_int_equal(tally.trials, 2);
+    assert_int_equal(tally.faults, 0);
+}
+
 static void the_device_file_is_honoured(bk_context cx) {
     static const char name[] = "@Host@HOST\n";
     char text[128];
@@ -157,6 +169,7 @@ int main(void) {
     bk_configure("cache_dir", folder.text, NULL);
     const DeviceTest tests[] = {
         ON_CONFIGS(a_search_stops_and_resumes, CONFIGS_DEVICES),
+        ON_CONFIGS(a_stencil_is_tuned_as_a_sweep, CONFIGS_NATIVE),
         ON_CONFIGS(the_device_file_is_honoured, CONFIGS_HOST),
         ON_CONFIGS(bad_requests_change_nothing, CONFIGS_HOST),
         ON_EACH_KIND(a_tuned_product_moves_no_extra_byte),

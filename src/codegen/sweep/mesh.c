@@ -30,7 +30,8 @@ static void list_nodes(Mesh *mesh, const Fusion *fusion, Arena *arena) {
     }
 }
 
-/* A bad index is an error even where nothing looks, and a sweep makes the trips of one loop only. */
+/* A bad index is an error even where nothing looks, and a sweep makes the trips of one loop only.
+ */
 static bool has_unsuited_node(const Mesh *mesh, const Fusion *fusion) {
     const Node *own_trip = fusion->loop ? fusion->loop->inputs[LOOP_TRIP] : NULL;
     for (int n = 0; n < mesh->node_count; n++) {

@@ -42,21 +42,23 @@ static const SweepFamily *sweep_family(const Target *target) {
     return target->shape == SHAPE_CPU ? &cpu_sweep_family : &gpu_sweep_family;
 }
 
-static void consider(SweepChoice *best, Sweep *sweep, const Target *target, Variant variant) {
-    if (!variant_is_valid(&variant, target, BK_F32))
+static void consider(SweepChoice *best, Sweep *sweep, const Schedule *schedule, Variant variant) {
+    const Target *target = schedule->target;
+    if (!variant_suits(&variant, target, &schedule->work))
         return;
     double cycles = sweep_family(target)->cycles(sweep, target, variant.values) / sweep->depth;
     if (cycles < best->cycles)
         *best = (SweepChoice){sweep, variant, cycles};
 }
 
-static SweepChoice best_tiles(Sweep *sweep, const Target *target) {
+static SweepChoice best_tiles(Sweep *sweep, const Schedule *schedule) {
+    const Target *target = schedule->target;
     SweepChoice best = {.cycles = INFINITY};
     int depths = sweep_family(target)->family.parameters[SWEEP_DEPTH].count;
     for (int64_t number = 0; sweep && number < family_size(family_for(target)); number += depths) {
         Variant variant = family_member(family_for(target), number);
         variant.values[SWEEP_DEPTH] = (int16_t)sweep->depth;
-        consider(&best, sweep, target, variant);
+        consider(&best, sweep, schedule, variant);
     }
     return best;
 }
@@ -92,12 +94,13 @@ static Work work_of(const Fusion *fusion, const Sweep *trip) {
 }
 
 static SweepChoice best_depth(const Fusion *fusion, const Mesh *mesh, Sweep *trip,
-                              const Target *target, Arena *arena) {
+                              const Schedule *schedule, Arena *arena) {
+    const Target *target = schedule->target;
     const FamilyParameter *depths = &sweep_family(target)->family.parameters[SWEEP_DEPTH];
-    SweepChoice best = best_tiles(trip, target);
+    SweepChoice best = best_tiles(trip, schedule);
     for (int i = 1; fusion->loop && best.sweep && i < depths->count; i++) {
         SweepChoice deeper =
-            best_tiles(staged(fusion, mesh, depths->candidates[i], target, arena), target);
+            best_tiles(staged(fusion, mesh, depths->candidates[i], target, arena), schedule);
         bool is_forced = target->sweeps == SWEEP_ALWAYS && i == 1 && deeper.sweep;
         if (!is_forced && !(deeper.cycles < LEAST_GAIN_OF_DEPTH * best.cycles))
             break;
@@ -121,12 +124,12 @@ SweepChoice choose_sweep(const Fusion *fusion, int64_t longest_component, Schedu
         int depth = fusion->loop ? schedule->variant.values[SWEEP_DEPTH] : 1;
         Sweep *sweep = depth == 1 ? trip : staged(fusion, &mesh, depth, target, arena);
         if (sweep)
-            consider(&choice, sweep, target, schedule->variant);
+            consider(&choice, sweep, schedule, schedule->variant);
     }
     /* A tuned variant may not suit another stencil of its class. */
     schedule->is_tuned = choice.sweep != NULL;
     if (!choice.sweep)
-        choice = best_depth(fusion, &mesh, trip, target, arena);
+        choice = best_depth(fusion, &mesh, trip, schedule, arena);
     schedule->variant = choice.variant;
     return choice;
 }

@@ -45,6 +45,10 @@ static bool is_valid(const int16_t *values, const Target *target, bk_dtype dtype
     return target->shape == SHAPE_CPU;
 }
 
+static bool suits(const int16_t *values, const Work *work) {
+    return (work_rank(work) == MESH_AXES) == (values[SWEEP_HEIGHT] > 1);
+}
+
 static int words_of(const Line *line) {
     return (line->history + 1) * dtype_value_room(line->value->dtype) / 4;
 }
@@ -111,9 +115,8 @@ static double cycles(const Sweep *sweep, const Target *target, const int16_t *va
     Layout layout = lay_out(sweep, target, values);
     double plane = 0;
     int cost = 0;
-    bool fits = (mesh->rank == MESH_AXES) == (values[SWEEP_HEIGHT] > 1) &&
-                line_bytes(&layout) <= MOST_LINE_BYTES &&
-                mesh->periods[AXIS_ACROSS] >= layout.grain;
+    bool fits =
+        line_bytes(&layout) <= MOST_LINE_BYTES && mesh->periods[AXIS_ACROSS] >= layout.grain;
     for (int s = 0; s < sweep->stages.count; s++) {
         const Stage *stage = &sweep->stages.items[s];
         plane += stage_cycles(&layout, stage);
@@ -402,6 +405,6 @@ static void print(Sweep *sweep, Step *step) {
 }
 
 const SweepFamily cpu_sweep_family = {{"cached", WORK_BIT(WORK_STENCIL) | WORK_BIT(WORK_SWEEP),
-                                       parameters, COUNT_OF(parameters), is_valid},
+                                       parameters, COUNT_OF(parameters), is_valid, suits},
                                       cycles,
                                       print};

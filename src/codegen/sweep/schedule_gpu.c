@@ -56,6 +56,11 @@ static bool is_valid(const int16_t *values, const Target *target, bk_dtype dtype
            values[SWEEP_CELLS] * values[SWEEP_ROWS] <= MOST_POINTS;
 }
 
+static bool suits(const int16_t *values, const Work *work) {
+    return (work_rank(work) == MESH_AXES) == (values[SWEEP_WIDTH] > 0) &&
+           (work_rank(work) > 1 || values[SWEEP_ROWS] + values[SWEEP_AHEAD] == 1);
+}
+
 static int words_of(const Line *line) {
     return dtype_value_room(line->value->dtype) / 4;
 }
@@ -123,8 +128,7 @@ static bool lay_out(Layout *layout, const Sweep *sweep, const Target *target,
     layout->height = layout->group * layout->cells / layout->width;
     int64_t across = layout->width - range_length(reach[AXIS_ACROSS]) + 1;
     int64_t down = layout->height - range_length(reach[AXIS_DOWN]) + 1;
-    if ((mesh->rank == MESH_AXES) != (values[SWEEP_WIDTH] > 0) || down < 1 ||
-        across < SECTOR_ELEMENTS || (mesh->rank == 1 && layout->rows + layout->ahead > 1))
+    if (down < 1 || across < SECTOR_ELEMENTS)
         return false;
     for (int s = 0; s < sweep->stages.count; s++)
         if (abs(sweep->stages.items[s].lag) + max_i64(layout->ahead, layout->rows - 1) >=
@@ -411,6 +415,6 @@ static void print(Sweep *sweep, Step *step) {
 }
 
 const SweepFamily gpu_sweep_family = {{"marching", WORK_BIT(WORK_STENCIL) | WORK_BIT(WORK_SWEEP),
-                                       parameters, COUNT_OF(parameters), is_valid},
+                                       parameters, COUNT_OF(parameters), is_valid, suits},
                                       cycles,
                                       print};

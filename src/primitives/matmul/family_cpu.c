@@ -153,7 +153,7 @@ static void print(Printer *printer, const Tiling *tiling) {
 }
 
 const ProductFamily packed_family = {
-    {"packed", WORK_BIT(WORK_PRODUCT), parameters, COUNT_OF(parameters), is_valid},
+    {"packed", WORK_BIT(WORK_PRODUCT), parameters, COUNT_OF(parameters), is_valid, NULL},
     suggest,
     choose_tiles,
     print};

@@ -181,12 +181,12 @@ static void print(Printer *printer, const Tiling *tiling) {
 }
 
 const ProductFamily tiled_family = {
-    {"tiled", WORK_BIT(WORK_PRODUCT), tiled_parameters, COUNT, tiled_is_valid},
+    {"tiled", WORK_BIT(WORK_PRODUCT), tiled_parameters, COUNT, tiled_is_valid, NULL},
     tiled_suggest,
     choose_tiles,
     print};
 const ProductFamily tensor_family = {
-    {"tensor", WORK_BIT(WORK_PRODUCT), tensor_parameters, COUNT, tensor_is_valid},
+    {"tensor", WORK_BIT(WORK_PRODUCT), tensor_parameters, COUNT, tensor_is_valid, NULL},
     tensor_suggest,
     choose_tiles,
     print};
