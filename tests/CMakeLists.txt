@@ -10,7 +10,8 @@ target_link_libraries(beck_test_support PUBLIC beck_internal ${CMOCKA_LIBRARY})
 
 # These are left to ./dev slow, so that ./dev test takes under ten minutes on two cores.
 set(slow_tests
-    elementary_fast_math random_programs_drivers test_algorithm_kernels test_cg_devices test_doctor
+    elementary_fast_math random_programs_drivers random_stencils_drivers
+    test_algorithm_kernels test_cg_devices test_doctor
     test_failing_calls test_field_growth test_launch_variants test_miscompiles test_op_matrix
     test_packages test_ranks test_tune_command test_vector_code)
 
@@ -56,14 +57,17 @@ function(beck_test name)
   beck_add_test(${name} ${name})
 endfunction()
 
-# beck_oclgrind_test(PROGRAM [FILTER pattern] [ARGUMENTS ...]) runs a program of beck_test under
-# Oclgrind's race and bounds checks, as the test PROGRAM_oclgrind. FILTER is BECK_TEST_FILTER.
-function(beck_oclgrind_test program)
-  cmake_parse_arguments(TEST "" "FILTER" "ARGUMENTS" ${ARGN})
-  beck_add_test(${program}_oclgrind ${PROJECT_SOURCE_DIR}/tests/support/oclgrind.sh
-                $<TARGET_FILE:${program}> ${TEST_ARGUMENTS})
-  set_property(TEST ${program}_oclgrind APPEND PROPERTY ENVIRONMENT BECK_TEST_FILTER=${TEST_FILTER})
-  set_property(TEST ${program}_oclgrind PROPERTY LABELS oclgrind)
+# beck_oclgrind_test(NAME [PROGRAM other] [FILTER pattern] [ARGUMENTS ...]) runs a program of
+# beck_test under Oclgrind's race and bounds checks, as NAME_oclgrind. FILTER is BECK_TEST_FILTER.
+function(beck_oclgrind_test name)
+  cmake_parse_arguments(TEST "" "PROGRAM;FILTER" "ARGUMENTS" ${ARGN})
+  if(NOT TEST_PROGRAM)
+    set(TEST_PROGRAM ${name})
+  endif()
+  beck_add_test(${name}_oclgrind ${PROJECT_SOURCE_DIR}/tests/support/oclgrind.sh
+                $<TARGET_FILE:${TEST_PROGRAM}> ${TEST_ARGUMENTS})
+  set_property(TEST ${name}_oclgrind APPEND PROPERTY ENVIRONMENT BECK_TEST_FILTER=${TEST_FILTER})
+  set_property(TEST ${name}_oclgrind PROPERTY LABELS oclgrind)
 endfunction()
 
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)

@@ -28,10 +28,11 @@ static void close_or_give_up(bk_context cx) {
     bk_close(cx);
 }
 
+/* The interpreter leaves a plain loop as it is. */
 static void run_work(Work work) {
     for (int which = 0; which < RAGGED_COUNT; which++) {
         Work ragged = workload_ragged(&work, which);
-        bk_context cx = open_ref();
+        bk_context cx = work.kind == WORK_STENCIL ? bk_open("cpu") : open_ref();
         bk_array results[WORKLOAD_RESULTS];
         int count = workload_apply(&ragged, workload_matrix(cx, &ragged, 1),
                                    workload_operand(cx, &ragged, 2), results);
@@ -68,9 +69,15 @@ static void run_family(FamilyId id, Work work) {
 static void run_families(void) {
     recorder.purpose = "family";
     for (FamilyId id = NO_FAMILY + 1; id < FAMILY_END; id++)
-        for (WorkKind kind = WORK_NONE + 1; kind < WORK_END; kind++)
+        for (WorkKind kind = WORK_NONE + 1; kind < WORK_STENCIL; kind++)
             for (bk_dtype dtype = BK_F32; dtype <= BK_F64; dtype++)
                 run_family(id, (Work){.kind = kind, .dtype = dtype});
+    recorder.purpose = "sweep";
+    recorder.gpu.sweeps = SWEEP_ALWAYS;
+    run_work((Work){WORK_STENCIL, BK_F64, .extents = {1}});
+    run_work((Work){WORK_STENCIL, BK_F32, .extents = {1, 1}});
+    run_work((Work){WORK_STENCIL, BK_F32, .extents = {1, 1, 1}});
+    recorder.gpu.sweeps = SWEEP_AUTO;
 }
 
 /* A random program whose second step is of this form. */

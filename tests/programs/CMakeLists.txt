@@ -13,7 +13,11 @@ beck_add_test(random_programs_auto random_programs --devices auto --seed 3001 --
 beck_add_test(random_loops_auto random_programs --loops --devices auto --seed 4001 --count 40)
 beck_add_test(random_loops_ref random_programs --loops --devices ref --count 30)
 beck_add_test(random_loops_cpu random_programs --loops --steps 1 --devices cpu --seed 100090 --count 12)
+beck_add_test(random_stencils_cpu random_programs --stencils --devices cpu --seed 5001 --count 12)
+beck_add_test(random_stencils_drivers random_programs --stencils --devices opencl,cuda --seed 6001 --count 3)
 beck_oclgrind_test(random_programs ARGUMENTS --seed 2001 --count 20 --elements 9000)
+beck_oclgrind_test(random_stencils PROGRAM random_programs
+                   ARGUMENTS --stencils --seed 7001 --count 4 --elements 4000)
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 beck_add_test(test_detection ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/test_detection.py

@@ -74,8 +74,8 @@ typedef struct {
 typedef struct {
     int steps;
     int64_t elements;
-    int trips;  /* or 0 for any number */
-    bool loops; /* whether every program has one */
+    int trips;     /* or 0 for any number */
+    bool loops;    /* whether every program has one */
     bool stencils; /* whether every program is a scheme of those: stencil.h */
 } ProgramLimits;
 

@@ -86,13 +86,19 @@ static void set_option(Campaign *campaign, int option) {
 }
 
 static Campaign parse_options(int argc, char **argv) {
-    static const struct option options[] = {
-        {"seed", required_argument, NULL, 's'},     {"count", required_argument, NULL, 'n'},
-        {"seconds", required_argument, NULL, 't'},  {"devices", required_argument, NULL, 'd'},
-        {"jobs", required_argument, NULL, 'j'},     {"steps", required_argument, NULL, 'p'},
-        {"elements", required_argument, NULL, 'e'}, {"shrink", required_argument, NULL, 'k'},
-        {"failures", required_argument, NULL, 'f'}, {"loops", no_argument, NULL, 'o'},
-        {"stencils", no_argument, NULL, 'w'}, {"list", no_argument, NULL, 'l'},           {0}};
+    static const struct option options[] = {{"seed", required_argument, NULL, 's'},
+                                            {"count", required_argument, NULL, 'n'},
+                                            {"seconds", required_argument, NULL, 't'},
+                                            {"devices", required_argument, NULL, 'd'},
+                                            {"jobs", required_argument, NULL, 'j'},
+                                            {"steps", required_argument, NULL, 'p'},
+                                            {"elements", required_argument, NULL, 'e'},
+                                            {"shrink", required_argument, NULL, 'k'},
+                                            {"failures", required_argument, NULL, 'f'},
+                                            {"loops", no_argument, NULL, 'o'},
+                                            {"stencils", no_argument, NULL, 'w'},
+                                            {"list", no_argument, NULL, 'l'},
+                                            {0}};
     Campaign campaign = {.seed = 1,
                          .devices = configs_filter(),
                          .jobs = 1,

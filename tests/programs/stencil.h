@@ -24,7 +24,7 @@ typedef struct {
     Field fields[MAX_FIELDS];
     bk_array arrays[STENCIL_VARIABLES];
     int trip;
-    int temporaries; /* named so far */
+    int temporaries;   /* named so far */
     Dice dice, values; /* of the statement in hand */
 } Scheme;
 

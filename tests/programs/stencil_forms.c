@@ -240,8 +240,8 @@ static void make_trips(Scheme *scheme) {
     Run *run = scheme->run;
     bool is_chain = dice_chance(run->dice, 35);
     int statements = (int)dice_between(run->dice, scheme->field_count, MOST_STATEMENTS);
-    int trips = (int)(is_chain ? dice_between(run->dice, 1, 3)
-                               : dice_between(run->dice, 7, MOST_TRIPS));
+    int trips =
+        (int)(is_chain ? dice_between(run->dice, 1, 3) : dice_between(run->dice, 7, MOST_TRIPS));
     run->step->trips = trips = (int)min_i64(trips, run->step->trips);
     trips -= trips > 6 ? run->pass : 0;
     Listing *listing = run->listing;

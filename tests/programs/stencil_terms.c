@@ -84,9 +84,9 @@ Value draw_amplitude(Scheme *scheme, bk_dtype dtype) {
     }
     int phase = dice_below(&scheme->values, 50), period = dtype == BK_BOOL ? 2 : 101;
     int amplitude = (scheme->trip + phase) % period;
-    return scheme_name(scheme, bk_scalar(scheme->run->cx, dtype, amplitude),
-                       code("bk_scalar(cx, %s, (trip + %d) %% %d)", code_of_dtype(dtype).text,
-                            phase, period));
+    return scheme_name(
+        scheme, bk_scalar(scheme->run->cx, dtype, amplitude),
+        code("bk_scalar(cx, %s, (trip + %d) %% %d)", code_of_dtype(dtype).text, phase, period));
 }
 
 /* Its ghost cells come from its own ends, or from the far ones. */

@@ -5,7 +5,8 @@
 
 enum { SHORTEST_MESH_AXIS = 33 };
 
-/* Sweeps whatever can be swept, and for most seeds with a random variant for meshes of this rank. */
+/* Sweeps whatever can be swept, and for most seeds with a random variant for meshes of this rank.
+ */
 void force_sweeps(bk_context cx, uint64_t seed, int rank);
 
 /* Steps of the context's plans. */

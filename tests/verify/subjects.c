@@ -199,6 +199,17 @@ static bk_array while_loop(bk_context cx, int64_t n) {
     return x;
 }
 
+/* Only its last point holds 3. */
+static bk_array swept_loop(bk_context cx, int64_t n) {
+    bk_scope scope = bk_enter(cx);
+    bk_array u = bk_set_slice(positive(cx, square(n), 1), 3, BK_AT(-1), BK_AT(-1));
+    for (int trip = 0; trip < TRIPS; trip++) {
+        u = bk_add(bk_mul(u, 0.5), bk_mul(bk_add(bk_roll(u, 1, 0), bk_roll(u, -1, 1)), 0.25));
+        bk_keep(scope, u);
+    }
+    return bk_leave(scope, u);
+}
+
 #define SUBJECT(name) \
     { #name, name }
 const Subject subjects[] = {
@@ -208,7 +219,8 @@ const Subject subjects[] = {
     SUBJECT(sparse_wide),   SUBJECT(matmul),     SUBJECT(scan),         SUBJECT(sort),
     SUBJECT(wide_sort),     SUBJECT(compact),    SUBJECT(scatter),      SUBJECT(scatter_add),
     SUBJECT(counting_loop), SUBJECT(outer),      SUBJECT(secrets),      SUBJECT(running_max),
-    SUBJECT(sorted_rows),   SUBJECT(doubling),   SUBJECT(centred_rows), SUBJECT(while_loop)};
+    SUBJECT(sorted_rows),   SUBJECT(doubling),   SUBJECT(centred_rows), SUBJECT(while_loop),
+    SUBJECT(swept_loop)};
 const int subject_count = sizeof subjects / sizeof *subjects;
 
 const Subject *subject_named(const char *name) {

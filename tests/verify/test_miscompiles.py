@@ -143,6 +143,12 @@ class Faults(Case):
         self.expect("right", "times_zero", 1000, BECK_VERIFY="off")
         self.expect_caught("refused", "times_zero", 1000)
 
+    def test_a_sweep_that_reads_the_wrong_row(self):
+        self.inject(replace("planes - age) % planes", "planes - age / (1 + MISCOMPILE)) % planes"))
+        self.expect("wrong", "swept_loop", 600000, BECK_VERIFY="off")
+        self.expect_caught("right", "swept_loop", 600000, BECK_DEVICE="auto")
+        self.assertRegex(self.log, "kernel sweep gives wrong bits.*on synthetic data")
+
     def test_templates(self):
         faults = {
             "matmul": replace("return total;", "return total * 2;"),
@@ -197,6 +203,13 @@ class Samples(Case):
         )
         self.expect_caught("right", "in_place", 1000000)
         self.assertIn("program's data", self.log)
+        self.check_reproducer()
+
+    def test_the_trips_of_a_sweep(self):
+        self.inject(multiply_wrong_for(3) | CURABLE)
+        self.expect("wrong", "swept_loop", 600000, BECK_VERIFY="off")
+        self.expect_caught("right", "swept_loop", 600000, **WITH_DATA)
+        self.assertRegex(self.log, "kernel sweep gives wrong bits.*program's data")
         self.check_reproducer()
 
     def test_blocks_of_a_long_sum(self):
