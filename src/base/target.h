@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/numbers.h"
 #include "base/variant.h"
 
 typedef enum { DIALECT_C, DIALECT_OPENCL, DIALECT_CUDA } Dialect;
@@ -44,6 +45,15 @@ static inline int target_argument_limit(const Target *target) {
  * one group. */
 static inline bool target_can_join(const Target *target) {
     return target->shape == SHAPE_GPU;
+}
+
+static inline Target target_for_joining(const Target *target) {
+    enum { JOINED_GROUP_SIZE = 512 };
+    Target joining = *target;
+    joining.joins_steps = true;
+    joining.group_size =
+        (int32_t)min_i64(JOINED_GROUP_SIZE, power_of_two_above(target->max_group_size + 1) / 2);
+    return joining;
 }
 
 /* OpenCL's compilers take far longer over a joined kernel, so only what recurs often repays one. */

@@ -3,8 +3,10 @@
 
 #include "graph/node.h"
 
-/* A loop makes so many trips that it repays a larger kernel. */
-enum { MAX_PHASES = 6, MAX_PHASES_IN_LOOP = 48 };
+enum {
+    MAX_PHASES = 48,
+    SMALL_ARRAY = 1 << 14 /* one group goes through so many elements in the time of a launch */
+};
 
 typedef enum {
     JOIN_NONE, /* there is one phase */

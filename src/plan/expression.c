@@ -5,10 +5,12 @@ Size node_size(const Node *node) {
     return (Size){.arguments = node->kind == NODE_VIEW, .cost = copies * node_cost(node)};
 }
 
-static bool passes_index_on(const Node *node, const Node *input) {
+/* A view's inputs after its source are broadcast to it. */
+static bool passes_index_on(const Node *node, int place) {
+    const Node *input = node->inputs[place];
     if (node_is_long_reduction(node))
         return input->count == node->count * node_term_count(node);
-    return (node_is_pointwise(node) || node->kind == NODE_RESHAPE) && input->count == node->count;
+    return (node_is_pointwise(node) || node->kind == NODE_RESHAPE || (node->kind == NODE_VIEW && place > 0)) && input->count == node->count;
 }
 
 /* A walk marks a node with twice its own number, plus 1 once any path to it is not aligned. */
@@ -16,7 +18,7 @@ static void reach_inputs(Planner *planner, const Node *node, bool is_aligned) {
     Expression *expression = &planner->expression;
     for (int i = 0; i < node->input_count; i++) {
         const Node *input = node->inputs[i];
-        Read read = {input->number, is_aligned && passes_index_on(node, input)};
+        Read read = {input->number, is_aligned && passes_index_on(node, i)};
         int *mark = &planner->marks[read.node], wanted = 2 * planner->walks + !read.is_aligned;
         if (*mark >= wanted)
             continue;

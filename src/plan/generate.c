@@ -128,13 +128,13 @@ static bool generate_rows(PhasedKernel *kernel, const Fusion *fusions, Step *ste
 }
 
 /* Only the phases' schedules show where the arrays can lie, and their text then has to say. */
-static bool generate_trip(PhasedKernel *kernel, const Fusion *fusions, Step *step) {
+static bool generate_in_turn(PhasedKernel *kernel, const Fusion *fusions, Step *step) {
     if (!generate_phases(kernel, fusions, step))
         return false;
     if (!kernel->is_pool_in_group)
         return true;
-    bool *is_in_group = ARENA_NEW(kernel->arena, bool, kernel->loop->number);
-    for (int n = 0; n < kernel->loop->number; n++)
+    bool *is_in_group = ARENA_NEW(kernel->arena, bool, kernel->node_count);
+    for (int n = 0; n < kernel->node_count; n++)
         is_in_group[n] =
             kernel->home_of[n] != NO_HOME && !kernel->homes.items[kernel->home_of[n]].is_output;
     Fusion *housed = copy_fusions(kernel, fusions);
@@ -145,11 +145,11 @@ static bool generate_trip(PhasedKernel *kernel, const Fusion *fusions, Step *ste
 
 bool generate_kernel(const KernelForm *form, const Fusion *fusions, const Node *resident_loop,
                      Arena *scratch, Step *step) {
-    if (form->phase_count > (resident_loop ? MAX_PHASES_IN_LOOP : MAX_PHASES))
+    if (form->phase_count > MAX_PHASES)
         return false;
     PhasedKernel kernel = {.arena = scratch, .form = *form, .loop = resident_loop};
     const Step empty = *step;
-    bool has_phases = resident_loop                ? generate_trip(&kernel, fusions, step)
+    bool has_phases = form->joining == JOIN_GRID ? generate_in_turn(&kernel, fusions, step)
                       : form->joining == JOIN_ROWS ? generate_rows(&kernel, fusions, step)
                                                    : generate_phases(&kernel, fusions, step);
     if (!(has_phases && print_phases(&kernel, step)) &&

@@ -27,7 +27,6 @@ typedef struct {
     int group;
     Role role;
     bool is_read;        /* by any stored node */
-    bool is_read_abroad; /* by one of another group */
 } Note;
 
 typedef struct {
@@ -168,7 +167,7 @@ static void join(Grouping *grouping, const Node *node, const Domain *domain,
                  const Expression *expression, const Offer *offer) {
     Fusion *fusion = &grouping->planner->groups.items[offer->group];
     Tally *tally = &grouping->tallies.items[offer->group];
-    LIST_PUSH(grouping->planner->arena, fusion->members, (Member){node, offer->role, false});
+    LIST_PUSH(grouping->planner->arena, fusion->members, (Member){.node = node, .role = offer->role});
     grouping->notes[node->number].group = offer->group;
     grouping->notes[node->number].role = offer->role;
     if (offer->role == ROLE_REDUCTION) {
@@ -182,9 +181,9 @@ static void join(Grouping *grouping, const Node *node, const Domain *domain,
     for (int i = 0; i < expression->inlined.count; i++)
         touch(tally, expression->inlined.items[i]);
     for (int i = 0; i < expression->reads.count; i++) {
-        Note *read = &grouping->notes[expression->reads.items[i].node];
-        read->is_read_abroad |= read->group != offer->group;
-        touch(tally, expression->reads.items[i].node);
+        int read = expression->reads.items[i].node, *last = &grouping->planner->last_readers[read];
+        *last = (int)max_i64(*last, offer->group);
+        touch(tally, read);
     }
 }
 
@@ -287,14 +286,14 @@ void form_groups(Planner *planner) {
     Grouping grouping = {.planner = planner,
                          .notes =
                              ARENA_NEW(planner->arena, Note, planner->subgraph->entries.count)};
+    planner->last_readers = ARENA_NEW(planner->arena, int, planner->subgraph->entries.count);
     find_readers(&grouping);
     place_all(&grouping);
     for (int group = 0; group < planner->groups.count; group++) {
         Fusion *fusion = &planner->groups.items[group];
         for (int i = 0; i < fusion->members.count; i++) {
             Member *member = &fusion->members.items[i];
-            member->is_output = is_root(&grouping, member->node) ||
-                                grouping.notes[member->node->number].is_read_abroad;
+            member->is_output = planner_outlasts(planner, member->node, group + 1);
         }
     }
 }

@@ -67,7 +67,7 @@ Fusion loop_fusion(const Node *loop, const bool *is_stored, Arena *arena) {
     Fusion fusion = {.domain.shape = points, .is_stored = is_stored, .loop = loop};
     for (int place = 0; place < loop_width(loop); place++)
         if (loop->finals[place])
-            LIST_PUSH(arena, fusion.members, (Member){loop->finals[place], ROLE_BODY, true});
+            LIST_PUSH(arena, fusion.members, (Member){loop->finals[place], ROLE_BODY, .is_output = true});
     return fusion;
 }
 

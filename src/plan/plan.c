@@ -7,7 +7,8 @@
 #include "plan/planner.h"
 #include "plan/sweeps.h"
 
-enum { JOINED_GROUP_SIZE = 512 };
+/* Outside a loop, a longer plan is joined only in its small stretches. */
+enum { MOST_JOINED_STEPS = 6 };
 
 typedef struct {
     Plan *plan;
@@ -17,6 +18,7 @@ typedef struct {
     PlanInspector inspector; /* or NULL */
     void *inspector_state;
     Planner planner; /* of the last attempt */
+    bool joins_stretches;
 } Job;
 
 static Planner group_nodes(Job *job, const Subgraph *subgraph, const bool *is_given, Size budget) {
@@ -44,7 +46,11 @@ static bool try_budget(Job *job, Size budget) {
         const Fusion *fusion = &planner.groups.items[i];
         Step step = {
             .schedule = {.arena = &plan->arena, .target = &plan->target, .tuning = plan->tuning}};
-        taken = generate_row_passes(&planner, i, &step);
+        if (target_can_join(&plan->target) && !plan->has_stretch)
+            plan->has_stretch = stretch_length(&planner, i) > 0;
+        taken = job->joins_stretches ? generate_stretch(&planner, i, &job->step_scratch, &step) : 0;
+        if (taken == 0)
+            taken = generate_row_passes(&planner, i, &step);
         if (taken == 0)
             taken = generate_stencil_chain(&planner, i, &job->step_scratch, &step);
         if (taken == 0 && node_is_own_step(fusion->members.items[0].node))
@@ -90,12 +96,11 @@ static bool try_joined(Job *job, const Subgraph *subgraph, const bool *is_given)
     Target *target = &plan->target;
     Target usual = *target;
     usual.joins_steps = false;
-    target->group_size =
-        (int32_t)min_i64(JOINED_GROUP_SIZE, power_of_two_above(target->max_group_size + 1) / 2);
+    *target = target_for_joining(target);
     Planner planner = group_nodes(job, subgraph, is_given, usual_budget(target));
     KernelForm form = {.joining = JOIN_GRID, .phase_count = planner.groups.count};
     Step step = {.schedule = {.arena = &plan->arena, .target = target}};
-    if (form.phase_count == 0 ||
+    if (form.phase_count == 0 || (!subgraph->loop && form.phase_count > MOST_JOINED_STEPS) ||
         !generate_kernel(&form, planner.groups.items, subgraph->loop, &job->scratch, &step)) {
         *target = usual;
         return false;
@@ -106,7 +111,11 @@ static bool try_joined(Job *job, const Subgraph *subgraph, const bool *is_given)
 
 static bool make_joined(void *state, bk_error *error) {
     Job *job = state;
-    return try_joined(job, job->subgraph, NULL) || make(job, error);
+    if (job->subgraph->work < SMALL_WORK && try_joined(job, job->subgraph, NULL))
+        return true;
+    job->plan->target.joins_steps = false; /* so that the other steps keep their kernels */
+    job->joins_stretches = true;
+    return make(job, error);
 }
 
 static Obstacle try_fused_loop(Job *job) {
@@ -179,8 +188,8 @@ static bool is_small_loop(const Subgraph *subgraph) {
 bool plan_might_join(const Plan *plan, const Subgraph *subgraph) {
     if (subgraph->loop)
         return plan->strategy == STRATEGY_REPLAYED && is_small_loop(subgraph);
-    return plan->steps.count > 1 && plan->steps.count <= MAX_PHASES &&
-           target_can_join(&plan->target) && subgraph->work < SMALL_WORK;
+    return plan->has_stretch || (plan->steps.count > 1 && plan->steps.count <= MOST_JOINED_STEPS &&
+           target_can_join(&plan->target) && subgraph->work < SMALL_WORK);
 }
 
 static bool rehearse_resident(void *state, bk_error *error) {

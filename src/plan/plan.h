@@ -10,6 +10,7 @@ typedef struct {
     Target target;
     const Tuning *tuning; /* the caller may set it for plan_make */
     LIST(Step) steps;
+    bool has_stretch; /* of small steps, which `joins_steps` would make one */
 
     /* Of a loop. One that is replayed has no steps. */
     LoopStrategy strategy;

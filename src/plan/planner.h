@@ -38,8 +38,7 @@ typedef struct Planner {
     LIST(Fusion) groups;      /* in the order they run */
     LIST(FusionBreak) breaks; /* one for each group */
     IntList steps;            /* likewise: the step that it became, or became a pass of */
-
-    const int *last_readers; /* sweeps.c's, once it needs them */
+    int *last_readers; /* by node: the last group that reads it */
 
     /* The expression walk's. */
     Expression expression;
@@ -54,6 +53,12 @@ static inline const Node *planner_node(const Planner *planner, int number) {
 
 static inline bool planner_may_store(const Planner *planner, const Node *node) {
     return planner->is_given || !node->open_loops;
+}
+
+/* Whether a member is needed once the groups before `end` have run. */
+static inline bool planner_outlasts(const Planner *planner, const Node *member, int end) {
+    return planner->subgraph->entries.items[member->number].is_root ||
+           planner->last_readers[member->number] >= end;
 }
 
 static inline bool size_fits(Size size, Size budget) {
@@ -76,3 +81,7 @@ void form_groups(Planner *planner);
 /* Makes one step of the groups from `first` on that pass over the same rows in turn, as those of a
  * softmax do. Returns how many it took, or 0. */
 int generate_row_passes(const Planner *planner, int first, Step *step);
+/* How many small groups from `first` on might be one kernel, or 0 if too few. */
+int stretch_length(Planner *planner, int first);
+/* Makes one step of as many of those as it can. Returns how many it took, or 0. */
+int generate_stretch(Planner *planner, int first, Arena *scratch, Step *step);

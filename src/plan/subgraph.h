@@ -60,7 +60,7 @@ static inline bool node_is_call(const Node *node) {
     return (node->kind == NODE_KERNEL || node->kind == NODE_LOOP) && !node->open_loops;
 }
 
-/* Whether a node is large, and larger than any array that it is computed from. */
+/* Whether a node is large, and larger by more than a pad than any array that it comes from. */
 static inline bool node_is_expansion(const Node *node) {
-    return node->count > node->footprint && node->count > (1 << 20);
+    return node->count - node->count / 4 > node->footprint && node->count > (1 << 20);
 }

@@ -61,26 +61,9 @@ static bool suits_a_sweep(const Fusion *group) {
     return true;
 }
 
-/* The number of the last group that reads each node. */
-static const int *last_readers(Planner *planner) {
-    if (planner->last_readers)
-        return planner->last_readers;
-    int *readers = ARENA_NEW(planner->arena, int, planner->subgraph->entries.count);
-    for (int group = 0; group < planner->groups.count; group++) {
-        const Fusion *fusion = &planner->groups.items[group];
-        for (int m = 0; m < fusion->members.count; m++) {
-            const Expression *expression = expression_of(planner, fusion->members.items[m].node);
-            for (int i = 0; i < expression->reads.count; i++)
-                readers[expression->reads.items[i].node] = group;
-        }
-    }
-    return planner->last_readers = readers;
-}
-
 static bool outlasts(const Chain *chain, int length, const Node *member) {
-    Planner *planner = chain->planner;
-    return planner->subgraph->entries.items[member->number].is_root ||
-           last_readers(planner)[member->number] >= chain->groups - planner->groups.items + length;
+    int first = (int)(chain->groups - chain->planner->groups.items);
+    return planner_outlasts(chain->planner, member, first + length);
 }
 
 /* `seen_in` holds, by node, 1 + the last link that read or computed it. Returns the bytes that no
@@ -165,7 +148,7 @@ static Fusion fusion_of(const Chain *chain, int length, Arena *arena) {
         for (int m = 0; m < group->members.count; m++) {
             const Node *node = group->members.items[m].node;
             LIST_PUSH(arena, fusion.members,
-                      (Member){node, ROLE_BODY, outlasts(chain, length, node)});
+                      (Member){node, ROLE_BODY, .is_output = outlasts(chain, length, node)});
         }
     }
     return fusion;

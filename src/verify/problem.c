@@ -155,9 +155,9 @@ bool problem_solve(Problem *problem, bk_error *error) {
     return is_solved;
 }
 
-static bool is_written(const Problem *problem, int number) {
-    for (int i = 0; i < problem->written.count; i++)
-        if (problem->written.items[i] == number)
+static bool is_listed(const IntList *numbers, const Node *node) {
+    for (int i = 0; i < numbers->count; i++)
+        if (numbers->items[i] == node->number)
             return true;
     return false;
 }
@@ -171,7 +171,7 @@ static void add_member(Fusion *fusion, const Problem *problem, const Node *node)
         fusion->lanes = fusion->lanes == ANY_LANES ? reduction_lanes(node) : fusion->lanes;
     }
     LIST_PUSH(problem->arena, fusion->members,
-              (Member){node, role, is_written(problem, node->number)});
+              (Member){node, role, is_listed(&problem->written, node), !is_listed(&problem->outputs, node)});
 }
 
 static Fusion fusion_of(const Problem *problem, const IntList *members, bool *is_stored) {

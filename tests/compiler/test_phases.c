@@ -1,6 +1,8 @@
 /* Kernels of several phases: resident loops, joined plans and passes over rows. */
 #include <string.h>
 
+#include "matmul/trials.h"
+#include "programs/forcing.h"
 #include "support/support.h"
 
 /* OpenCL has joined a loop by its 17th trip, and a plan by its 257th run. */
@@ -212,6 +214,37 @@ static void a_recurring_plan_becomes_one_launch(bk_context cx) {
     bk_close(ref);
 }
 
+/* A V-cycle with walls, of which one level's last update is a result too. */
+static bk_array cycle(bk_array u, bk_array *coarsest) {
+    for (int sweep = 0; sweep < 2; sweep++)
+        u = with_walls(bk_mul(bk_add(bk_roll(u, 1, 0), bk_roll(u, -1, 0)), 0.5), 1);
+    if (bk_size(u) <= 8)
+        return *coarsest = u;
+    bk_range even = BK_STEP(0, BK_END, 2);
+    bk_array correction = cycle(bk_div(bk_slice(u, even), bk_max(bk_abs(u))), coarsest);
+    return bk_set_slice(u, bk_add(bk_slice(u, even), correction), even);
+}
+
+static int cycle_from(bk_context cx, const void *length, bk_array results[MAX_RESULTS]) {
+    bk_scope scope = bk_enter(cx);
+    bk_array u = sample_array(cx, BK_F32, BK_SHAPE(*(const int *)length), SAMPLE_MODERATE, 1);
+    results[0] = cycle(u, &results[1]);
+    bk_leave_at(BK_HERE, scope, 2, results);
+    return 2;
+}
+
+static void small_steps_in_a_stretch_are_one_launch(bk_context cx) {
+    if (target_of(cx).shape != SHAPE_GPU)
+        skip_because("a CPU's launches cost too little to join");
+    assert_matches_ref(cx, cycle_from, &(int){32});
+    uint64_t apart = stats_of(cx).launches;
+    join_at_once(cx);
+    assert_matches_ref(cx, cycle_from, &(int){32});
+    assert_true(apart > 20);
+    assert_in_range(stats_of(cx).launches - apart, 1, 2);
+    assert_int_equal(stats_of(cx).fallbacks + stats_of(cx).verify_failures, 0);
+}
+
 int main(void) {
     const DeviceTest tests[] = {
         ON_CONFIGS(small_loops_take_no_more_launches_for_more_trips, CONFIGS_DRIVERS),
@@ -224,6 +257,7 @@ int main(void) {
         ON_EACH_KIND(products_with_a_moving_window_are_one_kernel),
         ON_CONFIGS(a_short_loop_waits_for_no_large_kernel_until_it_has_run_long, CONFIGS_HOST),
         ON_CONFIGS(rows_of_any_length_are_kept_between_passes, CONFIGS_DRIVERS),
+        ON_EACH_KIND(small_steps_in_a_stretch_are_one_launch),
         ON_CONFIGS(a_recurring_plan_becomes_one_launch, CONFIGS_DRIVERS),
     };
     return run_device_tests(tests);

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/numbers.h"
-#include "programs/sweeps.h"
+#include "programs/forcing.h"
 #include "support/support.h"
 
 typedef struct {

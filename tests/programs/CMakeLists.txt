@@ -1,7 +1,7 @@
 add_library(beck_test_programs STATIC
   arithmetic_forms.c control_forms.c indexing_forms.c source_forms.c view_forms.c
   loop_bodies.c loop_forms.c loop_spellings.c stencil_forms.c stencil_terms.c view_spellings.c
-  jobs.c listing.c operands.c program.c run.c shrink.c sweeps.c trial.c)
+  jobs.c listing.c operands.c program.c run.c shrink.c forcing.c trial.c)
 target_link_libraries(beck_test_programs PUBLIC matmul_trials)
 
 beck_test(test_generator LIBRARIES beck_test_programs)

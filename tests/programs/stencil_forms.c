@@ -1,7 +1,7 @@
 /* The step that is a scheme of stencils: its fields, its statements and its trips. */
 #include "programs/stencil.h"
 
-#include "programs/sweeps.h"
+#include "programs/forcing.h"
 
 enum { MOST_STATEMENTS = 4, MOST_TRIPS = 17, MOST_COMPONENTS = 4, PROBES = 3 };
 

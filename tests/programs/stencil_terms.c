@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-#include "programs/sweeps.h"
+#include "programs/forcing.h"
 
 Value scheme_name(Scheme *scheme, bk_array array, Code expression) {
     say(scheme->run, "    bk_array t%d = %s;\n", scheme->temporaries, expression.text);

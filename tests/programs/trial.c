@@ -2,10 +2,11 @@
 
 #include "os/clock.h"
 #include "programs/forms.h"
-#include "programs/sweeps.h"
+#include "programs/forcing.h"
 #include "support/checks.h"
 
 #include <stdio.h>
+#include <string.h>
 
 enum { PASSES = 2 };
 
@@ -40,6 +41,8 @@ static bool compare(Trial *trial, const Reference *reference, const TestConfig *
     double start = clock_seconds();
     begin_pass(trial, config->name, 0);
     bk_context cx = config_open(config);
+    if (trial->program.seed % 2 == 0 && strcmp(config->device, "auto") != 0)
+        join_at_once(cx);
     bool differs = false, lacks_f64 = false;
     for (int pass = 0; pass < PASSES && !differs && !lacks_f64; pass++) {
         Trace trace;

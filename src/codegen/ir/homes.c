@@ -24,6 +24,7 @@ static int last_reader(const PhasedKernel *kernel, const Node *node) {
 }
 
 static void begin_homes(PhasedKernel *kernel, int node_count) {
+    kernel->node_count = node_count;
     kernel->home_of = ARENA_NEW(kernel->arena, int, node_count);
     for (int n = 0; n < node_count; n++)
         kernel->home_of[n] = NO_HOME;
@@ -64,7 +65,7 @@ static int insert_copy(PhasedKernel *kernel, int place, const Node *source) {
 }
 
 static bool is_next_value(const Node *loop, const Node *node) {
-    for (int place = 0; place < loop_width(loop); place++)
+    for (int place = 0; loop && place < loop_width(loop); place++)
         if (loop_next(loop, place) == node)
             return true;
     return false;
@@ -72,18 +73,20 @@ static bool is_next_value(const Node *loop, const Node *node) {
 
 static bool may_update_in_place(const PhasedKernel *kernel, int phase) {
     const Node *base = kernel->phases.items[phase].update->inputs[0];
-    return !is_next_value(kernel->loop, base) && kernel->home_of[base->number] != NO_HOME &&
+    int home = kernel->home_of[base->number];
+    return !is_next_value(kernel->loop, base) && home != NO_HOME &&
+           !kernel->homes.items[home].is_output &&
            phase_reads(&kernel->phases.items[phase], base->number) == 1 &&
            last_reader(kernel, base) == phase;
 }
 
 /* It takes that of a temporary much like it, if no phase from this one on needs that. */
 static int home_for_temporary(PhasedKernel *kernel, int phase, const Node *array) {
-    for (int i = loop_width(kernel->loop); i < kernel->homes.count; i++) {
+    for (int i = kernel->loop ? loop_width(kernel->loop) : 0; i < kernel->homes.count; i++) {
         Home *home = &kernel->homes.items[i];
         const Node *tenant = home->tenant;
         int reader = last_reader(kernel, tenant);
-        if (tenant->dtype == array->dtype && tenant->count < 2 * array->count &&
+        if (!home->is_output && tenant->dtype == array->dtype && tenant->count < 2 * array->count &&
             array->count < 2 * tenant->count && !is_next_value(kernel->loop, tenant) &&
             reader >= 0 && reader < phase) {
             home->bytes = (size_t)max_i64((int64_t)home->bytes, (int64_t)node_bytes(array));
@@ -111,10 +114,22 @@ static void house_next_values(PhasedKernel *kernel) {
     }
 }
 
-void house_trip(PhasedKernel *kernel) {
+static bool needs_home(const PhasedKernel *kernel, const Member *member) {
+    return member->is_output && (kernel->loop || member->is_passing);
+}
+
+static int count_nodes(const PhasedKernel *kernel) {
+    int64_t count = kernel->loop ? kernel->loop->number : 0;
+    for (int i = 0; i < kernel->phases.count; i++)
+        for (int k = 0; k < kernel->phases.items[i].fusion.members.count; k++)
+            count = max_i64(count, kernel->phases.items[i].fusion.members.items[k].node->number + 1);
+    return (int)count;
+}
+
+void house_in_turn(PhasedKernel *kernel) {
     const Node *loop = kernel->loop;
-    begin_homes(kernel, loop->number);
-    for (int place = 0; place < loop_width(loop); place++) {
+    begin_homes(kernel, count_nodes(kernel));
+    for (int place = 0; loop && place < loop_width(loop); place++) {
         const Node *carried = loop_carried(loop, place);
         move_in(kernel, carried, add_home(kernel, node_bytes(carried)));
     }
@@ -122,17 +137,20 @@ void house_trip(PhasedKernel *kernel) {
         const Phase phase = kernel->phases.items[i];
         if (phase.update) {
             const Node *base = phase.update->inputs[0];
-            int home = may_update_in_place(kernel, i) ? kernel->home_of[base->number]
+            bool lasts = !loop && !phase.fusion.members.items[0].is_passing;
+            int home = !lasts && may_update_in_place(kernel, i) ? kernel->home_of[base->number]
                                                       : insert_copy(kernel, i++, base);
             move_in(kernel, phase.update, home);
+            kernel->homes.items[home].is_output = lasts;
         }
         for (int k = 0; !phase.update && k < phase.fusion.members.count; k++) {
             const Member *member = &phase.fusion.members.items[k];
-            if (member->is_output)
+            if (needs_home(kernel, member))
                 move_in(kernel, member->node, home_for_temporary(kernel, i, member->node));
         }
     }
-    house_next_values(kernel);
+    if (loop)
+        house_next_values(kernel);
     lay_out_pool(kernel);
 }
 

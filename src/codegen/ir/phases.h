@@ -15,7 +15,7 @@ typedef struct {
     const Node *tenant; /* the latest */
     size_t bytes;
     size_t offset;  /* in the kernel's pool */
-    bool is_output; /* instead: it is the final of a walked array */
+    bool is_output; /* instead: it is the final of a walked array, or an update that lasts */
 } Home;
 
 typedef struct {
@@ -44,6 +44,7 @@ typedef struct {
 
     LIST(Home) homes;
     int *home_of; /* by Node.number, or NULL if there are no homes */
+    int node_count; /* for which that has room */
     size_t pool_bytes;
     bool is_pool_in_group;  /* rather than in scratch */
     bool is_pool_asked_for; /* by the launch, since no kernel can declare so much */

@@ -57,7 +57,7 @@ static const char *add_number(EntryPrinter *entry, int64_t number) {
         entry, (Argument){.kind = ARGUMENT_NUMBER, .dtype = BK_I32, .bits = (uint64_t)number});
 }
 
-/* The node is an input of the step, unless an earlier phase makes it. */
+/* The node is an input of the step, unless a phase makes it. */
 static const char *add_node(EntryPrinter *entry, Argument argument, StepInput input) {
     Step *step = entry->step;
     for (int i = 0; i < step->outputs.count; i++)
@@ -82,7 +82,11 @@ static const char *add_constant(EntryPrinter *entry, const Node *node) {
                     (StepInput){.node = node->number});
 }
 
-/* The part's own outputs are not yet among the step's. */
+static bool has_home(const PhasedKernel *kernel, const Step *part, int node) {
+    return kernel->form.joining == JOIN_ROWS ? step_finds_in_group(part, node)
+                                             : kernel->home_of[node] != NO_HOME;
+}
+
 static const char *print_argument(EntryPrinter *entry, const Step *part, int first_scratch,
                                   Argument argument) {
     const PhasedKernel *kernel = entry->kernel;
@@ -92,29 +96,30 @@ static const char *print_argument(EntryPrinter *entry, const Step *part, int fir
         if (trip && input.node == trip->number)
             return arena_format(entry->arena, "(i32)((u32)%s + (u32)trip)",
                                 add_constant(entry, trip->inputs[0]));
-        bool has_home =
-            trip ? kernel->home_of[input.node] != NO_HOME : step_finds_in_group(part, input.node);
-        return has_home ? entry->addresses[kernel->home_of[input.node]]
-                        : add_node(entry, argument, input);
+        return has_home(kernel, part, input.node) ? entry->addresses[kernel->home_of[input.node]]
+                                                  : add_node(entry, argument, input);
     }
     if (argument.kind == ARGUMENT_OUTPUT) {
         const StepOutput *output = &part->outputs.items[argument.index];
-        if (trip || output->is_in_group)
-            return entry->addresses[kernel->home_of[output->node]];
-        argument.index += entry->step->outputs.count;
+        return output->is_in_group || has_home(kernel, part, output->node)
+                   ? entry->addresses[kernel->home_of[output->node]]
+                   : add_node(entry, argument, (StepInput){.node = output->node});
     }
     if (argument.kind == ARGUMENT_SCRATCH)
         argument.index += first_scratch;
     return add_parameter(entry, argument);
 }
 
-/* Only the last phase may overwrite an input, since the others have then read it. */
-static void take_outputs(EntryPrinter *entry, int number) {
-    const Step *part = entry->kernel->phases.items[number].part;
-    for (int i = 0; !entry->kernel->loop && i < part->outputs.count; i++) {
-        StepOutput output = part->outputs.items[i];
-        output.may_overwrite &= number == entry->kernel->phases.count - 1;
-        if (!output.is_in_group)
+/* Only the last phase may overwrite an input, since the others have then read it. An update has a
+ * phase that copies its base. */
+static void declare_outputs(EntryPrinter *entry, const Phase *phase) {
+    const PhasedKernel *kernel = entry->kernel;
+    for (int i = 0; phase->part && i < phase->part->outputs.count; i++) {
+        StepOutput output = phase->part->outputs.items[i];
+        output.may_overwrite &= phase == &kernel->phases.items[kernel->phases.count - 1];
+        output.base = 0;
+        if (!output.is_in_group && (!has_home(kernel, phase->part, output.node) ||
+                                    kernel->homes.items[kernel->home_of[output.node]].is_output))
             LIST_PUSH(entry->step->schedule.arena, entry->step->outputs, output);
     }
 }
@@ -131,7 +136,6 @@ static const char *take_arguments(EntryPrinter *entry, int number) {
     for (int i = 0; i < own->arguments.count; i++)
         text_format(&arguments, "%s%s", i > 0 ? ", " : "",
                     print_argument(entry, phase->part, first_scratch, own->arguments.items[i]));
-    take_outputs(entry, number);
     schedule->streams |= phase->part->schedule.streams;
     entry->launch->work += own->work;
     return arguments.data;
@@ -258,11 +262,11 @@ static void declare_homes(EntryPrinter *entry) {
     for (int i = 0; i < kernel->homes.count; i++) {
         const Home *home = &kernel->homes.items[i];
         if (home->is_output) {
-            entry->addresses[i] = add_array(entry, kernel->loop->finals[i]);
+            entry->addresses[i] = add_array(entry, kernel->loop ? kernel->loop->finals[i] : home->tenant);
             continue;
         }
         const char *offset = add_number(entry, (int64_t)home->offset);
-        if (!kernel->loop)
+        if (kernel->form.joining == JOIN_ROWS)
             offset = arena_format(entry->arena, "(%s - GROUP_ID * %s)", offset,
                                   add_number(entry, (int64_t)home->bytes));
         entry->addresses[i] = arena_format(entry->arena, "home%d", i);
@@ -374,6 +378,8 @@ static void begin_joined_launch(EntryPrinter *entry) {
         if (loop->finals[place])
             LIST_PUSH(schedule->arena, entry->step->outputs,
                       (StepOutput){.node = loop->finals[place]->number});
+    for (int i = 0; !loop && i < kernel->phases.count; i++)
+        declare_outputs(entry, &kernel->phases.items[i]);
     if (!is_by_rows)
         declare_grid(entry);
     if (kernel->homes.count > 0)

@@ -18,6 +18,8 @@ enum {
     TALLY_LEAST_SHARE = 8192,    /* of values, to be worth a group's merging */
     OWNER_LEAST_BYTES = 1 << 20, /* what fits one core's cache is quickest on one core */
     MAX_OWNERS = 8,              /* since each reads all the targets */
+    LONG_RUN = 256, /* a group fetches so many values sooner than a thread, even if others wait */
+    STAGING_GROUP = 128,
     SPARSE_RATIO = 8 /* elements for each value, past which sorting beats a sweep of sums */
 };
 
@@ -90,34 +92,44 @@ static Sort sort_targets(Schedule *schedule, const Node *node) {
     return sort;
 }
 
-/* The kernels of scatter_sorted.inc, by the names that it gives them. */
-static void add_stage(Schedule *schedule, const Node *node, const Sort *sort, const char *stage,
-                      int64_t items, Place run_sums) {
-    Launch *launch = launch_items(schedule, "scatter_sorted", items, sort->length);
-    launch_define(launch, "STAGE", "%s", stage);
+/* A kernel of scatter_sorted.inc, by the names that it gives its functions. */
+typedef struct {
+    const char *find, *finish;
+    int64_t items;
+} Stage;
+
+static void add_stage(Schedule *schedule, const Node *node, const Sort *sort, Stage stage,
+                      Place run_sums) {
+    const Target *target = schedule->target;
+    bool is_together = is_gpu_shaped(schedule) && sort->length / stage.items >= LONG_RUN &&
+                       SCATTER_RUN * (int)dtype_size(node->dtype) < target->local_bytes;
+    int size = (int)min_i64(STAGING_GROUP, fitting_group_size(target, 0, 0));
+    Launch *launch = is_together
+                         ? launch_groups(schedule, "scatter_sorted", stage.items, size, sort->length)
+                         : launch_items(schedule, "scatter_sorted", stage.items, sort->length);
+    define_number(launch, "TOGETHER", is_together);
+    launch_define(launch, "FIND", "%s", stage.find);
+    launch_define(launch, "FINISH", "%s", stage.finish);
     define_type(launch, "POSITION", sort->position_type);
     use_scatter(launch, node, sort->elements, scatter_sorted_text);
     PASS_PLACES(launch, sort->positions, run_sums);
-    PASS_NUMBERS(launch, items);
+    PASS_NUMBERS(launch, stage.items);
 }
 
 static void add_sorted(Schedule *schedule, const Node *node) {
     Sort sort = sort_targets(schedule, node);
     Place run_sums = output_place();
-    if (!node->attributes.scatter.adds) {
-        add_stage(schedule, node, &sort, "replace_if_last", sort.length, run_sums);
-        return;
-    }
     int64_t windows = divide_up(sort.length, SCATTER_RUN);
-    if (windows > 1) {
+    if (node->attributes.scatter.adds && windows > 1) {
         run_sums = scratch_place(schedule, node->dtype, windows);
-        add_stage(schedule, node, &sort, "sum_later_run", windows, run_sums);
+        add_stage(schedule, node, &sort, (Stage){"later_run_in_window", "note_run", windows},
+                  run_sums);
     }
     /* The fewer items keep more of their threads busy. */
-    if (node->count < sort.length)
-        add_stage(schedule, node, &sort, "add_to_element", node->count, run_sums);
-    else
-        add_stage(schedule, node, &sort, "add_if_first", sort.length, run_sums);
+    Stage last = node->attributes.scatter.adds && node->count < sort.length
+                     ? (Stage){"values_of_element", "add_runs", node->count}
+                     : (Stage){"values_if_first", "add_runs", sort.length};
+    add_stage(schedule, node, &sort, last, run_sums);
 }
 
 void scatter_schedule(Schedule *schedule, const Node *node) {

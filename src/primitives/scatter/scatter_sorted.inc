@@ -1,9 +1,11 @@
 /*
  * Scatters once the targets are sorted, stably, and `positions` says where each one's value is.
- * The kernel applies STAGE, one of the last four functions, to each of its items.
+ *
+ * A stage that adds has FIND, which gives an item's values, and FINISH, which takes the sum of
+ * their first run. An item is a thread's, or else a whole group's that fetches the run TOGETHER.
  *
  * Sums go by runs of RUN values. Of the runs that start in one window of RUN sorted targets, at
- * most one is not its element's first. Those are summed beforehand, each by a thread of its own.
+ * most one is not its element's first. Those are summed beforehand, each as an item of its own.
  */
 typedef struct {
     GLOBAL T *result;
@@ -59,53 +61,78 @@ FN i64 end_of_target(Sorted s, i64 place) {
 #define SORTED_VALUE(place) s.VALUE(s.positions[place])
 #define RUN_SUM(window) s.run_sums[window]
 
-FN T sum_run(Sorted s, i64 first, i64 target_end) {
-    i64 end = lesser(first + RUN, target_end);
-    T sum = 0;
-    ADD_TERMS(sum, first, end, SORTED_VALUE);
-    return sum;
+/* Places from one in a target to that target's end. */
+typedef struct {
+    i64 first, end;
+} Span;
+
+FN Span span_from(Sorted s, i64 first, flag is_wanted) {
+    Span span = {first, is_wanted ? end_of_target(s, first) : first};
+    return span;
 }
 
-/* Adds all the values of the target that starts at `first`. */
-FN void add_runs(Sorted s, i64 first) {
-    TARGET target = s.targets[first];
-    i64 end = end_of_target(s, first);
-    i64 window = first / RUN, end_window = window + parts_of(end - first, RUN);
-    T sum = ADD(s.result[target], sum_run(s, first, end));
-    ADD_TERMS(sum, window + 1, end_window, RUN_SUM);
-    s.result[target] = sum;
-}
-
-FN void sum_later_run(Sorted s, i64 window) {
+FN Span later_run_in_window(Sorted s, i64 window) {
     i64 place = window * RUN;
     TARGET target = s.targets[place];
     i64 first = search(s, 0, place, target);
     i64 run = place + first % RUN;
-    if (target < (TARGET)s.size && first < place && run < s.count && s.targets[run] == target)
-        s.run_sums[window] = sum_run(s, run, end_of_target(s, run));
+    return span_from(s, run,
+                     target < (TARGET)s.size && first < place && run < s.count &&
+                         s.targets[run] == target);
 }
 
-FN void add_to_element(Sorted s, i64 element) {
+FN Span values_of_element(Sorted s, i64 element) {
     i64 first = search(s, 0, s.count, (TARGET)element);
-    if (first < s.count && s.targets[first] == (TARGET)element)
-        add_runs(s, first);
+    return span_from(s, first, first < s.count && s.targets[first] == (TARGET)element);
 }
 
-FN void add_if_first(Sorted s, i64 place) {
+FN Span values_if_first(Sorted s, i64 place) {
     TARGET target = s.targets[place];
-    if (target < (TARGET)s.size && (place == 0 || s.targets[place - 1] != target))
-        add_runs(s, place);
+    return span_from(s, place,
+                     target < (TARGET)s.size && (place == 0 || s.targets[place - 1] != target));
 }
 
-FN void replace_if_last(Sorted s, i64 place) {
-    TARGET target = s.targets[place];
-    if (target < (TARGET)s.size && (place + 1 == s.count || s.targets[place + 1] != target))
-        s.result[target] = SORTED_VALUE(place);
+FN void note_run(Sorted s, Span span, T sum) {
+    s.run_sums[span.first / RUN] = sum;
+}
+
+FN void add_runs(Sorted s, Span span, T first_sum) {
+    TARGET target = s.targets[span.first];
+    i64 window = span.first / RUN, end_window = window + parts_of(span.end - span.first, RUN);
+    T sum = ADD(s.result[target], first_sum);
+    ADD_TERMS(sum, window + 1, end_window, RUN_SUM);
+    s.result[target] = sum;
 }
 
 KERNEL(SCATTER_PARAMETERS, GLOBAL const POSITION *positions, GLOBAL T *run_sums, i64 items) {
-    Sorted sorted = {result, targets, values, positions, run_sums, size, count};
-    FOR_EACH_ITEM(item, items) {
-        STAGE(sorted, item);
+    Sorted s = {result, targets, values, positions, run_sums, size, count};
+#if !ADDS
+    FOR_EACH_ITEM(place, items) {
+        TARGET target = targets[place];
+        if (target < (TARGET)size && (place + 1 == count || targets[place + 1] != target))
+            result[target] = SORTED_VALUE(place);
     }
+#elif TOGETHER
+#define STAGED_VALUE(i) staged[i]
+    SHARED T staged[RUN];
+    Span span = FIND(s, GROUP_ID);
+    int length = (int)lesser(span.end - span.first, RUN);
+    _Pragma("unroll 8") for (int i = THREAD_ID; i < length; i += GROUP_SIZE)
+        staged[i] = SORTED_VALUE(span.first + i);
+    group_barrier();
+    if (THREAD_ID == 0 && length > 0) {
+        T sum = 0;
+        ADD_TERMS(sum, 0, length, STAGED_VALUE);
+        FINISH(s, span, sum);
+    }
+#else
+    FOR_EACH_ITEM(item, items) {
+        Span span = FIND(s, item);
+        i64 end = lesser(span.first + RUN, span.end);
+        T sum = 0;
+        ADD_TERMS(sum, span.first, end, SORTED_VALUE);
+        if (span.first < span.end)
+            FINISH(s, span, sum);
+    }
+#endif
 }

@@ -1,4 +1,4 @@
-#include "programs/sweeps.h"
+#include "programs/forcing.h"
 
 #include "api/context.h"
 #include "base/numbers.h"
@@ -32,6 +32,11 @@ void force_sweeps(bk_context cx, uint64_t seed, int rank) {
         Variant variant = draw_variant(&dice, &target, rank);
         force_variant(cx, &variant);
     }
+}
+
+void join_at_once(bk_context cx) {
+    bk_set(cx, "compile", "wait");
+    context_find(cx.id)->session->settings.joins_at_once = true;
 }
 
 SweepCounts count_sweeps(bk_context cx) {
