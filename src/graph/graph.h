@@ -1,6 +1,7 @@
 /* The nodes of one context: making, counting and releasing them. */
 #pragma once
 
+#include "base/dtype.h"
 #include "graph/node.h"
 
 typedef struct NodeSlab NodeSlab;
@@ -18,6 +19,7 @@ typedef struct {
     /* Pending nodes that bk_keep named, with NULL where one has since been computed or dropped. */
     Node **kept;
     int kept_count, kept_capacity;
+    Node *padding_zeros[DTYPE_COUNT]; /* each with a reference, or NULL */
 } Graph;
 
 /* Empties every node, for when a call that holds references will never release them. */

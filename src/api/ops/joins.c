@@ -21,6 +21,17 @@ static bool check_widths(Call *call, const Node *x, int count, const int64_t *wi
     return !call_failed(call);
 }
 
+/* A plan cannot see the values of constants. So pads share their zero, which shows it that two
+ * of one array are equal. */
+static Node *shared_if_zero(Call *call, Node *fill) {
+    if (!fill || fill->kind != NODE_CONSTANT || fill->bits != 0 || fill->shape.rank > 0)
+        return fill;
+    Node **zero = &call->context->graph->padding_zeros[fill->dtype];
+    if (!*zero && fill->handles == 0 && fill->references == 1)
+        *zero = node_retain(fill);
+    return *zero ? *zero : fill;
+}
+
 Node *build_pad(Call *call, Node *x, bk_pad_mode mode, Term value, int count,
                 const int64_t *widths) {
     static const Edge edges[] = {[BK_PAD_CONSTANT] = EDGE_FILL,
@@ -43,7 +54,7 @@ Node *build_pad(Call *call, Node *x, bk_pad_mode mode, Term value, int count,
             spec.coordinates[axis] = fixed_coordinate(0);
     }
     if (mode == BK_PAD_CONSTANT) {
-        spec.fill = build_term(call, value, x->dtype);
+        spec.fill = shared_if_zero(call, build_term(call, value, x->dtype));
         call_check_broadcast(call, spec.fill, &spec.shape);
     }
     return build_view(call, x, &spec);

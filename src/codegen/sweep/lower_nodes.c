@@ -16,7 +16,22 @@ static Hash key_of(const Demand *demand) {
                        sizeof words);
 }
 
+/* Equal pads of a field have one line. */
+static const Node *representative(const SweepLowering *lowering, const Node *node) {
+    if (node->kind != NODE_VIEW || node->attributes.view.edge != EDGE_FILL ||
+        node->input_count != 2 || node->moving_starts)
+        return node;
+    const Node *pad = lowering->pads[node->inputs[0]->number];
+    bool is_equal = pad && pad->inputs[1] == node->inputs[1] && shape_equal(&pad->shape, &node->shape);
+    for (int axis = 0; is_equal && axis < pad->shape.rank; axis++) {
+        const Coordinate *a = &pad->view->coordinates[axis], *b = &node->view->coordinates[axis];
+        is_equal = a->kind == b->kind && a->from == b->from && a->start == b->start && a->step == b->step;
+    }
+    return is_equal ? pad : node;
+}
+
 static Value *need(SweepLowering *lowering, Demand demand) {
+    demand.node = representative(lowering, demand.node);
     if (!demand.node->open_loops)
         demand.trip = 0;
     int id = map_get(&lowering->lowered, key_of(&demand));
