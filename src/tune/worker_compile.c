@@ -100,6 +100,8 @@ static bool load(Worker *worker, const Drafts *drafts, int watchdog_seconds, bk_
     for (int i = 0; i < drafts->count; i++)
         for (int which = 0; which < WORK_COUNT; which++)
             count += list_launches(&drafts->plans[which][i], requests + count);
+    if (count == 0) /* a loop of one trip a pass is replayed, and has no step of its own */
+        return true;
 
     /* The back end's own watchdog is to speak first, since it also stops a compiler's process. */
     int *watchdog = &worker->greeting.device_settings.watchdog_seconds, usual = *watchdog;
