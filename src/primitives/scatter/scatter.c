@@ -86,6 +86,8 @@ static Sort sort_targets(Schedule *schedule, const Node *node) {
                  .gives_elements = true,
                  .gives_positions = true,
                  .position_type = counting_type(targets->count)};
+    sort.cargo = input_place(VALUES);
+    sort.carries = node->inputs[VALUES]->count > 1 && sort_can_carry(schedule, &sort, node->dtype);
     sort.elements = scratch_place(schedule, sort.type, sort.length);
     sort.positions = scratch_place(schedule, sort.position_type, sort.length);
     add_sort(schedule, &sort);
@@ -107,6 +109,7 @@ static void add_stage(Schedule *schedule, const Node *node, const Sort *sort, St
     Launch *launch = is_together
                          ? launch_groups(schedule, "scatter_sorted", stage.items, size, sort->length)
                          : launch_items(schedule, "scatter_sorted", stage.items, sort->length);
+    define_number(launch, "CARRIED", sort->carries);
     define_number(launch, "TOGETHER", is_together);
     launch_define(launch, "FIND", "%s", stage.find);
     launch_define(launch, "FINISH", "%s", stage.finish);

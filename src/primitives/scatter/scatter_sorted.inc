@@ -1,5 +1,6 @@
 /*
- * Scatters once the targets are sorted, stably, and `positions` says where each one's value is.
+ * Scatters once the targets are sorted, stably, and `positions` says where each one's value is, or
+ * holds the value itself if the sort has CARRIED it.
  *
  * A stage that adds has FIND, which gives an item's values, and FINISH, which takes the sum of
  * their first run. An item is a thread's, or else a whole group's that fetches the run TOGETHER.
@@ -58,7 +59,11 @@ FN i64 end_of_target(Sorted s, i64 place) {
         for (; at < (end); at++)                   \
             sum = ADD(sum, TERM(at));              \
     } while (0)
+#if CARRIED
+#define SORTED_VALUE(place) ((GLOBAL const T *)s.positions)[place]
+#else
 #define SORTED_VALUE(place) s.VALUE(s.positions[place])
+#endif
 #define RUN_SUM(window) s.run_sums[window]
 
 /* Places from one in a target to that target's end. */

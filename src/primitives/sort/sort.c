@@ -186,7 +186,7 @@ static void add_radix_sort(Schedule *schedule, const Sort *sort) {
         sides[0].elements = scratch_place(schedule, sort->type, count);
 
     Sort later = sort->gives_elements ? *sort : sort_of_keys(sort);
-    Side from = {sort->source, sort->source};
+    Side from = {sort->source, sort->carries ? sort->cargo : sort->source};
     for (int pass = 0; pass < passes; pass++) {
         bool is_last = pass == passes - 1;
         Side to = sides[(passes - 1 - pass) % 2];
@@ -195,7 +195,7 @@ static void add_radix_sort(Schedule *schedule, const Sort *sort) {
         Launch *launch = launch_tiles(schedule, sort, &radix, "sort_move", pass, from.elements);
         define_results(launch, sort, sort->gives_elements || !is_last,
                        is_last && sort->gives_positions ? sort->position_type : radix.index_type);
-        define_number(launch, "HAS_POSITIONS", sort->gives_positions && pass > 0);
+        define_number(launch, "HAS_POSITIONS", sort->gives_positions && (pass > 0 || sort->carries));
         define_number(launch, "MOVES_KEYS", !sort->gives_elements);
         define_type(launch, "STAGED", radix.staged_type);
         use_keys(launch, sort, is_gpu_shaped(schedule) ? sort_move_gpu_text : sort_move_cpu_text);
@@ -203,6 +203,11 @@ static void add_radix_sort(Schedule *schedule, const Sort *sort) {
         from = to;
         sort = &later;
     }
+}
+
+bool sort_can_carry(const Schedule *schedule, const Sort *sort, bk_dtype cargo_type) {
+    return sort->length > longest_short_row(schedule, sort) &&
+           dtype_bits_type(cargo_type) == counting_type(sort->length);
 }
 
 void add_sort(Schedule *schedule, const Sort *sort) {

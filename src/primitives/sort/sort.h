@@ -12,7 +12,10 @@ typedef struct {
     Place source;
     bool gives_elements, gives_positions;
     Place elements, positions;
+    bool carries; /* `cargo` in place of positions, if sort_can_carry */
+    Place cargo;
     bk_dtype position_type; /* at least as wide as counting_type(length) */
 } Sort;
 
+bool sort_can_carry(const Schedule *schedule, const Sort *sort, bk_dtype cargo_type);
 void add_sort(Schedule *schedule, const Sort *sort);
