@@ -71,6 +71,13 @@ def scan_states(
     return states
 
 
+class PartedMultigrid(stepping.Multigrid):
+    """XLA would fuse a cycle's sweeps, and compute the earlier anew for each neighbour."""
+
+    def settled(self, grid: Array) -> Array:
+        return lax.optimization_barrier(grid)
+
+
 LIBRARY = fields.Library(
     jnp,
     jnp.astype,
@@ -193,7 +200,7 @@ class JaxPeer:
             yield f"scan by {unroll}", jitted(partial(run, unroll), *inputs)
 
     def multigrid(self, case: Case, right: Array, colours: int = 1) -> Forms:
-        grids = stepping.Multigrid(jnp, pad_edges, jnp.arange, colours)
+        grids = PartedMultigrid(jnp, pad_edges, jnp.arange, colours)
 
         def run(f: Array) -> Fields:
             return iterate(lambda u: [grids.cycle(u[0], f)], [jnp.zeros_like(f)], case.steps)

@@ -11,14 +11,21 @@ enum {
     /* An invariant this many times larger than all that the loop carries is computed on
      * each trip. */
     INVARIANT_GROWTH = 8,
-    /* So is one this cheap, if it is larger than all that it is made from. */
+    /* So is one this cheap, if storing it would save no reading. */
     CHEAP_COST = 2,
     CHEAP_WEIGHT = 8
 };
 
+static bool spares_reading(const Node *node) {
+    size_t bytes = 0;
+    for (int k = 0; k < node->input_count; k++)
+        bytes += node->inputs[k]->count > 1 ? node_bytes(node->inputs[k]) : 0;
+    return node->count <= node->footprint && (node->count <= SMALL_ARRAY || bytes > node_bytes(node));
+}
+
 static bool is_left_inline(const Node *invariant, int64_t largest_carried) {
     bool is_cheap = node_cost(invariant) <= CHEAP_COST && invariant->weight <= CHEAP_WEIGHT &&
-                    invariant->count > invariant->footprint;
+                    !spares_reading(invariant);
     bool suits =
         node_fuses(invariant) && node_suits_a_trip(invariant) && !node_checks_indices(invariant);
     return suits && (node_cost(invariant) == 0 || is_cheap ||
