@@ -88,10 +88,6 @@ class Multigrid:
     def __init__(self, xp: Any, pad: Unary, arange: Callable[[int], Array], colours: int) -> None:
         self.xp, self.pad, self.arange, self.colours = xp, pad, arange, colours
 
-    def settled(self, grid: Array) -> Array:
-        """Marks a grid that is worth storing."""
-        return grid
-
     def neighbours(self, u: Array) -> Array:
         p = self.pad(u)
         return (p[:-2, 1:-1] + p[2:, 1:-1]) + (p[1:-1, :-2] + p[1:-1, 2:])
@@ -101,11 +97,10 @@ class Multigrid:
         i = self.arange(u.shape[0])
         for colour in (0, 1):
             u = self.xp.where((i[:, None] + i) % 2 == colour, 0.25 * (self.neighbours(u) + f), u)
-            u = self.settled(u)
         return u
 
     def jacobi(self, u: Array, f: Array) -> Array:
-        return self.settled((1 - JACOBI_WEIGHT) * u + JACOBI_WEIGHT / 4 * (self.neighbours(u) + f))
+        return (1 - JACOBI_WEIGHT) * u + JACOBI_WEIGHT / 4 * (self.neighbours(u) + f)
 
     def smooth(self, u: Array, f: Array) -> Array:
         for _ in range(SWEEPS):
@@ -116,7 +111,7 @@ class Multigrid:
         """The smoothed grid, and the next level's right-hand side."""
         u = self.smooth(u, f)
         r = f + (self.neighbours(u) - 4 * u)
-        return u, self.settled((r[::2, ::2] + r[::2, 1::2]) + (r[1::2, ::2] + r[1::2, 1::2]))
+        return u, (r[::2, ::2] + r[::2, 1::2]) + (r[1::2, ::2] + r[1::2, 1::2])
 
     def ascend(self, u: Array, f: Array, correction: Array) -> Array:
         half = correction.shape[0]

@@ -71,11 +71,12 @@ def scan_states(
     return states
 
 
-class PartedMultigrid(stepping.Multigrid):
-    """XLA would fuse a cycle's sweeps, and compute the earlier anew for each neighbour."""
+class LoopedMultigrid(stepping.Multigrid):
+    """On a CPU XLA would fuse a cycle's sweeps, and compute the earlier anew for each neighbour."""
 
-    def settled(self, grid: Array) -> Array:
-        return lax.optimization_barrier(grid)
+    def smooth(self, u: Array, f: Array) -> Array:
+        sweep = self.jacobi if self.colours == 1 else self.red_black
+        return lax.fori_loop(0, stepping.SWEEPS, lambda _, u: sweep(u, f), u)
 
 
 LIBRARY = fields.Library(
@@ -200,12 +201,13 @@ class JaxPeer:
             yield f"scan by {unroll}", jitted(partial(run, unroll), *inputs)
 
     def multigrid(self, case: Case, right: Array, colours: int = 1) -> Forms:
-        grids = PartedMultigrid(jnp, pad_edges, jnp.arange, colours)
-
-        def run(f: Array) -> Fields:
+        def run(kind: type[stepping.Multigrid], f: Array) -> Fields:
+            grids = kind(jnp, pad_edges, jnp.arange, colours)
             return iterate(lambda u: [grids.cycle(u[0], f)], [jnp.zeros_like(f)], case.steps)
 
-        yield "fori_loop", jitted(run, right)
+        if jax.default_backend() != "cpu":
+            yield "fori_loop", jitted(partial(run, stepping.Multigrid), right)
+        yield "fori_loop, sweeps in loops", jitted(partial(run, LoopedMultigrid), right)
 
     def multigrid_rb(self, case: Case, f: Array) -> Forms:
         return self.multigrid(case, f, 2)

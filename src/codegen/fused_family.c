@@ -36,10 +36,12 @@ static bool teams_is_valid(const int16_t *values, const Target *target, bk_dtype
            (values[TEAMS_STAGED_GROUP] == 0 || values[TEAMS_UNROLL] == 1);
 }
 
-const Family chunks_family = {"chunks", REDUCTIONS | SPARSE, chunks_parameters,
-                              COUNT_OF(chunks_parameters), chunks_is_valid, NULL};
-const Family teams_family = {"teams", REDUCTIONS | SPARSE, teams_parameters,
-                             COUNT_OF(teams_parameters), teams_is_valid, NULL};
+const Family chunks_family = {"chunks",          REDUCTIONS | SPARSE,
+                              chunks_parameters, COUNT_OF(chunks_parameters),
+                              chunks_is_valid,   NULL};
+const Family teams_family = {"teams",          REDUCTIONS | SPARSE,
+                             teams_parameters, COUNT_OF(teams_parameters),
+                             teams_is_valid,   NULL};
 
 static const Variant usual_variants[] = {
     /* With several groups each, a thread that is held up delays the launch only a little. */

@@ -12,7 +12,7 @@ typedef enum {
 typedef struct {
     const Node *node;
     Role role;
-    bool is_output; /* otherwise only other members need it */
+    bool is_output;  /* otherwise only other members need it */
     bool is_passing; /* in a grid: only later phases need it, so it is no output of the step */
 } Member;
 

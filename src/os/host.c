@@ -142,7 +142,9 @@ static int count_members(const char *mask) {
 
 int64_t host_cache_kib(int processors) {
     enum { LAST_CACHE = 3, FIRST_UNIFIED_CACHE = 2, USUAL_KIB = 32 << 10 };
-    enum { MOST_KIB_EACH = 16 << 10 }; /* a virtual machine reports all that it shares with others */
+    enum {
+        MOST_KIB_EACH = 16 << 10
+    }; /* a virtual machine reports all that it shares with others */
     for (int cache = LAST_CACHE; cache >= FIRST_UNIFIED_CACHE; cache--) {
         char size[32], sharers[MAX_PROCESSORS / 3];
         if (!read_cache_fact(cache, "size", size, sizeof size) ||
@@ -150,7 +152,8 @@ int64_t host_cache_kib(int processors) {
             continue;
         int64_t kib = strtoll(size, NULL, 10);
         if (kib > 0)
-            return min_i64(kib * divide_up(processors, max_i64(count_members(sharers), 1)), (int64_t)processors * MOST_KIB_EACH);
+            return min_i64(kib * divide_up(processors, max_i64(count_members(sharers), 1)),
+                           (int64_t)processors * MOST_KIB_EACH);
     }
     return USUAL_KIB;
 }

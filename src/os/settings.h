@@ -24,7 +24,7 @@ typedef struct {
     bool sync;
     bool fast_math;
     Variant forced_variant; /* for trials of one variant; no name sets it */
-    bool joins_at_once; /* likewise, for trials of joined kernels */
+    bool joins_at_once;     /* likewise, for trials of joined kernels */
 
     /* These belong to the process. Paths are empty unless set. */
     char config[SETTING_PATH_SIZE];

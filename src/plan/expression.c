@@ -10,7 +10,9 @@ static bool passes_index_on(const Node *node, int place) {
     const Node *input = node->inputs[place];
     if (node_is_long_reduction(node))
         return input->count == node->count * node_term_count(node);
-    return (node_is_pointwise(node) || node->kind == NODE_RESHAPE || (node->kind == NODE_VIEW && place > 0)) && input->count == node->count;
+    return (node_is_pointwise(node) || node->kind == NODE_RESHAPE ||
+            (node->kind == NODE_VIEW && place > 0)) &&
+           input->count == node->count;
 }
 
 /* A walk marks a node with twice its own number, plus 1 once any path to it is not aligned. */

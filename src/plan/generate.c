@@ -149,7 +149,7 @@ bool generate_kernel(const KernelForm *form, const Fusion *fusions, const Node *
         return false;
     PhasedKernel kernel = {.arena = scratch, .form = *form, .loop = resident_loop};
     const Step empty = *step;
-    bool has_phases = form->joining == JOIN_GRID ? generate_in_turn(&kernel, fusions, step)
+    bool has_phases = form->joining == JOIN_GRID   ? generate_in_turn(&kernel, fusions, step)
                       : form->joining == JOIN_ROWS ? generate_rows(&kernel, fusions, step)
                                                    : generate_phases(&kernel, fusions, step);
     if (!(has_phases && print_phases(&kernel, step)) &&

@@ -26,7 +26,7 @@ typedef struct {
 typedef struct {
     int group;
     Role role;
-    bool is_read;        /* by any stored node */
+    bool is_read; /* by any stored node */
 } Note;
 
 typedef struct {
@@ -167,7 +167,8 @@ static void join(Grouping *grouping, const Node *node, const Domain *domain,
                  const Expression *expression, const Offer *offer) {
     Fusion *fusion = &grouping->planner->groups.items[offer->group];
     Tally *tally = &grouping->tallies.items[offer->group];
-    LIST_PUSH(grouping->planner->arena, fusion->members, (Member){.node = node, .role = offer->role});
+    LIST_PUSH(grouping->planner->arena, fusion->members,
+              (Member){.node = node, .role = offer->role});
     grouping->notes[node->number].group = offer->group;
     grouping->notes[node->number].role = offer->role;
     if (offer->role == ROLE_REDUCTION) {

@@ -20,7 +20,8 @@ static bool spares_reading(const Node *node) {
     size_t bytes = 0;
     for (int k = 0; k < node->input_count; k++)
         bytes += node->inputs[k]->count > 1 ? node_bytes(node->inputs[k]) : 0;
-    return node->count <= node->footprint && (node->count <= SMALL_ARRAY || bytes > node_bytes(node));
+    return node->count <= node->footprint &&
+           (node->count <= SMALL_ARRAY || bytes > node_bytes(node));
 }
 
 static bool is_left_inline(const Node *invariant, int64_t largest_carried) {
@@ -74,7 +75,8 @@ Fusion loop_fusion(const Node *loop, const bool *is_stored, Arena *arena) {
     Fusion fusion = {.domain.shape = points, .is_stored = is_stored, .loop = loop};
     for (int place = 0; place < loop_width(loop); place++)
         if (loop->finals[place])
-            LIST_PUSH(arena, fusion.members, (Member){loop->finals[place], ROLE_BODY, .is_output = true});
+            LIST_PUSH(arena, fusion.members,
+                      (Member){loop->finals[place], ROLE_BODY, .is_output = true});
     return fusion;
 }
 

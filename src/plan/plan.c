@@ -189,7 +189,7 @@ bool plan_might_join(const Plan *plan, const Subgraph *subgraph) {
     if (subgraph->loop)
         return plan->strategy == STRATEGY_REPLAYED && is_small_loop(subgraph);
     return plan->has_stretch || (plan->steps.count > 1 && plan->steps.count <= MOST_JOINED_STEPS &&
-           target_can_join(&plan->target) && subgraph->work < SMALL_WORK);
+                                 target_can_join(&plan->target) && subgraph->work < SMALL_WORK);
 }
 
 static bool rehearse_resident(void *state, bk_error *error) {

@@ -38,7 +38,7 @@ typedef struct Planner {
     LIST(Fusion) groups;      /* in the order they run */
     LIST(FusionBreak) breaks; /* one for each group */
     IntList steps;            /* likewise: the step that it became, or became a pass of */
-    int *last_readers; /* by node: the last group that reads it */
+    int *last_readers;        /* by node: the last group that reads it */
 
     /* The expression walk's. */
     Expression expression;

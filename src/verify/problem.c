@@ -171,7 +171,8 @@ static void add_member(Fusion *fusion, const Problem *problem, const Node *node)
         fusion->lanes = fusion->lanes == ANY_LANES ? reduction_lanes(node) : fusion->lanes;
     }
     LIST_PUSH(problem->arena, fusion->members,
-              (Member){node, role, is_listed(&problem->written, node), !is_listed(&problem->outputs, node)});
+              (Member){node, role, is_listed(&problem->written, node),
+                       !is_listed(&problem->outputs, node)});
 }
 
 static Fusion fusion_of(const Problem *problem, const IntList *members, bool *is_stored) {

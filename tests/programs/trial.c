@@ -1,8 +1,8 @@
 #include "programs/trial.h"
 
 #include "os/clock.h"
-#include "programs/forms.h"
 #include "programs/forcing.h"
+#include "programs/forms.h"
 #include "support/checks.h"
 
 #include <stdio.h>

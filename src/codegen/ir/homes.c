@@ -122,7 +122,8 @@ static int count_nodes(const PhasedKernel *kernel) {
     int64_t count = kernel->loop ? kernel->loop->number : 0;
     for (int i = 0; i < kernel->phases.count; i++)
         for (int k = 0; k < kernel->phases.items[i].fusion.members.count; k++)
-            count = max_i64(count, kernel->phases.items[i].fusion.members.items[k].node->number + 1);
+            count =
+                max_i64(count, kernel->phases.items[i].fusion.members.items[k].node->number + 1);
     return (int)count;
 }
 
@@ -139,7 +140,7 @@ void house_in_turn(PhasedKernel *kernel) {
             const Node *base = phase.update->inputs[0];
             bool lasts = !loop && !phase.fusion.members.items[0].is_passing;
             int home = !lasts && may_update_in_place(kernel, i) ? kernel->home_of[base->number]
-                                                      : insert_copy(kernel, i++, base);
+                                                                : insert_copy(kernel, i++, base);
             move_in(kernel, phase.update, home);
             kernel->homes.items[home].is_output = lasts;
         }

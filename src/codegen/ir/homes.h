@@ -3,8 +3,8 @@
 
 #include "codegen/ir/phases.h"
 
-/* For a grid, perhaps in a loop. An update is made in place, and a carried array alternates between two homes, where
- * that loses no value. Elsewhere this adds phases that copy. */
+/* For a grid, perhaps in a loop. An update is made in place, and a carried array alternates between
+ * two homes, where that loses no value. Elsewhere this adds phases that copy. */
 void house_in_turn(PhasedKernel *kernel);
 /* For passes over rows: a group's own part of each array that one keeps for another. */
 void house_rows(PhasedKernel *kernel);

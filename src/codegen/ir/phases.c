@@ -42,8 +42,8 @@ static int group_bytes_of(const PhasedKernel *kernel) {
 static bool fit_one_launch(const PhasedKernel *kernel, const Target *target) {
     for (int i = 0; i < kernel->phases.count; i++) {
         const Phase *phase = &kernel->phases.items[i];
-        if ((phase->update && !kernel->loop && phase->update->count > SMALL_ARRAY) || phase->part->gathers.count > 0 ||
-            phase_launch(phase)->group_size != kernel->group_size)
+        if ((phase->update && !kernel->loop && phase->update->count > SMALL_ARRAY) ||
+            phase->part->gathers.count > 0 || phase_launch(phase)->group_size != kernel->group_size)
             return false;
     }
     return group_bytes_of(kernel) <= target->local_bytes &&
@@ -192,8 +192,8 @@ static bool arrange_in_turn(PhasedKernel *kernel, const Target *target) {
     bool needs_more = (int64_t)kernel->pool_bytes > room;
     if (needs_more)
         room = target->most_local_bytes - group_bytes_of(kernel) - SPARE_GROUP_BYTES;
-    kernel->is_pool_in_group = (kernel->loop || kernel->pool_bytes > 0) && kernel->groups == 1 && !has_sparse_rows(kernel) &&
-                               (int64_t)kernel->pool_bytes <= room;
+    kernel->is_pool_in_group = (kernel->loop || kernel->pool_bytes > 0) && kernel->groups == 1 &&
+                               !has_sparse_rows(kernel) && (int64_t)kernel->pool_bytes <= room;
     kernel->is_pool_asked_for = kernel->is_pool_in_group && needs_more;
     if (kernel->is_pool_in_group)
         kernel->pool_bytes = (size_t)room;

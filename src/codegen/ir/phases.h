@@ -43,7 +43,7 @@ typedef struct {
     int *next_homes; /* by carried array, whose own home has the number of its place */
 
     LIST(Home) homes;
-    int *home_of; /* by Node.number, or NULL if there are no homes */
+    int *home_of;   /* by Node.number, or NULL if there are no homes */
     int node_count; /* for which that has room */
     size_t pool_bytes;
     bool is_pool_in_group;  /* rather than in scratch */

@@ -262,7 +262,8 @@ static void declare_homes(EntryPrinter *entry) {
     for (int i = 0; i < kernel->homes.count; i++) {
         const Home *home = &kernel->homes.items[i];
         if (home->is_output) {
-            entry->addresses[i] = add_array(entry, kernel->loop ? kernel->loop->finals[i] : home->tenant);
+            entry->addresses[i] =
+                add_array(entry, kernel->loop ? kernel->loop->finals[i] : home->tenant);
             continue;
         }
         const char *offset = add_number(entry, (int64_t)home->offset);

@@ -22,10 +22,12 @@ static const Node *representative(const SweepLowering *lowering, const Node *nod
         node->input_count != 2 || node->moving_starts)
         return node;
     const Node *pad = lowering->pads[node->inputs[0]->number];
-    bool is_equal = pad && pad->inputs[1] == node->inputs[1] && shape_equal(&pad->shape, &node->shape);
+    bool is_equal =
+        pad && pad->inputs[1] == node->inputs[1] && shape_equal(&pad->shape, &node->shape);
     for (int axis = 0; is_equal && axis < pad->shape.rank; axis++) {
         const Coordinate *a = &pad->view->coordinates[axis], *b = &node->view->coordinates[axis];
-        is_equal = a->kind == b->kind && a->from == b->from && a->start == b->start && a->step == b->step;
+        is_equal =
+            a->kind == b->kind && a->from == b->from && a->start == b->start && a->step == b->step;
     }
     return is_equal ? pad : node;
 }

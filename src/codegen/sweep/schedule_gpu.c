@@ -213,7 +213,10 @@ static double step_cycles(const Sweep *sweep, const Target *target, const Layout
     double chain =
         4 * effort->instructions + BARRIER_LATENCY * layout->exchanges * 2 / layout->halves;
     double latency = layout->ahead ? fmax(FETCH_LATENCY, chain) : FETCH_LATENCY + chain;
-    return cbrt(work * work * work + memory * memory * memory + latency * latency * latency);
+    /* As measured: a lone group's limits hardly overlap, and narrow tiles use memory badly. */
+    double penalty = groups == 1 ? 1.3 : layout->group < 128 ? 1.12 : 1;
+    return penalty *
+           cbrt(work * work * work + memory * memory * memory + latency * latency * latency);
 }
 
 static int64_t groups_in_unit(const Target *target, const Layout *layout, const Effort *effort) {

@@ -106,9 +106,9 @@ static void add_stage(Schedule *schedule, const Node *node, const Sort *sort, St
     bool is_together = is_gpu_shaped(schedule) && sort->length / stage.items >= LONG_RUN &&
                        SCATTER_RUN * (int)dtype_size(node->dtype) < target->local_bytes;
     int size = (int)min_i64(STAGING_GROUP, fitting_group_size(target, 0, 0));
-    Launch *launch = is_together
-                         ? launch_groups(schedule, "scatter_sorted", stage.items, size, sort->length)
-                         : launch_items(schedule, "scatter_sorted", stage.items, sort->length);
+    Launch *launch =
+        is_together ? launch_groups(schedule, "scatter_sorted", stage.items, size, sort->length)
+                    : launch_items(schedule, "scatter_sorted", stage.items, sort->length);
     define_number(launch, "CARRIED", sort->carries);
     define_number(launch, "TOGETHER", is_together);
     launch_define(launch, "FIND", "%s", stage.find);

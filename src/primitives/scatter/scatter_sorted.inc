@@ -122,8 +122,8 @@ KERNEL(SCATTER_PARAMETERS, GLOBAL const POSITION *positions, GLOBAL T *run_sums,
     SHARED T staged[RUN];
     Span span = FIND(s, GROUP_ID);
     int length = (int)lesser(span.end - span.first, RUN);
-    _Pragma("unroll 8") for (int i = THREAD_ID; i < length; i += GROUP_SIZE)
-        staged[i] = SORTED_VALUE(span.first + i);
+    _Pragma("unroll 8") for (int i = THREAD_ID; i < length; i += GROUP_SIZE) staged[i] =
+        SORTED_VALUE(span.first + i);
     group_barrier();
     if (THREAD_ID == 0 && length > 0) {
         T sum = 0;

@@ -195,7 +195,8 @@ static void add_radix_sort(Schedule *schedule, const Sort *sort) {
         Launch *launch = launch_tiles(schedule, sort, &radix, "sort_move", pass, from.elements);
         define_results(launch, sort, sort->gives_elements || !is_last,
                        is_last && sort->gives_positions ? sort->position_type : radix.index_type);
-        define_number(launch, "HAS_POSITIONS", sort->gives_positions && (pass > 0 || sort->carries));
+        define_number(launch, "HAS_POSITIONS",
+                      sort->gives_positions && (pass > 0 || sort->carries));
         define_number(launch, "MOVES_KEYS", !sort->gives_elements);
         define_type(launch, "STAGED", radix.staged_type);
         use_keys(launch, sort, is_gpu_shaped(schedule) ? sort_move_gpu_text : sort_move_cpu_text);

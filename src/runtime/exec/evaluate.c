@@ -85,7 +85,8 @@ static bool repays_joining(Session *session, const Subgraph *subgraph, LoadedPla
     if (subgraph->loop)
         return loop_repays_residence(&session->loop_histories, subgraph, &plan->plan.target);
     bool is_early = target_joins_early(&plan->plan.target);
-    return session->settings.joins_at_once || ++plan->runs > (is_early ? RUNS_BEFORE_JOINING : RUNS_BEFORE_JOINING_LATE);
+    return session->settings.joins_at_once ||
+           ++plan->runs > (is_early ? RUNS_BEFORE_JOINING : RUNS_BEFORE_JOINING_LATE);
 }
 
 /* While the kernels that take starts as arguments compile, those for exact ones may serve. */
