@@ -213,8 +213,8 @@ static double step_cycles(const Sweep *sweep, const Target *target, const Layout
     double chain =
         4 * effort->instructions + BARRIER_LATENCY * layout->exchanges * 2 / layout->halves;
     double latency = layout->ahead ? fmax(FETCH_LATENCY, chain) : FETCH_LATENCY + chain;
-    /* As measured: a lone group's limits hardly overlap, and narrow tiles use memory badly. */
-    double penalty = groups == 1 ? 1.3 : layout->group < 128 ? 1.12 : 1;
+    /* As measured: the limits of few groups overlap less, and narrow tiles use memory badly. */
+    double penalty = (1 + 0.35 / (groups * groups)) * (layout->group < 128 ? 1.12 : 1);
     return penalty *
            cbrt(work * work * work + memory * memory * memory + latency * latency * latency);
 }
