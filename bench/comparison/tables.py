@@ -127,7 +127,7 @@ def means(records: list[Record]) -> Iterator[str]:
     if others := [r["ratio"] for r in rated if r["workload"] in OTHER_FIELDS]:
         least = OTHER_FIELDS_MEAN_TARGETS["gpu" if rated[0]["on_gpu"] else "cpu"]
         mean = statistics.geometric_mean(others)
-        yield f"Geometric mean of the {len(others)} from other fields: {mean:.2f} (target {least:g})"
+        yield f"Geometric mean of {len(others)} from other fields: {mean:.2f} (target {least:g})"
     if len(rated) > len(aimed):
         mean = statistics.geometric_mean(r["ratio"] for r in rated)
         yield f"Geometric mean of all {len(rated)} ratios but the ceilings': {mean:.2f}"

@@ -173,10 +173,12 @@ static void declare_swept_arrays(const Fusion *fusion, const Mesh *mesh, Step *s
     }
 }
 
-bool generate_sweep(const Fusion *fusion, int longest_component, Arena *scratch, Step *step) {
+bool generate_sweep(const Fusion *fusion, int longest_component, double most_cycles, Arena *scratch,
+                    Step *step) {
     const Step empty = *step;
     SweepChoice choice = choose_sweep(fusion, longest_component, &step->schedule, scratch);
-    bool is_made = choice.sweep && (!fusion->loop || choice.sweep->depth > 1);
+    bool is_made =
+        choice.sweep && (!fusion->loop || choice.sweep->depth > 1) && choice.cycles < most_cycles;
     if (is_made) {
         declare_swept_arrays(fusion, &choice.sweep->mesh, step);
         print_sweep(&choice, step);

@@ -10,7 +10,9 @@
 bool generate_kernel(const KernelForm *form, const Fusion *fusions, const Node *resident_loop,
                      Arena *scratch, Step *step);
 /* One sweep, of the members or of their loop. `longest_component` is 0, or that of an earlier
- * step's form. False if there can be none, or a loop would gain nothing. */
-bool generate_sweep(const Fusion *fusion, int longest_component, Arena *scratch, Step *step);
+ * step's form. False if there can be none, or it would take `most_cycles` for each trip, or a loop
+ * would make one trip a pass. */
+bool generate_sweep(const Fusion *fusion, int longest_component, double most_cycles, Arena *scratch,
+                    Step *step);
 /* For a node that nothing fuses with. */
 void generate_own_step(const Node *node, Step *step);

@@ -150,8 +150,8 @@ Obstacle find_obstacle(const Subgraph *subgraph, const bool *is_stored, Arena *a
     return kernel->loop->obstacle;
 }
 
-const bool *resident_body(const Subgraph *subgraph, const bool *is_operand, Arena *arena,
-                          Subgraph *body) {
+const bool *trip_body(const Subgraph *subgraph, const bool *is_operand, Arena *arena,
+                      Subgraph *body) {
     const Node *loop = subgraph->loop;
     *body = *subgraph;
     body->entries.count = loop->number;

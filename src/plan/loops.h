@@ -14,6 +14,6 @@ Obstacle find_obstacle(const Subgraph *subgraph, const bool *is_stored, Arena *a
 /* For a loop whose every point is to make all its trips. Each array that it walks has a final. */
 Fusion loop_fusion(const Node *loop, const bool *is_stored, Arena *arena);
 /* Sets `body` to one trip, with the next values for roots. Returns the nodes that a trip does not
- * compute, by number, or NULL if no resident kernel could make it. */
-const bool *resident_body(const Subgraph *subgraph, const bool *is_operand, Arena *arena,
-                          Subgraph *body);
+ * compute, by number, or NULL if no one kernel could make it. */
+const bool *trip_body(const Subgraph *subgraph, const bool *is_operand, Arena *arena,
+                      Subgraph *body);

@@ -136,7 +136,7 @@ static Obstacle try_fused_loop(Job *job) {
 
 static bool try_resident(Job *job, const bool *is_operand) {
     Subgraph body;
-    const bool *is_given = resident_body(job->subgraph, is_operand, &job->scratch, &body);
+    const bool *is_given = trip_body(job->subgraph, is_operand, &job->scratch, &body);
     return is_given && try_joined(job, &body, is_given);
 }
 
@@ -152,7 +152,12 @@ static bool try_swept(Job *job) {
             return true;
     Step step = {
         .schedule = {.arena = &plan->arena, .target = &plan->target, .tuning = plan->tuning}};
-    plan->depth = generate_swept_loop(loop, is_stored, &job->scratch, &step);
+    Subgraph body;
+    const bool *is_given = trip_body(job->subgraph, is_stored, &job->scratch, &body);
+    if (!is_given)
+        return false;
+    Planner trip = group_nodes(job, &body, is_given, usual_budget(&plan->target));
+    plan->depth = generate_swept_loop(loop, is_stored, &trip, &job->scratch, &step);
     if (plan->depth > 0)
         LIST_PUSH(&plan->arena, plan->steps, step);
     return plan->depth > 0;

@@ -43,14 +43,19 @@ int generate_stretch(Planner *planner, int first, Arena *scratch, Step *step) {
         return 0;
     Target target = target_for_joining(step->schedule.target);
     target.cooperative_groups = 0; /* a refused launch could not be undone in mid-plan */
-    Step joined = *step;
-    joined.schedule.target = arena_copy(step->schedule.arena, &target, sizeof target);
-    for (; length >= SHORTEST_STRETCH; length = length * 2 / 3) {
-        if (try_stretch(planner, first, length, scratch, &joined)) {
-            *step = joined;
-            return length;
-        }
+    /* Doubling keeps the cost of failures in proportion to what is joined. */
+    int taken = 0;
+    for (int trying = SHORTEST_STRETCH; taken < length; trying = (int)min_i64(2 * trying, length)) {
+        Step trial = {.schedule = {.arena = scratch, .target = &target}};
+        bool fits = try_stretch(planner, first, trying, scratch, &trial);
         arena_reset(scratch);
+        if (!fits)
+            break;
+        taken = trying;
     }
-    return 0;
+    if (taken == 0)
+        return 0;
+    step->schedule.target = arena_copy(step->schedule.arena, &target, sizeof target);
+    try_stretch(planner, first, taken, scratch, step);
+    return taken;
 }

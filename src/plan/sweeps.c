@@ -39,7 +39,8 @@ typedef struct {
 typedef struct {
     Planner *planner;
     const Target *target;
-    const Fusion *groups; /* from its first */
+    int first;
+    const Fusion *groups; /* from that one */
     Link links[MAX_CHAIN];
     int length;
 } Chain;
@@ -62,19 +63,18 @@ static bool suits_a_sweep(const Fusion *group) {
 }
 
 static bool outlasts(const Chain *chain, int length, const Node *member) {
-    int first = (int)(chain->groups - chain->planner->groups.items);
-    return planner_outlasts(chain->planner, member, first + length);
+    return planner_outlasts(chain->planner, member, chain->first + length);
 }
 
-/* `seen_in` holds, by node, 1 + the last link that read or computed it. Returns the bytes that no
- * earlier link has. */
-static double weigh_link(Chain *chain, int place, int *seen_in) {
-    const Fusion *group = &chain->groups[place];
-    Link *link = &chain->links[place];
+/* `seen_in` holds, by node, 1 + the last group that read or computed it. Adds the group's cycles to
+ * the link's, and returns the bytes that no earlier group has. */
+static double weigh_link(Planner *planner, const Target *target, int place, int *seen_in,
+                         Link *link) {
+    const Fusion *group = &planner->groups.items[place];
     double points = (double)shape_count(&group->domain.shape), bytes = 0, new_bytes = 0, cost = 0;
     for (int m = 0; m < group->members.count; m++) {
         const Member *member = &group->members.items[m];
-        const Expression *expression = expression_of(chain->planner, member->node);
+        const Expression *expression = expression_of(planner, member->node);
         link->points = max_i64(link->points, points_of(member->node));
         seen_in[member->node->number] = place + 1;
         cost += node_size(member->node).cost;
@@ -82,7 +82,7 @@ static double weigh_link(Chain *chain, int place, int *seen_in) {
             bytes +=
                 fmin((double)member->node->count, points) * (double)dtype_size(member->node->dtype);
         for (int i = 0; i < expression->inlined.count; i++) {
-            const Node *node = planner_node(chain->planner, expression->inlined.items[i]);
+            const Node *node = planner_node(planner, expression->inlined.items[i]);
             bool is_new = seen_in[node->number] <= place && node->count > 1;
             cost += is_new ? node_size(node).cost : 0;
             if (is_new && node->kind == NODE_VIEW) {
@@ -94,7 +94,7 @@ static double weigh_link(Chain *chain, int place, int *seen_in) {
         }
         for (int i = 0; i < expression->reads.count; i++) {
             const Read *read = &expression->reads.items[i];
-            const Node *node = planner_node(chain->planner, read->node);
+            const Node *node = planner_node(planner, read->node);
             double taken =
                 fmin((double)node->count, MAX_MESH_STEP * points) * (double)dtype_size(node->dtype);
             link->looks_aside |= !read->is_aligned && node->count > 1;
@@ -103,8 +103,7 @@ static double weigh_link(Chain *chain, int place, int *seen_in) {
             seen_in[read->node] = place + 1;
         }
     }
-    link->cycles =
-        (place > 0 ? link[-1].cycles : 0) + map_cycles(chain->target, bytes, cost * points);
+    link->cycles += map_cycles(target, bytes, cost * points);
     return new_bytes;
 }
 
@@ -126,7 +125,9 @@ static void weigh_chain(Chain *chain, int most, Arena *scratch) {
     for (int place = 0; place < most && suits_a_sweep(&chain->groups[place]); place++) {
         const Link *first = chain->links;
         Link *link = &chain->links[place];
-        bytes_read += weigh_link(chain, place, seen_in);
+        link->cycles = place > 0 ? link[-1].cycles : 0;
+        bytes_read +=
+            weigh_link(chain->planner, chain->target, chain->first + place, seen_in, link);
         if (link->points > 2 * first->points)
             return;
         chain->length++;
@@ -195,17 +196,18 @@ int generate_stencil_chain(Planner *planner, int first, Arena *scratch, Step *st
     int most = (int)min_i64(planner->groups.count - first, MAX_CHAIN);
     if (!is_large(step->schedule.target->sweeps, points_of(groups->members.items[0].node)))
         return 0;
-    Chain chain = {planner, step->schedule.target, groups, {{0}}, 0};
+    Chain chain = {planner, step->schedule.target, first, groups, {{0}}, 0};
     weigh_chain(&chain, most, scratch);
     int length = best_length(&chain, &step->schedule, scratch);
     if (length == 0)
         return 0;
     Fusion fusion = fusion_of(&chain, length, scratch);
-    if (!generate_sweep(&fusion, 0, scratch, step))
+    if (!generate_sweep(&fusion, 0, INFINITY, scratch, step))
         return 0;
-    for (int place = 0, m = 0; place < length; place++)
-        for (int i = 0; i < groups[place].members.count; i++)
-            groups[place].members.items[i].is_output = fusion.members.items[m++].is_output;
+    for (const Fusion *group = groups; group < groups + length; group++)
+        for (int i = 0; i < group->members.count; i++)
+            group->members.items[i].is_output =
+                outlasts(&chain, length, group->members.items[i].node);
     return length;
 }
 
@@ -217,8 +219,24 @@ bool loop_may_be_swept(const Node *loop, const bool *is_stored, SweepMode mode, 
            lower_sweep(&fusion, &mesh, 2, arena);
 }
 
-int generate_swept_loop(const Node *loop, const bool *is_stored, Arena *scratch, Step *step) {
+static double cycles_apart(Planner *planner, const Target *target, Arena *scratch) {
+    double cycles = 0;
+    int *seen_in = ARENA_NEW(scratch, int, planner->subgraph->entries.count);
+    for (int group = 0; group < planner->groups.count; group++) {
+        Link link = {0};
+        weigh_link(planner, target, group, seen_in, &link);
+        cycles += link.cycles;
+    }
+    return cycles;
+}
+
+int generate_swept_loop(const Node *loop, const bool *is_stored, Planner *trip, Arena *scratch,
+                        Step *step) {
+    const Target *target = step->schedule.target;
     Fusion fusion = loop_fusion(loop, is_stored, scratch);
-    return generate_sweep(&fusion, 0, scratch, step) ? step->schedule.variant.values[SWEEP_DEPTH]
-                                                     : 0;
+    double most_cycles =
+        target->sweeps == SWEEP_ALWAYS ? INFINITY : cycles_apart(trip, target, scratch);
+    return generate_sweep(&fusion, 0, most_cycles, scratch, step)
+               ? step->schedule.variant.values[SWEEP_DEPTH]
+               : 0;
 }

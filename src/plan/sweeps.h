@@ -9,6 +9,7 @@ int generate_stencil_chain(Planner *planner, int first, Arena *scratch, Step *st
 
 /* Whether a loop is a large one of stencils, with these nodes in memory. */
 bool loop_may_be_swept(const Node *loop, const bool *is_stored, SweepMode mode, Arena *arena);
-/* For such a loop, with all its finals. Returns the most trips that the step makes, or 0 if one
- * trip a pass is as fast. */
-int generate_swept_loop(const Node *loop, const bool *is_stored, Arena *scratch, Step *step);
+/* For such a loop, with all its finals, and the groups of one trip. Returns the most trips that the
+ * step makes, or 0 if one trip a pass is as fast. */
+int generate_swept_loop(const Node *loop, const bool *is_stored, Planner *trip, Arena *scratch,
+                        Step *step);

@@ -18,14 +18,14 @@ static bool draft_problem(Worker *worker, const Problem *problem, Drafts *drafts
                           bk_error *error) {
     Context *context = context_find(worker->cx.id);
     bk_array results[WORKLOAD_RESULTS];
-    Node *nodes[WORKLOAD_RESULTS];
+    Node *nodes[WORKLOAD_RESULTS] = {0};
     int count = workload_apply(&problem->work, problem->matrix, problem->operand, results);
     if (!worker_is_sound(worker, error))
         return false;
     for (int i = 0; i < count; i++)
         nodes[i] = handles_find(&context->handles, results[i].id);
     Subgraph subgraph = {0};
-    bool made = nodes[0]->kind == NODE_FINAL
+    bool made = count == 1 && nodes[0]->kind == NODE_FINAL
                     ? subgraph_trace_loop(&subgraph, context->graph, nodes[0]->inputs[0], error)
                     : subgraph_trace(&subgraph, context->graph, count, nodes, error);
     for (int i = 0; made && i < drafts->count; i++) {

@@ -1,5 +1,7 @@
 #include "verify/problem.h"
 
+#include <math.h>
+
 #include "base/dtype.h"
 #include "graph/names.h"
 #include "plan/generate.h"
@@ -205,7 +207,8 @@ const Step *problem_generate(const Problem *problem, const Target *target) {
                          ? loop_fusion(problem->loop, is_stored, problem->arena)
                          : fusion_of(problem, &problem->members[i], is_stored);
     if (problem_is_sweep(problem))
-        return generate_sweep(fusions, problem->form.longest_component, problem->arena, step)
+        return generate_sweep(fusions, problem->form.longest_component, INFINITY, problem->arena,
+                              step)
                    ? step
                    : NULL;
     const Node *resident_loop = problem_is_resident(problem) ? problem->loop : NULL;

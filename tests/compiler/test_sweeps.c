@@ -10,7 +10,7 @@ typedef struct {
     int trips;
 } Grid;
 
-static const Grid large = {{2, {701, 613}}, 48};
+static const Grid large = {{2, {1501, 1403}}, 24};
 
 static bk_array field(bk_context cx, const Grid *grid, uint64_t seed) {
     return sample_array(cx, BK_F32, grid->shape, SAMPLE_POSITIVE, seed);
@@ -111,12 +111,33 @@ static void a_small_grid_or_the_setting_declines(bk_context cx) {
     assert_int_equal(count_sweeps(cx).loops + count_sweeps(cx).chains, 0);
 }
 
+/* One mesh for both would have a hundred times the field's points. */
+static int smooth_beside_a_vector(bk_context cx, const void *input, bk_array results[MAX_RESULTS]) {
+    const Grid *grid = input;
+    bk_scope scope = bk_enter(cx);
+    bk_array u = field(cx, grid, 1), w = field(cx, &(Grid){{1, {60000}}, 0}, 2);
+    for (int trip = 0; trip < grid->trips; trip++) {
+        u = bk_mul(neighbours(u), 0.2);
+        w = bk_mul(w, 0.99);
+        bk_keep(scope, u, w);
+    }
+    results[0] = bk_leave(scope, u, w);
+    results[1] = w;
+    return 2;
+}
+
+static void a_loop_that_a_sweep_would_slow_is_replayed(bk_context cx) {
+    assert_matches_ref(cx, smooth_beside_a_vector, &((Grid){large.shape, 6}));
+    assert_int_equal(count_sweeps(cx).loops, 0);
+}
+
 int main(void) {
     const DeviceTest tests[] = {
         ON_EACH_KIND(small_loops_of_each_rank_are_swept),
         ON_EACH_KIND(small_chains_are_one_launch),
         ON_CONFIGS(a_large_loop_makes_several_trips_a_launch, CONFIGS_NATIVE),
         ON_CONFIGS(more_trips_take_no_more_kernels_or_memory, CONFIGS_NATIVE),
+        ON_CONFIGS(a_loop_that_a_sweep_would_slow_is_replayed, CONFIGS_NATIVE),
         ON_CONFIGS(a_small_grid_or_the_setting_declines, CONFIGS_HOST),
     };
     return run_device_tests(tests);

@@ -90,7 +90,7 @@ static Variable draw_variable(Nest *nest, Dice *dice, int64_t extent) {
     bk_shape shape = with_axis(line, axis, extent);
     if (dice_chance(dice, 90) || extent > 40)
         return variable_of(dtype, shape, 1U << axis);
-    int other = (int)dice_between(dice, axis + 1, shape.rank);
+    int other = (int)max_i64(dice_between(dice, axis + 1, shape.rank), 0);
     return variable_of(dtype, with_axis(shape, other, extent), 1U << axis | 1U << other);
 }
 

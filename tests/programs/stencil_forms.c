@@ -15,7 +15,7 @@ bk_shape draw_mesh(Dice *dice, int64_t budget) {
     while (mesh.rank > 1 && shape_count(&mesh) > budget)
         mesh.rank--;
     for (int axis = mesh.rank - 1; axis >= 0; axis--) {
-        int64_t room = budget / (shape_count(&mesh) / least);
+        int64_t room = budget / max_i64(shape_count(&mesh) / least, 1);
         int64_t most = min_i64(longest[mesh.rank - 1][axis], room);
         mesh.dims[axis] = dice_between(dice, least, max_i64(most, least));
     }

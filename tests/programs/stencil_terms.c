@@ -206,6 +206,7 @@ static Value windows_of_pad(Scheme *scheme, const Value *x) {
     Value wide = widened(scheme, x, widths), total = *x;
     for (int windows = 1 + dice_below(dice, 2); windows > 0; windows--) {
         bk_range ranges[BK_MAX_RANK];
+        whole_ranges(ranges);
         for (int axis = 0; axis < x->shape.rank; axis++) {
             int64_t start = dice_between(dice, 0, wide.shape.dims[axis] - x->shape.dims[axis]);
             ranges[axis] = BK_RANGE(start, start + x->shape.dims[axis]);

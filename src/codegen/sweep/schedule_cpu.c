@@ -18,6 +18,7 @@ enum {
     SECOND_CACHE_BYTES = 400 << 10,
     MOST_LINE_BYTES = 4 << 20,
     MOST_COST = 4000,
+    MOST_LANES = 96, /* of a stage. A loop with more pointers takes many seconds to compile */
     GROUPS_PER_UNIT = 4,
     BAND_ROWS = 8,
     STRIP_BYTES = 24 << 10,
@@ -121,7 +122,8 @@ static double cycles(const Sweep *sweep, const Target *target, const int16_t *va
         const Stage *stage = &sweep->stages.items[s];
         plane += stage_cycles(&layout, stage);
         cost += stage->edge_cost;
-        fits &= abs(stage->lag) < mesh->periods[AXIS_MARCH];
+        fits &= abs(stage->lag) < mesh->periods[AXIS_MARCH] &&
+                stage->taps.count + stage->lines.count <= MOST_LANES;
     }
     if (!fits || cost > MOST_COST)
         return INFINITY;

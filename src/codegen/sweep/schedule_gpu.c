@@ -210,8 +210,8 @@ static double step_cycles(const Sweep *sweep, const Target *target, const Layout
                    mesh_points(&sweep->mesh) * (1 + 6.0 / (double)owned[AXIS_ACROSS]);
     double memory = memory_cycles(target, bytes * target->compute_units,
                                   sweep->bytes_read + sweep->bytes_written);
-    double chain =
-        4 * effort->instructions + BARRIER_LATENCY * layout->exchanges * 2 / layout->halves;
+    double chain = 4 * effort->instructions +
+                   BARRIER_LATENCY * layout->exchanges * (layout->halves == 2 ? 1 : 2);
     double latency = layout->ahead ? fmax(FETCH_LATENCY, chain) : FETCH_LATENCY + chain;
     /* As measured: the limits of few groups overlap less, and narrow tiles use memory badly. */
     double penalty = (1 + 0.35 / (groups * groups)) * (layout->group < 128 ? 1.12 : 1);

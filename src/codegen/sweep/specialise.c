@@ -79,7 +79,8 @@ static Value *copy_value(Body *body, const Value *value, Value *const *copies) {
             sum = index_add(body, sum, index_linear(body, 0, value->factors[k], operands[k]));
         return sum;
     }
-    Value *copy = value->opcode == IR_OP ? fold(body, value, operands) : NULL;
+    Value *copy =
+        value->opcode == IR_OP && value->operand_count > 1 ? fold(body, value, operands) : NULL;
     if (!copy) {
         Value pattern = *value;
         pattern.operands = operands;
