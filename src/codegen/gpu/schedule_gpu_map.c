@@ -34,9 +34,17 @@ static Printer begin_map(Kernel *kernel, Step *step, int64_t groups, int group_s
         schedule_launch(&step->schedule, "map", groups, group_size, kernel->row_count));
 }
 
+static bool is_wide_stencil(const Kernel *kernel) {
+    enum { FEWEST_LOADS = 20 };
+    int loads = 0;
+    for (int i = 0; i < kernel->interior.values.count; i++)
+        loads += kernel->interior.values.items[i]->opcode == IR_LOAD;
+    return kernel->has_edges && loads >= FEWEST_LOADS;
+}
+
 /* For a transposed read a warp takes 4 packs on each of 8 lines, and so uses whole sectors of
  * memory either way. For a stencil it takes one line, whose neighbours its group brings to the same
- * cache. */
+ * cache. Where edges are dear it takes a quarter of each of four, so that fewer warps meet one. */
 static Tiles choose_tiles(const Kernel *kernel, int width, int group, int *warp_packs) {
     int last = kernel->axis_count - 1, axis = transposed_axis(kernel), packs = width >= 4 ? 8 : 16;
     *warp_packs = 4;
@@ -44,7 +52,7 @@ static Tiles choose_tiles(const Kernel *kernel, int width, int group, int *warp_
         kernel->axes[last].extent >= (int64_t)4 * WARP * width &&
         reads_neighbouring_lines(kernel) && kernel->axes[last - 1].extent >= WARP) {
         axis = last - 1;
-        packs = *warp_packs = WARP;
+        packs = *warp_packs = is_wide_stencil(kernel) ? WARP / 4 : WARP;
     }
     bool fits = group >= packs * WARP / *warp_packs;
     return (Tiles){fits ? axis : NO_AXIS, packs * width, group / packs};
