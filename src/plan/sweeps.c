@@ -6,6 +6,7 @@
 #include "base/numbers.h"
 #include "codegen/ir/folds.h"
 #include "codegen/sweep/schedule.h"
+#include "graph/view.h"
 #include "plan/generate.h"
 #include "plan/loops.h"
 
@@ -52,6 +53,18 @@ static int64_t points_of(const Node *node) {
     return points;
 }
 
+/* A broadcast, or a slice of a stack, makes no stencil. */
+static bool moves_along_long_axis(const Node *node) {
+    for (int axis = 0; node_has_view(node) && axis < node->inputs[0]->shape.rank; axis++) {
+        const Coordinate *rule = &node->view->coordinates[axis];
+        int64_t extent = node->inputs[0]->shape.dims[axis];
+        if (extent > MAX_COMPONENTS && rule->kind == COORDINATE_LINEAR &&
+            (rule->start != 0 || view_length(node, axis) != extent))
+            return true;
+    }
+    return false;
+}
+
 static bool suits_a_sweep(const Fusion *group) {
     for (int m = 0; m < group->members.count; m++) {
         const Node *node = group->members.items[m].node;
@@ -78,6 +91,7 @@ static double weigh_link(Planner *planner, const Target *target, int place, int 
         link->points = max_i64(link->points, points_of(member->node));
         seen_in[member->node->number] = place + 1;
         cost += node_size(member->node).cost;
+        link->looks_aside |= moves_along_long_axis(member->node);
         if (member->is_output)
             bytes +=
                 fmin((double)member->node->count, points) * (double)dtype_size(member->node->dtype);
@@ -85,6 +99,7 @@ static double weigh_link(Planner *planner, const Target *target, int place, int 
             const Node *node = planner_node(planner, expression->inlined.items[i]);
             bool is_new = seen_in[node->number] <= place && node->count > 1;
             cost += is_new ? node_size(node).cost : 0;
+            link->looks_aside |= moves_along_long_axis(node);
             if (is_new && node->kind == NODE_VIEW) {
                 cost += LOAD_COST;
                 if (group->domain.shape.rank >= MESH_AXES)
@@ -97,7 +112,6 @@ static double weigh_link(Planner *planner, const Target *target, int place, int 
             const Node *node = planner_node(planner, read->node);
             double taken =
                 fmin((double)node->count, MAX_MESH_STEP * points) * (double)dtype_size(node->dtype);
-            link->looks_aside |= !read->is_aligned && node->count > 1;
             bytes += seen_in[read->node] <= place ? taken : 0;
             new_bytes += seen_in[read->node] == 0 ? taken : 0;
             seen_in[read->node] = place + 1;

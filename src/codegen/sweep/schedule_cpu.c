@@ -18,7 +18,7 @@ enum {
     SECOND_CACHE_BYTES = 400 << 10,
     MOST_LINE_BYTES = 4 << 20,
     MOST_COST = 4000,
-    MOST_LANES = 96, /* of a stage. A loop with more pointers takes many seconds to compile */
+    MOST_LANES = 512, /* in all stages. More pointers take many seconds to compile */
     GROUPS_PER_UNIT = 4,
     BAND_ROWS = 8,
     STRIP_BYTES = 24 << 10,
@@ -115,17 +115,17 @@ static double cycles(const Sweep *sweep, const Target *target, const int16_t *va
     const Mesh *mesh = &sweep->mesh;
     Layout layout = lay_out(sweep, target, values);
     double plane = 0;
-    int cost = 0;
+    int cost = 0, lanes = 0;
     bool fits =
         line_bytes(&layout) <= MOST_LINE_BYTES && mesh->periods[AXIS_ACROSS] >= layout.grain;
     for (int s = 0; s < sweep->stages.count; s++) {
         const Stage *stage = &sweep->stages.items[s];
         plane += stage_cycles(&layout, stage);
         cost += stage->edge_cost;
-        fits &= abs(stage->lag) < mesh->periods[AXIS_MARCH] &&
-                stage->taps.count + stage->lines.count <= MOST_LANES;
+        fits &= abs(stage->lag) < mesh->periods[AXIS_MARCH];
+        lanes += stage->taps.count + stage->lines.count;
     }
-    if (!fits || cost > MOST_COST)
+    if (!fits || cost > MOST_COST || lanes > MOST_LANES)
         return INFINITY;
     double rows = rows_marched(sweep, target, &layout.tiles);
     double points = rows * (double)(layout.width * layout.height) * target->compute_units;
