@@ -10,7 +10,8 @@ target_link_libraries(beck_test_support PUBLIC beck_internal ${CMOCKA_LIBRARY})
 
 # These are left to ./dev slow, so that ./dev test takes under ten minutes on two cores.
 set(slow_tests
-    elementary_fast_math random_programs_drivers random_stencils_drivers
+    elementary_fast_math random_programs_drivers random_stencils_cpu
+    random_stencils_drivers test_phases
     test_algorithm_kernels test_cg_devices test_doctor
     test_failing_calls test_field_growth test_launch_variants test_miscompiles test_op_matrix
     test_packages test_ranks test_tune_command test_vector_code)
