@@ -177,8 +177,8 @@ bool generate_sweep(const Fusion *fusion, int longest_component, double most_cyc
                     Step *step) {
     const Step empty = *step;
     SweepChoice choice = choose_sweep(fusion, longest_component, &step->schedule, scratch);
-    bool is_made =
-        choice.sweep && (!fusion->loop || choice.sweep->depth > 1) && choice.cycles < most_cycles;
+    bool is_made = choice.sweep && (!fusion->loop || choice.sweep->depth > 1) &&
+                   (step->schedule.is_tuned || choice.cycles < most_cycles);
     if (is_made) {
         declare_swept_arrays(fusion, &choice.sweep->mesh, step);
         print_sweep(&choice, step);

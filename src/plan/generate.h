@@ -10,8 +10,8 @@
 bool generate_kernel(const KernelForm *form, const Fusion *fusions, const Node *resident_loop,
                      Arena *scratch, Step *step);
 /* One sweep, of the members or of their loop. `longest_component` is 0, or that of an earlier
- * step's form. False if there can be none, or it would take `most_cycles` for each trip, or a loop
- * would make one trip a pass. */
+ * step's form. False if there can be none, or it would take `most_cycles` for each trip untuned, or
+ * a loop would make one trip a pass. */
 bool generate_sweep(const Fusion *fusion, int longest_component, double most_cycles, Arena *scratch,
                     Step *step);
 /* For a node that nothing fuses with. */

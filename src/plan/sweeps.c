@@ -10,13 +10,7 @@
 #include "plan/generate.h"
 #include "plan/loops.h"
 
-enum {
-    /* Less than this is soon done either way, and would not repay the larger kernel. */
-    LEAST_POINTS = 1 << 16,
-    MAX_CHAIN = 96,
-    MAX_TRIED = 8,
-    LOAD_COST = 2
-};
+enum { MAX_CHAIN = 96, MAX_TRIED = 8, LOAD_COST = 2 };
 
 /* The model is rough, so a sweep has to promise a clear gain. */
 static const double LEAST_GAIN = 0.9;
@@ -26,7 +20,7 @@ static const double LEAST_GAIN = 0.9;
 static const double PLANE_SHARE = 0.15;
 
 static bool is_large(SweepMode mode, int64_t points) {
-    return mode == SWEEP_ALWAYS || (mode == SWEEP_AUTO && points >= LEAST_POINTS);
+    return mode == SWEEP_ALWAYS || (mode == SWEEP_AUTO && points >= LEAST_SWEPT_POINTS);
 }
 
 /* One group of a chain. */
@@ -229,7 +223,7 @@ bool loop_may_be_swept(const Node *loop, const bool *is_stored, SweepMode mode, 
     Fusion fusion = loop_fusion(loop, is_stored, arena);
     Mesh mesh;
     return !loop_is_conditional(loop) && mesh_find(&mesh, &fusion, 0, arena) &&
-           is_large(mode, (int64_t)fmin(mesh_points(&mesh), LEAST_POINTS)) &&
+           is_large(mode, (int64_t)fmin(mesh_points(&mesh), LEAST_SWEPT_POINTS)) &&
            lower_sweep(&fusion, &mesh, 2, arena);
 }
 

@@ -3,6 +3,9 @@
 
 #include "plan/planner.h"
 
+/* Less than this is soon done either way, and would not repay the larger kernel. */
+enum { LEAST_SWEPT_POINTS = 1 << 16 };
+
 /* Makes one step of the groups from `first` on, if a sweep would be faster than they are. Returns
  * how many it took, or 0. `scratch` is emptied on the way. */
 int generate_stencil_chain(Planner *planner, int first, Arena *scratch, Step *step);

@@ -30,6 +30,9 @@ static bool draft_problem(Worker *worker, const Problem *problem, Drafts *drafts
                     : subgraph_trace(&subgraph, context->graph, count, nodes, error);
     for (int i = 0; made && i < drafts->count; i++) {
         Target target = worker_target(worker, &drafts->variants[i]);
+        if (problem->work.kind ==
+            WORK_STENCIL) /* a search may gain where the model would decline */
+            target.sweeps = SWEEP_ALWAYS;
         made = plan_make(&drafts->plans[which][i], &subgraph, &target, error);
     }
     subgraph_free(&subgraph);

@@ -5,6 +5,7 @@
 
 #include "base/dtype.h"
 #include "base/numbers.h"
+#include "plan/sweeps.h"
 
 enum { BATCHES, ROWS, COLUMNS, DEPTH };
 enum { MOST_ELEMENTS = INT32_MAX, DIAGONAL_SPACING = 61 };
@@ -31,6 +32,9 @@ bool workload_check(const Work *work, bk_error *error) {
         return FAIL(error, BK_ERROR_TYPE, "%s: there is no such kernel for this type", text);
     if (is_sparse(work) && work->extents[1] > work->extents[0])
         return FAIL(error, BK_ERROR_SHAPE, "%s: a square matrix has no rows that long", text);
+    if (work->kind == WORK_STENCIL && largest_array(work) < LEAST_SWEPT_POINTS)
+        return FAIL(error, BK_ERROR_SHAPE, "%s: a grid of fewer than %d points is not swept", text,
+                    LEAST_SWEPT_POINTS);
     return largest_array(work) <= MOST_ELEMENTS ||
            FAIL(error, BK_ERROR_SHAPE, "%s: an array to tune with has at most 2^31 - 1 elements",
                 text);

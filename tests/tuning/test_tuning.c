@@ -107,6 +107,8 @@ static void bad_requests_change_nothing(bk_context cx) {
     assert_error(cx, BK_ERROR_ARGUMENT, "results");
     bk_tune(cx, 1, (const char *[]){"50000x50000x2"}, NULL, results);
     assert_error(cx, BK_ERROR_SHAPE, "2^31 - 1");
+    bk_tune(cx, 1, (const char *[]){"stencil:100x100"}, NULL, results);
+    assert_error(cx, BK_ERROR_SHAPE, "not swept");
     bk_tune(cx, 1, (const char *[]){"spmv:i32:100"}, NULL, results);
     assert_error(cx, BK_ERROR_TYPE, "this type");
     bk_tune(cx, 1, (const char *[]){shape}, &(bk_tuning_options){.budget_seconds = NAN}, results);
