@@ -100,13 +100,30 @@ Problem *problem_copy(const Problem *problem) {
     return copy;
 }
 
+static bool is_listed(const IntList *numbers, const Node *node) {
+    for (int i = 0; i < numbers->count; i++)
+        if (numbers->items[i] == node->number)
+            return true;
+    return false;
+}
+
+/* Computed afresh for each neighbour, a chain of stencils would grow exponentially. */
+static bool is_made_once(const Problem *problem, const Node *node) {
+    bool is_member = false;
+    for (int i = 0; i < problem->form.phase_count; i++)
+        is_member |= is_listed(&problem->members[i], node);
+    return is_member && (problem_is_sweep(problem) || problem->form.phase_count > 1);
+}
+
 Problem *problem_part(const Problem *problem, const Node *root, const Node *cut) {
     Problem *part = new_problem(problem->arena, problem->number_count);
     bool *is_cut = ARENA_NEW(part->arena, bool, problem->number_count);
     /* On its own, a node shares its kernel with no long reduction. */
     for (int i = 0; i < problem->nodes.count; i++) {
         const Node *node = problem->nodes.items[i];
-        is_cut[node->number] = node == cut || (node != root && node_is_long_reduction(node));
+        is_cut[node->number] =
+            node == cut ||
+            (node != root && (node_is_long_reduction(node) || is_made_once(problem, node)));
     }
     LIST_PUSH(part->arena, part->outputs, root->number);
     part->form = (KernelForm){.phase_count = 1};
@@ -155,13 +172,6 @@ bool problem_solve(Problem *problem, bk_error *error) {
     bool is_solved = ref_interpret(&job, error);
     problem->solved_trips = (int)job.trips;
     return is_solved;
-}
-
-static bool is_listed(const IntList *numbers, const Node *node) {
-    for (int i = 0; i < numbers->count; i++)
-        if (numbers->items[i] == node->number)
-            return true;
-    return false;
 }
 
 static void add_member(Fusion *fusion, const Problem *problem, const Node *node) {

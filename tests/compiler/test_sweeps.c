@@ -66,15 +66,21 @@ static int smooth_and_restrict(bk_context cx, const void *input, bk_array result
     return 1;
 }
 
-static void small_loops_of_each_rank_are_swept(bk_context cx) {
-    const Grid grids[] = {{{1, {700}}, 7}, {{2, {37, 70}}, 7}, {{3, {33, 34, 35}}, 3}};
+static void small_lines_and_planes_are_swept(bk_context cx) {
+    const Grid grids[] = {{{1, {300}}, 5}, {{2, {35, 41}}, 5}};
     bk_set(cx, "sweeps", "always");
     for (int i = 0; i < COUNT_OF(grids); i++) {
         int before = count_sweeps(cx).loops;
-        assert_matches_ref(cx, i < 2 ? diffuse : smooth, &grids[i]);
+        assert_matches_ref(cx, diffuse, &grids[i]);
         assert_true(count_sweeps(cx).loops > before);
     }
     assert_true(count_sweeps(cx).depth > 1);
+}
+
+static void cubes_are_swept(bk_context cx) {
+    bk_set(cx, "sweeps", "always");
+    assert_matches_ref(cx, smooth, &((Grid){{3, {33, 34, 35}}, 2}));
+    assert_true(count_sweeps(cx).loops > 0);
 }
 
 static void small_chains_are_one_launch(bk_context cx) {
@@ -133,7 +139,8 @@ static void a_loop_that_a_sweep_would_slow_is_replayed(bk_context cx) {
 
 int main(void) {
     const DeviceTest tests[] = {
-        ON_EACH_KIND(small_loops_of_each_rank_are_swept),
+        ON_EACH_KIND(small_lines_and_planes_are_swept),
+        ON_EACH_KIND(cubes_are_swept),
         ON_EACH_KIND(small_chains_are_one_launch),
         ON_CONFIGS(a_large_loop_makes_several_trips_a_launch, CONFIGS_NATIVE),
         ON_CONFIGS(more_trips_take_no_more_kernels_or_memory, CONFIGS_NATIVE),

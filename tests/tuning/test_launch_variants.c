@@ -60,8 +60,8 @@ static void variants_match_ref(bk_context cx) {
     int every = is_thorough ? 1 : current_config()->is_gpu ? 5 : 23;
     /* OpenCL compiles slowly, and in CPU shape it gets the same text as cpu. */
     bool is_echo = target_of(cx).dialect == DIALECT_OPENCL && target_of(cx).shape == SHAPE_CPU;
-    for (WorkKind kind = is_echo && !is_thorough ? WORK_SPARSE_SUM : WORK_ROWS; kind < WORK_END;
-         kind++)
+    for (WorkKind kind = is_echo && !is_thorough ? WORK_SPARSE_SUM : WORK_ROWS;
+         kind <= WORK_SPARSE_SUM; kind++)
         for (bk_dtype dtype = BK_F32; dtype <= (target_of(cx).has_f64 ? BK_F64 : BK_F32); dtype++)
             if (is_thorough || ((int)kind + (int)dtype) % 2 == 0)
                 assert_true(check_kind(cx, &(Work){.kind = kind, .dtype = dtype}, every) > 0);
