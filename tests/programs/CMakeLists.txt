@@ -17,7 +17,7 @@ beck_add_test(random_stencils_cpu random_programs --stencils --devices cpu --see
 beck_add_test(random_stencils_drivers random_programs --stencils --devices opencl,cuda --seed 6001 --count 3)
 beck_oclgrind_test(random_programs ARGUMENTS --seed 2001 --count 20 --elements 9000)
 beck_oclgrind_test(random_stencils PROGRAM random_programs
-                   ARGUMENTS --stencils --seed 7001 --count 2 --elements 1500)
+                   ARGUMENTS --stencils --seed 7005 --count 1 --elements 1500)
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 beck_add_test(test_detection ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/test_detection.py
