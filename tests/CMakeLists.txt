@@ -13,7 +13,7 @@ set(slow_tests
     elementary_fast_math random_programs_drivers random_stencils_cpu
     random_stencils_drivers test_phases
     test_algorithm_kernels test_cg_devices test_doctor
-    test_failing_calls test_field_growth test_launch_variants test_miscompiles test_op_matrix
+    test_while test_field_growth test_launch_variants test_miscompiles test_op_matrix
     test_packages test_ranks test_tune_command test_vector_code)
 
 # beck_add_test(NAME COMMAND...) runs a command from the repository's root, with its kernel caches
